@@ -1,0 +1,89 @@
+export type Policy = 'affinity' | 'anti-affinity' | 'soft-affinity' | 'soft-anti-affinity';
+
+export interface Flavor {
+  readonly name: string;
+  readonly vcpus: number;
+  readonly memory_mb: number;
+  readonly root_gb: number;
+  readonly ephemeral_gb: number;
+  /** In MiB. */
+  readonly swap: number;
+  readonly extra_specs: Readonly<Record<string, string>>;
+}
+
+export interface Aggregate {
+  readonly name: string;
+  readonly metadata: Readonly<Record<string, string>>;
+}
+
+export interface CpuInfo {
+  readonly [key: string]: string | number | readonly string[] | CpuInfo;
+}
+
+/** What a host is, whatever runs on it. */
+export interface HostTraits {
+  readonly name: string;
+  readonly vcpus: number;
+  readonly memory_mb: number;
+  readonly disk_gb: number;
+  readonly cpu_allocation_ratio: number;
+  readonly ram_allocation_ratio: number;
+  readonly disk_allocation_ratio: number;
+  readonly up: boolean;
+  readonly aggregates: readonly Aggregate[];
+  readonly supported_instances: readonly (readonly string[])[];
+  readonly hypervisor_type: string;
+  readonly hypervisor_version: number;
+  readonly cpu_info: CpuInfo;
+}
+
+/** What a compute node reports as used. The reserved amounts are included. */
+export interface HostUsage {
+  readonly vcpus_used: number;
+  readonly memory_mb_used: number;
+  readonly disk_gb_used: number;
+  readonly num_instances: number;
+  readonly num_io_ops: number;
+  readonly failed_builds: number;
+}
+
+/** A host as one scheduling decision sees it, which may be out of date. */
+export interface HostView extends HostTraits, HostUsage {
+  readonly disabled: boolean;
+  /** The names of the servers that the scheduler believes are on the host. */
+  readonly instances: readonly string[];
+}
+
+export interface GroupView {
+  readonly policy: Policy;
+  readonly max_server_per_host: number;
+  readonly members: readonly string[];
+  readonly hosts: readonly string[];
+}
+
+export interface SchedulerHints {
+  readonly same_host?: readonly string[];
+  readonly different_host?: readonly string[];
+  readonly [hint: string]: string | readonly string[] | undefined;
+}
+
+/** A request as filters and weighers see it. */
+export interface RequestView {
+  /** The server being placed. */
+  readonly server?: string;
+  readonly flavor: Flavor;
+  readonly project_id: string;
+  readonly availability_zone?: string;
+  readonly image_properties: Readonly<Record<string, string>>;
+  readonly scheduler_hints: SchedulerHints;
+  readonly force_hosts: readonly string[];
+  readonly ignore_hosts: readonly string[];
+  readonly group?: GroupView;
+}
+
+/** Amounts in Placement's resource classes. */
+export interface Resources {
+  readonly VCPU: number;
+  readonly MEMORY_MB: number;
+  readonly DISK_GB: number;
+}

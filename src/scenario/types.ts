@@ -1,0 +1,99 @@
+import type { Quirks, ReleaseName } from '../placement/releases.ts';
+import type { Settings } from '../placement/settings.ts';
+import type { SpawnBehaviour } from '../placement/topology.ts';
+import type { HostTraits, Policy, SchedulerHints } from '../placement/views.ts';
+
+export interface HostEntry extends Partial<Omit<HostTraits, 'aggregates'>> {
+  readonly name: string;
+  readonly vcpus: number;
+  readonly memory_mb: number;
+  readonly disk_gb: number;
+  readonly reserved_host_memory_mb?: number;
+  readonly reserved_host_disk_mb?: number;
+  readonly reserved_host_cpus?: number;
+  readonly availability_zone?: string;
+  readonly disabled?: boolean;
+  readonly spawn?: SpawnBehaviour;
+}
+
+export interface FlavorEntry {
+  readonly vcpus: number;
+  readonly memory_mb: number;
+  readonly root_gb: number;
+  readonly ephemeral_gb?: number;
+  readonly swap?: number;
+  readonly extra_specs?: Readonly<Record<string, string>>;
+}
+
+export interface GroupEntry {
+  readonly policy: Policy;
+  readonly max_server_per_host?: number;
+}
+
+export interface AggregateEntry {
+  readonly hosts: readonly string[];
+  readonly metadata?: Readonly<Record<string, string>>;
+}
+
+export interface ServerEntry {
+  readonly name: string;
+  readonly flavor: string;
+  readonly host: string;
+  readonly group?: string;
+  readonly project_id?: string;
+}
+
+export interface Boot {
+  readonly boot: string;
+  readonly flavor: string;
+  readonly group?: string;
+  /** `zone`, or `zone:host` to force a host. */
+  readonly availability_zone?: string;
+  readonly project_id?: string;
+  readonly image_properties?: Readonly<Record<string, string>>;
+  readonly scheduler_hints?: SchedulerHints;
+  /** One multi-create request for `boot-1` to `boot-N`. With 1 the server is named `boot`. */
+  readonly count?: number;
+}
+
+export type Operation =
+  | Boot
+  | { readonly delete: string }
+  | { readonly disable: string }
+  | { readonly enable: string }
+  | { readonly audit: string }
+  | { readonly break: string }
+  | { readonly repair: string }
+  | { readonly restart: string };
+
+export type Step = Operation | { readonly parallel: readonly Operation[] };
+
+export type FaultBudget = 'spawn_failures' | 'restarts' | 'lost_messages' | 'timeouts' | 'audits';
+export type LatencyClass = 'rpc' | 'database' | 'placement' | 'spawn';
+
+/** A duration with its unit, such as `5ms`. */
+export type Duration = string;
+
+/**
+ * A validated scenario in its canonical spelling: a host's `count` and a boot's `burst` are written out, and
+ * what was omitted stays omitted, so another release can fill it in. It is plain JSON and valid input itself.
+ */
+export interface Scenario {
+  readonly name: string;
+  readonly release: ReleaseName;
+  readonly quirks: Partial<Quirks>;
+  readonly config: { readonly [Section in keyof Settings]?: Partial<Settings[Section]> };
+  readonly hosts: readonly HostEntry[];
+  readonly aggregates: Readonly<Record<string, AggregateEntry>>;
+  readonly flavors: Readonly<Record<string, FlavorEntry>>;
+  readonly groups: Readonly<Record<string, GroupEntry>>;
+  readonly servers: readonly ServerEntry[];
+  readonly steps: readonly Step[];
+  readonly faults: Readonly<Partial<Record<FaultBudget, number>>>;
+  readonly latency: Readonly<
+    Partial<Record<LatencyClass, Duration | { readonly min: Duration; readonly mean: Duration }>>
+  >;
+  /** Absolute paths. Loading a scenario never opens them. */
+  readonly plugins: readonly string[];
+  readonly expect: readonly string[];
+}
