@@ -1,0 +1,117 @@
+import { type Screen, screenFor } from './filtering.ts';
+import type { Filter } from './filters/filter.ts';
+import { FILTERS } from './filters.ts';
+import { RELEASES } from './releases.ts';
+import { scaleFromSmallest } from './scaling.ts';
+import type { FilterSchedulerSettings } from './settings.ts';
+import type { HostView, RequestView } from './views.ts';
+import { WEIGHERS, type Weigher } from './weighers.ts';
+import { bestFirst, type Ranking, weighHosts } from './weighing.ts';
+
+export type ExtraFilter = (host: HostView, request: RequestView) => boolean;
+
+export interface ExtraWeigher {
+  /** Any finite number. The values are scaled to 0..1, smallest to largest. */
+  weigh(host: HostView, request: RequestView): number;
+  readonly multiplier: number;
+}
+
+/** Extras run after the enabled filters and weighers, or in the place where the settings name them. */
+export interface RankerOptions {
+  readonly defaultZone?: string;
+  readonly filters?: ReadonlyMap<string, ExtraFilter>;
+  readonly weighers?: ReadonlyMap<string, ExtraWeigher>;
+}
+
+/** Why a host was removed, or how it came by its weight. Contributions of 0 are left out. */
+export type HostVerdict =
+  | { readonly host: string; readonly rejectedBy: string }
+  | { readonly host: string; readonly weight: number; readonly contributions: ReadonlyMap<string, number> };
+
+/** `round` counts the servers of a multi-create from 0. */
+export interface Ranker {
+  /** The hosts that pass, best first. */
+  order(hosts: readonly HostView[], request: RequestView, round?: number): Ranking;
+  /** A verdict for each host, in the order given. */
+  explain(hosts: readonly HostView[], request: RequestView, round?: number): HostVerdict[];
+  /** The filtering half of `order`. */
+  screen(request: RequestView, round?: number): Screen;
+  /** The weighing half of `order`. */
+  weigh(survivors: readonly HostView[], request: RequestView): Ranking;
+}
+
+function asFilter(passes: ExtraFilter): Filter {
+  return { oncePerRequest: false, prepare: (request) => (host) => passes(host, request) };
+}
+
+function asWeigher(extra: ExtraWeigher, name: string): Weigher {
+  return {
+    prepare: (request) => (host) => {
+      const value = extra.weigh(host, request);
+      if (Number.isFinite(value)) return value;
+      throw new Error(`Weigher "${name}" gave host "${host.name}" the value ${value}; it must be a finite number.`);
+    },
+    scale: scaleFromSmallest,
+    multiplier: () => extra.multiplier,
+  };
+}
+
+function resolve<Part, Extra>(
+  kind: string,
+  enabled: readonly string[],
+  builtIn: ReadonlyMap<string, Part>,
+  adapt: (extra: Extra, name: string) => Part,
+  extras: ReadonlyMap<string, Extra> = new Map(),
+): (Part & { readonly name: string })[] {
+  const appended = [...extras.keys()].filter((name) => !enabled.includes(name));
+  return [...enabled, ...appended].map((name) => {
+    const extra = extras.get(name);
+    const part = extra === undefined ? builtIn.get(name) : adapt(extra, name);
+    if (part) return { name, ...part };
+    const known = [...builtIn.keys(), ...extras.keys()].sort().join(', ');
+    throw new Error(`Unknown ${kind} "${name}". The known ${kind}s are ${known}.`);
+  });
+}
+
+/** Throws if the settings name a filter or weigher that is neither built in nor among the extras. */
+export function createRanker(settings: FilterSchedulerSettings, options: RankerOptions = {}): Ranker {
+  const filters = resolve('filter', settings.enabled_filters, FILTERS, asFilter, options.filters);
+  const weighers = resolve('weigher', settings.weight_classes, WEIGHERS, asWeigher, options.weighers);
+  const defaultZone = options.defaultZone ?? RELEASES.zed.defaults.DEFAULT.default_availability_zone;
+  const context = { settings, defaultZone };
+
+  function screen(request: RequestView, round = 0): Screen {
+    return screenFor(filters, context, request, round);
+  }
+
+  function weigh(survivors: readonly HostView[], request: RequestView): Ranking {
+    return bestFirst(survivors, weighHosts(weighers, settings, survivors, request));
+  }
+
+  function order(hosts: readonly HostView[], request: RequestView, round = 0): Ranking {
+    const rejection = screen(request, round);
+    const survivors = hosts.filter((host) => rejection(host) === undefined);
+    return weigh(survivors, request);
+  }
+
+  function explain(hosts: readonly HostView[], request: RequestView, round = 0): HostVerdict[] {
+    const rejections = hosts.map(screen(request, round));
+    const survivors = hosts.filter((_, index) => rejections[index] === undefined);
+    const shares = survivors.map(() => new Map<string, number>());
+    const totals = weighHosts(weighers, settings, survivors, request, (weigher, terms) => {
+      for (const [index, share] of shares.entries()) {
+        const term = terms[index];
+        if (term) share.set(weigher, (share.get(weigher) ?? 0) + term);
+      }
+    });
+    let survivor = -1;
+    return hosts.map(({ name: host }, index) => {
+      const rejectedBy = rejections[index];
+      if (rejectedBy !== undefined) return { host, rejectedBy };
+      survivor++;
+      return { host, weight: totals[survivor] as number, contributions: shares[survivor] as Map<string, number> };
+    });
+  }
+
+  return { order, explain, screen, weigh };
+}
