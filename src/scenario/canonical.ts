@@ -1,0 +1,60 @@
+import { resolve } from 'node:path';
+import { readConfig } from './config.ts';
+import { readFleet } from './fleet.ts';
+import { type Locate, Report, unknownName } from './report.ts';
+import { scenarioSchema } from './schema.ts';
+import { readSteps } from './steps.ts';
+import type { Scenario } from './types.ts';
+import { validate } from './values.ts';
+
+export interface LoadOptions {
+  /** The names valid in `expect`. They go unchecked if this is omitted or the scenario lists plugins. */
+  readonly properties?: readonly string[];
+  /** Filters and weighers of plugins that the scenario itself does not list. */
+  readonly extraFilters?: readonly string[];
+  readonly extraWeighers?: readonly string[];
+}
+
+export interface Loaded {
+  readonly scenario: Scenario;
+  readonly warnings: string[];
+}
+
+interface Origin {
+  readonly locate: Locate;
+  readonly defaultName?: string;
+  /** What plugin paths are relative to; the working directory if omitted. */
+  readonly directory?: string;
+}
+
+/** Validates plain data and brings it into the canonical spelling. */
+export function canonicalScenario(value: unknown, origin: Origin, options: LoadOptions): Loaded {
+  const report = new Report(origin.locate);
+  const written = validate(scenarioSchema, value, [], report);
+  if (written === undefined) throw report.failure();
+
+  const { release = 'zed', groups = {}, plugins = [], expect = [] } = written;
+  const hasPlugins = plugins.length > 0;
+  const context = { ...options, release, hasPlugins, groupCount: Object.keys(groups).length };
+  const cloud: Omit<Scenario, 'steps'> = {
+    name: written.name ?? (origin.defaultName || 'scenario'),
+    release,
+    quirks: written.quirks ?? {},
+    config: readConfig(written.config ?? {}, context, report),
+    ...readFleet(written, report),
+    flavors: written.flavors ?? {},
+    groups,
+    servers: written.servers ?? [],
+    faults: written.faults ?? {},
+    latency: written.latency ?? {},
+    plugins: plugins.map((path) => resolve(origin.directory ?? '.', path)),
+    expect: [...new Set(expect)],
+  };
+  const steps = readSteps(cloud, written.steps ?? [], (index) => ['steps', index], report);
+  const { properties } = options;
+  for (const property of cloud.expect) {
+    if (hasPlugins || properties === undefined || properties.includes(property)) continue;
+    report.error(['expect', property], () => unknownName('property', property, properties));
+  }
+  return { warnings: report.finish(), scenario: { ...cloud, steps } };
+}

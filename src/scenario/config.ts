@@ -1,0 +1,159 @@
+import type { z } from 'zod';
+import { FILTER_NAMES } from '../placement/filters.ts';
+import { RELEASES, type ReleaseName } from '../placement/releases.ts';
+import type { Settings } from '../placement/settings.ts';
+import { WEIGHER_NAMES } from '../placement/weighers.ts';
+import {
+  NOVA_FILTERS,
+  NOVA_WEIGHERS,
+  OTHER_OPTIONS,
+  OTHER_SECTIONS,
+  RENAMED_OPTIONS,
+  SECTION_FAMILIES,
+} from './nova-names.ts';
+import { OPTIONS, quota, RATIOS } from './options.ts';
+import { quoted } from './printable.ts';
+import { type Path, type Report, unknownName } from './report.ts';
+import type { Scenario } from './types.ts';
+import { isMapping, nonNegative, validate } from './values.ts';
+
+export interface ConfigContext {
+  readonly release: ReleaseName;
+  readonly groupCount: number;
+  /** Plugins that are not loaded yet may define any filter or weigher. */
+  readonly hasPlugins: boolean;
+  readonly extraFilters?: readonly string[];
+  readonly extraWeighers?: readonly string[];
+}
+
+type Section = keyof Settings;
+type Values = Record<string, unknown>;
+
+const SECTIONS = Object.keys(OPTIONS) as Section[];
+const ALL_WEIGHERS = 'all_weighers';
+
+/** The modelled options, and those that are read only to settle them. */
+const SCHEMAS: Readonly<Record<Section, Readonly<Record<string, z.ZodType>>>> = {
+  ...OPTIONS,
+  DEFAULT: { ...OPTIONS.DEFAULT, ...Object.fromEntries(RATIOS.map((ratio) => [`initial_${ratio}`, nonNegative])) },
+  quota: { ...OPTIONS.quota, server_groups: quota },
+};
+
+const optionsOf = (section: Section): string[] => [...Object.keys(SCHEMAS[section]), ...OTHER_OPTIONS[section]];
+
+/** Where an option that was put in the wrong section, or given its old name, belongs. */
+function misplacement(option: string): string | undefined {
+  for (const today of [option, RENAMED_OPTIONS.get(option) ?? option.replace(/^(scheduler|quota)_/, '')]) {
+    const home = SECTIONS.find((section) => optionsOf(section).includes(today));
+    if (home === undefined) continue;
+    const cause = today === option ? `belongs in section ${home}` : 'is an old name';
+    return `option ${quoted(option)} ${cause}. Write it as ${home}.${today}.`;
+  }
+  return undefined;
+}
+
+function readSection(section: Section, given: Values, path: Path, report: Report): Values {
+  const values: Values = {};
+  for (const [option, value] of Object.entries(given)) {
+    const place = [...path, option];
+    const schema = Object.hasOwn(SCHEMAS[section], option) ? SCHEMAS[section][option] : undefined;
+    if (schema !== undefined) {
+      if (value === undefined || (value === null && !schema.safeParse(null).success)) continue;
+      values[option] = validate(schema, value, place, report);
+    } else if (OTHER_OPTIONS[section].includes(option)) {
+      report.warn(place, `option ${section}.${option} is not modelled and is ignored.`);
+    } else {
+      report.error(place, () => misplacement(option) ?? unknownName(`${section} option`, option, optionsOf(section)));
+    }
+  }
+  return values;
+}
+
+function skipSection(section: string, given: unknown, report: Report): void {
+  const path = ['config', section];
+  const lowered = section.toLowerCase();
+  if (!OTHER_SECTIONS.includes(lowered) && !SECTION_FAMILIES.test(lowered)) {
+    const asOption = isMapping(given) ? undefined : misplacement(section);
+    report.error(path, () => asOption ?? unknownName('section', section, [...SECTIONS, ...OTHER_SECTIONS]));
+    return;
+  }
+  report.warn(path, `section ${section} is not modelled and is ignored.`);
+  for (const option of isMapping(given) ? Object.keys(given) : []) {
+    // The conductor has a `workers` of its own.
+    const modelled = option !== 'workers' && SECTIONS.some((home) => Object.hasOwn(OPTIONS[home], option));
+    const cause = modelled ? misplacement(option) : undefined;
+    if (cause !== undefined) report.error([...path, option], cause);
+  }
+}
+
+function settleRatios(values: Values, path: Path, report: Report): void {
+  for (const ratio of RATIOS) {
+    const initial = `initial_${ratio}`;
+    if (values[ratio] && values[initial] && values[ratio] !== values[initial]) {
+      report.warn([...path, initial], `${initial} has no effect, because ${ratio} is set.`);
+    }
+    // As in Nova, a ratio of 0 is unset.
+    values[ratio] = values[ratio] || values[initial] || undefined;
+    values[initial] = undefined;
+  }
+}
+
+function settleClasses(values: Values, path: Path, context: ConfigContext, report: Report): void {
+  const keep = (option: string, kind: string, known: readonly string[], real: readonly string[]): void => {
+    values[option] = (values[option] as string[] | undefined)?.filter((word) => {
+      if (known.includes(word)) return true;
+      // The class's name ends the path, so that a list's item is located on its own line.
+      const place = [...path, option, word];
+      if (real.includes(word)) report.warn(place, `${kind} ${word} is not modelled and is ignored.`);
+      else if (context.hasPlugins) return true;
+      else report.error(place, () => unknownName(kind, word, [...known, ...real]));
+      return false;
+    });
+  };
+  const classes = (values.weight_classes as string[] | undefined)?.map((dotted) => dotted.replace(/^.*\./, ''));
+  const all = RELEASES[context.release].defaults.filter_scheduler.weight_classes;
+  // All weighers is the default; left unsaid, it follows a change of release.
+  values.weight_classes =
+    classes?.join() === ALL_WEIGHERS ? undefined : classes?.flatMap((word) => (word === ALL_WEIGHERS ? all : word));
+  keep('enabled_filters', 'filter', [...FILTER_NAMES, ...(context.extraFilters ?? [])], NOVA_FILTERS);
+  keep('weight_classes', 'weigher', [...WEIGHER_NAMES, ...(context.extraWeighers ?? [])], NOVA_WEIGHERS);
+}
+
+function settle(section: Section, values: Values, path: Path, context: ConfigContext, report: Report): void {
+  if (section === 'DEFAULT') settleRatios(values, path, report);
+  if (section === 'filter_scheduler') settleClasses(values, path, context, report);
+  if (values.workers === 0) {
+    report.warn([...path, 'workers'], "0 workers means one per CPU in Nova; the release's default is used instead.");
+    values.workers = undefined;
+  }
+  const allowed = values.server_groups;
+  if (typeof allowed === 'number' && allowed >= 0 && allowed < context.groupCount) {
+    const cause = `quota.server_groups allows ${allowed} groups, but all ${context.groupCount} declared are created.`;
+    report.warn([...path, 'server_groups'], cause);
+  }
+  values.server_groups = undefined;
+}
+
+export function sectionNamed(written: string): Section | undefined {
+  return SECTIONS.find((section) => section.toLowerCase() === written.toLowerCase());
+}
+
+/** Keeps the modelled nova.conf options, typed. */
+export function readConfig(given: Values, context: ConfigContext, report: Report): Scenario['config'] {
+  const config: Partial<Record<Section, Values>> = {};
+  const seen = new Set<Section>();
+  for (const [written, options] of Object.entries(given)) {
+    const section = sectionNamed(written);
+    const path = ['config', written];
+    if (section === undefined) skipSection(written, options, report);
+    else if (seen.has(section)) report.error(path, `section ${section} is given twice.`);
+    else if (isMapping(options)) {
+      seen.add(section);
+      const values = readSection(section, options, path, report);
+      settle(section, values, path, context, report);
+      const kept = Object.entries(values).filter(([, value]) => value !== undefined);
+      if (kept.length > 0) config[section] = Object.fromEntries(kept);
+    } else if (options !== null) report.error(path, `section ${section} must be a mapping of options to values.`);
+  }
+  return config as Scenario['config'];
+}

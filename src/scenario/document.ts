@@ -1,0 +1,160 @@
+import {
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  type Pair,
+  parseDocument,
+  type Scalar,
+  type YAMLMap,
+} from 'yaml';
+import { InputError } from './errors.ts';
+import { LIMITS } from './limits.ts';
+import { printable, quoted } from './printable.ts';
+import type { Locate, Path } from './report.ts';
+import { isMapping } from './values.ts';
+
+interface Source {
+  readonly value: unknown;
+  readonly locate: Locate;
+}
+
+type Fail = (node: Node, cause: string) => never;
+
+/** `007`, `1.10` and `True` stay text: a name needs its spelling, and a number or flag is read from text too. */
+function scalarValue({ value, source }: Scalar): unknown {
+  return value === null || String(value) === source ? value : source;
+}
+
+const keyText = ({ key }: Pair): string | undefined => (isScalar(key) ? key.source : undefined);
+
+/** Turns nodes into plain data, counting what aliases stand for without expanding them. */
+function plainValue(root: unknown, fail: Fail): unknown {
+  const anchors = new Map<string, { value: unknown; size: number }>();
+  let written = 0;
+  let aliased = 0;
+
+  const mapping = (node: YAMLMap, depth: number): unknown => {
+    const own = new Map<string, unknown>();
+    const merged = new Map<string, unknown>();
+    for (const pair of node.items) {
+      const place = isNode(pair.key) ? pair.key : node;
+      const resolved = convert(pair.key, depth);
+      const key = keyText(pair) ?? (typeof resolved === 'object' ? fail(place, 'a key must be text.') : `${resolved}`);
+      if (own.has(key)) fail(place, `the key ${quoted(key)} is given twice.`);
+      const value = convert(pair.value, depth);
+      if (key !== '<<' || !isScalar(place) || place.type !== 'PLAIN') own.set(key, value);
+      else {
+        for (const base of [value].flat()) {
+          if (!isMapping(base)) fail(place, '"<<" can merge only mappings.');
+          for (const [inherited, entry] of Object.entries(base))
+            if (!merged.has(inherited)) merged.set(inherited, entry);
+        }
+      }
+    }
+    return Object.fromEntries([...merged, ...own]);
+  };
+
+  const convert = (node: unknown, depth: number): unknown => {
+    if (!isNode(node)) return null;
+    if (depth > LIMITS.nesting) fail(node, `values are nested deeper than the limit of ${LIMITS.nesting}.`);
+    if (isAlias(node)) {
+      const anchor = anchors.get(node.source) ?? fail(node, `no anchor ${quoted(node.source)} ends before this alias.`);
+      aliased += anchor.size;
+      if (aliased > LIMITS.aliasExpansion)
+        fail(node, `aliases expand past the limit of ${LIMITS.aliasExpansion} values.`);
+      return anchor.value;
+    }
+    const before = written++ + aliased;
+    let value: unknown;
+    if (isMap(node)) value = mapping(node, depth + 1);
+    else if (isSeq(node)) value = node.items.map((item) => convert(item, depth + 1));
+    else value = scalarValue(node);
+    if (node.anchor) anchors.set(node.anchor, { value, size: written + aliased - before });
+    return value;
+  };
+  return convert(root, 0);
+}
+
+/** The start of the deepest key or item on the path that the file spells out. */
+function offsetOf(root: unknown, path: Path): number {
+  let node = root;
+  let place = root;
+  for (const key of path) {
+    if (isMap(node)) {
+      const pair = node.items.find((item) => keyText(item) === key);
+      node = pair?.value;
+      place = pair?.key ?? place;
+    } else if (isSeq(node)) {
+      node =
+        typeof key === 'number' ? node.items[key] : node.items.find((item) => isScalar(item) && item.source === key);
+      place = node ?? place;
+    }
+  }
+  return (isNode(place) && place.range?.[0]) || 0;
+}
+
+function readYaml(text: string, fileName: string): Source {
+  const lineCounter = new LineCounter();
+  const at = (offset: number): string => {
+    const { line, col } = lineCounter.linePos(offset);
+    return `${fileName}:${line}:${col}`;
+  };
+  const failAt = (offset: number, cause: string): never => {
+    throw new InputError(printable(`${at(offset)}: ${cause}`));
+  };
+  // The library's own check for duplicate keys takes quadratic time.
+  const { contents, errors, warnings } = parseDocument(text, {
+    lineCounter,
+    prettyErrors: false,
+    uniqueKeys: false,
+    schema: 'core',
+  });
+  const error = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
+  if (error?.code === 'MULTIPLE_DOCS')
+    failAt(error.pos[0], 'a second document starts here. A file holds one scenario.');
+  if (error) failAt(error.pos[0], `not valid YAML or JSON: ${error.message.slice(0, 200)}.`);
+  const value = plainValue(contents, (node, cause) => failAt(node.range?.[0] ?? 0, cause));
+  return { value, locate: (path) => at(offsetOf(contents, path)) };
+}
+
+const JSON_STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"(\s*:)?|(-?\d[\d.eE+-]*)/g;
+
+function countKeys(value: unknown, depth: number): number {
+  if (depth > LIMITS.nesting) return Number.NaN;
+  if (typeof value !== 'object' || value === null) return 0;
+  const entries = Object.values(value);
+  return entries.reduce((sum, entry) => sum + countKeys(entry, depth + 1), Array.isArray(value) ? 0 : entries.length);
+}
+
+/** What `readYaml` would give, many times faster; undefined unless the text is JSON with no key given twice. */
+function readJson(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    let keys = 0;
+    const spelt = text.replace(JSON_STRING_OR_NUMBER, (token, colon?: string, number?: string) => {
+      if (colon !== undefined) keys++;
+      return number === undefined || String(Number(number)) === number ? token : `"${number}"`;
+    });
+    if (countKeys(value, 0) !== keys) return undefined;
+    return spelt === text ? value : JSON.parse(spelt);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Parses YAML or JSON into plain data, with a way to find any part's line. */
+export function readDocument(content: string, fileName: string): Source {
+  const text = content.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const value = readJson(text);
+  if (value === undefined) return readYaml(text, fileName);
+  let positions: Source | undefined;
+  const locate: Locate = (path) => {
+    positions ??= readYaml(text, fileName);
+    return positions.locate(path);
+  };
+  return { value, locate };
+}

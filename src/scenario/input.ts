@@ -1,0 +1,24 @@
+import type { Settings } from '../placement/settings.ts';
+import type { Boot, HostEntry, Operation, Scenario } from './types.ts';
+
+interface BootInput extends Omit<Boot, 'scheduler_hints'> {
+  /** That many separate requests, issued together. */
+  readonly burst?: number;
+  readonly scheduler_hints?: Readonly<Record<string, string | readonly string[] | undefined>>;
+}
+
+type OperationInput = Exclude<Operation, Boot> | BootInput;
+
+/** Any option may also be given as nova.conf spells it, and options that are not modelled are allowed. */
+type SectionInput<Options> = { readonly [Option in keyof Options]?: Options[Option] | string } & {
+  readonly [option: string]: unknown;
+};
+
+/** A scenario as users may write it. Every `Scenario` is one too. */
+export interface ScenarioInput extends Partial<Omit<Scenario, 'config' | 'hosts' | 'steps'>> {
+  readonly config?: { readonly [Section in keyof Settings]?: SectionInput<Settings[Section]> } & {
+    readonly [section: string]: object | undefined;
+  };
+  readonly hosts: readonly (HostEntry & { readonly count?: number })[];
+  readonly steps?: readonly (OperationInput | { readonly parallel: readonly OperationInput[] })[];
+}

@@ -1,0 +1,51 @@
+import { parse } from 'node:path';
+import { canonicalScenario, type Loaded, type LoadOptions } from './canonical.ts';
+import { readDocument } from './document.ts';
+import { InputError } from './errors.ts';
+import { readTextFile } from './files.ts';
+import { LIMITS } from './limits.ts';
+import { printable } from './printable.ts';
+import { locateByPath, pathText, Report } from './report.ts';
+import { operationsOf } from './resolve.ts';
+import { stepSchema } from './schema.ts';
+import { readSteps } from './steps.ts';
+import type { Operation, Scenario } from './types.ts';
+import { validate } from './values.ts';
+
+export type { Loaded, LoadOptions };
+
+export function readScenario(path: string, options: LoadOptions = {}): Loaded {
+  return parseScenario(readTextFile(path, LIMITS.fileBytes), path, options);
+}
+
+export function parseScenario(text: string, fileName: string, options: LoadOptions = {}): Loaded {
+  if (Buffer.byteLength(text) > LIMITS.fileBytes) {
+    throw new InputError(printable(`${fileName}: the file is larger than the limit of ${LIMITS.fileBytes} bytes.`));
+  }
+  const { value, locate } = readDocument(text, fileName);
+  if (value === null) throw new InputError(printable(`${fileName}: the file is empty. A scenario needs hosts.`));
+  const { dir, name } = parse(fileName);
+  const defaultName = printable(name).trim().slice(0, LIMITS.nameLength);
+  return canonicalScenario(value, { locate, directory: dir, defaultName }, options);
+}
+
+/** Validates an object. Errors start with `origin` and the path within the object. */
+export function toScenario(value: unknown, origin: string, options: LoadOptions = {}): Loaded {
+  return canonicalScenario(value, { locate: locateByPath(origin) }, options);
+}
+
+/** Validates one more step after the scenario's own, and gives the operations that it issues together. */
+export function parseOperation(value: unknown, scenario: Scenario): Operation[] {
+  const report = new Report((path) => pathText(path) || 'step');
+  const step = validate(stepSchema, value, [], report);
+  if (step === undefined) throw report.failure();
+  const added = scenario.steps.length;
+  const steps = readSteps(
+    scenario,
+    [...scenario.steps, step],
+    (index) => (index === added ? [] : ['steps', index]),
+    report,
+  );
+  report.finish();
+  return steps.slice(added).flatMap(operationsOf);
+}

@@ -1,0 +1,52 @@
+import { canonicalScenario, type Loaded, type LoadOptions } from './canonical.ts';
+import { sectionNamed } from './config.ts';
+import { InputError } from './errors.ts';
+import { printable } from './printable.ts';
+import type { Scenario } from './types.ts';
+
+export interface Overrides {
+  readonly release?: string;
+  /** Each is `name=value`. */
+  readonly quirks?: readonly string[];
+  /** Each is `section.option=value`, where `latency` and `faults` count as sections. */
+  readonly set?: readonly string[];
+  readonly ignoreExpect?: boolean;
+}
+
+function splitAssignment(flag: string, assignment: string, form: string): [string, string] {
+  const equals = assignment.indexOf('=');
+  if (equals < 1) throw new InputError(printable(`${flag} ${assignment}: expected ${form}.`));
+  return [assignment.slice(0, equals).trim(), assignment.slice(equals + 1).trim()];
+}
+
+function withOption(scenario: Scenario, key: string, value: string): object {
+  const dot = key.indexOf('.');
+  const written = dot < 0 ? 'DEFAULT' : key.slice(0, dot);
+  const change = { [key.slice(dot + 1)]: value };
+  if (written === 'latency' || written === 'faults') return { [written]: { ...scenario[written], ...change } };
+  const section = sectionNamed(written);
+  return {
+    config: { ...scenario.config, [section ?? written]: { ...(section && scenario.config[section]), ...change } },
+  };
+}
+
+/** Applies command-line flags in order. Each is validated like a file's own line, so errors name their flag. */
+export function applyOverrides(original: Scenario, overrides: Overrides, options: LoadOptions = {}): Loaded {
+  let scenario = overrides.ignoreExpect ? { ...original, expect: [] } : original;
+  const warnings: string[] = [];
+  const apply = (flag: string, change: object): void => {
+    const loaded = canonicalScenario({ ...scenario, ...change }, { locate: () => flag }, options);
+    scenario = loaded.scenario;
+    warnings.push(...loaded.warnings);
+  };
+  if (overrides.release !== undefined) apply(`--release ${overrides.release}`, { release: overrides.release });
+  for (const assignment of overrides.quirks ?? []) {
+    const [quirk, value] = splitAssignment('--quirk', assignment, 'name=value');
+    apply(`--quirk ${assignment}`, { quirks: { ...scenario.quirks, [quirk]: value } });
+  }
+  for (const assignment of overrides.set ?? []) {
+    const [key, value] = splitAssignment('--set', assignment, 'section.option=value');
+    apply(`--set ${assignment}`, withOption(scenario, key, value));
+  }
+  return { scenario, warnings };
+}

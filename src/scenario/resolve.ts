@@ -1,0 +1,166 @@
+import { RELEASES } from '../placement/releases.ts';
+import type { Settings } from '../placement/settings.ts';
+import type { Host, Server, Topology } from '../placement/topology.ts';
+import type { Aggregate } from '../placement/views.ts';
+import { parseDurationMs } from './duration.ts';
+import { InputError } from './errors.ts';
+import { quoted } from './printable.ts';
+import type { Boot, FaultBudget, HostEntry, LatencyClass, Operation, Scenario, Step } from './types.ts';
+import { splitZone } from './zones.ts';
+
+const DEFAULT_PROJECT = 'alpha';
+
+export function operationsOf(step: Step): readonly Operation[] {
+  return 'parallel' in step ? step.parallel : [step];
+}
+
+export function serverNames({ boot, count = 1 }: Pick<Boot, 'boot' | 'count'>): string[] {
+  return count === 1 ? [boot] : Array.from({ length: count }, (_, index) => `${boot}-${index + 1}`);
+}
+
+function lookUp<T>(entries: ReadonlyMap<string, T>, kind: string, name: string): T {
+  const entry = entries.get(name);
+  if (entry === undefined) throw new InputError(`unknown ${kind} ${quoted(name)}.`);
+  return entry;
+}
+
+type Catalogue = Pick<Topology, 'flavors' | 'groups'>;
+
+function serverOf(name: string, request: Omit<Boot, 'boot'>, { flavors, groups }: Catalogue): Server {
+  const { zone, host } = splitZone(request.availability_zone ?? '');
+  return {
+    name,
+    flavor: lookUp(flavors, 'flavor', request.flavor),
+    project_id: request.project_id ?? DEFAULT_PROJECT,
+    image_properties: request.image_properties ?? {},
+    scheduler_hints: request.scheduler_hints ?? {},
+    ...(request.group !== undefined && { group: lookUp(groups, 'group', request.group) }),
+    ...(zone !== undefined && { availability_zone: zone }),
+    ...(host !== undefined && { forced_host: host }),
+  };
+}
+
+export function serversOf(boot: Boot, topology: Catalogue): Server[] {
+  return serverNames(boot).map((name) => serverOf(name, boot, topology));
+}
+
+export function resolveSettings({ release, config }: Pick<Scenario, 'release' | 'config'>): Settings {
+  const { defaults } = RELEASES[release];
+  return {
+    DEFAULT: { ...defaults.DEFAULT, ...config.DEFAULT },
+    scheduler: { ...defaults.scheduler, ...config.scheduler },
+    filter_scheduler: { ...defaults.filter_scheduler, ...config.filter_scheduler },
+    compute: { ...defaults.compute, ...config.compute },
+    workarounds: { ...defaults.workarounds, ...config.workarounds },
+    quota: { ...defaults.quota, ...config.quota },
+  };
+}
+
+const zoneAmong = (aggregates: readonly Aggregate[]): string | undefined =>
+  aggregates.find(({ metadata }) => metadata.availability_zone)?.metadata.availability_zone;
+
+function hostOf(entry: HostEntry, aggregates: readonly Aggregate[], defaults: Settings['DEFAULT']): Host {
+  return {
+    name: entry.name,
+    vcpus: entry.vcpus,
+    memory_mb: entry.memory_mb,
+    disk_gb: entry.disk_gb,
+    cpu_allocation_ratio: entry.cpu_allocation_ratio ?? defaults.cpu_allocation_ratio,
+    ram_allocation_ratio: entry.ram_allocation_ratio ?? defaults.ram_allocation_ratio,
+    disk_allocation_ratio: entry.disk_allocation_ratio ?? defaults.disk_allocation_ratio,
+    reserved_host_memory_mb: entry.reserved_host_memory_mb ?? defaults.reserved_host_memory_mb,
+    reserved_host_disk_mb: entry.reserved_host_disk_mb ?? defaults.reserved_host_disk_mb,
+    reserved_host_cpus: entry.reserved_host_cpus ?? defaults.reserved_host_cpus,
+    availability_zone: zoneAmong(aggregates) ?? defaults.default_availability_zone,
+    aggregates,
+    disabled: entry.disabled ?? false,
+    up: entry.up ?? true,
+    spawn: entry.spawn ?? 'ok',
+    supported_instances: entry.supported_instances ?? [['x86_64', 'kvm', 'hvm']],
+    hypervisor_type: entry.hypervisor_type ?? 'QEMU',
+    hypervisor_version: entry.hypervisor_version ?? 7_002_000,
+    cpu_info: entry.cpu_info ?? {},
+  };
+}
+
+function resolveFleet(scenario: Scenario, defaults: Settings['DEFAULT']): Pick<Topology, 'hosts' | 'aggregates'> {
+  const aggregates = new Map<string, Aggregate & { hosts: readonly string[] }>();
+  const memberships = new Map<string, Aggregate[]>(scenario.hosts.map(({ name }) => [name, []]));
+  const add = (aggregate: Aggregate, hosts: readonly string[]): void => {
+    aggregates.set(aggregate.name, { ...aggregate, hosts });
+    for (const host of hosts) lookUp(memberships, 'host', host).push(aggregate);
+  };
+  for (const [name, { hosts, metadata = {} }] of Object.entries(scenario.aggregates)) add({ name, metadata }, hosts);
+
+  const zones = new Map<string, string[]>();
+  for (const { name, availability_zone: zone = defaults.default_availability_zone } of scenario.hosts) {
+    if (zone === defaults.default_availability_zone || zoneAmong(lookUp(memberships, 'host', name))) continue;
+    if (!zones.has(zone)) zones.set(zone, []);
+    zones.get(zone)?.push(name);
+  }
+  for (const [zone, hosts] of zones) {
+    let name = zone;
+    while (aggregates.has(name)) name += '-zone';
+    add({ name, metadata: { availability_zone: zone } }, hosts);
+  }
+  const hosts = scenario.hosts.map((entry) => hostOf(entry, lookUp(memberships, 'host', entry.name), defaults));
+  return { aggregates, hosts: new Map(hosts.map((host) => [host.name, host])) };
+}
+
+export function resolveTopology(scenario: Scenario): Topology {
+  const settings = resolveSettings(scenario);
+  const catalogue: Catalogue = {
+    flavors: new Map(
+      Object.entries(scenario.flavors).map(([name, flavor]) => [
+        name,
+        { name, ephemeral_gb: 0, swap: 0, extra_specs: {}, ...flavor },
+      ]),
+    ),
+    groups: new Map(
+      Object.entries(scenario.groups).map(([name, group]) => [name, { name, max_server_per_host: 1, ...group }]),
+    ),
+  };
+  const servers = new Map<string, Server>();
+  for (const entry of scenario.servers) {
+    servers.set(entry.name, { ...serverOf(entry.name, entry, catalogue), initial_host: entry.host });
+  }
+  for (const operation of scenario.steps.flatMap(operationsOf)) {
+    if ('boot' in operation) for (const server of serversOf(operation, catalogue)) servers.set(server.name, server);
+  }
+  return {
+    release: scenario.release,
+    quirks: { ...RELEASES[scenario.release].quirks, ...scenario.quirks },
+    settings,
+    ...resolveFleet(scenario, settings.DEFAULT),
+    ...catalogue,
+    servers,
+  };
+}
+
+interface Latency {
+  readonly minMs: number;
+  readonly meanMs: number;
+}
+
+function latencyOf(given: NonNullable<Scenario['latency']['rpc']>, meanPerMin: number): Latency {
+  const milliseconds = (text: string): number => {
+    const amount = parseDurationMs(text);
+    if (amount === undefined) throw new InputError(`${quoted(text)} is not a duration.`);
+    return amount;
+  };
+  if (typeof given !== 'string') return { minMs: milliseconds(given.min), meanMs: milliseconds(given.mean) };
+  return { minMs: milliseconds(given) / meanPerMin, meanMs: milliseconds(given) };
+}
+
+export function resolveLatencies({ latency }: Scenario): Record<LatencyClass, Latency> {
+  return {
+    rpc: latencyOf(latency.rpc ?? '5ms', 5),
+    database: latencyOf(latency.database ?? '2ms', 5),
+    placement: latencyOf(latency.placement ?? '20ms', 5),
+    spawn: latencyOf(latency.spawn ?? '10s', 2),
+  };
+}
+
+export function resolveFaults({ faults }: Scenario): Record<FaultBudget, number> {
+  return { spawn_failures: 0, restarts: 0, lost_messages: 0, timeouts: 0, audits: 0, ...faults };
+}

@@ -1,0 +1,190 @@
+import { z } from 'zod';
+import { QUIRK_VALUES, type Quirks, RELEASES, type ReleaseName } from '../placement/releases.ts';
+import type { CpuInfo, SchedulerHints } from '../placement/views.ts';
+import { parseDurationMs } from './duration.ts';
+import { LIMITS } from './limits.ts';
+import { unknownName } from './report.ts';
+import type { Boot, Operation, Scenario } from './types.ts';
+import {
+  choose,
+  commaList,
+  dictionary,
+  duration,
+  fields,
+  flag,
+  integer,
+  isMapping,
+  list,
+  name,
+  nonNegative,
+  oneOf,
+  oneOrMore,
+  reject,
+  scalar,
+  text,
+} from './values.ts';
+
+// Nova and Placement keep sizes in signed 32-bit columns.
+const size = integer(1, 2 ** 31 - 1);
+const sizeOrZero = integer(0, 2 ** 31 - 1);
+const textByKey = dictionary(text);
+
+function cpuInfo(depth: number): z.ZodType<CpuInfo> {
+  const words = list(text);
+  const nested = depth > 1 ? cpuInfo(depth - 1) : text;
+  const number = z.number();
+  return dictionary(
+    choose<CpuInfo[string]>((value) => {
+      if (Array.isArray(value)) return words;
+      if (isMapping(value)) return nested;
+      return Number.isFinite(value) ? number : text;
+    }),
+  );
+}
+
+const host = fields('host key', {
+  name,
+  count: integer(1, LIMITS.hosts).optional(),
+  vcpus: size,
+  memory_mb: size,
+  disk_gb: size,
+  cpu_allocation_ratio: nonNegative.optional(),
+  ram_allocation_ratio: nonNegative.optional(),
+  disk_allocation_ratio: nonNegative.optional(),
+  reserved_host_memory_mb: sizeOrZero.optional(),
+  reserved_host_disk_mb: sizeOrZero.optional(),
+  reserved_host_cpus: sizeOrZero.optional(),
+  availability_zone: name.optional(),
+  disabled: flag.optional(),
+  up: flag.optional(),
+  spawn: oneOf('spawn behaviour', ['ok', 'fail', 'fail_dirty']).optional(),
+  supported_instances: list(list(text)).optional(),
+  hypervisor_type: text.optional(),
+  hypervisor_version: integer(0).optional(),
+  cpu_info: cpuInfo(4).optional(),
+});
+
+const flavor = fields('flavor key', {
+  vcpus: size,
+  memory_mb: size,
+  root_gb: sizeOrZero,
+  ephemeral_gb: sizeOrZero.optional(),
+  swap: sizeOrZero.optional(),
+  extra_specs: textByKey.optional(),
+});
+
+const group = fields('group key', {
+  policy: oneOf('policy', ['affinity', 'anti-affinity', 'soft-affinity', 'soft-anti-affinity']),
+  max_server_per_host: size.optional(),
+}).refine((entry) => entry.policy === 'anti-affinity' || (entry.max_server_per_host ?? 1) === 1, {
+  path: ['max_server_per_host'],
+  error: ' applies only to the anti-affinity policy.',
+});
+
+export const SERVER_HINTS = ['same_host', 'different_host'] as const;
+
+const texts = list(text);
+const hints = dictionary(choose<string | string[]>((value) => (Array.isArray(value) ? texts : text))).transform(
+  (given, context): SchedulerHints => {
+    if (given.group !== undefined) reject(context, 'write "group" beside "boot", not among the hints.', ['group']);
+    for (const hint of SERVER_HINTS) if (given[hint] !== undefined) given[hint] = [given[hint]].flat();
+    return given;
+  },
+);
+
+export type WrittenOperation = Exclude<Operation, Boot> | (Boot & { readonly burst?: number });
+export type WrittenStep = WrittenOperation | { readonly parallel: readonly WrittenOperation[] };
+
+const boot = fields('boot key', {
+  boot: name,
+  flavor: name,
+  group: name.optional(),
+  availability_zone: name.optional(),
+  project_id: name.optional(),
+  image_properties: textByKey.optional(),
+  scheduler_hints: hints.optional(),
+  count: integer(1, LIMITS.servers).optional(),
+  burst: integer(1, LIMITS.servers).optional(),
+}).refine((entry) => entry.count === undefined || entry.burst === undefined, {
+  path: ['burst'],
+  error: 'a boot takes either count or burst, not both.',
+});
+
+const OPERATIONS: Readonly<Record<string, z.ZodType<WrittenOperation>>> = {
+  boot,
+  delete: fields('delete key', { delete: name }),
+  disable: fields('disable key', { disable: name }),
+  enable: fields('enable key', { enable: name }),
+  audit: fields('audit key', { audit: name }),
+  break: fields('break key', { break: name }),
+  repair: fields('repair key', { repair: name }),
+  restart: fields('restart key', { restart: name }),
+};
+const ACTIONS = Object.keys(OPERATIONS);
+const BOOT_DETAIL = /^(flavor|group|count|burst|availability_zone|project_id|image_properties|scheduler_hints)$/;
+
+const notAnOperation = z.transform((value: unknown, context): never => {
+  const keys = isMapping(value) ? Object.keys(value) : [];
+  const actions = keys.filter((key) => ACTIONS.includes(key));
+  if (actions.length > 1) return reject(context, `a step does one thing, but this has ${actions.join(' and ')}.`);
+  if (keys.includes('parallel')) return reject(context, 'parallel steps cannot be nested.');
+  const stray = keys.find((key) => !BOOT_DETAIL.test(key));
+  if (stray !== undefined) return reject(context, unknownName('step', stray, [...ACTIONS, 'parallel']), [stray]);
+  return reject(context, `a step must be a mapping with one of these keys: ${ACTIONS.join(', ')}, parallel.`);
+});
+
+const operation = choose<WrittenOperation>((value) => {
+  const [action = '', second] = isMapping(value) ? Object.keys(value).filter((key) => ACTIONS.includes(key)) : [];
+  return (second === undefined && OPERATIONS[action]) || notAnOperation;
+});
+const parallel = fields('parallel key', { parallel: list(operation) });
+export const stepSchema = choose<WrittenStep>((value) =>
+  isMapping(value) && 'parallel' in value ? parallel : operation,
+);
+
+const latencyRange = fields('latency key', { min: duration, mean: duration }).refine(
+  ({ min, mean }) => (parseDurationMs(min) ?? 0) <= (parseDurationMs(mean) ?? 0),
+  { path: ['min'], error: ' must not be above the mean.' },
+);
+const latency = choose<Scenario['latency']['rpc']>((value) => (isMapping(value) ? latencyRange : duration)).optional();
+const budget = integer(0).optional();
+
+const quirks = fields(
+  'quirk',
+  Object.fromEntries(
+    Object.entries<readonly (string | boolean)[]>(QUIRK_VALUES).map(([quirk, values]) => [
+      quirk,
+      (values.every((value) => typeof value === 'boolean') ? flag : oneOf(`${quirk} value`, values)).optional(),
+    ]),
+  ),
+) as z.ZodType<Partial<Quirks>>;
+
+/** The shape of a scenario as written. Its config and the names it refers to are checked afterwards. */
+export const scenarioSchema = fields('key', {
+  name: name.optional(),
+  release: oneOf('release', Object.keys(RELEASES) as ReleaseName[]).optional(),
+  quirks: quirks.optional(),
+  config: dictionary(z.unknown()).optional(),
+  hosts: list(host).refine((hosts) => hosts.length > 0, { error: ' must list at least one host.' }),
+  aggregates: dictionary(
+    fields('aggregate key', { hosts: oneOrMore(name), metadata: textByKey.optional() }),
+  ).optional(),
+  flavors: dictionary(flavor).optional(),
+  groups: dictionary(group).optional(),
+  servers: list(
+    fields('server key', { name, flavor: name, host: name, group: name.optional(), project_id: name.optional() }),
+  ).optional(),
+  steps: list(stepSchema).optional(),
+  faults: fields('fault budget', {
+    spawn_failures: budget,
+    restarts: budget,
+    lost_messages: budget,
+    timeouts: budget,
+    audits: budget,
+  }).optional(),
+  latency: fields('latency class', { rpc: latency, database: latency, placement: latency, spawn: latency }).optional(),
+  plugins: oneOrMore(scalar('a path', (value) => (typeof value === 'string' && value ? value : undefined))).optional(),
+  expect: commaList.optional(),
+});
+
+export type WrittenScenario = z.output<typeof scenarioSchema>;
