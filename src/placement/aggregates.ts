@@ -36,3 +36,11 @@ export function overriddenOption(
   }
   return Number.isFinite(smallest) ? smallest : configured;
 }
+
+/** Whether any of the aggregates sets a weigher's multiplier. */
+export function setsMultiplier(aggregates: readonly Aggregate[]): boolean {
+  for (const { metadata } of aggregates) {
+    for (const key in metadata) if (key.endsWith('_weight_multiplier')) return true;
+  }
+  return false;
+}

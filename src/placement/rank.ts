@@ -54,7 +54,7 @@ function hostView(host: RankHost): HostView {
     up: host.up ?? true,
     instances: host.instances ?? NONE,
     // Copied, since metadata is cached by array and the caller may edit theirs between calls.
-    aggregates: host.aggregates?.slice() ?? NONE,
+    aggregates: host.aggregates?.length ? host.aggregates.slice() : NONE,
     supported_instances: host.supported_instances ?? KVM_ON_X86,
     hypervisor_type: host.hypervisor_type ?? 'QEMU',
     hypervisor_version: host.hypervisor_version ?? 7_002_000,

@@ -46,10 +46,14 @@ function asFilter(passes: ExtraFilter): Filter {
 
 function asWeigher(extra: ExtraWeigher, name: string): Weigher {
   return {
-    prepare: (request) => (host) => {
-      const value = extra.weigh(host, request);
-      if (Number.isFinite(value)) return value;
-      throw new Error(`Weigher "${name}" gave host "${host.name}" the value ${value}; it must be a finite number.`);
+    measure(hosts, values, request) {
+      for (const [index, host] of hosts.entries()) {
+        const value = extra.weigh(host, request);
+        if (!Number.isFinite(value)) {
+          throw new Error(`Weigher "${name}" gave host "${host.name}" the value ${value}; it must be a finite number.`);
+        }
+        values[index] = value;
+      }
     },
     scale: scaleFromSmallest,
     multiplier: () => extra.multiplier,

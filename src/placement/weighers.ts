@@ -5,12 +5,13 @@ import { type Scaling, scaleFromSmallest, scaleFromZero } from './scaling.ts';
 import type { FilterSchedulerSettings } from './settings.ts';
 import type { Aggregate, HostView, Policy, RequestView } from './views.ts';
 
-type RawValue = (host: HostView) => number;
 type MultiplierOption = Extract<keyof FilterSchedulerSettings, `${string}_weight_multiplier`>;
 
 export interface Weigher {
-  /** Does the work that depends on the request alone. Returns nothing if every host would get 0. */
-  prepare(request: RequestView): RawValue | undefined;
+  /** False if every host would get 0 for this request. */
+  appliesTo?(request: RequestView): boolean;
+  /** Writes each host's raw value to the same index of `values`. */
+  measure(hosts: readonly HostView[], values: Float64Array, request: RequestView): void;
   readonly scale: Scaling;
   /** The multiplier for a host in these aggregates. */
   multiplier(settings: FilterSchedulerSettings, aggregates: readonly Aggregate[]): number;
@@ -20,37 +21,72 @@ function multiplierFrom(option: MultiplierOption, sign = 1): Weigher['multiplier
   return (settings, aggregates) => sign * overriddenOption(aggregates, option, settings[option], parseDecimal);
 }
 
-function usageWeigher(option: MultiplierOption, rawValue: RawValue): Weigher {
-  return { prepare: () => rawValue, scale: scaleFromZero, multiplier: multiplierFrom(option) };
-}
-
 function softPolicyWeigher(option: MultiplierOption, policy: Policy, perMember: number): Weigher {
   return {
-    prepare({ group }) {
-      if (group?.policy !== policy) return undefined;
-      const countMembers = serverCounter(group.members);
-      return (host) => perMember * countMembers(host);
+    appliesTo: ({ group }) => group?.policy === policy,
+    measure(hosts, values, { group }) {
+      const countMembers = serverCounter(group?.members ?? []);
+      for (let index = 0; index < hosts.length; index++)
+        values[index] = perMember * countMembers(hosts[index] as HostView);
     },
     scale: scaleFromSmallest,
     multiplier: multiplierFrom(option),
   };
 }
 
-/** The built-in weighers, by their class name in Nova. */
+/** The built-in weighers, by their class name in Nova. Each has its own loop: a shared one cannot inline the formula. */
 export const WEIGHERS: ReadonlyMap<string, Weigher> = new Map(
   Object.entries<Weigher>({
     BuildFailureWeigher: {
-      prepare: () => (host) => host.failed_builds,
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.failed_builds;
+        }
+      },
       scale: scaleFromSmallest,
       multiplier: multiplierFrom('build_failure_weight_multiplier', -1),
     },
-    CPUWeigher: usageWeigher(
-      'cpu_weight_multiplier',
-      (host) => host.vcpus * host.cpu_allocation_ratio - host.vcpus_used,
-    ),
-    DiskWeigher: usageWeigher('disk_weight_multiplier', (host) => (host.disk_gb - host.disk_gb_used) * 1024),
-    IoOpsWeigher: usageWeigher('io_ops_weight_multiplier', (host) => host.num_io_ops),
-    RAMWeigher: usageWeigher('ram_weight_multiplier', (host) => host.memory_mb - host.memory_mb_used),
+    CPUWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.vcpus * host.cpu_allocation_ratio - host.vcpus_used;
+        }
+      },
+      scale: scaleFromZero,
+      multiplier: multiplierFrom('cpu_weight_multiplier'),
+    },
+    DiskWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = (host.disk_gb - host.disk_gb_used) * 1024;
+        }
+      },
+      scale: scaleFromZero,
+      multiplier: multiplierFrom('disk_weight_multiplier'),
+    },
+    IoOpsWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.num_io_ops;
+        }
+      },
+      scale: scaleFromZero,
+      multiplier: multiplierFrom('io_ops_weight_multiplier'),
+    },
+    RAMWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.memory_mb - host.memory_mb_used;
+        }
+      },
+      scale: scaleFromZero,
+      multiplier: multiplierFrom('ram_weight_multiplier'),
+    },
     ServerGroupSoftAffinityWeigher: softPolicyWeigher('soft_affinity_weight_multiplier', 'soft-affinity', 1),
     ServerGroupSoftAntiAffinityWeigher: softPolicyWeigher(
       'soft_anti_affinity_weight_multiplier',

@@ -1,4 +1,6 @@
+import { setsMultiplier } from './aggregates.ts';
 import type { FilterSchedulerSettings } from './settings.ts';
+import { descendingOrder } from './sorting.ts';
 import type { HostView, RequestView } from './views.ts';
 import type { Weigher } from './weighers.ts';
 
@@ -11,28 +13,28 @@ export interface Ranking {
 
 /**
  * Each host's total weight. Terms are added in weigher order, which fixes the last bits of a sum and so the ties.
- * `observe` sees each weigher's terms, unless that weigher cannot tell the hosts apart from 0.
+ * `observe` sees each weigher's terms, except those of a weigher that gives every host 0.
  */
 export function weighHosts(
   weighers: readonly (Weigher & { readonly name: string })[],
   settings: FilterSchedulerSettings,
   hosts: readonly HostView[],
   request: RequestView,
-  observe?: (weigher: string, terms: readonly number[]) => void,
-): number[] {
-  const totals = new Array<number>(hosts.length).fill(0);
+  observe?: (weigher: string, terms: Float64Array) => void,
+): Float64Array {
+  const totals = new Float64Array(hosts.length);
   // Nova does not weigh a lone host.
   if (hosts.length <= 1) return totals;
-  const terms = totals.slice();
-  for (const { name, prepare, scale, multiplier } of weighers) {
-    const rawValue = prepare(request);
-    if (!rawValue) continue;
-    for (let index = 0; index < hosts.length; index++) terms[index] = rawValue(hosts[index] as HostView);
+  const terms = new Float64Array(hosts.length);
+  const hasOwnMultiplier = hosts.map((host) => setsMultiplier(host.aggregates));
+  for (const { name, appliesTo, measure, scale, multiplier } of weighers) {
+    if (appliesTo && !appliesTo(request)) continue;
+    measure(hosts, terms, request);
     if (!scale(terms)) continue;
     const configured = multiplier(settings, []);
     for (let index = 0; index < hosts.length; index++) {
-      const { aggregates } = hosts[index] as HostView;
-      const term = (aggregates.length === 0 ? configured : multiplier(settings, aggregates)) * (terms[index] as number);
+      const factor = hasOwnMultiplier[index] ? multiplier(settings, (hosts[index] as HostView).aggregates) : configured;
+      const term = factor * (terms[index] as number);
       terms[index] = term;
       totals[index] = (totals[index] as number) + term;
     }
@@ -41,10 +43,11 @@ export function weighHosts(
   return totals;
 }
 
-export function bestFirst(hosts: readonly HostView[], totals: readonly number[]): Ranking {
-  const order = totals.map((_, index) => index).sort((a, b) => (totals[b] as number) - (totals[a] as number));
-  return {
-    hosts: order.map((index) => hosts[index] as HostView),
-    weights: order.map((index) => totals[index] as number),
-  };
+export function bestFirst(hosts: readonly HostView[], totals: Float64Array): Ranking {
+  const ranking: Ranking = { hosts: [], weights: [] };
+  for (const index of descendingOrder(totals)) {
+    ranking.hosts.push(hosts[index] as HostView);
+    ranking.weights.push(totals[index] as number);
+  }
+  return ranking;
 }
