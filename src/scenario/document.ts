@@ -22,6 +22,8 @@ interface Source {
   readonly locate: Locate;
 }
 
+const TOO_DEEP = `values are nested deeper than the limit of ${LIMITS.nesting}.`;
+
 type Fail = (node: Node, cause: string) => never;
 
 /** `007`, `1.10` and `True` stay text: a name needs its spelling, and a number or flag is read from text too. */
@@ -60,7 +62,7 @@ function plainValue(root: unknown, fail: Fail): unknown {
 
   const convert = (node: unknown, depth: number): unknown => {
     if (!isNode(node)) return null;
-    if (depth > LIMITS.nesting) fail(node, `values are nested deeper than the limit of ${LIMITS.nesting}.`);
+    if (depth > LIMITS.nesting) fail(node, TOO_DEEP);
     if (isAlias(node)) {
       const anchor = anchors.get(node.source) ?? fail(node, `no anchor ${quoted(node.source)} ends before this alias.`);
       aliased += anchor.size;
@@ -97,6 +99,13 @@ function offsetOf(root: unknown, path: Path): number {
   return (isNode(place) && place.range?.[0]) || 0;
 }
 
+/** What pasted text brings along, and the parser describes in terms of its own. */
+const PASTED: readonly (readonly [RegExp, string])[] = [
+  [/^```/m, 'remove the Markdown code fence.'],
+  [/^[ \t]*\/[/*]/m, 'a comment must start with "#".'],
+  [/^ *\u00a0|:\u00a0/m, 'replace the no-break space on this line with a plain space.'],
+];
+
 function readYaml(text: string, fileName: string): Source {
   const lineCounter = new LineCounter();
   const at = (offset: number): string => {
@@ -116,6 +125,11 @@ function readYaml(text: string, fileName: string): Source {
   const error = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
   if (error?.code === 'MULTIPLE_DOCS')
     failAt(error.pos[0], 'a second document starts here. A file holds one scenario.');
+  if (error?.code === 'RESOURCE_EXHAUSTION') failAt(error.pos[0], TOO_DEEP);
+  for (const [pattern, cause] of error ? PASTED : []) {
+    const offset = text.search(pattern);
+    if (offset >= 0) failAt(offset, `not valid YAML or JSON: ${cause}`);
+  }
   if (error) failAt(error.pos[0], `not valid YAML or JSON: ${error.message.slice(0, 200)}.`);
   const value = plainValue(contents, (node, cause) => failAt(node.range?.[0] ?? 0, cause));
   return { value, locate: (path) => at(offsetOf(contents, path)) };

@@ -57,7 +57,7 @@ export class Report {
   failure(): InputError {
     const lines = this.#errors.slice(0, SHOWN_ERRORS).map((finding) => this.#line(finding));
     const hidden = this.#errors.length - lines.length;
-    return new InputError([...lines, ...(hidden > 0 ? [`... and ${hidden} more.`] : [])].join('\n'));
+    return new InputError([...lines, ...(hidden > 0 ? [`... and at least ${hidden} more.`] : [])].join('\n'));
   }
 
   /** Throws if there were errors; otherwise gives the warnings. */

@@ -6,6 +6,9 @@ import { type Path, pathText, type Report, unknownName } from './report.ts';
 
 type Context = z.core.$RefinementCtx;
 
+// zod passes issues on as call arguments, so too many would overflow the stack.
+const KEPT_ISSUES = 1000;
+
 export function isMapping(value: unknown): value is Record<string, unknown> {
   return Object.prototype.toString.call(value) === '[object Object]';
 }
@@ -47,7 +50,7 @@ export function scalar<T>(expected: string, read: (value: unknown) => T | undefi
 export function choose<T>(pick: (value: unknown) => z.ZodType<T>): z.ZodType<T> {
   return z.transform((value: unknown, context) => {
     const result = pick(value).safeParse(value);
-    for (const issue of result.error?.issues ?? []) reject(context, issue.message, issue.path);
+    for (const issue of result.error?.issues.slice(0, KEPT_ISSUES) ?? []) reject(context, issue.message, issue.path);
     return result.success ? result.data : z.NEVER;
   });
 }
@@ -107,7 +110,8 @@ export function oneOf<const T extends string | boolean>(kind: string, values: re
 }
 
 export function list<T>(item: z.ZodType<T>): z.ZodType<T[]> {
-  return z.array(item, { error: (issue) => mismatch('a list', issue.input) });
+  const items = z.array(item, { error: (issue) => mismatch('a list', issue.input) });
+  return choose(() => items);
 }
 
 export function oneOrMore<T>(item: z.ZodType<T>): z.ZodType<T[]> {
@@ -120,7 +124,7 @@ export const commaList: z.ZodType<string[]> = oneOrMore(text).transform((items) 
 
 /** A mapping with keys of the user's choice. It goes through a Map because zod's record drops `__proto__`. */
 export function dictionary<T>(item: z.ZodType<T>): z.ZodType<Record<string, T>> {
-  return z
+  const mapping = z
     .preprocess(
       (value, context) =>
         isMapping(value)
@@ -129,6 +133,7 @@ export function dictionary<T>(item: z.ZodType<T>): z.ZodType<Record<string, T>> 
       z.map(name, item),
     )
     .transform((entries) => Object.fromEntries(entries));
+  return choose(() => mapping);
 }
 
 /** A mapping with fixed keys. A key with no value counts as omitted. */
@@ -139,7 +144,7 @@ export function fields<Shape extends z.ZodRawShape>(
   return z.preprocess((value, context) => {
     if (!isMapping(value)) return reject(context, mismatch('a mapping', value));
     const given: Record<string, unknown> = {};
-    for (const key of Object.keys(value)) {
+    for (const key of Object.keys(value).slice(0, KEPT_ISSUES)) {
       if (!Object.hasOwn(shape, key)) reject(context, unknownName(kind, key, Object.keys(shape)), [key]);
       else if (value[key] !== null && value[key] !== undefined) given[key] = value[key];
     }

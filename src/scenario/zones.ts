@@ -26,7 +26,7 @@ export function zonesInUse(
     const path = ['aggregates', name, 'metadata', 'availability_zone'];
     checkZoneName(zone, path, report);
     for (const host of aggregate.hosts) {
-      const earlier = zoneOf.get(host) ?? zone;
+      const earlier: string = zoneOf.get(host) ?? zone;
       if (earlier === zone) zoneOf.set(host, zone);
       else report.error(path, `host ${quoted(host)} cannot be in zone ${quoted(zone)}: it is in ${quoted(earlier)}.`);
     }
