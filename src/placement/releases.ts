@@ -8,6 +8,10 @@ export interface Quirks {
   readonly policy_failure_keeps_allocation: boolean;
   readonly quota_failure_keeps_allocation: boolean;
   readonly late_affinity_accepts_any_member: boolean;
+  readonly deleted_reschedule_keeps_allocation: boolean;
+  readonly reschedule_overwrites_delete: boolean;
+  readonly deleted_build_keeps_guest: boolean;
+  readonly failed_cleanup_forgets_guest: boolean;
 }
 
 /** The values that each quirk takes. */
@@ -18,6 +22,10 @@ export const QUIRK_VALUES: { readonly [Name in keyof Quirks]: readonly Quirks[Na
   policy_failure_keeps_allocation: [true, false],
   quota_failure_keeps_allocation: [true, false],
   late_affinity_accepts_any_member: [true, false],
+  deleted_reschedule_keeps_allocation: [true, false],
+  reschedule_overwrites_delete: [true, false],
+  deleted_build_keeps_guest: [true, false],
+  failed_cleanup_forgets_guest: [true, false],
 };
 
 export interface Release {
@@ -33,6 +41,10 @@ const zed: Release = {
     policy_failure_keeps_allocation: true,
     quota_failure_keeps_allocation: true,
     late_affinity_accepts_any_member: true,
+    deleted_reschedule_keeps_allocation: true,
+    reschedule_overwrites_delete: true,
+    deleted_build_keeps_guest: true,
+    failed_cleanup_forgets_guest: true,
   },
   defaults: {
     DEFAULT: {

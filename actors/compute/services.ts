@@ -1,0 +1,43 @@
+import { all, ask, drive, type Effect, send } from '../../src/kernel/effects.ts';
+import type { Lock } from '../../src/kernel/model.ts';
+import { writeNode } from '../database/hosts.ts';
+import type { Deployment } from '../deployment.ts';
+import type { HypervisorEvent, Notice, TrackerReply } from '../messages.ts';
+import { CACHE, hypervisorAt } from '../roles.ts';
+
+// What the handlers of a compute host share: its locks, its driver and its ways of telling others.
+
+/** Held over a claim, an abort or an audit, database writes included. */
+export const TRACKER_LOCK: Lock = { name: 'compute_resources', slots: 1 };
+
+/** Held over a whole build attempt or a whole terminate, on this host only. */
+export function instanceLock(server: string): Lock {
+  return { name: `instance ${server}`, slots: 1 };
+}
+
+export function buildSlots({ settings, canReach }: Deployment): Lock {
+  return { name: 'build slot', slots: canReach.buildSlots ? settings.DEFAULT.max_concurrent_builds : null };
+}
+
+export function spawnGuest(host: string, server: string): Effect {
+  return drive<HypervisorEvent>({
+    device: hypervisorAt(host),
+    channel: 'spawn',
+    done: { type: 'spawn', server, injectedFailure: false },
+    failure: { budget: 'spawn_failures', event: { type: 'spawn', server, injectedFailure: true } },
+  });
+}
+
+export function destroyGuest(host: string, server: string): Effect {
+  return drive<HypervisorEvent>({ device: hypervisorAt(host), channel: 'rpc', done: { type: 'destroy', server } });
+}
+
+/** Writes the usage with which the tracker has just replied to the compute node's row. */
+export function publishUsage(host: string, trackerReply: object): Effect {
+  return ask(writeNode, { host, usage: (trackerReply as Extract<TrackerReply, { type: 'usage' }>).usage });
+}
+
+export function tellSchedulers(env: Deployment, host: string, notice: Notice): Effect {
+  const workers = env.settings.filter_scheduler.track_instance_changes ? env.workers : [];
+  return all(...workers.map((worker) => send(CACHE.at(worker, host), notice)));
+}

@@ -1,0 +1,131 @@
+import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
+import { all, ask, call, callHandler } from '../../src/kernel/effects.ts';
+import { type GroupReply, readGroup } from '../database/groups.ts';
+import { type QuotaReply, recheckQuota } from '../database/quota.ts';
+import { specOf, type Types } from '../deployment.ts';
+import { report } from '../facts.ts';
+import type { Done, SaveReply, SelectReply } from '../messages.ts';
+import { deleteAllocations } from '../placement/allocations.ts';
+import { castBuild, instanceAt, SELECT } from '../roles.ts';
+import { canBeRescheduled, isPolicySupported } from './rules.ts';
+
+interface Context {
+  readonly name: string;
+  readonly servers: readonly string[];
+  /** The host chosen for each server. */
+  readonly hosts: readonly string[];
+  readonly alternates: readonly string[];
+  /** Which server a loop has reached. */
+  readonly index: number;
+  readonly fault: string;
+}
+
+type Events = GroupReply | SelectReply | SaveReply | QuotaReply | Done;
+
+const current = ({ servers, index }: Context): string => servers[index] as string;
+const fault = (name: string): { type: 'setFault'; params: { name: string } } => ({
+  type: 'setFault',
+  params: { name },
+});
+
+/** The conductor's first attempt at a request: choose hosts, create the rows, count them again, start the builds. */
+export const scheduleMachine: AnyStateMachine = setup({
+  types: {} as Types<Context, Events, { servers: readonly string[] }>,
+  guards: {
+    isUnsupported: ({ context: { env, servers } }) => !isPolicySupported(env, specOf(env, servers)),
+    isInGroup: ({ context: { env, servers } }) => specOf(env, servers).group !== undefined,
+    hasNext: ({ context }) => context.index + 1 < context.servers.length,
+    rechecksQuota: ({ context }) => context.env.settings.quota.recheck_quota,
+    keepsAllocation: ({ context }) => context.env.quirks.quota_failure_keeps_allocation,
+  },
+  actions: {
+    readGroup: emit(({ context }) => ask(readGroup, current(context))),
+    callScheduler: emit(({ context: { env, name, servers }, event }) => {
+      const order = { servers, group: event.type === 'group' ? event.group : null };
+      return callHandler({ role: SELECT, name, on: env.workers, order });
+    }),
+    keepSelection: assign(({ event }) => {
+      assertEvent(event, 'selected');
+      return { hosts: event.hosts, alternates: event.alternates };
+    }),
+    rewind: assign({ index: 0 }),
+    next: assign(({ context }) => ({ index: context.index + 1 })),
+    createRow: emit(({ context }) => call(instanceAt(current(context)), { type: 'create' })),
+    deleteAllocation: emit(({ context }) => ask(deleteAllocations, [current(context)])),
+    deleteAllocations: emit(({ context }) => ask(deleteAllocations, context.servers)),
+    recheckQuota: emit(({ context: { servers } }) => ask(recheckQuota, { servers })),
+    reportKept: emit(({ context: { servers, hosts } }) =>
+      all(
+        ...servers.map((server, i) => report({ type: 'allocationKept', server, host: hosts[i] ?? '', after: 'quota' })),
+      ),
+    ),
+    handOver: emit(({ context }) => call(instanceAt(current(context)), { type: 'handOver' })),
+    castBuild: emit(({ context }) => {
+      const { env, servers, hosts, alternates, index } = context;
+      const retry = canBeRescheduled(env, specOf(env, servers)) ? { alternates, driverFailed: false } : null;
+      return castBuild({ server: current(context), host: hosts[index] as string, attempt: 1, retry });
+    }),
+    setFault: assign((_, { name }: { name: string }) => ({ fault: name })),
+    saveFault: emit(({ context }) =>
+      call(instanceAt(current(context)), { type: 'fail', fault: { name: context.fault, shows: null } }),
+    ),
+  },
+}).createMachine({
+  id: 'schedule',
+  context: ({ input: { env, name, order } }) => ({
+    env,
+    name,
+    ...order,
+    hosts: [],
+    alternates: [],
+    index: 0,
+    fault: '',
+  }),
+  initial: 'received',
+  states: {
+    received: {
+      always: [
+        { guard: 'isUnsupported', target: 'failing', actions: fault('UnsupportedPolicyException') },
+        { guard: 'isInGroup', target: 'readingGroup' },
+        { target: 'selecting' },
+      ],
+    },
+    readingGroup: { entry: 'readGroup', on: { group: 'selecting' } },
+    selecting: {
+      entry: 'callScheduler',
+      on: {
+        selected: { target: 'creatingRow', actions: 'keepSelection' },
+        noValidHost: { target: 'failing', actions: fault('NoValidHost') },
+        timeout: { target: 'failing', actions: fault('MessagingTimeout') },
+      },
+    },
+    creatingRow: { entry: 'createRow', on: { saved: 'rowDealtWith', refused: 'droppingDeleted' } },
+    droppingDeleted: { entry: 'deleteAllocation', on: { done: 'rowDealtWith' } },
+    rowDealtWith: {
+      always: [
+        { guard: 'hasNext', target: 'creatingRow', actions: 'next' },
+        { guard: 'rechecksQuota', target: 'recheckingQuota', actions: 'rewind' },
+        { target: 'handingOver', actions: 'rewind' },
+      ],
+    },
+    recheckingQuota: {
+      entry: 'recheckQuota',
+      on: {
+        withinQuota: 'handingOver',
+        overQuota: [
+          { guard: 'keepsAllocation', target: 'failing', actions: [fault('TooManyInstances'), 'reportKept'] },
+          { target: 'releasingAllocations', actions: fault('TooManyInstances') },
+        ],
+      },
+    },
+    releasingAllocations: { entry: 'deleteAllocations', on: { done: 'failing' } },
+    handingOver: {
+      entry: 'handOver',
+      on: { saved: { target: 'handedOver', actions: 'castBuild' }, refused: 'handedOver' },
+    },
+    handedOver: { always: [{ guard: 'hasNext', target: 'handingOver', actions: 'next' }, { target: 'done' }] },
+    failing: { entry: 'saveFault', on: { saved: 'failed', refused: 'failed' } },
+    failed: { always: [{ guard: 'hasNext', target: 'failing', actions: 'next' }, { target: 'done' }] },
+    done: { type: 'final' },
+  },
+});

@@ -1,0 +1,78 @@
+import { send } from '../../src/kernel/effects.ts';
+import { Procedure } from '../../src/kernel/model.ts';
+import type { Group } from '../../src/placement/topology.ts';
+import { type CloudStore, DATABASE, serverOf, specOf } from '../deployment.ts';
+import { report } from '../facts.ts';
+import type { Done, GroupSnapshot } from '../messages.ts';
+import { excluding, including } from '../names.ts';
+import { instanceAt } from '../roles.ts';
+import { HOST_OF, MEMBERS, SERVERS_ON } from './tables.ts';
+
+type Request = { readonly servers: readonly string[] };
+type Placed = { readonly server: string; readonly host: string };
+
+/** Records a request and makes its servers members of their group. They have no host, so nobody sees them yet. */
+export const admit = new Procedure('admit', DATABASE, (store: CloudStore, { servers }: Request): Done => {
+  for (const server of servers) store.emit(send(instanceAt(server), { type: 'request' }));
+  const { group } = specOf(store.env, servers);
+  if (group) {
+    store.set(MEMBERS, group.name, including(store.get(MEMBERS, group.name), ...servers));
+    store.emit(report({ type: 'groupJoined', servers }));
+  }
+  return { type: 'done' };
+});
+
+export const withdraw = new Procedure('withdraw', DATABASE, (store: CloudStore, { servers }: Request): Done => {
+  for (const server of servers) store.emit(send(instanceAt(server), { type: 'withdraw' }));
+  const { group } = specOf(store.env, servers);
+  if (group) store.set(MEMBERS, group.name, excluding(store.get(MEMBERS, group.name), ...servers));
+  return { type: 'done' };
+});
+
+function groupOf(store: CloudStore, server: string): Group {
+  const { group } = serverOf(store.env, server);
+  if (!group) throw new Error(`"${server}" is in no group`);
+  return group;
+}
+
+function placedMembers(store: CloudStore, members: readonly string[]): Placed[] {
+  return members.flatMap((server) => {
+    const host = store.get(HOST_OF, server);
+    return host === null ? [] : [{ server, host }];
+  });
+}
+
+export type GroupReply = { readonly type: 'group'; readonly group: GroupSnapshot };
+
+export const readGroup = new Procedure('readGroup', DATABASE, (store: CloudStore, server: string): GroupReply => {
+  const { name, policy } = groupOf(store, server);
+  const members = store.get(MEMBERS, name);
+  const placed = placedMembers(store, members);
+  // Only the affinity filter and plugins look at the hosts; leaving them out otherwise merges states.
+  const hostsMatter = policy === 'affinity' || store.env.pluginsRankHosts;
+  if (hostsMatter) store.emit(report({ type: 'groupRead', server, placed }));
+  const hosts = hostsMatter ? including([], ...placed.map(({ host }) => host)) : [];
+  return { type: 'group', group: { members, hosts } };
+});
+
+export type PolicyReply = { readonly type: 'policyHolds' } | { readonly type: 'policyViolated' };
+
+/** The compute's late check. It goes by `host` alone, which is set from the claim on, passed check or not. */
+export const checkPolicy = new Procedure('checkPolicy', DATABASE, (store: CloudStore, build: Placed): PolicyReply => {
+  const { server, host } = build;
+  const group = groupOf(store, server);
+  let others: Placed[];
+  let passed: boolean;
+  if (group.policy === 'anti-affinity') {
+    others = excluding(store.get(SERVERS_ON, host), server)
+      .filter((other) => serverOf(store.env, other).group?.name === group.name)
+      .map((other) => ({ server: other, host }));
+    passed = others.length < group.max_server_per_host;
+  } else {
+    others = placedMembers(store, excluding(store.get(MEMBERS, group.name), server));
+    const isHere = (other: Placed): boolean => other.host === host;
+    passed = others.every(isHere) || (store.env.quirks.late_affinity_accepts_any_member && others.some(isHere));
+  }
+  store.emit(report({ type: 'policyChecked', server, host, others, passed }));
+  return { type: passed ? 'policyHolds' : 'policyViolated' };
+});

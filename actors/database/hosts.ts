@@ -1,0 +1,110 @@
+import { Procedure } from '../../src/kernel/model.ts';
+import type { HostUsage } from '../../src/placement/views.ts';
+import { type CloudStore, DATABASE, serverOf } from '../deployment.ts';
+import { report } from '../facts.ts';
+import type { Done } from '../messages.ts';
+import { excluding, including } from '../names.ts';
+import { instanceAt } from '../roles.ts';
+import { DISABLED, HOST_OF, NODES, SERVERS_ON } from './tables.ts';
+
+export const indexHost = new Procedure(
+  'indexHost',
+  DATABASE,
+  (store: CloudStore, { server, from, to }: { server: string; from: string | null; to: string | null }) => {
+    if (from === to) return undefined;
+    store.set(HOST_OF, server, to);
+    if (from !== null) store.set(SERVERS_ON, from, excluding(store.get(SERVERS_ON, from), server));
+    if (to !== null) store.set(SERVERS_ON, to, including(store.get(SERVERS_ON, to), server));
+    return undefined;
+  },
+);
+
+export const writeNode = new Procedure(
+  'writeNode',
+  DATABASE,
+  (store: CloudStore, { host, usage }: { host: string; usage: HostUsage }): Done => {
+    store.set(NODES, host, usage);
+    store.emit(report({ type: 'nodeWritten', host, usage }));
+    return { type: 'done' };
+  },
+);
+
+export const writeStatus = new Procedure(
+  'writeStatus',
+  DATABASE,
+  (store: CloudStore, { host, disabled }: { host: string; disabled: boolean }): Done => {
+    store.set(DISABLED, host, disabled);
+    store.emit(report({ type: 'statusSet', host, disabled }));
+    return { type: 'done' };
+  },
+);
+
+/** A host as a scheduler worker has read it. */
+export interface Sighting {
+  readonly host: string;
+  readonly usage: HostUsage;
+  readonly disabled: boolean;
+  /** `null` leaves it to the worker's cache. */
+  readonly instances: readonly string[] | null;
+}
+
+type HostsQuery = { readonly server: string; readonly hosts: readonly string[] };
+export type NodesReply = { readonly type: 'nodes'; readonly sightings: readonly Sighting[] };
+
+export const readNodes = new Procedure('readNodes', DATABASE, (store: CloudStore, query: HostsQuery): NodesReply => {
+  store.emit(report({ type: 'nodesRead', server: query.server }));
+  const sightings = query.hosts.map((host) => ({
+    host,
+    usage: store.get(NODES, host),
+    disabled: store.get(DISABLED, host),
+    instances: null,
+  }));
+  return { type: 'nodes', sightings };
+});
+
+export type InstancesReply = {
+  readonly type: 'instances';
+  readonly lists: readonly (readonly [host: string, servers: readonly string[]])[];
+};
+
+export const readInstances = new Procedure(
+  'readInstances',
+  DATABASE,
+  (store: CloudStore, { server, hosts }: HostsQuery): InstancesReply => {
+    const lists = hosts.map((host) => [host, store.get(SERVERS_ON, host)] as const);
+    const { group } = serverOf(store.env, server);
+    const members = lists.flatMap(([host, servers]) =>
+      servers
+        .filter((other) => group && serverOf(store.env, other).group === group)
+        .map((server) => ({ server, host })),
+    );
+    store.emit(report({ type: 'instancesRead', server, members }));
+    return { type: 'instances', lists };
+  },
+);
+
+export type ReloadReply = { readonly type: 'reloaded'; readonly instances: readonly string[] };
+
+export const reloadHost = new Procedure(
+  'reloadHost',
+  DATABASE,
+  (store: CloudStore, host: string): ReloadReply => ({ type: 'reloaded', instances: store.get(SERVERS_ON, host) }),
+);
+
+export type RowsReply = {
+  readonly type: 'rows';
+  readonly rows: readonly { readonly server: string; readonly state: string }[];
+};
+
+function rowsOf(store: CloudStore, servers: readonly string[]): RowsReply {
+  return {
+    type: 'rows',
+    rows: servers.map((server) => ({ server, state: `${store.actor(instanceAt(server)).value}` })),
+  };
+}
+
+export const readRows = new Procedure('readRows', DATABASE, rowsOf);
+
+export const readRowsOn = new Procedure('readRowsOn', DATABASE, (store: CloudStore, host: string) =>
+  rowsOf(store, store.get(SERVERS_ON, host)),
+);

@@ -1,0 +1,32 @@
+import { Table } from '../../src/kernel/model.ts';
+import { nodeUsage } from '../../src/placement/usage.ts';
+import type { HostUsage } from '../../src/placement/views.ts';
+import { type Deployment, hostOf, serverOf } from '../deployment.ts';
+
+// Indexes over the instance actors. A query reads these, so its footprint is only the column that it needs.
+
+/** A server's `host`, or `null` if it has none or is destroyed. */
+export const HOST_OF = new Table<string | null>(
+  'host of',
+  (server, env: Deployment) => serverOf(env, server).initial_host ?? null,
+);
+
+export const SERVERS_ON = new Table<readonly string[]>(
+  'servers on',
+  (host, env: Deployment) => env.initialServers.get(host) ?? [],
+);
+
+/** A deleted server stays a member. */
+export const MEMBERS = new Table<readonly string[]>('members of', (group, env: Deployment) =>
+  [...env.initialServers.values()]
+    .flat()
+    .filter((server) => serverOf(env, server).group?.name === group)
+    .sort(),
+);
+
+export const NODES = new Table<HostUsage>('compute node', (host, env: Deployment) => {
+  const flavors = (env.initialServers.get(host) ?? []).map((server) => serverOf(env, server).flavor);
+  return nodeUsage(hostOf(env, host), flavors, 0, 0);
+});
+
+export const DISABLED = new Table<boolean>('disabled', (host, env: Deployment) => hostOf(env, host).disabled);

@@ -1,0 +1,66 @@
+import { type Effect, note } from '../src/kernel/effects.ts';
+import type { HostUsage, HostView, RequestView } from '../src/placement/views.ts';
+import type { Failure, Fault } from './messages.ts';
+
+interface OnHost {
+  readonly server: string;
+  readonly host: string;
+}
+
+/** What actors report as it happens. Monitors keep their history from these, and explanations are told in them. */
+export type CloudFact =
+  | { readonly type: 'bootRequested'; readonly servers: readonly string[] }
+  | { readonly type: 'bootRefused'; readonly servers: readonly string[]; readonly refusal: string }
+  | {
+      readonly type: 'quotaCounted';
+      readonly servers: readonly string[];
+      readonly recheck: boolean;
+      /** How many servers of the project had a row. */
+      readonly counted: number;
+      readonly over: boolean;
+    }
+  | { readonly type: 'groupJoined'; readonly servers: readonly string[] }
+  | { readonly type: 'groupRead'; readonly server: string; readonly placed: readonly OnHost[] }
+  | { readonly type: 'candidatesListed'; readonly server: string; readonly hosts: readonly string[] }
+  | { readonly type: 'nodesRead'; readonly server: string }
+  | { readonly type: 'instancesRead'; readonly server: string; readonly members: readonly OnHost[] }
+  | {
+      readonly type: 'ranked';
+      readonly server: string;
+      readonly worker: string;
+      readonly round: number;
+      readonly request: RequestView;
+      readonly seen: readonly HostView[];
+      readonly order: readonly string[];
+    }
+  | {
+      readonly type: 'selected';
+      readonly servers: readonly string[];
+      readonly worker: string;
+      readonly hosts: readonly string[];
+      readonly alternates: readonly string[];
+    }
+  | ({ readonly type: 'allocated' | 'allocationRefused' | 'allocationReleased' } & OnHost)
+  | ({ readonly type: 'allocationKept'; readonly after: 'policy' | 'quota' | 'delete' } & OnHost)
+  | { readonly type: 'rowCreated' | 'deleteOverwritten'; readonly server: string }
+  | ({ readonly type: 'buildStarted'; readonly attempt: number } & OnHost)
+  | ({ readonly type: 'hostSet' | 'hostCleared' | 'activated' } & OnHost)
+  | ({ readonly type: 'policyChecked'; readonly others: readonly OnHost[]; readonly passed: boolean } & OnHost)
+  | ({ readonly type: 'spawned' | 'guestDestroyed' } & OnHost)
+  | ({ readonly type: 'spawnFailed'; readonly guestRemains: boolean } & OnHost)
+  | ({ readonly type: 'failedBuildCounted'; readonly failure: Failure | 'deleted'; readonly count: number } & OnHost)
+  | { readonly type: 'failedBuildsReset'; readonly host: string }
+  | { readonly type: 'rescheduled'; readonly server: string; readonly attempt: number }
+  | { readonly type: 'saveRefused'; readonly server: string; readonly save: string; readonly gone: boolean }
+  | { readonly type: 'failed'; readonly server: string; readonly host: string | null; readonly fault: Fault | null }
+  | { readonly type: 'deleteAccepted'; readonly server: string; readonly host: string | null }
+  | { readonly type: 'destroyed'; readonly server: string }
+  | { readonly type: 'nodeWritten'; readonly host: string; readonly usage: HostUsage }
+  | { readonly type: 'audited'; readonly host: string; readonly counted: readonly string[] }
+  | { readonly type: 'cacheUpdated'; readonly worker: string; readonly host: string; readonly trusted: boolean }
+  | { readonly type: 'statusSet'; readonly host: string; readonly disabled: boolean }
+  | { readonly type: 'driverSet'; readonly host: string; readonly broken: boolean };
+
+export function report(fact: CloudFact): Effect {
+  return note(fact);
+}

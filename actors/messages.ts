@@ -1,0 +1,120 @@
+import type { HostUsage } from '../src/placement/views.ts';
+
+export type Task = 'scheduling' | 'spawning' | 'deleting' | null;
+
+/** Why a build attempt failed. `cleanup` is a driver failure that also left its guest behind. */
+export type Failure = 'policy' | 'driver' | 'cleanup';
+
+export interface Fault {
+  /** The class of Nova's exception. */
+  readonly name: string;
+  /** The failure that the fault's text shows, if any. */
+  readonly shows: Failure | null;
+}
+
+/** The writes that an instance accepts or refuses. */
+export type InstanceEvent =
+  | { readonly type: 'request' }
+  | { readonly type: 'withdraw' }
+  | { readonly type: 'create' }
+  | { readonly type: 'handOver' }
+  | { readonly type: 'startBuild' }
+  | { readonly type: 'setHost'; readonly host: string | null }
+  | { readonly type: 'beginSpawn' }
+  | { readonly type: 'activate' }
+  | { readonly type: 'reschedule'; readonly guarded: boolean }
+  | { readonly type: 'touch' }
+  | { readonly type: 'fail'; readonly fault: Fault | null }
+  | { readonly type: 'delete' }
+  | { readonly type: 'markTerminated' }
+  | { readonly type: 'destroy' };
+
+export type SaveReply = { readonly type: 'saved' } | { readonly type: 'refused' };
+
+/** `host` is where the server still has to be terminated, or `null` if its records are gone already. */
+export type DeleteReply = { readonly type: 'deleting'; readonly host: string | null } | { readonly type: 'refused' };
+
+export type ProviderEvent =
+  | { readonly type: 'allocate'; readonly server: string }
+  | { readonly type: 'release'; readonly server: string }
+  | { readonly type: 'disable' }
+  | { readonly type: 'enable' };
+
+export type AllocateReply = { readonly type: 'allocated' } | { readonly type: 'full' };
+
+/** A server that a host's resource tracker counts. */
+export interface Tracked {
+  readonly server: string;
+  /** As of the last claim or audit. A finished build counts as I/O until then. */
+  readonly building: boolean;
+}
+
+export type TrackerEvent =
+  | { readonly type: 'claim'; readonly server: string }
+  | { readonly type: 'drop'; readonly server: string }
+  | { readonly type: 'recount'; readonly tracked: readonly Tracked[] }
+  | { readonly type: 'buildFailed'; readonly server: string; readonly failure: Failure | 'deleted' }
+  | { readonly type: 'buildSucceeded' };
+
+export type TrackerReply = { readonly type: 'usage'; readonly usage: HostUsage } | { readonly type: 'untracked' };
+
+export type HypervisorEvent =
+  | { readonly type: 'spawn'; readonly server: string; readonly injectedFailure: boolean }
+  | { readonly type: 'destroy'; readonly server: string }
+  | { readonly type: 'break' }
+  | { readonly type: 'repair' };
+
+export type DriverReply =
+  | { readonly type: 'spawned' }
+  | { readonly type: 'spawnFailed'; readonly guestRemains: boolean }
+  | { readonly type: 'destroyed' };
+
+/** What a compute tells every scheduler worker about one of its servers. */
+export interface Notice {
+  readonly type: 'arrived' | 'left';
+  readonly server: string;
+}
+
+export type CacheEvent = Notice | { readonly type: 'assume'; readonly server: string };
+
+export type TicketEvent = { readonly type: 'answer'; readonly refusal: string | null } | { readonly type: 'delete' };
+
+export type Done = { readonly type: 'done' };
+
+/** A group as the conductor read it. This is all that the scheduler will know of it. */
+export interface GroupSnapshot {
+  readonly members: readonly string[];
+  readonly hosts: readonly string[];
+}
+
+export interface SelectOrder {
+  readonly servers: readonly string[];
+  readonly group: GroupSnapshot | null;
+}
+
+export type SelectReply =
+  | { readonly type: 'selected'; readonly hosts: readonly string[]; readonly alternates: readonly string[] }
+  | { readonly type: 'noValidHost' };
+
+/** What travels with a build so that it can be tried again. */
+export interface Retry {
+  readonly alternates: readonly string[];
+  /** Whether a driver failed in any earlier attempt. Nova itself keeps only the last reason. */
+  readonly driverFailed: boolean;
+}
+
+export interface BuildOrder {
+  readonly server: string;
+  readonly host: string;
+  readonly attempt: number;
+  /** `null` when the request cannot be rescheduled. */
+  readonly retry: Retry | null;
+}
+
+export interface RescheduleOrder {
+  readonly server: string;
+  /** The attempt that failed. */
+  readonly attempt: number;
+  readonly failure: Failure;
+  readonly retry: Retry;
+}

@@ -1,0 +1,8 @@
+/** Sets of names are kept as sorted arrays, so that equal sets make equal states. */
+export function including(names: readonly string[], ...added: readonly string[]): string[] {
+  return [...new Set([...names, ...added])].sort();
+}
+
+export function excluding(names: readonly string[], ...removed: readonly string[]): string[] {
+  return names.filter((name) => !removed.includes(name));
+}

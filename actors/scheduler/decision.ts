@@ -1,0 +1,79 @@
+import { Procedure } from '../../src/kernel/model.ts';
+import { pickWindows } from '../../src/placement/picking.ts';
+import type { Server } from '../../src/placement/topology.ts';
+import type { InstancesReply, Sighting } from '../database/hosts.ts';
+import { type CloudStore, type Deployment, hostOf, serverOf } from '../deployment.ts';
+import { report } from '../facts.ts';
+import type { GroupSnapshot } from '../messages.ts';
+import { refersToServers } from '../placement/candidates.ts';
+import { CACHE } from '../roles.ts';
+import { hostView, requestView } from './views.ts';
+
+// A worker's own computations. They are procedures because they read its cache.
+
+/** Nova loads the servers of every host for every request. The model does so only when something will look. */
+export function needsInstances(env: Deployment, server: Server): boolean {
+  return env.pluginsRankHosts || refersToServers(server);
+}
+
+export function withInstances(sightings: readonly Sighting[], { lists }: InstancesReply): Sighting[] {
+  const read = new Map(lists);
+  return sightings.map((sighting) => ({ ...sighting, instances: read.get(sighting.host) ?? null }));
+}
+
+export type UntrustedReply = { readonly type: 'untrusted'; readonly hosts: readonly string[] };
+
+export const listUntrusted = new Procedure(
+  'listUntrusted',
+  null,
+  (store: CloudStore, { worker, hosts }: { worker: string; hosts: readonly string[] }): UntrustedReply => ({
+    type: 'untrusted',
+    hosts: hosts.filter((host) => store.actor(CACHE.at(worker, host)).value !== 'trusted'),
+  }),
+);
+
+/** Ranked hosts that have not been picked yet. */
+export interface Lineup {
+  readonly hosts: readonly string[];
+  /** How many at the front may be picked next. */
+  readonly open: number;
+  /** How many at the front stand in random order. */
+  readonly tied: number;
+}
+
+export const NO_LINEUP: Lineup = { hosts: [], open: 0, tied: 0 };
+
+/** A shuffle is made one pick at a time, so that only the part of the order that is used becomes a choice. */
+export function afterPick({ hosts, tied }: Lineup, picked: string): Lineup {
+  const index = hosts.indexOf(picked);
+  const stillTied = index < tied ? tied - 1 : tied;
+  return { hosts: hosts.toSpliced(index, 1), open: Math.max(stillTied, 1), tied: stillTied };
+}
+
+export interface Round {
+  readonly worker: string;
+  readonly server: string;
+  readonly round: number;
+  readonly group: GroupSnapshot | null;
+  readonly sightings: readonly Sighting[];
+}
+
+export type RankedReply = { readonly type: 'ranked'; readonly lineup: Lineup };
+
+export const rankHosts = new Procedure('rankHosts', null, (store: CloudStore, args: Round): RankedReply => {
+  const { env } = store;
+  const { worker, round, group, sightings } = args;
+  const server = serverOf(env, args.server);
+  const usesCache = needsInstances(env, server);
+  const none: readonly string[] = [];
+  const seen = sightings.map(({ host, usage, disabled, instances }) => {
+    const known = instances ?? (usesCache ? store.actor(CACHE.at(worker, host)).context.instances : none);
+    return hostView(hostOf(env, host), usage, disabled, known);
+  });
+  const request = requestView(server, group);
+  const { hosts, weights } = env.ranker.order(seen, request, round);
+  const order = hosts.map(({ name }) => name);
+  store.emit(report({ type: 'ranked', server: server.name, worker, round, request, seen, order }));
+  const { first, tied } = pickWindows(weights, env.settings.filter_scheduler);
+  return { type: 'ranked', lineup: { hosts: order, open: first, tied } };
+});

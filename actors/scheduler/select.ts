@@ -1,0 +1,184 @@
+import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
+import { all, ask, call, choose, reply, send } from '../../src/kernel/effects.ts';
+import { consume } from '../../src/placement/usage.ts';
+import { type InstancesReply, type NodesReply, readInstances, readNodes, type Sighting } from '../database/hosts.ts';
+import { type Deployment, specOf, type Types } from '../deployment.ts';
+import { report } from '../facts.ts';
+import type { AllocateReply, Done, SelectOrder, SelectReply } from '../messages.ts';
+import { including } from '../names.ts';
+import { deleteAllocations } from '../placement/allocations.ts';
+import { type CandidatesReply, listCandidates } from '../placement/candidates.ts';
+import { CACHE, providerAt } from '../roles.ts';
+import {
+  afterPick,
+  type Lineup,
+  listUntrusted,
+  NO_LINEUP,
+  needsInstances,
+  type RankedReply,
+  rankHosts,
+  type UntrustedReply,
+  withInstances,
+} from './decision.ts';
+
+interface Context extends SelectOrder {
+  readonly env: Deployment;
+  readonly worker: string;
+  /** This request's own view of the hosts. No other request sees what it consumes. */
+  readonly sightings: readonly Sighting[];
+  /** The host claimed for each server so far. */
+  readonly claimed: readonly string[];
+  readonly lineup: Lineup;
+  /** The hosts picked from the lineup, in order. */
+  readonly picked: readonly string[];
+}
+
+type Events = CandidatesReply | NodesReply | UntrustedReply | InstancesReply | RankedReply | AllocateReply | Done;
+
+const roundOf = ({ servers, claimed }: Context): number => Math.min(claimed.length, servers.length - 1);
+const current = (context: Context): string => context.servers[roundOf(context)] as string;
+const lastPick = ({ picked }: Context): string => picked.at(-1) as string;
+const hostsIn = (event: object): readonly string[] => (event as { hosts: readonly string[] }).hosts;
+
+/** Alternates are not claimed, and a host that Placement has just refused can be one. */
+function alternatesOf({ env, picked, claimed }: Context): string[] {
+  return picked.filter((host) => !claimed.includes(host)).slice(0, env.settings.scheduler.max_attempts - 1);
+}
+
+/** A scheduler worker's handling of one request: rank the candidates, claim in Placement, add alternates. */
+export const selectMachine: AnyStateMachine = setup({
+  types: {} as Types<Context, Events, SelectOrder>,
+  guards: {
+    foundAny: ({ event }) => hostsIn(event).length > 0,
+    needsInstances: ({ context: { env, servers } }) => needsInstances(env, specOf(env, servers)),
+    hasHostLeft: ({ context }) => context.lineup.hosts.length > 0,
+    hasServerLeft: ({ context }) => context.claimed.length < context.servers.length,
+    hasClaims: ({ context }) => context.claimed.length > 0,
+    ranksAgain: ({ context }) => context.servers.length > 1 && context.env.settings.scheduler.max_attempts > 1,
+    needsAlternate: ({ context }) =>
+      context.lineup.hosts.length > 0 && alternatesOf(context).length < context.env.settings.scheduler.max_attempts - 1,
+  },
+  actions: {
+    askPlacement: emit(({ context }) => ask(listCandidates, current(context))),
+    readNodes: emit(({ context, event }) => ask(readNodes, { server: current(context), hosts: hostsIn(event) })),
+    keepNodes: assign(({ event }) => ({ sightings: (event as NodesReply).sightings })),
+    consultCache: emit(({ context: { worker, sightings } }) =>
+      ask(listUntrusted, { worker, hosts: sightings.map(({ host }) => host) }),
+    ),
+    readInstances: emit(({ context, event }) =>
+      ask(readInstances, { server: current(context), hosts: hostsIn(event) }),
+    ),
+    keepInstances: assign(({ context, event }) => ({
+      sightings: withInstances(context.sightings, event as InstancesReply),
+    })),
+    rank: emit(({ context }) => {
+      const { worker, group, sightings } = context;
+      return ask(rankHosts, { worker, group, sightings, server: current(context), round: roundOf(context) });
+    }),
+    keepRanking: assign(({ context, event }) => {
+      assertEvent(event, 'ranked');
+      const { lineup } = event;
+      // The next round starts from this one's survivors. With no next round, only the use of the cache is of interest.
+      if (context.servers.length === 1) {
+        const cached = context.group ? context.sightings.filter(({ instances }) => instances === null) : [];
+        return { lineup, picked: [], sightings: cached, group: context.group && { members: [], hosts: [] } };
+      }
+      const byHost = new Map(context.sightings.map((sighting) => [sighting.host, sighting]));
+      return { lineup, picked: [], sightings: lineup.hosts.map((host) => byHost.get(host) as Sighting) };
+    }),
+    pickHost: emit(({ context: { lineup } }) => choose('host', lineup.hosts.slice(0, lineup.open))),
+    keepPick: assign(({ context, event }) => {
+      assertEvent(event, 'picked');
+      return { lineup: afterPick(context.lineup, event.option), picked: [...context.picked, event.option] };
+    }),
+    claim: emit(({ context }) => call(providerAt(lastPick(context)), { type: 'allocate', server: current(context) })),
+    writeIntoCache: emit(({ context }) => {
+      const host = lastPick(context);
+      const isShared = context.sightings.some((sighting) => sighting.host === host && sighting.instances === null);
+      const assume = send(CACHE.at(context.worker, host), { type: 'assume', server: current(context) });
+      return all(isShared && context.group !== null && assume);
+    }),
+    consume: assign(({ context }) => {
+      const { env, servers, group, claimed } = context;
+      const host = lastPick(context);
+      const consumed = ({ usage, instances, ...rest }: Sighting): Sighting => ({
+        ...rest,
+        usage: consume(usage, specOf(env, servers).flavor),
+        instances: group && instances ? including(instances, current(context)) : instances,
+      });
+      return {
+        claimed: [...claimed, host],
+        group: group && { members: group.members, hosts: including(group.hosts, host) },
+        sightings: context.sightings.map((sighting) => (sighting.host === host ? consumed(sighting) : sighting)),
+      };
+    }),
+    rollBack: emit(({ context }) => ask(deleteAllocations, context.servers.slice(0, context.claimed.length))),
+    answer: emit(({ context }) => {
+      const { servers, worker, claimed: hosts } = context;
+      const alternates = alternatesOf(context);
+      return all(
+        report({ type: 'selected', servers, worker, hosts, alternates }),
+        reply<SelectReply>({ type: 'selected', hosts, alternates }),
+      );
+    }),
+    refuse: emit(reply<SelectReply>({ type: 'noValidHost' })),
+  },
+}).createMachine({
+  id: 'select',
+  context: ({ input: { env, process, order } }) => ({
+    env,
+    worker: process,
+    ...order,
+    sightings: [],
+    claimed: [],
+    lineup: NO_LINEUP,
+    picked: [],
+  }),
+  initial: 'askingPlacement',
+  states: {
+    askingPlacement: {
+      entry: 'askPlacement',
+      on: { candidates: [{ guard: 'foundAny', target: 'readingNodes' }, { target: 'noValidHost' }] },
+    },
+    readingNodes: {
+      entry: 'readNodes',
+      on: {
+        nodes: [
+          { guard: 'needsInstances', target: 'consultingCache', actions: 'keepNodes' },
+          { target: 'ranking', actions: 'keepNodes' },
+        ],
+      },
+    },
+    consultingCache: {
+      entry: 'consultCache',
+      on: { untrusted: [{ guard: 'foundAny', target: 'readingInstances' }, { target: 'ranking' }] },
+    },
+    readingInstances: { entry: 'readInstances', on: { instances: { target: 'ranking', actions: 'keepInstances' } } },
+    ranking: { entry: 'rank', on: { ranked: { target: 'goingDownTheList', actions: 'keepRanking' } } },
+    goingDownTheList: {
+      always: [
+        { guard: 'hasHostLeft', target: 'picking' },
+        { guard: 'hasClaims', target: 'rollingBack' },
+        { target: 'noValidHost' },
+      ],
+    },
+    picking: { entry: 'pickHost', on: { picked: { target: 'claiming', actions: 'keepPick' } } },
+    claiming: {
+      entry: 'claim',
+      on: { allocated: { target: 'claimed', actions: ['writeIntoCache', 'consume'] }, full: 'goingDownTheList' },
+    },
+    claimed: {
+      always: [
+        { guard: 'hasServerLeft', target: 'ranking' },
+        { guard: 'ranksAgain', target: 'rankingAlternates' },
+        { target: 'gatheringAlternates' },
+      ],
+    },
+    rankingAlternates: { entry: 'rank', on: { ranked: { target: 'gatheringAlternates', actions: 'keepRanking' } } },
+    gatheringAlternates: { always: [{ guard: 'needsAlternate', target: 'pickingAlternate' }, { target: 'selected' }] },
+    pickingAlternate: { entry: 'pickHost', on: { picked: { target: 'gatheringAlternates', actions: 'keepPick' } } },
+    rollingBack: { entry: 'rollBack', on: { done: 'noValidHost' } },
+    selected: { type: 'final', entry: 'answer' },
+    noValidHost: { type: 'final', entry: 'refuse' },
+  },
+});

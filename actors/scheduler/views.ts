@@ -1,0 +1,48 @@
+import type { Host, Server } from '../../src/placement/topology.ts';
+import type { HostUsage, HostView, RequestView } from '../../src/placement/views.ts';
+import type { GroupSnapshot } from '../messages.ts';
+
+/** Written out field by field: this runs for every host of every decision, and a spread costs ten times as much. */
+export function hostView(host: Host, usage: HostUsage, disabled: boolean, instances: readonly string[]): HostView {
+  return {
+    name: host.name,
+    vcpus: host.vcpus,
+    memory_mb: host.memory_mb,
+    disk_gb: host.disk_gb,
+    cpu_allocation_ratio: host.cpu_allocation_ratio,
+    ram_allocation_ratio: host.ram_allocation_ratio,
+    disk_allocation_ratio: host.disk_allocation_ratio,
+    up: host.up,
+    aggregates: host.aggregates,
+    supported_instances: host.supported_instances,
+    hypervisor_type: host.hypervisor_type,
+    hypervisor_version: host.hypervisor_version,
+    cpu_info: host.cpu_info,
+    vcpus_used: usage.vcpus_used,
+    memory_mb_used: usage.memory_mb_used,
+    disk_gb_used: usage.disk_gb_used,
+    num_instances: usage.num_instances,
+    num_io_ops: usage.num_io_ops,
+    failed_builds: usage.failed_builds,
+    disabled,
+    instances,
+  };
+}
+
+export function requestView(server: Server, snapshot: GroupSnapshot | null): RequestView {
+  const { name, flavor, group, project_id, availability_zone, forced_host, image_properties, scheduler_hints } = server;
+  return {
+    server: name,
+    flavor,
+    project_id,
+    availability_zone,
+    image_properties,
+    scheduler_hints,
+    force_hosts: forced_host === undefined ? [] : [forced_host],
+    ignore_hosts: [],
+    group:
+      group && snapshot
+        ? { policy: group.policy, max_server_per_host: group.max_server_per_host, ...snapshot }
+        : undefined,
+  };
+}

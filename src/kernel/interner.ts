@@ -1,0 +1,74 @@
+import { hash } from 'node:crypto';
+import type { Cells } from './footprint.ts';
+import type { Key } from './keys.ts';
+import type { Pending } from './pending.ts';
+import type { Step } from './step.ts';
+
+interface Entry {
+  readonly value: unknown;
+  readonly high: number;
+  readonly low: number;
+}
+
+/** The values seen in one key, or all pending items. */
+class Pool {
+  readonly #byText = new Map<string, Entry>();
+  readonly #byIdentity = new Map<unknown, Entry>();
+  readonly #salt: string;
+
+  constructor(salt: string) {
+    this.#salt = salt;
+  }
+
+  intern(value: unknown): Entry {
+    const known = this.#byIdentity.get(value);
+    if (known) return known;
+    const text = JSON.stringify(value);
+    const equal = this.#byText.get(text);
+    if (equal) return equal;
+    const digest = hash('sha1', this.#salt + text, 'buffer');
+    const entry = { value, high: digest.readInt32LE(0), low: digest.readInt32LE(4) };
+    this.#byText.set(text, entry);
+    this.#byIdentity.set(value, entry);
+    return entry;
+  }
+}
+
+/**
+ * Makes equal values the same object, so that the transition table can compare by identity, and hashes them by
+ * content. A world's fingerprint is the sum of those hashes, so it is the same in every process and thread.
+ */
+export class Interner {
+  readonly #items = new Pool('');
+  readonly #pools = new Map<Key, Pool>();
+
+  /** The same step with shared values, and with its change to the fingerprint worked out. */
+  internStep(step: Step, taken: Pending, before: Cells): Step {
+    let deltaHigh = 0;
+    let deltaLow = 0;
+    const count = (entry: Entry, sign: number): unknown => {
+      deltaHigh = (deltaHigh + sign * entry.high) | 0;
+      deltaLow = (deltaLow + sign * entry.low) | 0;
+      return entry.value;
+    };
+    // A rest is never among the pending items, so taking it counts towards the fingerprint instead.
+    count(this.#items.intern(taken), taken.kind === 'rest' ? 1 : -1);
+    const sent = step.sent.map((item) => count(this.#items.intern(item), 1) as Pending);
+    const values = step.writes.map((key, index) => {
+      const pool = this.#poolOf(key);
+      count(pool.intern(before.get(key)), -1);
+      return count(pool.intern(step.values[index]), 1);
+    });
+    return { ...step, values, sent, deltaHigh, deltaLow };
+  }
+
+  #poolOf(key: Key): Pool {
+    let pool = this.#pools.get(key);
+    if (!pool) {
+      pool = new Pool(JSON.stringify([key.family.name, key.scope, key.name]));
+      pool.intern(key.initial);
+      this.#pools.set(key, pool);
+    }
+    return pool;
+  }
+}

@@ -1,0 +1,131 @@
+import { Footprint } from './footprint.ts';
+import { Interner } from './interner.ts';
+import type { Keys } from './keys.ts';
+import { type Machinery, pureMachinery } from './machinery.ts';
+import type { Stimulus, System, View } from './model.ts';
+import { request, rest } from './network.ts';
+import type { Move, Option, Pending } from './pending.ts';
+import { computeStep, type Step } from './step.ts';
+import { keysFor, SPENT, StepStore } from './store.ts';
+import { TransitionTable } from './transition-table.ts';
+import { Draft, type World } from './world.ts';
+
+export interface KernelOptions {
+  /** `table` memoises steps and keeps fingerprints, `direct` does neither, and `auto` drops a table that does not pay. */
+  readonly stepping?: 'table' | 'direct' | 'auto';
+  readonly machinery?: Machinery;
+}
+
+const MAX_TABLE_NODES = 600_000;
+/** A miss costs about twice a direct step, so the table pays once it answers half the lookups. */
+const MIN_HIT_RATE = 0.5;
+const TRIAL_MISSES = 8_000;
+const NOTHING: readonly Pending[] = [];
+
+/** A model as two functions: what can happen in a world, and the world after it has happened. */
+export class Kernel<Env = unknown> {
+  readonly system: System<Env>;
+  readonly #keys: Keys;
+  readonly #machinery: Machinery;
+  readonly #mayDropTable: boolean;
+  readonly #rests: (readonly Pending[])[] = [];
+  #table: TransitionTable | undefined;
+  #interner = new Interner();
+  #hits = 0;
+  #misses = 0;
+
+  constructor(system: System<Env>, { stepping = 'auto', machinery = pureMachinery }: KernelOptions = {}) {
+    this.system = system;
+    this.#keys = keysFor(system);
+    this.#machinery = machinery;
+    this.#mayDropTable = stepping === 'auto';
+    const tooBig = stepping === 'auto' && system.incremental;
+    this.#table = stepping === 'direct' || tooBig ? undefined : new TransitionTable();
+  }
+
+  get usesTable(): boolean {
+    return this.#table !== undefined;
+  }
+
+  begin(): Draft {
+    return new Draft(this.system.incremental ?? false);
+  }
+
+  /** What has to happen sooner or later. With nothing in flight, that is coming to rest. */
+  due(world: World): readonly Pending[] {
+    if (world.pending.length > 0) return world.pending;
+    if (world.finished) return NOTHING;
+    const known = this.#rests[world.rests] ?? [rest(world.rests)];
+    this.#rests[world.rests] = known;
+    return known;
+  }
+
+  /** The options of an item, less the faults whose budget is spent. */
+  optionsOf(world: World, item: Pending): readonly Option[] {
+    if (item.ordinary === item.options.length) return item.options;
+    return item.options.filter(
+      ({ budget }) =>
+        budget === undefined ||
+        (world.get(this.#keys.of(SPENT, budget)) as number) < (this.system.budgets?.[budget] ?? 0),
+    );
+  }
+
+  /** Everything that can happen next. It is empty only when the run is over. */
+  moves(world: World): Move[] {
+    if (world.finished) return [];
+    const items = [...this.due(world), ...world.background];
+    return items.flatMap((pending) => this.optionsOf(world, pending).map((option) => ({ pending, option })));
+  }
+
+  /** The world after a move, and what the move read, wrote and sent. */
+  step(world: World, { pending, option }: Move): { world: World; step: Step } {
+    const draft = world.draft();
+    return { world: draft, step: this.apply(draft, pending, option) };
+  }
+
+  /** `step`, in place. */
+  apply(draft: Draft, pending: Pending, option: Option): Step {
+    const step = this.preview(draft, pending, option);
+    draft.commit(pending, step, this.system.phases.length);
+    return step;
+  }
+
+  /** What a move would do. */
+  preview(world: World, pending: Pending, option: Option): Step {
+    const known = this.#table?.lookUp(option, world);
+    if (known) {
+      this.#hits++;
+      return known;
+    }
+    const computed = computeStep(this.system, this.#keys, this.#machinery, world, { pending, option });
+    if (!this.#table) return computed;
+    const step = this.#interner.internStep(computed, pending, world);
+    // An incremental check at rest depends on the path taken, not only on the cells that it reads.
+    if (!(pending.kind === 'rest' && this.system.incremental)) this.#table.store(option, world, step);
+    this.#reviewTable(this.#table);
+    return step;
+  }
+
+  /** Adds a request that no phase holds. Fingerprints do not cover it. */
+  inject(draft: Draft, stimulus: Stimulus): Pending {
+    const item = request(stimulus);
+    draft.add(item);
+    return item;
+  }
+
+  view(world: World): View<Env> {
+    return new StepStore(this.system, new Footprint(this.#keys, world));
+  }
+
+  #reviewTable(table: TransitionTable): void {
+    const isFull = table.size > MAX_TABLE_NODES;
+    if (++this.#misses < TRIAL_MISSES && !isFull) return;
+    const isWorthless = this.#mayDropTable && this.#hits < (this.#hits + this.#misses) * MIN_HIT_RATE;
+    this.#hits = 0;
+    this.#misses = 0;
+    if (!isFull && !isWorthless) return;
+    table.clear();
+    this.#interner = new Interner();
+    if (isWorthless) this.#table = undefined;
+  }
+}

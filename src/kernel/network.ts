@@ -1,0 +1,100 @@
+import type { EventObject } from 'xstate';
+import type { DriverCall } from './effects.ts';
+import type { Address, Lock, Stimulus, System } from './model.ts';
+import { addressLabel, type Message, makePending, Option, type Pending, processOf } from './pending.ts';
+
+/** Who is acting: an actor, or a procedure or stimulus, which has no address to answer to. */
+export interface Sender {
+  readonly process: string;
+  readonly thread: string;
+  readonly address: Address | undefined;
+}
+
+function labelOf(sender: Sender): string {
+  return sender.address ? addressLabel(sender.address) : sender.process;
+}
+
+function describe(message: Message, anyWorker: boolean): { to: string; what: string } {
+  if (message.type === 'event') return { to: addressLabel(message.to), what: message.event.type };
+  if (message.type === 'run') return { to: message.process, what: message.procedure.name };
+  if (message.type === 'start') {
+    return { to: anyWorker ? '' : message.to.process, what: `${message.to.role.name}(${message.to.name})` };
+  }
+  return { to: '', what: 'stimulus' };
+}
+
+/** A message between processes. It has one copy for each process that could take it. */
+export function delivery(system: System, sender: Sender, copies: readonly Message[], isReply: boolean): Pending {
+  const first = copies[0] as Message;
+  const channel = system.channel?.(sender.process, processOf(first)) ?? 'rpc';
+  const anyWorker = copies.length > 1;
+  const options = copies.map((copy) => new Option(anyWorker ? processOf(copy) : '', copy));
+  const caller = first.type === 'stimulus' ? undefined : first.caller;
+  // A lost reply looks like a timeout, so only the outward leg offers faults.
+  if (channel === 'rpc' && !isReply) {
+    if (system.budgets?.lost_messages) options.push(new Option('lost', null, 'lost_messages', caller));
+    if (system.budgets?.timeouts && caller) {
+      for (const copy of copies) {
+        const unanswered = { ...copy, caller: undefined };
+        options.push(new Option(`timeout at ${processOf(copy)}`, unanswered, 'timeouts', caller));
+      }
+    }
+  }
+  const { to, what } = describe(first, anyWorker);
+  const { thread, process: origin } = sender;
+  return makePending({ kind: 'delivery', thread, origin, from: labelOf(sender), to, what, channel, options });
+}
+
+function toSelf(sender: Sender, label: string, event: EventObject & Record<string, unknown>): Option {
+  if (!sender.address) throw new Error(`only an actor can wait for "${event.type}"`);
+  return new Option(label, { type: 'event', to: sender.address, event });
+}
+
+function ownItem(sender: Sender): Pick<Pending, 'thread' | 'origin' | 'to'> {
+  return { thread: sender.thread, origin: sender.process, to: labelOf(sender) };
+}
+
+export function grant(sender: Sender, lock: Lock): Pending {
+  const options = [toSelf(sender, '', { type: 'granted' })];
+  return makePending({ kind: 'grant', what: lock.name, options, ...ownItem(sender) });
+}
+
+export function pick(sender: Sender, what: string, choices: readonly string[]): Pending {
+  const options = choices.map((option) => toSelf(sender, option, { type: 'picked', option }));
+  return makePending({ kind: 'pick', what, options, ...ownItem(sender) });
+}
+
+export function timer(sender: Sender, name: string, delayMs: number, background: boolean): Pending {
+  const options = [toSelf(sender, '', { type: 'timer', name })];
+  return makePending({ kind: 'timer', what: name, delayMs, background, options, ...ownItem(sender) });
+}
+
+export function callTimeout(system: System, caller: Address, thread: string): Pending {
+  const sender = { process: caller.process, thread, address: caller };
+  const options = [toSelf(sender, '', { type: 'timeout' })];
+  return makePending({ kind: 'timer', what: 'timeout', delayMs: system.callTimeoutMs, options, ...ownItem(sender) });
+}
+
+export function driverResult(system: System, sender: Sender, call: DriverCall<EventObject>): Pending {
+  const { device, done, failure, channel } = call;
+  const result = (event: EventObject): Message => ({ type: 'event', to: device, event, caller: sender.address });
+  const options = [new Option('', result(done))];
+  if (failure && system.budgets?.[failure.budget]) {
+    options.push(new Option('fail', result(failure.event), failure.budget));
+  }
+  return makePending({ kind: 'driver', what: done.type, channel, options, ...ownItem(sender) });
+}
+
+export function request({ label, thread, effect }: Stimulus): Pending {
+  const options = [new Option('', { type: 'stimulus', effect })];
+  return makePending({ kind: 'request', thread, what: label, channel: 'rpc', options });
+}
+
+export function ambientFault(budget: string, targets: readonly Stimulus[]): Pending {
+  const options = targets.map(({ label, effect }) => new Option(label, { type: 'stimulus', effect }, budget));
+  return makePending({ kind: 'fault', thread: budget, what: budget, background: true, options });
+}
+
+export function rest(phase: number): Pending {
+  return makePending({ kind: 'rest', thread: '', what: `rest ${phase}`, options: [new Option('', null)] });
+}

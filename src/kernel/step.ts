@@ -1,0 +1,82 @@
+import { type Cells, Footprint } from './footprint.ts';
+import type { Key, Keys } from './keys.ts';
+import type { Machinery } from './machinery.ts';
+import type { Fact, Monitor, System, Violation } from './model.ts';
+import { ambientFault, request } from './network.ts';
+import type { Move, Pending } from './pending.ts';
+import { StepStore } from './store.ts';
+import { Turn } from './turn.ts';
+
+/** All that one move does to a world. It depends only on the move and on the values of `reads`. */
+export interface Step {
+  /** In order of first use, written keys included. */
+  readonly reads: readonly Key[];
+  readonly writes: readonly Key[];
+  /** The new value of each of `writes`. */
+  readonly values: readonly unknown[];
+  /** How many of the leading reads and writes are the model's own. The rest are the monitors'. */
+  readonly modelReads: number;
+  readonly modelWrites: number;
+  readonly sent: readonly Pending[];
+  readonly facts: readonly Fact[];
+  readonly violations: readonly Violation[];
+  /** What the step adds to the two halves of the world's fingerprint, where fingerprints are kept. */
+  readonly deltaHigh: number;
+  readonly deltaLow: number;
+}
+
+/** What a step needs to know of the world. */
+export interface Situation extends Cells {
+  /** How many times the system has come to rest. */
+  readonly rests: number;
+  /** The keys written since the last rest, or `null` if they are not tracked. */
+  touchedKeys(): readonly Key[] | null;
+}
+
+function issuePhase(system: System, rests: number): Pending[] {
+  const requests = (system.phases[rests] ?? []).map(request);
+  if (rests > 0) return requests;
+  const offers = Object.entries(system.ambientFaults ?? {}).filter(([budget]) => system.budgets?.[budget]);
+  return [...requests, ...offers.map(([budget, targets]) => ambientFault(budget, targets))];
+}
+
+/** Works a step out by running the machines and then the monitors. It changes nothing. */
+export function computeStep(system: System, keys: Keys, machinery: Machinery, world: Situation, move: Move): Step {
+  const footprint = new Footprint(keys, world);
+  const store = new StepStore(system, footprint);
+  const turn = new Turn(system, machinery, footprint, store);
+  turn.take(move);
+  const modelReads = footprint.reads.length;
+  const written = [...footprint.writes.keys()];
+
+  const violations: Violation[] = [];
+  const report = ({ name }: Monitor, message: string | undefined): void => {
+    if (message === undefined || violations.some(({ property }) => property === name)) return;
+    violations.push({ property: name, message });
+  };
+  const isRest = move.pending.kind === 'rest';
+  const isStart = isRest && world.rests === 0;
+  const touched = isRest && !isStart ? world.touchedKeys() : null;
+  for (const monitor of system.monitors) {
+    if (isStart) report(monitor, monitor.atStart?.(store));
+    if (isRest) report(monitor, monitor.atRest?.(store, touched));
+    if (monitor.observe) for (const fact of turn.facts) report(monitor, monitor.observe(store, fact));
+    if (!monitor.watches) continue;
+    for (const key of written) {
+      if ((monitor.watches as readonly unknown[]).includes(key.family)) report(monitor, monitor.changed?.(store, key));
+    }
+  }
+
+  return {
+    reads: footprint.reads,
+    writes: [...footprint.writes.keys()],
+    values: [...footprint.writes.values()],
+    modelReads,
+    modelWrites: written.length,
+    sent: isRest ? issuePhase(system, world.rests) : turn.sent,
+    facts: turn.facts,
+    violations,
+    deltaHigh: 0,
+    deltaLow: 0,
+  };
+}

@@ -1,0 +1,106 @@
+import type { AnyMachineSnapshot, AnyStateMachine, EventObject } from 'xstate';
+import type { Effect } from './effects.ts';
+import type { Footprint } from './footprint.ts';
+import { type Key, Keys } from './keys.ts';
+import { initialTransition } from './machinery.ts';
+import {
+  type ActorView,
+  type Address,
+  Handler,
+  type Lock,
+  Resident,
+  type Role,
+  type Store,
+  type System,
+  Table,
+} from './model.ts';
+
+/** An actor as the world holds it. A handler that is not running is `null`. */
+export class ActorCell {
+  readonly snapshot: AnyMachineSnapshot;
+  /** How often its process had been restarted when it was made. */
+  readonly epoch: number;
+  /** Who waits for a handler's reply. */
+  readonly caller: Address | undefined;
+  /** Those that a handler holds or waits for. */
+  readonly locks: readonly Lock[];
+
+  constructor(snapshot: AnyMachineSnapshot, epoch: number, caller?: Address, locks: readonly Lock[] = []) {
+    this.snapshot = snapshot;
+    this.epoch = epoch;
+    this.caller = caller;
+    this.locks = locks;
+  }
+
+  toJSON(): unknown {
+    return [this.snapshot.value, this.snapshot.context, this.epoch, this.caller, this.locks];
+  }
+}
+
+export const RESTARTS = new Table<number>('restarts', () => 0);
+export const SPENT = new Table<number>('spent', () => 0);
+
+export function machineFor(system: System, role: Role): AnyStateMachine {
+  const machine = system.machines.get(role);
+  if (!machine) throw new Error(`no machine plays the role "${role.name}"`);
+  return machine;
+}
+
+function freshResident(system: System, { role, process, name }: Address, epoch: number): ActorCell {
+  const birth = { env: system.env, process, name, order: undefined, restarted: epoch > 0 };
+  return new ActorCell(initialTransition(machineFor(system, role), birth).snapshot, epoch);
+}
+
+export function keysFor(system: System): Keys {
+  return new Keys((family, name, scope) => {
+    if (family instanceof Handler) return null;
+    if (family instanceof Resident) return freshResident(system, { role: family, process: scope, name }, 0);
+    return family.initial(name, system.env as never);
+  });
+}
+
+/** The world as procedures and monitors see it during one step. */
+export class StepStore<Env = unknown> implements Store<Env> {
+  readonly env: Env;
+  readonly emitted: Effect[] = [];
+  readonly #system: System<Env>;
+  readonly #footprint: Footprint;
+
+  constructor(system: System<Env>, footprint: Footprint) {
+    this.env = system.env;
+    this.#system = system;
+    this.#footprint = footprint;
+  }
+
+  get<Value>(table: Table<Value>, name: string): Value {
+    return this.#footprint.read(this.#footprint.keys.of(table, name)) as Value;
+  }
+
+  set<Value>(table: Table<Value>, name: string, value: Value): void {
+    this.#footprint.write(this.#footprint.keys.of(table, name), value);
+  }
+
+  emit(effect: Effect): void {
+    this.emitted.push(effect);
+  }
+
+  actor<Context, Event extends EventObject>(address: Address<Resident<Context, Event>>): ActorView<Context> {
+    return (this.cell(address) as ActorCell).snapshot;
+  }
+
+  keyOf({ role, name, process }: Address): Key {
+    return this.#footprint.keys.of(role, name, process);
+  }
+
+  epochOf(process: string): number {
+    return this.#system.restartable ? this.get(RESTARTS, process) : 0;
+  }
+
+  /** A restart only counts. Each resident that it wiped is made anew when it is next read. */
+  cell(address: Address): ActorCell | null {
+    const cell = this.#footprint.read(this.keyOf(address)) as ActorCell | null;
+    if (!this.#system.restartable || !cell || !(address.role instanceof Resident) || address.role.durable) return cell;
+    const epoch = this.epochOf(address.process);
+    return cell.epoch === epoch ? cell : freshResident(this.#system, address, epoch);
+  }
+}

@@ -1,0 +1,74 @@
+import type { Cells } from './footprint.ts';
+import type { Key } from './keys.ts';
+import type { Option } from './pending.ts';
+import type { Step } from './step.ts';
+
+/** A decision tree over the keys that a step reads, in the order that it reads them. */
+export class MemoNode {
+  /** The key to look at next; at a leaf there is none. */
+  readonly key: Key | undefined;
+  readonly step: Step | undefined;
+  /** Most nodes have one child, which then needs no map. */
+  firstValue: unknown = undefined;
+  first: MemoNode | undefined = undefined;
+  others: Map<unknown, MemoNode> | undefined = undefined;
+
+  constructor(step: Step, depth: number) {
+    this.key = step.reads[depth];
+    this.step = this.key ? undefined : step;
+  }
+
+  childFor(value: unknown): MemoNode | undefined {
+    return value === this.firstValue ? this.first : this.others?.get(value);
+  }
+
+  adopt(value: unknown, child: MemoNode): MemoNode {
+    if (this.first) {
+      this.others = (this.others ?? new Map<unknown, MemoNode>()).set(value, child);
+    } else {
+      this.firstValue = value;
+      this.first = child;
+    }
+    return child;
+  }
+}
+
+/**
+ * Remembers steps. Whole worlds rarely repeat, but the few cells that a step reads do, so the machines run once
+ * for each distinct local situation and the search runs on pointer comparisons.
+ */
+export class TransitionTable {
+  /** How many nodes the table holds, as a measure of its memory. */
+  size = 0;
+  #roots: Option[] = [];
+
+  lookUp(option: Option, cells: Cells): Step | undefined {
+    let node = option.memo;
+    while (node?.key) node = node.childFor(cells.get(node.key));
+    return node?.step;
+  }
+
+  store(option: Option, cells: Cells, step: Step): void {
+    if (!option.memo) {
+      option.memo = new MemoNode(step, 0);
+      this.#roots.push(option);
+    }
+    let node = option.memo;
+    for (const [depth, key] of step.reads.entries()) {
+      if (node.key !== key) throw new Error(`a step read ${key.label} where the same step once did not`);
+      const value = cells.get(key);
+      let child = node.childFor(value);
+      if (!child) {
+        child = node.adopt(value, new MemoNode(step, depth + 1));
+        this.size++;
+      }
+      node = child;
+    }
+  }
+
+  clear(): void {
+    for (const option of this.#roots) option.memo = undefined;
+    this.#roots = [];
+    this.size = 0;
+  }
+}

@@ -1,0 +1,93 @@
+import type { Key } from './keys.ts';
+import type { Pending } from './pending.ts';
+import type { Situation, Step } from './step.ts';
+import { Vector } from './vector.ts';
+
+/** The state of a whole system between two steps. It never changes: a step gives a new one. */
+export interface World extends Situation {
+  /** What must still happen before the system is at rest, oldest first. */
+  readonly pending: readonly Pending[];
+  readonly background: readonly Pending[];
+  /** Whether the system has come to rest with no phase left to issue. */
+  readonly finished: boolean;
+  readonly fingerprintHigh: number;
+  readonly fingerprintLow: number;
+  /** A private copy to step in place. It shares structure, so it costs only what is in flight. */
+  draft(): Draft;
+}
+
+interface Written {
+  readonly keys: readonly Key[];
+  readonly earlier: Written | null;
+}
+
+function remove(items: Pending[], item: Pending): void {
+  const index = items.indexOf(item);
+  if (index < 0) throw new Error(`"${item.what}" is not pending`);
+  // Most lists hold a few items, for which `splice` costs several times this loop.
+  for (let next = index + 1; next < items.length; next++) items[next - 1] = items[next] as Pending;
+  items.pop();
+}
+
+/** A world that its one owner steps in place, for runs that never look back. */
+export class Draft implements World {
+  pending: Pending[] = [];
+  background: Pending[] = [];
+  rests = 0;
+  finished = false;
+  fingerprintHigh = 0;
+  fingerprintLow = 0;
+  readonly #cells: Vector;
+  readonly #tracksWrites: boolean;
+  #written: Written | null = null;
+
+  constructor(tracksWrites: boolean, cells: Vector = new Vector()) {
+    this.#tracksWrites = tracksWrites;
+    this.#cells = cells;
+  }
+
+  get(key: Key): unknown {
+    const value = this.#cells.get(key.id);
+    return value === undefined ? key.initial : value;
+  }
+
+  touchedKeys(): readonly Key[] | null {
+    if (!this.#tracksWrites) return null;
+    const keys = new Set<Key>();
+    for (let link = this.#written; link; link = link.earlier) for (const key of link.keys) keys.add(key);
+    return [...keys];
+  }
+
+  draft(): Draft {
+    const copy = new Draft(this.#tracksWrites, this.#cells.fork());
+    copy.pending = this.pending.slice();
+    copy.background = this.background.slice();
+    copy.rests = this.rests;
+    copy.finished = this.finished;
+    copy.fingerprintHigh = this.fingerprintHigh;
+    copy.fingerprintLow = this.fingerprintLow;
+    copy.#written = this.#written;
+    return copy;
+  }
+
+  add(item: Pending): void {
+    (item.background ? this.background : this.pending).push(item);
+    if (!item.background) this.finished = false;
+  }
+
+  commit(taken: Pending, step: Step, phaseCount: number): void {
+    if (taken.kind === 'rest') {
+      this.finished = this.rests >= phaseCount;
+      this.rests++;
+      this.#written = null;
+    } else {
+      remove(taken.background ? this.background : this.pending, taken);
+      if (this.#tracksWrites) this.#written = { keys: step.writes, earlier: this.#written };
+    }
+    const { writes, values, sent } = step;
+    for (let index = 0; index < writes.length; index++) this.#cells.set((writes[index] as Key).id, values[index]);
+    for (let index = 0; index < sent.length; index++) this.add(sent[index] as Pending);
+    this.fingerprintHigh = (this.fingerprintHigh + step.deltaHigh) | 0;
+    this.fingerprintLow = (this.fingerprintLow + step.deltaLow) | 0;
+  }
+}
