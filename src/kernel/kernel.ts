@@ -25,6 +25,8 @@ const NOTHING: readonly Pending[] = [];
 /** A model as two functions: what can happen in a world, and the world after it has happened. */
 export class Kernel<Env = unknown> {
   readonly system: System<Env>;
+  /** Asks for fingerprints even without the table, at the price of hashing every value written. */
+  keepsFingerprints = false;
   readonly #keys: Keys;
   readonly #machinery: Machinery;
   readonly #mayDropTable: boolean;
@@ -98,11 +100,11 @@ export class Kernel<Env = unknown> {
       return known;
     }
     const computed = computeStep(this.system, this.#keys, this.#machinery, world, { pending, option });
-    if (!this.#table) return computed;
+    if (!this.#table && !this.keepsFingerprints) return computed;
     const step = this.#interner.internStep(computed, pending, world);
     // An incremental check at rest depends on the path taken, not only on the cells that it reads.
-    if (!(pending.kind === 'rest' && this.system.incremental)) this.#table.store(option, world, step);
-    this.#reviewTable(this.#table);
+    if (!(pending.kind === 'rest' && this.system.incremental)) this.#table?.store(option, world, step);
+    this.#reviewTable();
     return step;
   }
 
@@ -117,14 +119,14 @@ export class Kernel<Env = unknown> {
     return new StepStore(this.system, new Footprint(this.#keys, world));
   }
 
-  #reviewTable(table: TransitionTable): void {
-    const isFull = table.size > MAX_TABLE_NODES;
+  #reviewTable(): void {
+    const isFull = (this.#table?.size ?? 0) > MAX_TABLE_NODES;
     if (++this.#misses < TRIAL_MISSES && !isFull) return;
     const isWorthless = this.#mayDropTable && this.#hits < (this.#hits + this.#misses) * MIN_HIT_RATE;
     this.#hits = 0;
     this.#misses = 0;
-    if (!isFull && !isWorthless) return;
-    table.clear();
+    if (this.#table && !isFull && !isWorthless) return;
+    this.#table?.clear();
     this.#interner = new Interner();
     if (isWorthless) this.#table = undefined;
   }

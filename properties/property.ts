@@ -1,0 +1,38 @@
+import type { CloudView, Deployment } from '../actors/deployment.ts';
+import type { CloudFact } from '../actors/facts.ts';
+import { ALLOCATED_ON } from '../actors/placement/allocations.ts';
+import { HYPERVISOR, INSTANCE, PROVIDER, TRACKER } from '../actors/roles.ts';
+import type { Key } from '../src/kernel/keys.ts';
+import type { Monitor } from '../src/kernel/model.ts';
+
+export interface Property extends Monitor<Deployment, CloudFact> {
+  /** An advisory is a matter of policy, and is checked only when it is named. */
+  readonly kind: 'invariant' | 'advisory';
+}
+
+type Check = (view: CloudView, name: string) => string | undefined;
+type AtRest = (view: CloudView, touched: readonly Key[] | null) => string | undefined;
+
+export function firstViolation(view: CloudView, names: Iterable<string>, check: Check): string | undefined {
+  for (const name of names) {
+    const violation = check(view, name);
+    if (violation !== undefined) return violation;
+  }
+  return undefined;
+}
+
+function namesIn(touched: readonly Key[], families: readonly unknown[]): Set<string> {
+  return new Set(touched.filter(({ family }) => families.includes(family)).map(({ name }) => name));
+}
+
+/** Checks, at rest, each server that can have changed since the last rest. */
+export function eachServer(check: Check): AtRest {
+  return (view, touched) =>
+    firstViolation(view, touched ? namesIn(touched, [INSTANCE, ALLOCATED_ON]) : view.env.servers.keys(), check);
+}
+
+/** Checks, at rest, each host that can have changed since the last rest. */
+export function eachHost(check: Check): AtRest {
+  return (view, touched) =>
+    firstViolation(view, touched ? namesIn(touched, [PROVIDER, HYPERVISOR, TRACKER]) : view.env.hosts.keys(), check);
+}

@@ -1,0 +1,43 @@
+import type { Deployment } from '../../actors/deployment.ts';
+import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../placement/quota.ts';
+import { createRanker } from '../placement/ranking.ts';
+import type { Topology } from '../placement/topology.ts';
+
+/** Which limits would be passed if every server of the scenario existed at once. */
+function reachableLimits({ servers, settings }: Topology): Deployment['canReach'] {
+  const byProject = new Map<string, QuotaUsage>();
+  const byGroup = new Map<string, number>();
+  let boots = 0;
+  for (const { project_id, flavor, group, initial_host } of servers.values()) {
+    byProject.set(project_id, addServers(byProject.get(project_id) ?? NO_QUOTA_USAGE, flavor, 1));
+    if (group) byGroup.set(group.name, (byGroup.get(group.name) ?? 0) + 1);
+    if (initial_host === undefined) boots++;
+  }
+  const slots = settings.DEFAULT.max_concurrent_builds;
+  return {
+    quota: [...byProject.values()].some((usage) => exceededQuota(usage, settings.quota)),
+    memberQuota: [...byGroup.values()].some((members) => isOverLimit(members, settings.quota.server_group_members)),
+    buildSlots: slots > 0 && boots > slots,
+  };
+}
+
+function initialServersOf({ servers }: Topology): Map<string, string[]> {
+  const byHost = new Map<string, string[]>();
+  for (const { name, initial_host: host } of servers.values()) {
+    if (host !== undefined) byHost.set(host, [...(byHost.get(host) ?? []), name].sort());
+  }
+  return byHost;
+}
+
+export function deploy(topology: Topology): Deployment {
+  const { scheduler, filter_scheduler, DEFAULT } = topology.settings;
+  return {
+    ...topology,
+    ranker: createRanker(filter_scheduler, { defaultZone: DEFAULT.default_availability_zone }),
+    workers: Array.from({ length: scheduler.workers }, (_, index) => `scheduler-${index + 1}`),
+    initialServers: initialServersOf(topology),
+    canReach: reachableLimits(topology),
+    pluginsRankHosts: false,
+    toJSON: () => undefined,
+  };
+}

@@ -1,0 +1,39 @@
+import type { CloudView } from '../../actors/deployment.ts';
+import { instanceAt, providerAt, ticketAt, trackerAt } from '../../actors/roles.ts';
+import type { HostOutcome, Outcome, ServerOutcome, ServerStatus } from '../trace/outcome.ts';
+
+const STATUSES: Readonly<Record<string, ServerStatus>> = {
+  requested: 'BUILD',
+  created: 'BUILD',
+  building: 'BUILD',
+  active: 'ACTIVE',
+  error: 'ERROR',
+  terminated: 'DELETED',
+  destroyed: 'DELETED',
+  withdrawn: 'DELETED',
+};
+
+/** `undefined` for a server that has not been asked for yet. */
+export function serverOutcome(view: CloudView, name: string): ServerOutcome | undefined {
+  const { value, context } = view.actor(instanceAt(name));
+  const status = STATUSES[value as string];
+  if (status === undefined || value === 'withdrawn') {
+    const { refusal } = view.actor(ticketAt(name)).context;
+    if (refusal !== null) return { status: 'REJECTED', host: null, fault: refusal };
+  }
+  const fault = status === 'ERROR' ? (context.fault?.name ?? null) : null;
+  return status && { status, host: status === 'DELETED' ? null : context.host, fault };
+}
+
+export function hostOutcome(view: CloudView, name: string): HostOutcome {
+  const { failedBuilds } = view.actor(trackerAt(name)).context;
+  return { failed_builds: failedBuilds, allocated: { ...view.actor(providerAt(name)).context.used } };
+}
+
+export function outcomeOf(view: CloudView): Outcome {
+  const servers = [...view.env.servers.keys()].map((name) => [name, serverOutcome(view, name)] as const);
+  return {
+    servers: Object.fromEntries(servers.flatMap(([name, outcome]) => (outcome ? [[name, outcome]] : []))),
+    hosts: Object.fromEntries([...view.env.hosts.keys()].map((name) => [name, hostOutcome(view, name)])),
+  };
+}

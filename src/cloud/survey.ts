@@ -1,0 +1,97 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import type { Move } from '../kernel/pending.ts';
+import type { Step } from '../kernel/step.ts';
+import type { World } from '../kernel/world.ts';
+import { LIMITS } from '../scenario/limits.ts';
+import { play } from '../search/play.ts';
+import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
+import { Sampler } from '../search/sampler.ts';
+import { estimatedSteps, type Model } from './model.ts';
+import { outcomeOf } from './outcome.ts';
+import { Tally } from './tally.ts';
+
+export interface SurveyPlan {
+  readonly seed: number;
+  readonly strategy: StrategyName;
+  /** The runs are numbered from 0, and this search takes those below `runs`. */
+  readonly runs: number;
+  readonly timeMs?: number;
+}
+
+const SLICE_MS = 50;
+const MAX_REMEMBERED_ENDS = 100_000;
+/** Up to this many steps a run, the table gives fingerprints for free. Above it, only the first runs are counted. */
+const SHORT_RUN = 600;
+const STEPS_COUNTED_IN_LONG_RUNS = 5_000;
+
+export function samplerFor(
+  model: Model,
+  { seed, strategy }: Pick<SurveyPlan, 'seed' | 'strategy'>,
+  run: number,
+): Sampler {
+  return new Sampler(model, STRATEGIES[strategy], seed, run);
+}
+
+/** How many of a search's runs have their states counted. */
+export function countedRuns(model: Model): number {
+  const steps = estimatedSteps(model);
+  return steps <= SHORT_RUN ? Infinity : Math.floor(STEPS_COUNTED_IN_LONG_RUNS / steps);
+}
+
+/** Makes seeded runs of one model and tallies what they show. */
+export class Surveyor {
+  readonly tally = new Tally();
+  readonly #model: Model;
+  readonly #plan: Pick<SurveyPlan, 'seed' | 'strategy'>;
+  readonly #countedRuns: number;
+  readonly #outcomeByEnd = new Map<number, string>();
+
+  constructor(model: Model, plan: Pick<SurveyPlan, 'seed' | 'strategy'>) {
+    this.#model = model;
+    this.#plan = plan;
+    this.#countedRuns = countedRuns(model);
+  }
+
+  sample(run: number): void {
+    const { tally } = this;
+    const { kernel } = this.#model;
+    const sampler = samplerFor(this.#model, this.#plan, run);
+    const isCounted = run < this.#countedRuns;
+    kernel.keepsFingerprints = isCounted;
+    const pilot = {
+      next: (world: World): Move => sampler.next(world),
+      saw(move: Move, step: Step, world: World): void {
+        sampler.saw(move, step, world);
+        if (isCounted) tally.states.add(world.fingerprintHigh, world.fingerprintLow);
+        if (step.facts.length > 0) tally.noteFacts(step.facts);
+      },
+    };
+    const { world, steps, findings } = play(kernel, pilot, { maxSteps: LIMITS.stepsPerRun });
+    tally.noteRun(run, steps, findings, this.#outcomeText(world, isCounted));
+  }
+
+  #outcomeText(world: World, hasFingerprint: boolean): string {
+    const describe = (): string => JSON.stringify(outcomeOf(this.#model.kernel.view(world)));
+    if (!hasFingerprint) return describe();
+    const end = (world.fingerprintHigh >>> 11) * 2 ** 32 + (world.fingerprintLow >>> 0);
+    if (this.#outcomeByEnd.size > MAX_REMEMBERED_ENDS) this.#outcomeByEnd.clear();
+    const known = this.#outcomeByEnd.get(end);
+    if (known !== undefined) return known;
+    const text = this.tally.sharedText(describe());
+    this.#outcomeByEnd.set(end, text);
+    return text;
+  }
+}
+
+export async function survey(model: Model, plan: SurveyPlan): Promise<Tally> {
+  const surveyor = new Surveyor(model, plan);
+  const deadline = performance.now() + (plan.timeMs ?? Infinity);
+  let run = 0;
+  do {
+    const pause = Math.min(performance.now() + SLICE_MS, deadline);
+    do surveyor.sample(run++);
+    while (run < plan.runs && performance.now() < pause);
+    await nextTurn();
+  } while (run < plan.runs && performance.now() < deadline);
+  return surveyor.tally;
+}

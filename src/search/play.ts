@@ -1,0 +1,53 @@
+import type { Kernel } from '../kernel/kernel.ts';
+import type { Violation } from '../kernel/model.ts';
+import type { Move } from '../kernel/pending.ts';
+import type { Step } from '../kernel/step.ts';
+import type { Draft } from '../kernel/world.ts';
+
+/** Decides a run. Sampling, replay and shrinking differ only in this. */
+export interface Pilot {
+  /** `undefined` ends the run early. */
+  next(world: Draft): Move | undefined;
+  /** Is told what the move did. */
+  saw(move: Move, step: Step, world: Draft): void;
+}
+
+/** A property's first violation in a run. Steps count from 1. */
+export interface Finding extends Violation {
+  readonly step: number;
+}
+
+export interface Played {
+  readonly world: Draft;
+  readonly steps: number;
+  readonly findings: readonly Finding[];
+}
+
+export interface PlayOptions {
+  readonly from?: Draft;
+  /** Ends the run at the first violation of this property. */
+  readonly until?: string;
+  readonly maxSteps?: number;
+}
+
+export class StepLimitError extends Error {}
+
+export function play(kernel: Kernel, pilot: Pilot, { from, until, maxSteps = Infinity }: PlayOptions = {}): Played {
+  const world = from ?? kernel.begin();
+  const findings: Finding[] = [];
+  let steps = 0;
+  while (!world.finished) {
+    const move = pilot.next(world);
+    if (!move) break;
+    if (++steps > maxSteps) throw new StepLimitError(`a run passed the limit of ${maxSteps} steps`);
+    const step = kernel.apply(world, move.pending, move.option);
+    pilot.saw(move, step, world);
+    if (step.violations.length === 0) continue;
+    for (const violation of step.violations) {
+      if (!findings.some(({ property }) => property === violation.property))
+        findings.push({ ...violation, step: steps });
+    }
+    if (findings.some(({ property }) => property === until)) break;
+  }
+  return { world, steps, findings };
+}

@@ -1,0 +1,23 @@
+import type { Resources } from '../placement/views.ts';
+
+export type ServerStatus = 'ACTIVE' | 'ERROR' | 'BUILD' | 'DELETED' | 'REJECTED';
+
+export interface ServerOutcome {
+  readonly status: ServerStatus;
+  readonly host: string | null;
+  /** The class of Nova's exception, for a server in ERROR or one that the API rejected. */
+  readonly fault: string | null;
+}
+
+export interface HostOutcome {
+  /** The compute's own counter. The scheduler's copy can lag behind it. */
+  readonly failed_builds: number;
+  /** Leaked allocations included. */
+  readonly allocated: Resources;
+}
+
+/** The state of a cloud as its users and operators would see it. */
+export interface Outcome {
+  readonly servers: Readonly<Record<string, ServerOutcome>>;
+  readonly hosts: Readonly<Record<string, HostOutcome>>;
+}
