@@ -8,6 +8,7 @@ import type { Move, Option, Pending } from './pending.ts';
 import { computeStep, type Step } from './step.ts';
 import { keysFor, SPENT, StepStore } from './store.ts';
 import { TransitionTable } from './transition-table.ts';
+import { shareTwins } from './twins.ts';
 import { Draft, type World } from './world.ts';
 
 export interface KernelOptions {
@@ -100,7 +101,7 @@ export class Kernel<Env = unknown> {
       return known;
     }
     const computed = computeStep(this.system, this.#keys, this.#machinery, world, { pending, option });
-    if (!this.#table && !this.keepsFingerprints) return computed;
+    if (!this.#table && !this.keepsFingerprints) return shareTwins(computed, world);
     const step = this.#interner.internStep(computed, pending, world);
     // An incremental check at rest depends on the path taken, not only on the cells that it reads.
     if (!(pending.kind === 'rest' && this.system.incremental)) this.#table?.store(option, world, step);

@@ -1,0 +1,20 @@
+import { sameName } from './choice.ts';
+import type { Pending } from './pending.ts';
+import type { Step } from './step.ts';
+import type { World } from './world.ts';
+
+/**
+ * Makes equal items in flight one object, as the interner does. Taking either then takes the older one, so a seed
+ * gives the same run with and without the table.
+ */
+export function shareTwins(step: Step, world: World): Step {
+  let { sent } = step;
+  for (const [index, item] of step.sent.entries()) {
+    const isTwin = (other: Pending): boolean =>
+      other !== item && sameName(other, item) && JSON.stringify(other) === JSON.stringify(item);
+    const inFlight = item.background ? world.background : world.pending;
+    const twin = inFlight.find(isTwin) ?? sent.find((other, at) => at < index && isTwin(other));
+    if (twin) sent = sent.with(index, twin);
+  }
+  return sent === step.sent ? step : { ...step, sent };
+}
