@@ -20,7 +20,12 @@ export type CloudFact =
       readonly over: boolean;
     }
   | { readonly type: 'groupJoined'; readonly servers: readonly string[] }
-  | { readonly type: 'groupRead'; readonly server: string; readonly placed: readonly OnHost[] }
+  | {
+      readonly type: 'groupRead';
+      readonly server: string;
+      readonly members: readonly string[];
+      readonly placed: readonly OnHost[] | null;
+    }
   | { readonly type: 'candidatesListed'; readonly server: string; readonly hosts: readonly string[] }
   | { readonly type: 'nodesRead'; readonly server: string }
   | { readonly type: 'instancesRead'; readonly server: string; readonly members: readonly OnHost[] }

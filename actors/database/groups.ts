@@ -47,11 +47,11 @@ export type GroupReply = { readonly type: 'group'; readonly group: GroupSnapshot
 export const readGroup = new Procedure('readGroup', DATABASE, (store: CloudStore, server: string): GroupReply => {
   const { name, policy } = groupOf(store, server);
   const members = store.get(MEMBERS, name);
-  const placed = placedMembers(store, members);
-  // Only the affinity filter and plugins look at the hosts; leaving them out otherwise merges states.
+  // Only the affinity filter and plugins look at the hosts; leaving them out otherwise keeps requests independent.
   const hostsMatter = policy === 'affinity' || store.env.pluginsRankHosts;
-  if (hostsMatter) store.emit(report({ type: 'groupRead', server, placed }));
-  const hosts = hostsMatter ? including([], ...placed.map(({ host }) => host)) : [];
+  const placed = hostsMatter ? placedMembers(store, members) : null;
+  store.emit(report({ type: 'groupRead', server, members, placed }));
+  const hosts = including([], ...(placed ?? []).map(({ host }) => host));
   return { type: 'group', group: { members, hosts } };
 });
 

@@ -1,8 +1,10 @@
 import { ZED_CAST } from '../../actors/casts.ts';
 import { computeProcess, DATABASE, type Deployment, PLACEMENT } from '../../actors/deployment.ts';
-import { PROPERTIES } from '../../properties/index.ts';
+import { PROPERTIES, PROPERTY_NAMES } from '../../properties/index.ts';
 import { Kernel, type KernelOptions } from '../kernel/kernel.ts';
 import type { System } from '../kernel/model.ts';
+import { InputError } from '../scenario/errors.ts';
+import { unknownName } from '../scenario/report.ts';
 import { operationsOf, resolveFaults, resolveLatencies, resolveTopology } from '../scenario/resolve.ts';
 import type { LatencyClass, Operation, Scenario } from '../scenario/types.ts';
 import type { Terrain } from '../search/strategy.ts';
@@ -12,6 +14,7 @@ import { ambientFaults, stimulusFor } from './stimuli.ts';
 /** A scenario cast as actors, ready to be stepped. */
 export interface Model extends Terrain {
   readonly scenario: Scenario;
+  readonly options: ModelOptions;
   readonly env: Deployment;
   readonly kernel: Kernel<Deployment>;
   /** The names of those being checked. */
@@ -42,6 +45,8 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
   const env = deploy(resolveTopology(scenario));
   const phases = scenario.steps.map(operationsOf);
   const budgets = resolveFaults(scenario);
+  const unknown = options.properties?.find((name) => !PROPERTY_NAMES.includes(name));
+  if (unknown !== undefined) throw new InputError(unknownName('property', unknown, PROPERTY_NAMES));
   const monitors = PROPERTIES.filter(({ name, kind }) =>
     options.properties ? options.properties.includes(name) : kind === 'invariant' || scenario.expect.includes(name),
   );
@@ -61,6 +66,7 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
   };
   return {
     scenario,
+    options,
     env,
     kernel: new Kernel(system, options),
     properties: monitors.map(({ name }) => name),

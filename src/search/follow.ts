@@ -14,6 +14,13 @@ function lastIndexes(choices: readonly Choice[], nameOf: (name: Name) => string)
   return new Map(choices.map((choice, index) => [nameOf(choice), index]));
 }
 
+interface FollowOptions {
+  /** Whether to go on when the choices run out. */
+  readonly finish?: boolean;
+  /** Never leaves a thread that still has work, whatever the choices say. */
+  readonly serial?: boolean;
+}
+
 /**
  * Replays choices by what they mean, on a model that may have changed. A choice that no longer applies is passed
  * over, and a step that the choices never mention is taken when it holds up one that they do. When the choices run
@@ -22,29 +29,30 @@ function lastIndexes(choices: readonly Choice[], nameOf: (name: Name) => string)
 export class Follower implements Pilot {
   /** The index of the first choice that could not be taken as it stands. */
   firstDifference: number | undefined;
+  /** The indexes of the choices that did not apply in any form. */
+  readonly passedOver = new Set<number>();
   readonly #kernel: Kernel;
   readonly #choices: readonly Choice[];
   readonly #finishes: boolean;
+  readonly #isSerial: boolean;
   #lastByFullName: Map<string, number> | undefined;
   #lastByRoughName: Map<string, number> | undefined;
   #cursor = 0;
   #thread = '';
 
-  constructor(kernel: Kernel, choices: readonly Choice[], { finish = true }: { finish?: boolean } = {}) {
+  constructor(kernel: Kernel, choices: readonly Choice[], { finish = true, serial = false }: FollowOptions = {}) {
+    this.#isSerial = serial;
     this.#kernel = kernel;
     this.#choices = choices;
     this.#finishes = finish;
-  }
-
-  /** How many of the choices have been taken or passed over. */
-  get progress(): number {
-    return this.#cursor;
   }
 
   next(world: Draft): Move | undefined {
     const due = this.#kernel.due(world);
     for (; this.#cursor < this.#choices.length; this.#cursor++) {
       const choice = this.#choices[this.#cursor] as Choice;
+      const unfinished = this.#isSerial && choice.thread !== this.#thread && due.find((item) => this.#continues(item));
+      if (unfinished) return plainly(unfinished);
       const exact = findPending(choice, due) ?? findPending(choice, world.background);
       if (exact) return this.#take(world, exact, choice);
       this.firstDifference ??= this.#cursor;
@@ -52,13 +60,18 @@ export class Follower implements Pilot {
       if (alike) return this.#take(world, alike, choice);
       const obstacle = this.#obstacle(world, due, choice);
       if (obstacle) return plainly(obstacle);
+      this.passedOver.add(this.#cursor);
     }
     if (!this.#finishes) return undefined;
-    return plainly(due.find(({ thread }) => thread === this.#thread) ?? (due[0] as Pending));
+    return plainly(due.find((item) => this.#continues(item)) ?? (due[0] as Pending));
   }
 
   saw({ pending }: Move): void {
     this.#thread = pending.thread;
+  }
+
+  #continues({ thread }: Pending): boolean {
+    return thread === this.#thread && thread !== '';
   }
 
   #take(world: World, pending: Pending, choice: Choice): Move | undefined {

@@ -1,8 +1,8 @@
+import { sameName } from '../kernel/choice.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Key } from '../kernel/keys.ts';
 import { Follower } from './follow.ts';
-import { choicesOf, type Entry } from './record.ts';
-import { witness } from './shrink.ts';
+import { choicesOf, type Entry, record } from './record.ts';
 
 /** Two steps of different threads, by index. With `second` put first, the violation went away. */
 export interface Race {
@@ -29,10 +29,25 @@ function reversed(entries: readonly Entry[], first: number, second: number): Ent
   return [...entries.slice(0, first), ...swapped, ...entries.slice(second + 1)];
 }
 
+/** Whether the thread of `first` still acts on what it knew, after `second` or in the violation itself. */
+function outlives(entries: readonly Entry[], { first, second }: Race, lastStep: number): boolean {
+  const later = second < lastStep ? entries.slice(second, lastStep) : entries.slice(lastStep - 1, lastStep);
+  return later.some(({ choice }) => choice.thread === entries[first]?.choice.thread);
+}
+
+function isDecisive(kernel: Kernel, entries: readonly Entry[], race: Race, property: string): boolean {
+  const experiment = record(kernel, new Follower(kernel, choicesOf(reversed(entries, race.first, race.second))));
+  if (experiment.findings.some((finding) => finding.property === property)) return false;
+  // Holding a step back holds back the rest of its thread. The step itself matters only if it went differently.
+  const before = entries[race.first] as Entry;
+  const after = experiment.entries.slice(race.first).find(({ choice }) => sameName(choice, before.choice));
+  const result = (entry: Entry | undefined): string => JSON.stringify([entry?.step.facts, entry?.step.sent]);
+  return result(after) !== result(before);
+}
+
 /**
  * Finds by experiment the orderings that a violation needs: each pair of conflicting steps is replayed the other way
- * round. Holding a step back holds back the rest of its thread, so only each thread's last such step is reported.
- * Stale reads come first, and later ones before earlier ones.
+ * round. Each thread's last stale read is reported, latest first, or failing any, its last contested write.
  */
 export function decisiveRaces(
   kernel: Kernel,
@@ -50,12 +65,14 @@ export function decisiveRaces(
       if (found) candidates.push({ first, second, ...found });
     }
   }
-  const byThread = new Map<string | undefined, Race>();
-  for (const race of candidates.toSorted((a, b) => Number(b.staleRead) - Number(a.staleRead))) {
-    const thread = entries[race.first]?.choice.thread;
-    if (byThread.has(thread)) continue;
-    const experiment = new Follower(kernel, choicesOf(reversed(entries, race.first, race.second)));
-    if (!witness(kernel, experiment, violation.property)) byThread.set(thread, race);
+  const staleReads = candidates.filter((race) => race.staleRead && outlives(entries, race, violation.step));
+  for (const kind of [staleReads, candidates.filter(({ staleRead }) => !staleRead)]) {
+    const byThread = new Map<string | undefined, Race>();
+    for (const race of kind) {
+      const thread = entries[race.first]?.choice.thread;
+      if (!byThread.has(thread) && isDecisive(kernel, entries, race, violation.property)) byThread.set(thread, race);
+    }
+    if (byThread.size > 0) return [...byThread.values()];
   }
-  return [...byThread.values()];
+  return [];
 }

@@ -1,0 +1,44 @@
+import type { Command } from 'commander';
+import { type CheckReport, checkModel } from '../../cloud/check.ts';
+import { compile } from '../../cloud/model.ts';
+import { counted } from '../../report/words.ts';
+import { repeatable, type ScenarioFlags, type SearchFlags, withScenarioFlags, withSearchFlags } from '../flags.ts';
+import { openScenario } from '../input.ts';
+import { EXIT, type Finish, present } from '../output.ts';
+
+interface Flags extends ScenarioFlags, SearchFlags {
+  readonly property?: readonly string[];
+  readonly out: string;
+}
+
+function checkLines(report: CheckReport): string[] {
+  const { violations, missing, reached } = report;
+  const found = violations.map(
+    ({ property, expected, runs_to_find }) =>
+      `${property} (${expected ? 'expected' : 'not expected'}, run ${runs_to_find})`,
+  );
+  return [
+    ...violations.flatMap(({ explanation }) => [explanation, '']),
+    found.length > 0
+      ? `Violated: ${found.join(', ')}.`
+      : 'No violation found. The search is a sample, so this is no proof.',
+    ...missing.map((property) => `Expected a violation of ${property}, but found none.`),
+    `Covered ${counted(report.runs, 'run')} with seed ${report.seed} in ${report.seconds.toFixed(1)} s: about ` +
+      `${counted(report.states, 'state')}, ${counted(report.distinct_outcomes, 'outcome')}, ` +
+      `${counted(reached.conflicts, 'claim conflict')}, ${counted(reached.reschedules, 'reschedule')}.`,
+  ];
+}
+
+export function checkCommand(program: Command, finish: Finish): void {
+  const command = withSearchFlags(program.command('check <scenario>'))
+    .description('search for violations, then shrink, explain and save each')
+    .option('--property <name>', 'check only this property (repeatable)', repeatable)
+    .option('--out <folder>', 'where to save traces', '.novarace');
+  withScenarioFlags(command).action(async (path: string, flags: Flags) => {
+    const model = compile(openScenario(path, flags), { properties: flags.property });
+    const report = await checkModel(model, { ...flags, timeMs: flags.time });
+    present(report, flags.json, () => checkLines(report));
+    const isAsExpected = report.missing.length === 0 && report.violations.every(({ expected }) => expected);
+    finish(isAsExpected ? EXIT.asExpected : EXIT.violation);
+  });
+}

@@ -1,0 +1,42 @@
+import type { Command } from 'commander';
+import { compile } from '../../cloud/model.ts';
+import { type ReplayReport, replayOnModel } from '../../cloud/replay.ts';
+import { outcomeLine } from '../../report/outcome.ts';
+import type { Scenario } from '../../scenario/types.ts';
+import { readTrace } from '../../trace/file.ts';
+import { type ScenarioFlags, withScenarioFlags } from '../flags.ts';
+import { withOverrides } from '../input.ts';
+import { EXIT, exitCodeOf, type Finish, present, violationLines } from '../output.ts';
+
+const VERDICTS: Record<ReplayReport['status'], string> = {
+  reproduced: 'reproduced',
+  fixed: 'fixed: the recorded violation is gone',
+  diverged: 'diverged: the trace no longer describes this system',
+};
+
+function replayLines(report: ReplayReport, scenario: Scenario): string[] {
+  const { explanation, violations, first_difference: difference } = report;
+  return [
+    ...(explanation === null ? [] : [explanation, ...violationLines(violations.slice(1), scenario), '']),
+    ...(difference
+      ? [
+          `Step ${difference.step} is the first that differs.`,
+          `  recorded: ${difference.recorded}`,
+          `  now:      ${difference.now}`,
+        ]
+      : []),
+    `Outcome: ${outcomeLine(report.outcome)}`,
+    VERDICTS[report.status],
+  ];
+}
+
+export function replayCommand(program: Command, finish: Finish): void {
+  const command = program.command('replay <trace>').description("run a saved trace on today's code");
+  withScenarioFlags(command).action((path: string, flags: ScenarioFlags) => {
+    const trace = readTrace(path);
+    const scenario = withOverrides(trace.scenario, flags);
+    const report = replayOnModel(compile(scenario, { properties: trace.properties }), trace);
+    present(report, flags.json, () => replayLines(report, scenario));
+    finish(report.status === 'diverged' ? EXIT.noVerdict : exitCodeOf(report.violations, scenario));
+  });
+}

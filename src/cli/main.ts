@@ -1,0 +1,9 @@
+#!/usr/bin/env node
+import { runProgram } from './program.ts';
+
+// A reader such as `head` may close the pipe early, which is no error of ours.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+process.exitCode = await runProgram(process.argv.slice(2));

@@ -1,0 +1,38 @@
+import { createRequire } from 'node:module';
+import { Command, CommanderError } from 'commander';
+import { InputError } from '../scenario/errors.ts';
+import { printable } from '../scenario/printable.ts';
+import { StepLimitError } from '../search/play.ts';
+import { checkCommand } from './commands/check.ts';
+import { outcomesCommand } from './commands/outcomes.ts';
+import { replayCommand } from './commands/replay.ts';
+import { runCommand } from './commands/run.ts';
+import { EXIT, type Finish } from './output.ts';
+
+const COMMANDS = [runCommand, checkCommand, outcomesCommand, replayCommand];
+
+function exitCodeFor(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.asExpected : EXIT.badInput;
+  const isBadInput = error instanceof InputError || error instanceof StepLimitError;
+  const text = isBadInput ? error.message : `novarace failed, which is a bug in it: ${(error as Error).stack ?? error}`;
+  process.stderr.write(`${text.split('\n').map(printable).join('\n')}\n`);
+  return isBadInput ? EXIT.badInput : EXIT.noVerdict;
+}
+
+/** Runs one command line and returns its exit code. */
+export async function runProgram(args: readonly string[]): Promise<number> {
+  const { version, description } = createRequire(import.meta.url)('novarace/package.json');
+  const program = new Command('novarace').description(description).version(version).exitOverride();
+  program.configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) });
+  let exitCode: number = EXIT.asExpected;
+  const finish: Finish = (code) => {
+    exitCode = code;
+  };
+  for (const addCommand of COMMANDS) addCommand(program, finish);
+  try {
+    await program.parseAsync(args, { from: 'user' });
+    return exitCode;
+  } catch (error) {
+    return exitCodeFor(error);
+  }
+}

@@ -1,0 +1,96 @@
+import { InputError } from '../scenario/errors.ts';
+import { toScenario } from '../scenario/load.ts';
+import type { Scenario } from '../scenario/types.ts';
+import { Follower } from '../search/follow.ts';
+import type { Finding, Pilot } from '../search/play.ts';
+import { STRATEGIES } from '../search/portfolio.ts';
+import { choicesOf, type Entry, record } from '../search/record.ts';
+import { Sampler } from '../search/sampler.ts';
+import { shrinkSchedule, witness } from '../search/shrink.ts';
+import type { Trace } from '../trace/trace.ts';
+import { diagnose } from './diagnose.ts';
+import { compile, estimatedSteps, type Model } from './model.ts';
+import { DIMENSIONS, tidy } from './smaller-scenarios.ts';
+import { traceOf } from './tracing.ts';
+
+/** Work is counted in steps, not time, so that a violation shrinks to the same trace on every machine. */
+const MAX_STEPS = 1_500_000;
+const STEPS_TO_SEARCH_A_CANDIDATE = 12_000;
+
+interface Case {
+  readonly model: Model;
+  readonly entries: readonly Entry[];
+}
+
+/** `undefined` if what was dropped is still needed, such as the only host of a zone that a boot asks for. */
+function validated(scenario: Scenario, { env }: Model): Scenario | undefined {
+  const { enabled_filters: extraFilters, weight_classes: extraWeighers } = env.settings.filter_scheduler;
+  try {
+    return toScenario(tidy(scenario), scenario.name, { extraFilters, extraWeighers }).scenario;
+  } catch (error) {
+    if (error instanceof InputError) return undefined;
+    throw error;
+  }
+}
+
+/** Cuts a scenario down by delta debugging (Zeller and Hildebrandt, 2002), one dimension after another. */
+class ScenarioShrinker {
+  best: Case;
+  readonly #property: string;
+  #stepsLeft = MAX_STEPS;
+
+  constructor(start: Case, property: string) {
+    this.best = start;
+    this.#property = property;
+  }
+
+  /** Without `searching`, a smaller scenario is tried only with the known schedule, which is far cheaper. */
+  pass(searching: boolean): boolean {
+    const before = this.best;
+    for (const dimension of DIMENSIONS) {
+      const size = (): number => dimension.size(this.best.model.scenario);
+      const halve = (chunk: number): number => (chunk === 1 ? 0 : Math.ceil(chunk / 2));
+      for (let chunk = searching ? 1 : size(); chunk > 0; chunk = halve(chunk)) {
+        for (let end = size(); end > 0 && this.#stepsLeft > 0; end = Math.min(end - chunk, size())) {
+          const smaller = dimension.without(this.best.model.scenario, Math.max(end - chunk, 0), end);
+          this.best = this.#attempt(smaller, searching) ?? this.best;
+        }
+      }
+    }
+    return this.best !== before;
+  }
+
+  #attempt(candidate: Scenario, searching: boolean): Case | undefined {
+    const scenario = validated(candidate, this.best.model);
+    if (!scenario) return undefined;
+    const model = compile(scenario, { ...this.best.model.options, stepping: searching ? 'auto' : 'direct' });
+    const steps = estimatedSteps(model);
+    const runs = searching ? Math.floor(STEPS_TO_SEARCH_A_CANDIDATE / Math.max(steps, 60)) : 0;
+    for (let run = -1; run < runs; run++) {
+      this.#stepsLeft -= steps + scenario.hosts.length + scenario.servers.length;
+      const pilot =
+        run < 0
+          ? new Follower(model.kernel, choicesOf(this.best.entries))
+          : new Sampler(model, STRATEGIES.portfolio, 0, run);
+      const entries = witness(model.kernel, pilot, this.#property);
+      if (entries) return { model, entries };
+    }
+    return undefined;
+  }
+}
+
+/** Shrinks the violation that a pilot runs into, in scenario and in schedule, and diagnoses what is left. */
+export function minimise(original: Model, pilotFor: (model: Model) => Pilot, property: string): Trace {
+  const start = compile(original.scenario, { ...original.options, properties: [property] });
+  const found = witness(start.kernel, pilotFor(start), property);
+  if (!found) throw new Error(`the run that violated ${property} did not do so again`);
+  const shrinker = new ScenarioShrinker({ model: start, entries: found }, property);
+  do while (shrinker.pass(false));
+  while (shrinker.pass(true));
+
+  const model = compile(shrinker.best.model.scenario, start.options);
+  const { kernel } = model;
+  const entries = witness(kernel, new Follower(kernel, choicesOf(shrinker.best.entries)), property) as Entry[];
+  const recording = record(kernel, new Follower(kernel, shrinkSchedule(kernel, entries, property)));
+  return traceOf(model, recording, diagnose(model, recording.entries, recording.findings[0] as Finding));
+}

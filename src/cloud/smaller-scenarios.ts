@@ -1,0 +1,103 @@
+import { operationsOf, resolveSettings, serverNames } from '../scenario/resolve.ts';
+import type { Boot, Operation, Scenario, Step } from '../scenario/types.ts';
+
+/** A kind of thing that a scenario can do with fewer of. */
+export interface Dimension {
+  size(scenario: Scenario): number;
+  /** The scenario without those numbered from `start` up to `end`. It may refer to what is gone: see `tidy`. */
+  without(scenario: Scenario, start: number, end: number): Scenario;
+}
+
+const allOperations = ({ steps }: Scenario): Operation[] => steps.flatMap(operationsOf);
+const boots = (scenario: Scenario): Boot[] => allOperations(scenario).filter((operation) => 'boot' in operation);
+
+function mapOperations(scenario: Scenario, change: (operation: Operation) => Operation[]): Scenario {
+  const steps = scenario.steps.flatMap((step): Step[] => {
+    const parallel = operationsOf(step).flatMap(change);
+    return parallel.length > 1 ? [{ parallel }] : parallel;
+  });
+  return { ...scenario, steps };
+}
+
+function filterEntries<Value>(
+  record: Readonly<Record<string, Value>>,
+  keep: Set<string | undefined>,
+): Record<string, Value> {
+  return Object.fromEntries(Object.entries(record).filter(([name]) => keep.has(name)));
+}
+
+const operations: Dimension = {
+  size: (scenario) => allOperations(scenario).length,
+  without(scenario, start, end) {
+    let index = -1;
+    return mapOperations(scenario, (operation) => (++index >= start && index < end ? [] : [operation]));
+  },
+};
+
+/** A multi-create keeps two servers, since a single one would be named differently. */
+const siblings: Dimension = {
+  size: (scenario) => boots(scenario).reduce((sum, { count = 1 }) => sum + Math.max(count - 2, 0), 0),
+  without(scenario, start, end) {
+    let offset = 0;
+    return mapOperations(scenario, (operation) => {
+      if (!('boot' in operation) || (operation.count ?? 1) <= 2) return [operation];
+      const spare = (operation.count ?? 1) - 2;
+      const dropped = Math.max(0, Math.min(end, offset + spare) - Math.max(start, offset));
+      offset += spare;
+      return [{ ...operation, count: 2 + spare - dropped }];
+    });
+  },
+};
+
+const initialServers: Dimension = {
+  size: ({ servers }) => servers.length,
+  without: (scenario, start, end) => ({ ...scenario, servers: scenario.servers.toSpliced(start, end - start) }),
+};
+
+const hosts: Dimension = {
+  size: (scenario) => scenario.hosts.length,
+  without: (scenario, start, end) => ({ ...scenario, hosts: scenario.hosts.toSpliced(start, end - start) }),
+};
+
+const faults: Dimension = {
+  size: (scenario) => Object.keys(scenario.faults).length,
+  without: (scenario, start, end) => ({
+    ...scenario,
+    faults: Object.fromEntries(Object.entries(scenario.faults).toSpliced(start, end - start)),
+  }),
+};
+
+const workers: Dimension = {
+  size: (scenario) => resolveSettings(scenario).scheduler.workers - 1,
+  without(scenario, start, end) {
+    const scheduler = { ...scenario.config.scheduler, workers: workers.size(scenario) + 1 - (end - start) };
+    return { ...scenario, config: { ...scenario.config, scheduler } };
+  },
+};
+
+export const DIMENSIONS: readonly Dimension[] = [operations, siblings, initialServers, hosts, faults, workers];
+
+/** Drops what refers to a host or server that is gone, and what nothing refers to any more. */
+export function tidy(scenario: Scenario): Scenario {
+  const hostNames = new Set(scenario.hosts.map(({ name }) => name));
+  const servers = scenario.servers.filter(({ host }) => hostNames.has(host));
+  const serverSet = new Set([...servers.map(({ name }) => name), ...boots(scenario).flatMap(serverNames)]);
+  const { steps } = mapOperations(scenario, (operation) => {
+    if ('boot' in operation) return [operation];
+    const [target = ''] = Object.values(operation);
+    const isService = 'restart' in operation && (target === 'scheduler' || target === 'conductor');
+    return isService || ('delete' in operation ? serverSet : hostNames).has(target) ? [operation] : [];
+  });
+  const users = [...servers, ...boots(scenario)];
+  const aggregates = Object.entries(scenario.aggregates).map(
+    ([name, entry]) => [name, { ...entry, hosts: entry.hosts.filter((host) => hostNames.has(host)) }] as const,
+  );
+  return {
+    ...scenario,
+    servers,
+    steps,
+    aggregates: Object.fromEntries(aggregates),
+    flavors: filterEntries(scenario.flavors, new Set(users.map(({ flavor }) => flavor))),
+    groups: filterEntries(scenario.groups, new Set(users.map(({ group }) => group))),
+  };
+}

@@ -1,0 +1,94 @@
+import type { Quirks } from '../placement/releases.ts';
+import { printable } from '../scenario/printable.ts';
+import type { Diagnosis, Sentence, Trace } from '../trace/trace.ts';
+import { faultInjected } from './narrate.ts';
+import { QUIRK_BEHAVIOURS } from './quirks.ts';
+import { settingOf } from './setting.ts';
+import { counted, shellWord, wrapped } from './words.ts';
+
+const MOST_LINES = 14;
+const MOST_RACES = 2;
+const RANKS: Record<Sentence['weight'], number> = { routine: 0, context: 1, notable: 2 };
+
+/** Picks the steps worth a line: those of the races and the violation, then the weightiest, latest first. */
+function selectSteps({ events }: Trace, essential: readonly number[], last: number, most: number): number[] {
+  const rankOf = (step: number): number =>
+    Math.max(0, ...(events[step - 1]?.says ?? []).map(({ weight }) => RANKS[weight]));
+  const others = Array.from({ length: last }, (_, index) => last - index)
+    .filter((step) => rankOf(step) > 0 && !essential.includes(step))
+    .sort((a, b) => rankOf(b) - rankOf(a));
+  const kept = [...new Set([...essential, ...others])].slice(0, Math.max(most, essential.length));
+  return kept.sort((a, b) => a - b);
+}
+
+function stepText({ events, choices }: Trace, step: number): string {
+  const says = events[step - 1]?.says ?? [];
+  const weighty = says.filter(({ weight }) => weight !== 'routine');
+  const text = (weighty.length > 0 ? weighty : says).slice(0, 2).map((sentence) => sentence.text);
+  return text.join('; ') || (choices[step - 1]?.kind === 'rest' ? 'the cloud comes to rest' : 'the step ends');
+}
+
+function marksOf(races: Diagnosis['races'], violationStep: number): Map<number, string> {
+  const marks = new Map<number, string>();
+  const mark = (step: number, text: string): unknown =>
+    marks.set(step, [marks.get(step), text].filter(Boolean).join('; '));
+  for (const { first, second, staleRead } of races) {
+    mark(first, staleRead ? 'stale read' : `races step ${second}`);
+    mark(second, staleRead ? `overtakes step ${first}` : `races step ${first}`);
+  }
+  mark(violationStep, 'violation');
+  return marks;
+}
+
+function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] {
+  const races = diagnosis.races
+    .slice(0, MOST_RACES)
+    .map(({ first, second, staleRead }) =>
+      staleRead
+        ? `what step ${first} read is overwritten by step ${second}`
+        : `step ${first} gets in ahead of step ${second}`,
+    );
+  const faults = trace.choices.slice(0, lastStep).flatMap((choice) => faultInjected(choice) ?? []);
+  const cures = diagnosis.cures.map(
+    ({ quirk, value }) =>
+      `Cause: ${QUIRK_BEHAVIOURS[quirk as keyof Quirks] ?? quirk}. With --quirk ${quirk}=${value} this run is clean.`,
+  );
+  const raceText = `Race: ${races.join(', and ')}. With ${races.length > 1 ? 'either' : 'that'} pair the other way round, the property holds.`;
+  const order = diagnosis.needsRace
+    ? 'Race: the property holds when the requests run one after another.'
+    : 'No race: this also happens when the requests run one after another.';
+  const blame =
+    cures.length === 0 ? 'Cause: an injected fault that Nova does not recover from' : 'Needs an injected fault';
+  return [
+    races.length > 0 && diagnosis.needsRace ? raceText : order,
+    ...(faults.length > 0 ? [`${blame}: ${faults.join('; ')}.`] : []),
+    ...cures,
+  ];
+}
+
+/** Tells the first violation of a trace in about twenty lines. */
+export function explain(
+  trace: Trace,
+  { path, mostLines = MOST_LINES }: { path?: string; mostLines?: number } = {},
+): string {
+  const [violation] = trace.violations;
+  if (!violation) return 'This run violates nothing.';
+  const lines = [`${violation.property} is violated: ${violation.message}.`];
+  if (violation.step === 1) {
+    lines.push('This is so before the first step. It is no race.');
+  } else {
+    const { diagnosis } = trace;
+    const marks = marksOf(diagnosis?.needsRace ? diagnosis.races.slice(0, MOST_RACES) : [], violation.step);
+    const steps = selectSteps(trace, [...marks.keys()], violation.step, mostLines);
+    lines.push(...wrapped(`Case: ${settingOf(trace.scenario)}.`));
+    for (const step of steps) {
+      lines.push(
+        `${String(step).padStart(6)}  ${stepText(trace, step)}${marks.has(step) ? `   <- ${marks.get(step)}` : ''}`,
+      );
+    }
+    lines.push(`        (${counted((steps.at(-1) ?? 0) - steps.length, 'other step')} folded)`);
+    if (diagnosis) lines.push(...causes(trace, diagnosis, violation.step).flatMap((line) => wrapped(line)));
+  }
+  if (path !== undefined) lines.push(`Replay: novarace replay ${shellWord(path)}`);
+  return lines.map(printable).join('\n');
+}

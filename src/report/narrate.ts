@@ -1,0 +1,143 @@
+import { type Deployment, serverOf } from '../../actors/deployment.ts';
+import type { CloudFact } from '../../actors/facts.ts';
+import type { Failure, Fault } from '../../actors/messages.ts';
+import type { Choice } from '../kernel/choice.ts';
+import type { Fact } from '../kernel/model.ts';
+import type { Sentence } from '../trace/trace.ts';
+import { counted, listed } from './words.ts';
+
+type Placed = readonly { readonly server: string; readonly host: string }[];
+type Tellers = { readonly [F in CloudFact as F['type']]: (fact: F, env: Deployment) => Sentence };
+
+const routine = (text: string): Sentence => ({ text, weight: 'routine' });
+const context = (text: string): Sentence => ({ text, weight: 'context' });
+const notable = (text: string): Sentence => ({ text, weight: 'notable' });
+
+const REASONS: Record<Failure | 'deleted', string> = {
+  policy: 'the failed late check',
+  driver: 'the driver error',
+  cleanup: 'the driver error',
+  deleted: 'its deletion',
+};
+
+const whereabouts = (placed: Placed): string => listed(placed.map(({ server, host }) => `${server} on ${host}`));
+const groupName = (env: Deployment, server: string): string => serverOf(env, server).group?.name ?? '';
+
+function faultText(fault: Fault | null): string {
+  if (!fault) return 'with no fault recorded';
+  return `with ${fault.name}${fault.shows ? `, quoting ${REASONS[fault.shows]}` : ''}`;
+}
+
+const TELLERS: Tellers = {
+  bootRequested: ({ servers }) => routine(`the API receives the boot of ${listed(servers)}`),
+  bootRefused: ({ servers, refusal }) => notable(`the API rejects ${listed(servers)} with ${refusal}`),
+  quotaCounted: ({ servers, recheck, counted: rows, over }) =>
+    (over ? notable : context)(
+      `${recheck ? 'the conductor recounts' : 'the API counts'} quota for ${listed(servers)}: ` +
+        `${counted(rows, 'server has', 'servers have')} a row, so ${over ? 'it is exceeded' : 'there is room'}`,
+    ),
+  groupJoined: ({ servers }, env) =>
+    routine(`the API adds ${listed(servers)} to group ${groupName(env, servers[0] ?? '')}`),
+  groupRead({ server, members, placed }, env) {
+    const start = `the conductor reads group ${groupName(env, server)} for ${server}`;
+    if (!placed) return routine(`${start}: its members so far are ${listed(members)}`);
+    return context(`${start}: ${placed.length > 0 ? `it finds ${whereabouts(placed)}` : 'no member has a host yet'}`);
+  },
+  candidatesListed: ({ server, hosts }) =>
+    hosts.length > 0
+      ? routine(`Placement offers ${listed(hosts)} for ${server}`)
+      : notable(`Placement has no host with room for ${server}`),
+  nodesRead: ({ server }) => routine(`the scheduler reads the hosts' usage for ${server}`),
+  instancesRead: ({ server, members }, env) =>
+    routine(
+      `the scheduler reads which servers are on each host, for ${server}` +
+        (groupName(env, server) &&
+          `: it finds ${members.length > 0 ? whereabouts(members) : 'no member of its group'}`),
+    ),
+  ranked({ server, worker, order, seen, request, round }, env) {
+    if (order.length > 0) return routine(`${worker} ranks the hosts for ${server}: ${listed(order)}`);
+    const verdicts = env.ranker.explain(seen.slice(0, 3), request, round);
+    const refusals = verdicts.map((each) => ('rejectedBy' in each ? `${each.rejectedBy} rejects ${each.host}` : ''));
+    return notable(`${worker} finds no host for ${server}: ${refusals.join(', ')}${seen.length > 3 ? ', ...' : ''}`);
+  },
+  selected: ({ servers, worker, hosts, alternates }) =>
+    notable(
+      `${worker} chooses ${listed(servers.map((server, index) => `${hosts[index]} for ${server}`))}` +
+        (alternates.length > 0 ? ` (alternates: ${listed(alternates)})` : ''),
+    ),
+  allocated: ({ server, host }) => routine(`Placement allocates room on ${host} to ${server}`),
+  allocationRefused: ({ server, host }) => notable(`Placement refuses ${server} on ${host}, which is full by now`),
+  allocationReleased: ({ server, host }) => routine(`Placement drops ${server}'s allocation on ${host}`),
+  allocationKept({ server, host, after }) {
+    const why = { policy: 'the failed late check', quota: 'the failed recount', delete: 'finding the server deleted' };
+    return notable(`after ${why[after]}, nobody deletes ${server}'s allocation on ${host}`);
+  },
+  rowCreated: ({ server }) => routine(`${server} gets its row, and counts against quota from now on`),
+  buildStarted: ({ server, host, attempt }) => routine(`${host} starts to build ${server} (attempt ${attempt})`),
+  hostSet: ({ server, host }) => notable(`${host} claims ${server}, whose row now says host=${host}`),
+  hostCleared: ({ server, host }) => notable(`${host} aborts its claim and clears ${server}'s host`),
+  policyChecked: ({ server, host, others, passed }, env) =>
+    (others.length > 0 ? notable : context)(
+      `${host}'s late ${serverOf(env, server).group?.policy} check of ${server} ` +
+        `sees ${others.length > 0 ? whereabouts(others) : 'no other member'}, and ${passed ? 'passes' : 'fails'}`,
+    ),
+  spawned: ({ server, host }) => routine(`${host}'s driver spawns ${server}`),
+  spawnFailed: ({ server, host, guestRemains }) =>
+    notable(
+      `${host}'s driver fails to spawn ${server}${guestRemains ? ', and cannot remove what it left behind' : ''}`,
+    ),
+  guestDestroyed: ({ server, host }) => context(`${host}'s driver destroys the guest of ${server}`),
+  activated: ({ server, host }) => notable(`${server} is ACTIVE on ${host}`),
+  failedBuildCounted: ({ server, host, failure, count }) =>
+    notable(`${host} counts ${server} as a failed build because of ${REASONS[failure]}: failed_builds is ${count}`),
+  failedBuildsReset: ({ host }) => context(`${host} resets its failed_builds`),
+  rescheduled: ({ server }) => context(`${server} is handed back to be rescheduled`),
+  deleteOverwritten: ({ server }) => notable(`the reschedule of ${server} overwrites its task "deleting"`),
+  saveRefused: ({ server, gone }) =>
+    notable(`a save of ${server} is refused: it is ${gone ? 'gone' : 'being deleted'}`),
+  failed: ({ server, host, fault }) =>
+    notable(`${server} goes to ERROR ${faultText(fault)}${host === null ? '' : `, and keeps host=${host}`}`),
+  deleteAccepted: ({ server, host }) =>
+    notable(
+      host === null
+        ? `the API deletes ${server} itself, since it has no host`
+        : `the API marks ${server} "deleting" and leaves the rest to ${host}`,
+    ),
+  destroyed: ({ server }) => context(`${server}'s row is destroyed`),
+  nodeWritten: ({ host, usage }) =>
+    routine(
+      `${host} publishes its usage: ${counted(usage.num_instances, 'server')}, failed_builds ${usage.failed_builds}`,
+    ),
+  audited: ({ host, counted: servers }) => notable(`${host}'s audit counts ${listed(servers) || 'no server'}`),
+  cacheUpdated: ({ worker, host, trusted }) =>
+    routine(`${worker} ${trusted ? 'updates' : 'reloads'} its list of the servers on ${host}`),
+  statusSet: ({ host, disabled }) => notable(`${host} is ${disabled ? 'disabled' : 'enabled'}`),
+  driverSet: ({ host, broken }) => notable(`${host}'s driver ${broken ? 'breaks' : 'is repaired'}`),
+  restarted: ({ service }) =>
+    notable(
+      `${service === 'scheduler' || service === 'conductor' ? 'the ' : ''}${service} restarts and loses its memory`,
+    ),
+};
+
+/** A process or an actor's process, as a person would name it. */
+export function processName(label: string): string {
+  return label.replace(/^compute:/, '');
+}
+
+export function faultInjected({ fault, what, option, thread, to }: Choice): string | undefined {
+  if (fault === 'lost_messages') return `the message ${what}${to ? ` to ${processName(to)}` : ''} is lost`;
+  if (fault === 'timeouts') return `the call ${what} times out, while its work goes on`;
+  if (fault === 'spawn_failures') return `the spawn of ${thread} fails`;
+  return fault && option;
+}
+
+/** What one step did, in the words of the domain. */
+export function narrate(choice: Choice, facts: readonly Fact[], env: Deployment): Sentence[] {
+  const told = (facts as readonly CloudFact[]).map((fact) => TELLERS[fact.type](fact as never, env));
+  if (!choice.fault) return told;
+  if (choice.fault === 'lost_messages' || choice.fault === 'timeouts') {
+    return [notable(`${faultInjected(choice)} (injected)`), ...told];
+  }
+  const [first = notable(faultInjected(choice) ?? ''), ...rest] = told;
+  return [{ ...first, text: `${first.text} (injected)` }, ...rest];
+}

@@ -1,0 +1,19 @@
+import type { Quirks } from '../placement/releases.ts';
+
+/** What Nova does while each quirk is on, as a clause. */
+export const QUIRK_BEHAVIOURS: Readonly<Record<keyof Quirks, string>> = {
+  scheduler_fault_hides_driver_error: 'the fault that ends the retries does not carry the error of an earlier attempt',
+  late_check_counts_as_failed_build: 'a failed late check is handled like any other failed build',
+  delete_counts_as_failed_build:
+    'a build that ends because its server was deleted is handled like any other failed build',
+  policy_failure_keeps_allocation: 'a failed late check that cannot be rescheduled does not delete the allocation',
+  quota_failure_keeps_allocation: 'a failed quota recount does not delete the allocations just made',
+  late_affinity_accepts_any_member:
+    'the late affinity check passes if any other member has this host, even one whose own claim is not settled',
+  deleted_reschedule_keeps_allocation:
+    'a reschedule that finds its server deleted leaves the new allocation to the audit',
+  reschedule_overwrites_delete: 'the save before a reschedule is not guarded, so it overwrites a delete under way',
+  deleted_build_keeps_guest:
+    'a build that finds its server deleted after the spawn frees the allocation, but not the guest',
+  failed_cleanup_forgets_guest: 'a build whose cleanup failed gives up its host and its resources all the same',
+};

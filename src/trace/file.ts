@@ -1,0 +1,52 @@
+import { InputError } from '../scenario/errors.ts';
+import { readTextFile, writeFileAtomically } from '../scenario/files.ts';
+import { type LoadOptions, toScenario } from '../scenario/load.ts';
+import { printable } from '../scenario/printable.ts';
+import { traceSchema } from './schema.ts';
+import { TRACE_FORMAT, type Trace } from './trace.ts';
+
+const MAX_TRACE_BYTES = 400 * 1024 * 1024;
+
+/** One choice or event a line, so that a trace reads and diffs well. */
+export function traceText(trace: Trace): string {
+  const members = Object.entries(trace).map(([key, value]) => {
+    const isLong = (key === 'choices' || key === 'events') && value.length > 0;
+    const text = isLong
+      ? `[\n${(value as unknown[]).map((item) => `  ${JSON.stringify(item)}`).join(',\n')}\n]`
+      : JSON.stringify(value, null, 2);
+    return `"${key}": ${text}`.replace(/^/gm, '  ');
+  });
+  return `{\n${members.join(',\n')}\n}\n`;
+}
+
+export function writeTrace(path: string, trace: Trace): void {
+  writeFileAtomically(path, traceText(trace));
+}
+
+export function parseJson(text: string, origin: string, expected: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const { message } = error as Error;
+    const position = /at position (\d+)/.exec(message)?.[1];
+    const line = position === undefined ? '' : `:${text.slice(0, Number(position)).split('\n').length}`;
+    throw new InputError(printable(`${origin}${line}: ${expected} is JSON, and this is not: ${message}.`));
+  }
+}
+
+/** Validates a trace. It opens no plugin and runs nothing. */
+export function toTrace(value: unknown, origin: string, options?: LoadOptions): Trace {
+  const refuse = (cause: string): never => {
+    throw new InputError(printable(`${origin}: ${cause}.`));
+  };
+  const { format, scenario } = (value ?? {}) as Partial<Trace>;
+  if (typeof format !== 'number') refuse('this is not a trace, since it has no "format" number');
+  if (format !== TRACE_FORMAT) refuse(`the trace has format ${format}, but this novarace reads format ${TRACE_FORMAT}`);
+  const issue = traceSchema.safeParse(value).error?.issues[0];
+  if (issue) refuse(`${issue.path.join('.')}: ${issue.message}`);
+  return { ...(value as Trace), scenario: toScenario(scenario, `${origin} (its scenario)`, options).scenario };
+}
+
+export function readTrace(path: string, options?: LoadOptions): Trace {
+  return toTrace(parseJson(readTextFile(path, MAX_TRACE_BYTES), path, 'a trace'), path, options);
+}

@@ -1,0 +1,61 @@
+import { z } from 'zod';
+
+const stepNumber = z.int().min(1);
+const optionalText = z.string().optional();
+
+/** Checks the values of an object whose keys are users' names. `z.record` would drop one named `__proto__`. */
+function byName(value: z.ZodType): z.ZodType {
+  return z
+    .custom<object>((input) => typeof input === 'object' && input !== null, 'expected an object')
+    .transform((input) => Object.values(input))
+    .pipe(z.array(value));
+}
+
+const outcome = z.object({
+  servers: byName(z.object({ status: z.string(), host: z.string().nullable(), fault: z.string().nullable() })),
+  hosts: byName(
+    z.object({
+      failed_builds: z.number(),
+      allocated: z.object({ VCPU: z.number(), MEMORY_MB: z.number(), DISK_GB: z.number() }),
+    }),
+  ),
+});
+
+const choice = z.object({
+  kind: z.enum(['request', 'delivery', 'pick', 'grant', 'timer', 'driver', 'fault', 'rest']),
+  thread: z.string(),
+  what: z.string(),
+  from: optionalText,
+  to: optionalText,
+  option: optionalText,
+  fault: optionalText,
+  occurrence: stepNumber.optional(),
+});
+
+const event = z.object({
+  process: z.string(),
+  sentAt: stepNumber.optional(),
+  says: z.array(z.object({ text: z.string(), weight: z.enum(['routine', 'context', 'notable']) })).optional(),
+});
+
+const diagnosis = z.object({
+  needsRace: z.boolean(),
+  races: z.array(z.object({ first: stepNumber, second: stepNumber, staleRead: z.boolean() })),
+  cures: z.array(z.object({ quirk: z.string(), value: z.union([z.string(), z.boolean()]) })),
+});
+
+/** All of a trace but its scenario, which has a reader of its own. */
+export const traceSchema: z.ZodType = z
+  .object({
+    properties: z.array(z.string()),
+    violations: z.array(z.object({ property: z.string(), message: z.string(), step: stepNumber })),
+    diagnosis: diagnosis.optional(),
+    finished: z.boolean(),
+    outcome,
+    choices: z.array(choice),
+    events: z.array(event),
+  })
+  .refine(({ violations, events }) => violations.every(({ step }) => step <= events.length), {
+    path: ['violations'],
+    message: 'a violation is at a step that the trace does not have',
+  });

@@ -1,0 +1,50 @@
+import type { Choice } from '../kernel/choice.ts';
+import type { Scenario } from '../scenario/types.ts';
+import type { Outcome } from './outcome.ts';
+
+export const TRACE_FORMAT = 1;
+
+export interface Sentence {
+  readonly text: string;
+  readonly weight: 'routine' | 'context' | 'notable';
+}
+
+/** What the choice of the same number did. Steps count from 1. */
+export interface TraceEvent {
+  /** The process that took the step. */
+  readonly process: string;
+  /** The step that sent the message, or asked for the grant, timer or pick. */
+  readonly sentAt?: number;
+  readonly says?: readonly Sentence[];
+}
+
+export interface TraceViolation {
+  readonly property: string;
+  readonly message: string;
+  readonly step: number;
+}
+
+/** What experiments on a run showed about its first violation. */
+export interface Diagnosis {
+  /** Whether the property holds when the same requests and faults run one thread after another. */
+  readonly needsRace: boolean;
+  /** Pairs of steps that, taken the other way round, made the violation go away. */
+  readonly races: readonly { readonly first: number; readonly second: number; readonly staleRead: boolean }[];
+  /** Quirk settings that made it go away. */
+  readonly cures: readonly { readonly quirk: string; readonly value: string | boolean }[];
+}
+
+/** One run: enough to replay it, and to show it without running anything. It is plain JSON. */
+export interface Trace {
+  readonly format: typeof TRACE_FORMAT;
+  readonly scenario: Scenario;
+  /** Those that were checked. */
+  readonly properties: readonly string[];
+  readonly violations: readonly TraceViolation[];
+  readonly diagnosis?: Diagnosis;
+  /** Whether the run went on to its end. */
+  readonly finished: boolean;
+  readonly outcome: Outcome;
+  readonly choices: readonly Choice[];
+  readonly events: readonly TraceEvent[];
+}

@@ -1,0 +1,35 @@
+import { describe, expect, it } from 'vitest';
+import { outcomesOfModel } from '../../src/cloud/outcomes.ts';
+import { modelOf } from '../support.ts';
+import { readVectors } from '../vectors/read.ts';
+
+async function outcomesOf(scenario, options, workers = 2) {
+  const config = { ...scenario.config, scheduler: { ...scenario.config.scheduler, workers } };
+  const { outcomes } = await outcomesOfModel(modelOf({ ...scenario, config }, { properties: [] }), options);
+  return outcomes.map(({ outcome }) => outcome);
+}
+
+const activeHosts = ({ servers }) =>
+  Object.values(servers)
+    .filter(({ status }) => status === 'ACTIVE')
+    .map(({ host }) => host);
+
+describe('sequential scenarios end as they did on real Nova', () => {
+  it.each(readVectors('sequential'))('$scenario.name', async ({ scenario, outcome }) => {
+    expect(await outcomesOf(scenario, { runs: 12, seed: 3 }, 1)).toEqual([outcome]);
+    expect(await outcomesOf(scenario, { runs: 12, seed: 4 }, 2)).toContainEqual(outcome);
+  });
+});
+
+describe('racing scenarios reach every outcome that real Nova showed', () => {
+  it.each(readVectors('parallel'))('$scenario.name', async ({ scenario, outcomes, no_sleeps }) => {
+    const reached = await outcomesOf(scenario, { runs: 25_000 });
+    for (const { outcome } of [...outcomes, ...no_sleeps.outcomes]) expect(reached).toContainEqual(outcome);
+
+    const isChecked = scenario.groups.g?.policy === 'anti-affinity' && !scenario.config.workarounds;
+    for (const hosts of reached.map(activeHosts)) {
+      if (isChecked) expect(hosts).toEqual([...new Set(hosts)]);
+      if (scenario.name === 'last-slot') expect(hosts).toEqual(['h1']);
+    }
+  });
+});
