@@ -49,10 +49,10 @@ function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] 
         : `step ${first} gets in ahead of step ${second}`,
     );
   const faults = trace.choices.slice(0, lastStep).flatMap((choice) => faultInjected(choice) ?? []);
-  const cures = diagnosis.cures.map(
-    ({ quirk, value }) =>
-      `Cause: ${QUIRK_BEHAVIOURS[quirk as keyof Quirks] ?? quirk}. With --quirk ${quirk}=${value} this run is clean.`,
-  );
+  const cures = diagnosis.cures.flatMap(({ quirk, value }) => [
+    `Cause: ${QUIRK_BEHAVIOURS[quirk as keyof Quirks] ?? quirk}.`,
+    `Fix: with --quirk ${quirk}=${value} this run is clean.`,
+  ]);
   const raceText = `Race: ${races.join(', and ')}. With ${races.length > 1 ? 'either' : 'that'} pair the other way round, the property holds.`;
   const order = diagnosis.needsRace
     ? 'Race: the property holds when the requests run one after another.'

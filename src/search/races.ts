@@ -35,12 +35,18 @@ function outlives(entries: readonly Entry[], { first, second }: Race, lastStep: 
   return later.some(({ choice }) => choice.thread === entries[first]?.choice.thread);
 }
 
-function isDecisive(kernel: Kernel, entries: readonly Entry[], race: Race, property: string): boolean {
-  const experiment = record(kernel, new Follower(kernel, choicesOf(reversed(entries, race.first, race.second))));
+function isDecisive(
+  kernel: Kernel,
+  entries: readonly Entry[],
+  race: Race,
+  heldFrom: number,
+  property: string,
+): boolean {
+  const experiment = record(kernel, new Follower(kernel, choicesOf(reversed(entries, heldFrom, race.second))));
   if (experiment.findings.some((finding) => finding.property === property)) return false;
   // Holding a step back holds back the rest of its thread. The step itself matters only if it went differently.
   const before = entries[race.first] as Entry;
-  const after = experiment.entries.slice(race.first).find(({ choice }) => sameName(choice, before.choice));
+  const after = experiment.entries.slice(heldFrom).find(({ choice }) => sameName(choice, before.choice));
   const result = (entry: Entry | undefined): string => JSON.stringify([entry?.step.facts, entry?.step.sent]);
   return result(after) !== result(before);
 }
@@ -66,11 +72,21 @@ export function decisiveRaces(
     }
   }
   const staleReads = candidates.filter((race) => race.staleRead && outlives(entries, race, violation.step));
-  for (const kind of [staleReads, candidates.filter(({ staleRead }) => !staleRead)]) {
+  const threadOf = (race: Race): string | undefined => entries[race.first]?.choice.thread;
+  const alone = (race: Race): number => race.first;
+  // A thread may have read several things too early, so that putting off only one of them cures nothing.
+  const withEarlier = (race: Race): number =>
+    (staleReads.findLast((other) => threadOf(other) === threadOf(race)) ?? race).first;
+  const contestedWrites = candidates.filter(({ staleRead }) => !staleRead);
+  for (const [races, heldFrom] of [
+    [staleReads, alone],
+    [staleReads, withEarlier],
+    [contestedWrites, alone],
+  ] as const) {
     const byThread = new Map<string | undefined, Race>();
-    for (const race of kind) {
-      const thread = entries[race.first]?.choice.thread;
-      if (!byThread.has(thread) && isDecisive(kernel, entries, race, violation.property)) byThread.set(thread, race);
+    for (const race of races) {
+      if (byThread.has(threadOf(race))) continue;
+      if (isDecisive(kernel, entries, race, heldFrom(race), violation.property)) byThread.set(threadOf(race), race);
     }
     if (byThread.size > 0) return [...byThread.values()];
   }
