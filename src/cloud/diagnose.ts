@@ -1,5 +1,5 @@
 import type { Choice } from '../kernel/choice.ts';
-import { QUIRK_VALUES, type Quirks } from '../placement/releases.ts';
+import { QUIRK_VALUES, type Quirks } from '../placement/quirks.ts';
 import { Follower } from '../search/follow.ts';
 import type { Finding } from '../search/play.ts';
 import { decisiveRaces } from '../search/races.ts';

@@ -1,4 +1,5 @@
-import type { Quirks, ReleaseName } from './releases.ts';
+import type { Quirks } from './quirks.ts';
+import type { ReleaseName } from './releases.ts';
 import type { Settings } from './settings.ts';
 import type { Aggregate, Flavor, HostTraits, Policy, SchedulerHints } from './views.ts';
 

@@ -79,6 +79,8 @@ export interface RequestView {
   readonly force_hosts: readonly string[];
   readonly ignore_hosts: readonly string[];
   readonly group?: GroupView;
+  /** The hosts of earlier attempts, in releases that reschedule through the scheduler. */
+  readonly retry_hosts?: readonly string[];
 }
 
 /** Amounts in Placement's resource classes. */

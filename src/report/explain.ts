@@ -1,4 +1,4 @@
-import type { Quirks } from '../placement/releases.ts';
+import type { Quirks } from '../placement/quirks.ts';
 import { printable } from '../scenario/printable.ts';
 import type { Diagnosis, Sentence, Trace } from '../trace/trace.ts';
 import { faultInjected } from './narrate.ts';

@@ -1,8 +1,14 @@
-import type { Quirks } from '../placement/releases.ts';
+import type { Quirks } from '../placement/quirks.ts';
 
 /** What Nova does while each quirk is on, as a clause. */
 export const QUIRK_BEHAVIOURS: Readonly<Record<keyof Quirks, string>> = {
   scheduler_fault_hides_driver_error: 'the fault that ends the retries does not carry the error of an earlier attempt',
+  error_servers: 'whether a server in ERROR is counted does not depend on what it still holds',
+  forced_host_limits:
+    'a forced boot skips the filters, and gets only the limits that earlier requests left in that worker',
+  exhausted_retries_stay_in_build: 'the handler for a request that is out of retries updates no instance',
+  tracker_keeps_old_timestamp:
+    "claims and aborts do not advance the node's updated_at, so the scheduler keeps its own figures",
   late_check_counts_as_failed_build: 'a failed late check is handled like any other failed build',
   delete_counts_as_failed_build:
     'a build that ends because its server was deleted is handled like any other failed build',

@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { QUIRK_VALUES, type Quirks, RELEASES, type ReleaseName } from '../placement/releases.ts';
+import { QUIRK_VALUES, type Quirks } from '../placement/quirks.ts';
+import { RELEASES, type ReleaseName } from '../placement/releases.ts';
 import type { CpuInfo, SchedulerHints } from '../placement/views.ts';
 import { parseDurationMs } from './duration.ts';
 import { LIMITS } from './limits.ts';

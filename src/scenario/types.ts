@@ -1,4 +1,5 @@
-import type { Quirks, ReleaseName } from '../placement/releases.ts';
+import type { Quirks } from '../placement/quirks.ts';
+import type { ReleaseName } from '../placement/releases.ts';
 import type { Settings } from '../placement/settings.ts';
 import type { SpawnBehaviour } from '../placement/topology.ts';
 import type { HostTraits, Policy, SchedulerHints } from '../placement/views.ts';
