@@ -1,13 +1,34 @@
 import * as affinity from './filters/affinity.ts';
 import * as aggregate from './filters/aggregate.ts';
+import { GRIZZLY_FILTERS, MITAKA_FILTERS } from './filters/before-placement.ts';
 import * as capabilities from './filters/capabilities.ts';
 import type { Filter } from './filters/filter.ts';
 import * as hostState from './filters/host-state.ts';
 import * as image from './filters/image.ts';
+import type { Era } from './releases.ts';
 
-/** The built-in filters, by their class name in Nova. */
-export const FILTERS: ReadonlyMap<string, Filter> = new Map(
-  Object.entries<Filter>({ ...affinity, ...aggregate, ...capabilities, ...hostState, ...image }),
-);
+const ZED_FILTERS: Readonly<Record<string, Filter>> = {
+  ...affinity,
+  ...aggregate,
+  ...capabilities,
+  ...hostState,
+  ...image,
+};
 
-export const FILTER_NAMES: readonly string[] = [...FILTERS.keys()].sort();
+/** Each era's built-in filters, by their class name in Nova. Grizzly runs all of them for every server. */
+export const FILTERS: Readonly<Record<Era, ReadonlyMap<string, Filter>>> = {
+  grizzly: new Map(
+    Object.entries({ ...ZED_FILTERS, ...GRIZZLY_FILTERS }).map(([name, filter]) => [
+      name,
+      { ...filter, oncePerRequest: false },
+    ]),
+  ),
+  mitaka: new Map(Object.entries({ ...ZED_FILTERS, ...MITAKA_FILTERS })),
+  zed: new Map(Object.entries(ZED_FILTERS)),
+};
+
+/** The filters that every era has. */
+export const FILTER_NAMES: readonly string[] = [...FILTERS.zed.keys()].sort();
+
+/** The filters that only the eras without Placement have. */
+export const RETIRED_FILTERS: readonly string[] = [...FILTERS.mitaka.keys()].filter((name) => !FILTERS.zed.has(name));

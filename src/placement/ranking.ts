@@ -1,23 +1,38 @@
 import { type Screen, screenFor } from './filtering.ts';
 import type { Filter } from './filters/filter.ts';
 import { FILTERS } from './filters.ts';
-import { RELEASES } from './releases.ts';
+import { FILTER_LIMITS, type Limit } from './limits.ts';
+import { type Era, RELEASES } from './releases.ts';
 import { scaleFromSmallest } from './scaling.ts';
 import type { FilterSchedulerSettings } from './settings.ts';
 import type { HostView, RequestView } from './views.ts';
 import { WEIGHERS, type Weigher } from './weighers.ts';
-import { bestFirst, type Ranking, weighHosts } from './weighing.ts';
+import { type Bounds, bestFirst, type Ranking, type Weighing, weighWithFreshBounds } from './weighing.ts';
+import { weighUnscaled, weighWithLastingBounds } from './weighing-before-placement.ts';
+
+export type { Bounds };
+
+/** The bounds of a scheduler that has weighed nothing yet. */
+export const NO_BOUNDS: Bounds = {};
+
+const WEIGHINGS: Readonly<Record<Era, Weighing>> = {
+  grizzly: weighUnscaled,
+  mitaka: weighWithLastingBounds,
+  zed: weighWithFreshBounds,
+};
 
 export type ExtraFilter = (host: HostView, request: RequestView) => boolean;
 
 export interface ExtraWeigher {
-  /** Any finite number. The values are scaled to 0..1, smallest to largest. */
+  /** Any finite number. The values are scaled to 0..1, smallest to largest, except in Grizzly. */
   weigh(host: HostView, request: RequestView): number;
   readonly multiplier: number;
 }
 
 /** Extras run after the enabled filters and weighers, or in the place where the settings name them. */
 export interface RankerOptions {
+  /** `zed` by default. */
+  readonly era?: Era;
   readonly defaultZone?: string;
   readonly filters?: ReadonlyMap<string, ExtraFilter>;
   readonly weighers?: ReadonlyMap<string, ExtraWeigher>;
@@ -31,13 +46,15 @@ export type HostVerdict =
 /** `round` counts the servers of a multi-create from 0. */
 export interface Ranker {
   /** The hosts that pass, best first. */
-  order(hosts: readonly HostView[], request: RequestView, round?: number): Ranking;
+  order(hosts: readonly HostView[], request: RequestView, round?: number, bounds?: Bounds): Ranking;
   /** A verdict for each host, in the order given. */
-  explain(hosts: readonly HostView[], request: RequestView, round?: number): HostVerdict[];
+  explain(hosts: readonly HostView[], request: RequestView, round?: number, bounds?: Bounds): HostVerdict[];
+  /** The limits that filtering leaves on this host's state, in the order VCPU, MEMORY_MB, DISK_GB. */
+  limitsSetOn(host: HostView, request: RequestView, round?: number): Limit[];
   /** The filtering half of `order`. */
   screen(request: RequestView, round?: number): Screen;
   /** The weighing half of `order`. */
-  weigh(survivors: readonly HostView[], request: RequestView): Ranking;
+  weigh(survivors: readonly HostView[], request: RequestView, bounds?: Bounds): Ranking;
 }
 
 function asFilter(passes: ExtraFilter): Filter {
@@ -79,7 +96,9 @@ function resolve<Part, Extra>(
 
 /** Throws if the settings name a filter or weigher that is neither built in nor among the extras. */
 export function createRanker(settings: FilterSchedulerSettings, options: RankerOptions = {}): Ranker {
-  const filters = resolve('filter', settings.enabled_filters, FILTERS, asFilter, options.filters);
+  const { era = 'zed' } = options;
+  const weighHosts = WEIGHINGS[era];
+  const filters = resolve('filter', settings.enabled_filters, FILTERS[era], asFilter, options.filters);
   const weighers = resolve('weigher', settings.weight_classes, WEIGHERS, asWeigher, options.weighers);
   const defaultZone = options.defaultZone ?? RELEASES.zed.defaults.DEFAULT.default_availability_zone;
   const context = { settings, defaultZone };
@@ -88,21 +107,21 @@ export function createRanker(settings: FilterSchedulerSettings, options: RankerO
     return screenFor(filters, context, request, round);
   }
 
-  function weigh(survivors: readonly HostView[], request: RequestView): Ranking {
-    return bestFirst(survivors, weighHosts(weighers, settings, survivors, request));
+  function weigh(survivors: readonly HostView[], request: RequestView, bounds = NO_BOUNDS): Ranking {
+    return bestFirst(survivors, weighHosts(weighers, settings, survivors, request, bounds));
   }
 
-  function order(hosts: readonly HostView[], request: RequestView, round = 0): Ranking {
+  function order(hosts: readonly HostView[], request: RequestView, round = 0, bounds = NO_BOUNDS): Ranking {
     const rejection = screen(request, round);
     const survivors = hosts.filter((host) => rejection(host) === undefined);
-    return weigh(survivors, request);
+    return weigh(survivors, request, bounds);
   }
 
-  function explain(hosts: readonly HostView[], request: RequestView, round = 0): HostVerdict[] {
+  function explain(hosts: readonly HostView[], request: RequestView, round = 0, bounds = NO_BOUNDS): HostVerdict[] {
     const rejections = hosts.map(screen(request, round));
     const survivors = hosts.filter((_, index) => rejections[index] === undefined);
     const shares = survivors.map(() => new Map<string, number>());
-    const totals = weighHosts(weighers, settings, survivors, request, (weigher, terms) => {
+    const { totals } = weighHosts(weighers, settings, survivors, request, bounds, (weigher, terms) => {
       for (const [index, share] of shares.entries()) {
         const term = terms[index];
         if (term) share.set(weigher, (share.get(weigher) ?? 0) + term);
@@ -117,5 +136,18 @@ export function createRanker(settings: FilterSchedulerSettings, options: RankerO
     });
   }
 
-  return { order, explain, screen, weigh };
+  function limitsSetOn(host: HostView, request: RequestView, round = 0): Limit[] {
+    if (request.force_hosts.length > 0) return [];
+    const rejectedBy = screen(request, round)(host);
+    // An ignored host reaches no filter, and gets -1.
+    const stop = rejectedBy === undefined ? filters.length : filters.findIndex(({ name }) => name === rejectedBy);
+    const limits: Limit[] = [];
+    for (const [filter, { limit, evenOnFailure }] of FILTER_LIMITS) {
+      const place = filters.findIndex(({ name }) => name === filter);
+      if (place >= 0 && (place < stop || (place === stop && evenOnFailure))) limits.push(limit);
+    }
+    return limits;
+  }
+
+  return { order, explain, limitsSetOn, screen, weigh };
 }

@@ -1,7 +1,7 @@
 /** Turns raw values into fractions, in place. Returns false, and leaves them alone, if all would be 0. */
 export type Scaling = (values: Float64Array) => boolean;
 
-function scaleBetween(values: Float64Array, lowest: number, highest: number): boolean {
+export function scaleBetween(values: Float64Array, lowest: number, highest: number): boolean {
   if (highest <= lowest) return false;
   const range = highest - lowest;
   for (let index = 0; index < values.length; index++) {
