@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import { outcomesOfModel } from '../../src/cloud/outcomes.ts';
 import { modelOf } from '../support.ts';
@@ -7,6 +8,13 @@ async function outcomesOf(scenario, options, workers = 2) {
   const config = { ...scenario.config, scheduler: { ...scenario.config.scheduler, workers } };
   const { outcomes } = await outcomesOfModel(modelOf({ ...scenario, config }, { properties: [] }), options);
   return outcomes.map(({ outcome }) => outcome);
+}
+
+/** One of the orders that the race allows, but one that a random search seldom keeps to over a long run. */
+function withDeletesLast(scenario) {
+  const [{ parallel }] = scenario.steps;
+  const deletes = parallel.filter((step) => step.delete);
+  return { ...scenario, steps: [{ parallel: parallel.filter((step) => !step.delete) }, ...deletes] };
 }
 
 const activeHosts = ({ servers }) =>
@@ -31,5 +39,16 @@ describe('racing scenarios reach every outcome that real Nova showed', () => {
       if (isChecked) expect(hosts).toEqual([...new Set(hosts)]);
       if (scenario.name === 'last-slot') expect(hosts).toEqual(['h1']);
     }
+  });
+
+  it.each(readVectors('more-races'))('$scenario.name', { timeout: 120_000 }, async ({ scenario, outcomes }) => {
+    const seen = outcomes.map(({ outcome }) => outcome);
+    const reached = await outcomesOf(withDeletesLast(scenario), { runs: 5_000 });
+    const missing = () => seen.filter((outcome) => !reached.some((other) => isDeepStrictEqual(other, outcome)));
+    // Some outcomes take a rare order, so the search goes on while any is missing.
+    for (let seed = 1; seed <= 8 && missing().length > 0; seed++) {
+      reached.push(...(await outcomesOf(scenario, { runs: 25_000, seed })));
+    }
+    expect(missing()).toEqual([]);
   });
 });

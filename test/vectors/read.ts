@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 
 /** The records of one vector file in this folder. */
 export function readVectors<Vector = { id: string; input: unknown; expected: unknown }>(
-  name: 'rank' | 'capacity' | 'sequential' | 'parallel',
+  name: 'rank' | 'capacity' | 'sequential' | 'parallel' | 'more-races',
 ): Vector[] {
   const text = readFileSync(new URL(`${name}.jsonl`, import.meta.url), 'utf8');
   return text
