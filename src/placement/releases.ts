@@ -99,6 +99,8 @@ const GRIZZLY_DEFAULTS: Settings = {
     weight_classes: ['RAMWeigher'],
     track_instance_changes: false,
   },
+  // Grizzly has no late check at all.
+  workarounds: { disable_group_policy_check_upcall: true },
   quota: { ...MITAKA_DEFAULTS.quota, server_group_members: -1 },
 };
 

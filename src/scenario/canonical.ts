@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { readConfig } from './config.ts';
 import { readFleet } from './fleet.ts';
+import { idleSettings } from './idle.ts';
 import { type Locate, Report, unknownName } from './report.ts';
 import { scenarioSchema } from './schema.ts';
 import { readSteps } from './steps.ts';
@@ -25,6 +26,8 @@ interface Origin {
   readonly defaultName?: string;
   /** What plugin paths are relative to; the working directory if omitted. */
   readonly directory?: string;
+  /** The value was written for another release than the one it now names. */
+  readonly changesRelease?: boolean;
 }
 
 /** Validates plain data and brings it into the canonical spelling. */
@@ -35,7 +38,8 @@ export function canonicalScenario(value: unknown, origin: Origin, options: LoadO
 
   const { release = 'zed', groups = {}, plugins = [], expect = [] } = written;
   const hasPlugins = plugins.length > 0;
-  const context = { ...options, release, hasPlugins, groupCount: Object.keys(groups).length };
+  const { changesRelease } = origin;
+  const context = { ...options, release, changesRelease, hasPlugins, groupCount: Object.keys(groups).length };
   const cloud: Omit<Scenario, 'steps'> = {
     name: written.name ?? (origin.defaultName || 'scenario'),
     release,
@@ -50,6 +54,7 @@ export function canonicalScenario(value: unknown, origin: Origin, options: LoadO
     plugins: plugins.map((path) => resolve(origin.directory ?? '.', path)),
     expect: [...new Set(expect)],
   };
+  for (const [path, cause] of idleSettings(cloud)) report.warn(path, cause);
   const steps = readSteps(cloud, written.steps ?? [], (index) => ['steps', index], report);
   const { properties } = options;
   for (const property of cloud.expect) {

@@ -1,36 +1,21 @@
 import type { z } from 'zod';
-import { FILTER_NAMES } from '../placement/filters.ts';
-import { RELEASES, type ReleaseName } from '../placement/releases.ts';
 import type { Settings } from '../placement/settings.ts';
-import { WEIGHER_NAMES } from '../placement/weighers.ts';
-import {
-  NOVA_FILTERS,
-  NOVA_WEIGHERS,
-  OTHER_OPTIONS,
-  OTHER_SECTIONS,
-  RENAMED_OPTIONS,
-  SECTION_FAMILIES,
-} from './nova-names.ts';
+import { type ClassContext, readFilters, readWeighers } from './classes.ts';
+import { OTHER_OPTIONS, OTHER_SECTIONS, RENAMED_OPTIONS, SECTION_FAMILIES } from './nova-names.ts';
 import { OPTIONS, quota, RATIOS } from './options.ts';
 import { quoted } from './printable.ts';
 import { type Path, type Report, unknownName } from './report.ts';
 import type { Scenario } from './types.ts';
 import { isMapping, nonNegative, validate } from './values.ts';
 
-export interface ConfigContext {
-  readonly release: ReleaseName;
+export interface ConfigContext extends ClassContext {
   readonly groupCount: number;
-  /** Plugins that are not loaded yet may define any filter or weigher. */
-  readonly hasPlugins: boolean;
-  readonly extraFilters?: readonly string[];
-  readonly extraWeighers?: readonly string[];
 }
 
 type Section = keyof Settings;
 type Values = Record<string, unknown>;
 
 const SECTIONS = Object.keys(OPTIONS) as Section[];
-const ALL_WEIGHERS = 'all_weighers';
 
 /** The modelled options, and those that are read only to settle them. */
 const SCHEMAS: Readonly<Record<Section, Readonly<Record<string, z.ZodType>>>> = {
@@ -99,24 +84,9 @@ function settleRatios(values: Values, path: Path, report: Report): void {
 }
 
 function settleClasses(values: Values, path: Path, context: ConfigContext, report: Report): void {
-  const keep = (option: string, kind: string, known: readonly string[], real: readonly string[]): void => {
-    values[option] = (values[option] as string[] | undefined)?.filter((word) => {
-      if (known.includes(word)) return true;
-      // The class's name ends the path, so that a list's item is located on its own line.
-      const place = [...path, option, word];
-      if (real.includes(word)) report.warn(place, `${kind} ${word} is not modelled and is ignored.`);
-      else if (context.hasPlugins) return true;
-      else report.error(place, () => unknownName(kind, word, [...known, ...real]));
-      return false;
-    });
-  };
-  const classes = (values.weight_classes as string[] | undefined)?.map((dotted) => dotted.replace(/^.*\./, ''));
-  const all = RELEASES[context.release].defaults.filter_scheduler.weight_classes;
-  // All weighers is the default; left unsaid, it follows a change of release.
-  values.weight_classes =
-    classes?.join() === ALL_WEIGHERS ? undefined : classes?.flatMap((word) => (word === ALL_WEIGHERS ? all : word));
-  keep('enabled_filters', 'filter', [...FILTER_NAMES, ...(context.extraFilters ?? [])], NOVA_FILTERS);
-  keep('weight_classes', 'weigher', [...WEIGHER_NAMES, ...(context.extraWeighers ?? [])], NOVA_WEIGHERS);
+  const { enabled_filters: filters, weight_classes: weighers } = values as Record<string, string[] | undefined>;
+  values.enabled_filters = filters && readFilters(filters, [...path, 'enabled_filters'], context, report);
+  values.weight_classes = weighers && readWeighers(weighers, [...path, 'weight_classes'], context, report);
 }
 
 function settle(section: Section, values: Values, path: Path, context: ConfigContext, report: Report): void {

@@ -74,9 +74,12 @@ export const RENAMED_OPTIONS: ReadonlyMap<string, string> = new Map([
 ]);
 
 export const NOVA_FILTERS = words(`
-  AggregateCoreFilter AggregateDiskFilter AggregateRamFilter AllHostsFilter CoreFilter DiskFilter ExactCoreFilter
-  ExactDiskFilter ExactRamFilter IsolatedHostsFilter JsonFilter MetricsFilter NUMATopologyFilter PciPassthroughFilter
-  RamFilter RetryFilter SimpleCIDRAffinityFilter TrustedFilter TypeAffinityFilter`);
+  AggregateCoreFilter AggregateDiskFilter AggregateRamFilter ExactCoreFilter ExactDiskFilter ExactRamFilter
+  IsolatedHostsFilter JsonFilter MetricsFilter NUMATopologyFilter PciPassthroughFilter SimpleCIDRAffinityFilter
+  TrustedFilter TypeAffinityFilter`);
+
+/** In `weight_classes`, stands for the release's own weighers. */
+export const ALL_WEIGHERS = 'all_weighers';
 
 export const NOVA_WEIGHERS = words(`
   CrossCellWeigher HypervisorVersionWeigher ImagePropertiesWeigher MetricsWeigher NumInstancesWeigher PCIWeigher`);

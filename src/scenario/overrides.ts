@@ -1,6 +1,7 @@
 import { canonicalScenario, type Loaded, type LoadOptions } from './canonical.ts';
 import { sectionNamed } from './config.ts';
 import { InputError } from './errors.ts';
+import { idleSettings } from './idle.ts';
 import { printable } from './printable.ts';
 import type { Scenario } from './types.ts';
 
@@ -35,9 +36,12 @@ export function applyOverrides(original: Scenario, overrides: Overrides, options
   let scenario = overrides.ignoreExpect ? { ...original, expect: [] } : original;
   const warnings: string[] = [];
   const apply = (flag: string, change: object): void => {
-    const loaded = canonicalScenario({ ...scenario, ...change }, { locate: () => flag }, options);
+    const origin = { locate: () => flag, changesRelease: 'release' in change };
+    const loaded = canonicalScenario({ ...scenario, ...change }, origin, options);
+    // What had no effect before this flag was warned of then.
+    const told = new Set(idleSettings(scenario).map(([, cause]) => printable(`${flag}: ${cause}`)));
     scenario = loaded.scenario;
-    warnings.push(...loaded.warnings);
+    warnings.push(...loaded.warnings.filter((warning) => !told.has(warning)));
   };
   if (overrides.release !== undefined) apply(`--release ${overrides.release}`, { release: overrides.release });
   for (const assignment of overrides.quirks ?? []) {

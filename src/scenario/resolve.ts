@@ -1,9 +1,11 @@
-import { RELEASES } from '../placement/releases.ts';
+import { RELEASES, type ReleaseName } from '../placement/releases.ts';
 import type { Settings } from '../placement/settings.ts';
-import type { Host, Server, Topology } from '../placement/topology.ts';
+import type { Group, Host, Server, Topology } from '../placement/topology.ts';
 import type { Aggregate } from '../placement/views.ts';
 import { parseDurationMs } from './duration.ts';
+import { acting, actsIn, groupActsIn, lacksClass } from './eras.ts';
 import { InputError } from './errors.ts';
+import { ALL_WEIGHERS } from './nova-names.ts';
 import { quoted } from './printable.ts';
 import type { Boot, FaultBudget, HostEntry, LatencyClass, Operation, Scenario, Step } from './types.ts';
 import { splitZone } from './zones.ts';
@@ -28,13 +30,15 @@ type Catalogue = Pick<Topology, 'flavors' | 'groups'>;
 
 function serverOf(name: string, request: Omit<Boot, 'boot'>, { flavors, groups }: Catalogue): Server {
   const { zone, host } = splitZone(request.availability_zone ?? '');
+  // A group that the release cannot act on is not in the catalogue.
+  const group = request.group === undefined ? undefined : groups.get(request.group);
   return {
     name,
     flavor: lookUp(flavors, 'flavor', request.flavor),
     project_id: request.project_id ?? DEFAULT_PROJECT,
     image_properties: request.image_properties ?? {},
     scheduler_hints: request.scheduler_hints ?? {},
-    ...(request.group !== undefined && { group: lookUp(groups, 'group', request.group) }),
+    ...(group && { group }),
     ...(zone !== undefined && { availability_zone: zone }),
     ...(host !== undefined && { forced_host: host }),
   };
@@ -44,22 +48,42 @@ export function serversOf(boot: Boot, topology: Catalogue): Server[] {
   return serverNames(boot).map((name) => serverOf(name, boot, topology));
 }
 
+/** The release's defaults, changed by the options that act in it. */
 export function resolveSettings({ release, config }: Pick<Scenario, 'release' | 'config'>): Settings {
   const { defaults } = RELEASES[release];
+  const section = <Name extends keyof Settings>(name: Name): Settings[Name] => ({
+    ...defaults[name],
+    ...acting(release, config[name]),
+  });
+  const scheduling = section('filter_scheduler');
+  const exists = (name: string): boolean => !lacksClass(release, name);
+  const weighers = scheduling.weight_classes.flatMap((name) =>
+    name === ALL_WEIGHERS ? defaults.filter_scheduler.weight_classes : name,
+  );
   return {
-    DEFAULT: { ...defaults.DEFAULT, ...config.DEFAULT },
-    scheduler: { ...defaults.scheduler, ...config.scheduler },
-    filter_scheduler: { ...defaults.filter_scheduler, ...config.filter_scheduler },
-    compute: { ...defaults.compute, ...config.compute },
-    workarounds: { ...defaults.workarounds, ...config.workarounds },
-    quota: { ...defaults.quota, ...config.quota },
+    DEFAULT: section('DEFAULT'),
+    scheduler: section('scheduler'),
+    filter_scheduler: {
+      ...scheduling,
+      enabled_filters: scheduling.enabled_filters.filter(exists),
+      weight_classes: weighers.filter(exists),
+    },
+    compute: section('compute'),
+    workarounds: section('workarounds'),
+    quota: section('quota'),
   };
 }
 
 const zoneAmong = (aggregates: readonly Aggregate[]): string | undefined =>
   aggregates.find(({ metadata }) => metadata.availability_zone)?.metadata.availability_zone;
 
-function hostOf(entry: HostEntry, aggregates: readonly Aggregate[], defaults: Settings['DEFAULT']): Host {
+function hostOf(
+  entry: HostEntry,
+  aggregates: readonly Aggregate[],
+  defaults: Settings['DEFAULT'],
+  release: ReleaseName,
+): Host {
+  const reservedCpus = actsIn(release, 'reserved_host_cpus') ? entry.reserved_host_cpus : undefined;
   return {
     name: entry.name,
     vcpus: entry.vcpus,
@@ -70,7 +94,7 @@ function hostOf(entry: HostEntry, aggregates: readonly Aggregate[], defaults: Se
     disk_allocation_ratio: entry.disk_allocation_ratio ?? defaults.disk_allocation_ratio,
     reserved_host_memory_mb: entry.reserved_host_memory_mb ?? defaults.reserved_host_memory_mb,
     reserved_host_disk_mb: entry.reserved_host_disk_mb ?? defaults.reserved_host_disk_mb,
-    reserved_host_cpus: entry.reserved_host_cpus ?? defaults.reserved_host_cpus,
+    reserved_host_cpus: reservedCpus ?? defaults.reserved_host_cpus,
     availability_zone: zoneAmong(aggregates) ?? defaults.default_availability_zone,
     aggregates,
     disabled: entry.disabled ?? false,
@@ -103,8 +127,19 @@ function resolveFleet(scenario: Scenario, defaults: Settings['DEFAULT']): Pick<T
     while (aggregates.has(name)) name += '-zone';
     add({ name, metadata: { availability_zone: zone } }, hosts);
   }
-  const hosts = scenario.hosts.map((entry) => hostOf(entry, lookUp(memberships, 'host', entry.name), defaults));
+  const hosts = scenario.hosts.map((entry) =>
+    hostOf(entry, lookUp(memberships, 'host', entry.name), defaults, scenario.release),
+  );
   return { aggregates, hosts: new Map(hosts.map((host) => [host.name, host])) };
+}
+
+function resolveGroups({ release, groups }: Scenario, { filter_scheduler }: Settings): Map<string, Group> {
+  const resolved = new Map<string, Group>();
+  for (const [name, group] of Object.entries(groups)) {
+    if (!groupActsIn(release, group, filter_scheduler.enabled_filters)) continue;
+    resolved.set(name, { name, policy: group.policy, max_server_per_host: 1, ...acting(release, group) });
+  }
+  return resolved;
 }
 
 export function resolveTopology(scenario: Scenario): Topology {
@@ -116,9 +151,7 @@ export function resolveTopology(scenario: Scenario): Topology {
         { name, ephemeral_gb: 0, swap: 0, extra_specs: {}, ...flavor },
       ]),
     ),
-    groups: new Map(
-      Object.entries(scenario.groups).map(([name, group]) => [name, { name, max_server_per_host: 1, ...group }]),
-    ),
+    groups: resolveGroups(scenario, settings),
   };
   const servers = new Map<string, Server>();
   for (const entry of scenario.servers) {
@@ -129,7 +162,7 @@ export function resolveTopology(scenario: Scenario): Topology {
   }
   return {
     release: scenario.release,
-    quirks: { ...RELEASES[scenario.release].quirks, ...scenario.quirks },
+    quirks: { ...RELEASES[scenario.release].quirks, ...acting(scenario.release, scenario.quirks) },
     settings,
     ...resolveFleet(scenario, settings.DEFAULT),
     ...catalogue,

@@ -64,7 +64,7 @@ describe('a ranker', () => {
       host('dead', { up: false }),
       host('full', { memory_mb_used: 24576 }),
     ];
-    expect(ranker.order(hosts, request)).toEqual({ hosts: [hosts[2], hosts[0]], weights: [4.5, 1] });
+    expect(ranker.order(hosts, request)).toEqual({ hosts: [hosts[2], hosts[0]], weights: [4.5, 1], bounds: {} });
     expect(ranker.explain(hosts, request)).toEqual([
       { host: 'roomy', weight: 1, contributions: new Map([['RAMWeigher', 1]]) },
       { host: 'dead', rejectedBy: 'ComputeFilter' },

@@ -1,0 +1,73 @@
+import { FILTER_NAMES, RETIRED_FILTERS } from '../placement/filters.ts';
+import { FILTER_LIMITS } from '../placement/limits.ts';
+import { RELEASES, type ReleaseName } from '../placement/releases.ts';
+import { WEIGHER_NAMES } from '../placement/weighers.ts';
+import { hasPlacement } from './eras.ts';
+import { ALL_WEIGHERS, NOVA_FILTERS, NOVA_WEIGHERS } from './nova-names.ts';
+import { type Path, type Report, unknownName } from './report.ts';
+
+export interface ClassContext {
+  readonly release: ReleaseName;
+  /** The lists were written for another release, so a filter that this one lacks is no mistake. */
+  readonly changesRelease?: boolean;
+  /** Plugins that are not loaded yet may define any filter or weigher. */
+  readonly hasPlugins: boolean;
+  readonly extraFilters?: readonly string[];
+  readonly extraWeighers?: readonly string[];
+}
+
+type Keep = (word: string, place: Path) => boolean;
+
+const ANTI_AFFINITY = 'ServerGroupAntiAffinityFilter';
+const GRIZZLY_ANTI_AFFINITY = 'GroupAntiAffinityFilter';
+
+function keeper(kind: string, known: string[], real: readonly string[], context: ClassContext, report: Report): Keep {
+  return (word, place) => {
+    if (known.includes(word)) return true;
+    if (real.includes(word)) report.warn(place, `${kind} ${word} is not modelled and is ignored.`);
+    else if (context.hasPlugins) return true;
+    else report.error(place, () => unknownName(kind, word, [...known, ...real]));
+    return false;
+  };
+}
+
+/** The modelled filters among those written, by today's names. */
+export function readFilters(written: readonly string[], path: Path, context: ClassContext, report: Report): string[] {
+  const { release, extraFilters = [] } = context;
+  const keep = keeper('filter', [...FILTER_NAMES, ...RETIRED_FILTERS], NOVA_FILTERS, context, report);
+  if (context.changesRelease && !hasPlacement(release) && !written.some((word) => FILTER_LIMITS.has(word))) {
+    const cause = `${release} has no Placement, and enabled_filters has no RamFilter, CoreFilter or DiskFilter`;
+    report.warn(path, `${cause}, so nothing checks capacity.`);
+  }
+  return written.flatMap((word) => {
+    // The class's name ends the path, so that a list's item is located on its own line.
+    const place = [...path, word];
+    if (extraFilters.includes(word)) return word;
+    if (word === GRIZZLY_ANTI_AFFINITY) {
+      if (RELEASES[release].era === 'grizzly') return ANTI_AFFINITY;
+      report.error(place, `filter ${word} is an old name. Write it as ${ANTI_AFFINITY}.`);
+      return [];
+    }
+    if (RETIRED_FILTERS.includes(word) && hasPlacement(release)) {
+      const cause = `${release} has no ${word}: Placement replaced it.`;
+      if (context.changesRelease) report.warn(place, `${cause} It is dropped.`);
+      else report.error(place, `${cause} Remove it, or use release grizzly or mitaka.`);
+      return [];
+    }
+    return keep(word, place) ? word : [];
+  });
+}
+
+/** The modelled weighers among those written. `all_weighers` stays as it is, to follow a change of release. */
+export function readWeighers(
+  written: readonly string[],
+  path: Path,
+  context: ClassContext,
+  report: Report,
+): string[] | undefined {
+  const known = [...WEIGHER_NAMES, ALL_WEIGHERS, ...(context.extraWeighers ?? [])];
+  const keep = keeper('weigher', known, NOVA_WEIGHERS, context, report);
+  const classes = written.map((dotted) => dotted.replace(/^.*\./, ''));
+  // Alone, it is the default.
+  return classes.join() === ALL_WEIGHERS ? undefined : classes.filter((word) => keep(word, [...path, word]));
+}
