@@ -1,5 +1,6 @@
 import type { AnyStateMachine } from 'xstate';
 import type { Role } from '../src/kernel/model.ts';
+import type { Era } from '../src/placement/releases.ts';
 import { bootMachine } from './api/boot.ts';
 import { deleteMachine } from './api/delete.ts';
 import { setStatusMachine } from './api/set-status.ts';
@@ -12,13 +13,13 @@ import { trackerMachine } from './compute/tracker.ts';
 import { rescheduleMachine } from './conductor/reschedule.ts';
 import { scheduleMachine } from './conductor/schedule.ts';
 import { instanceMachine } from './database/instance.ts';
+import { GRIZZLY_RECAST, MITAKA_RECAST } from './legacy/casts.ts';
 import { providerMachine } from './placement/provider.ts';
 import * as role from './roles.ts';
 import { cacheMachine } from './scheduler/cache.ts';
 import { selectMachine } from './scheduler/select.ts';
 
-/** Which machine plays each role. */
-export const ZED_CAST: ReadonlyMap<Role, AnyStateMachine> = new Map<Role, AnyStateMachine>([
+const ZED = new Map<Role, AnyStateMachine>([
   [role.BOOT, bootMachine],
   [role.TICKET, ticketMachine],
   [role.DELETE, deleteMachine],
@@ -35,3 +36,10 @@ export const ZED_CAST: ReadonlyMap<Role, AnyStateMachine> = new Map<Role, AnySta
   [role.TRACKER, trackerMachine],
   [role.HYPERVISOR, hypervisorMachine],
 ]);
+
+/** Which machine plays each role. */
+export const CASTS: Record<Era, ReadonlyMap<Role, AnyStateMachine>> = {
+  grizzly: new Map([...ZED, ...GRIZZLY_RECAST]),
+  mitaka: new Map([...ZED, ...MITAKA_RECAST]),
+  zed: ZED,
+};

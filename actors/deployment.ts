@@ -5,6 +5,7 @@ import type { Host, Server, Topology } from '../src/placement/topology.ts';
 
 /** The constants that every machine can read. */
 export interface Deployment extends Topology {
+  readonly hasPlacement: boolean;
   readonly ranker: Ranker;
   /** The scheduler's processes. */
   readonly workers: readonly string[];

@@ -1,6 +1,8 @@
 import { type Effect, note } from '../src/kernel/effects.ts';
+import type { Limit } from '../src/placement/limits.ts';
+import type { Bounds } from '../src/placement/ranking.ts';
 import type { HostUsage, HostView, RequestView } from '../src/placement/views.ts';
-import type { Failure, Fault } from './messages.ts';
+import type { Failure, Fault, Sighting } from './messages.ts';
 
 interface OnHost {
   readonly server: string;
@@ -27,7 +29,7 @@ export type CloudFact =
       readonly placed: readonly OnHost[] | null;
     }
   | { readonly type: 'candidatesListed'; readonly server: string; readonly hosts: readonly string[] }
-  | { readonly type: 'nodesRead'; readonly server: string }
+  | { readonly type: 'nodesRead'; readonly server: string; readonly sightings: readonly Sighting[] }
   | { readonly type: 'instancesRead'; readonly server: string; readonly members: readonly OnHost[] }
   | {
       readonly type: 'ranked';
@@ -37,6 +39,7 @@ export type CloudFact =
       readonly request: RequestView;
       readonly seen: readonly HostView[];
       readonly order: readonly string[];
+      readonly bounds?: Bounds;
     }
   | {
       readonly type: 'selected';
@@ -47,9 +50,12 @@ export type CloudFact =
     }
   | ({ readonly type: 'allocated' | 'allocationRefused' | 'allocationReleased' } & OnHost)
   | ({ readonly type: 'allocationKept'; readonly after: 'policy' | 'quota' | 'delete' } & OnHost)
-  | { readonly type: 'rowCreated' | 'deleteOverwritten'; readonly server: string }
+  | { readonly type: 'rowCreated' | 'deleteOverwritten' | 'retriesAbandoned'; readonly server: string }
+  | ({ readonly type: 'refreshSkipped'; readonly worker: string } & OnHost)
+  | ({ readonly type: 'forced'; readonly worker: string; readonly limits: readonly Limit[] } & OnHost)
+  | ({ readonly type: 'claimTested'; readonly limits: readonly Limit[]; readonly exceeded: readonly Limit[] } & OnHost)
   | ({ readonly type: 'buildStarted'; readonly attempt: number } & OnHost)
-  | ({ readonly type: 'hostSet' | 'hostCleared' | 'activated' } & OnHost)
+  | ({ readonly type: 'alternateClaimed' | 'terminating' | 'hostSet' | 'hostCleared' | 'activated' } & OnHost)
   | ({ readonly type: 'policyChecked'; readonly others: readonly OnHost[]; readonly passed: boolean } & OnHost)
   | ({ readonly type: 'spawned' | 'guestDestroyed' } & OnHost)
   | ({ readonly type: 'spawnFailed'; readonly guestRemains: boolean } & OnHost)

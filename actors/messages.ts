@@ -1,9 +1,10 @@
+import type { Limit } from '../src/placement/limits.ts';
 import type { HostUsage } from '../src/placement/views.ts';
 
 export type Task = 'scheduling' | 'spawning' | 'deleting' | null;
 
 /** Why a build attempt failed. `cleanup` is a driver failure that also left its guest behind. */
-export type Failure = 'policy' | 'driver' | 'cleanup';
+export type Failure = 'claim' | 'policy' | 'driver' | 'cleanup';
 
 export interface Fault {
   /** The class of Nova's exception. */
@@ -50,13 +51,15 @@ export interface Tracked {
 }
 
 export type TrackerEvent =
+  | { readonly type: 'test'; readonly server: string; readonly limits: readonly Limit[] }
   | { readonly type: 'claim'; readonly server: string }
   | { readonly type: 'drop'; readonly server: string }
   | { readonly type: 'recount'; readonly tracked: readonly Tracked[] }
   | { readonly type: 'buildFailed'; readonly server: string; readonly failure: Failure | 'deleted' }
   | { readonly type: 'buildSucceeded' };
 
-export type TrackerReply = { readonly type: 'usage'; readonly usage: HostUsage } | { readonly type: 'untracked' };
+export type TrackerReply =
+  { readonly type: 'usage'; readonly usage: HostUsage } | { readonly type: 'untracked' | 'fits' | 'insufficient' };
 
 export type HypervisorEvent =
   | { readonly type: 'spawn'; readonly server: string; readonly injectedFailure: boolean }
@@ -90,18 +93,30 @@ export interface GroupSnapshot {
 export interface SelectOrder {
   readonly servers: readonly string[];
   readonly group: GroupSnapshot | null;
+  /** The hosts of earlier attempts. */
+  readonly tried?: readonly string[];
 }
 
 export type SelectReply =
-  | { readonly type: 'selected'; readonly hosts: readonly string[]; readonly alternates: readonly string[] }
+  | {
+      readonly type: 'selected';
+      readonly hosts: readonly string[];
+      readonly alternates: readonly string[];
+      readonly limits?: readonly (readonly Limit[])[];
+    }
   | { readonly type: 'noValidHost' };
 
 /** What travels with a build so that it can be tried again. */
 export interface Retry {
+  /** With Placement, the hosts still to try. Without, the hosts tried and those that the group has been seen on. */
   readonly alternates: readonly string[];
+  readonly tried: readonly string[];
+  readonly groupHosts: readonly string[];
   /** Whether a driver failed in any earlier attempt. Nova itself keeps only the last reason. */
   readonly driverFailed: boolean;
 }
+
+export const FIRST_TRY: Retry = { alternates: [], tried: [], groupHosts: [], driverFailed: false };
 
 export interface BuildOrder {
   readonly server: string;
@@ -109,6 +124,8 @@ export interface BuildOrder {
   readonly attempt: number;
   /** `null` when the request cannot be rescheduled. */
   readonly retry: Retry | null;
+  /** What the compute tests its claim against, where no Placement has vouched for the room. */
+  readonly limits?: readonly Limit[];
 }
 
 export interface RescheduleOrder {
@@ -117,4 +134,20 @@ export interface RescheduleOrder {
   readonly attempt: number;
   readonly failure: Failure;
   readonly retry: Retry;
+}
+
+export interface AuditOrder {
+  readonly host: string;
+  readonly atStartup: boolean;
+}
+
+/** A host as a scheduler worker has read it. */
+export interface Sighting {
+  readonly host: string;
+  readonly usage: HostUsage;
+  /** The row's `updated_at`, as a count of the writes that advanced it. */
+  readonly updatedAt: number;
+  readonly disabled: boolean;
+  /** `null` leaves it to the worker's cache. */
+  readonly instances: readonly string[] | null;
 }

@@ -3,6 +3,7 @@ import { type Address, Handler, Resident } from '../src/kernel/model.ts';
 import type { Resources } from '../src/placement/views.ts';
 import { API, computeProcess, DATABASE, PLACEMENT } from './deployment.ts';
 import type {
+  AuditOrder,
   BuildOrder,
   CacheEvent,
   Fault,
@@ -58,7 +59,7 @@ export const RESCHEDULE = new Handler<RescheduleOrder>('reschedule');
 export const SELECT = new Handler<SelectOrder>('select');
 export const BUILD = new Handler<BuildOrder>('build');
 export const TERMINATE = new Handler<{ readonly server: string; readonly host: string }>('terminate');
-export const AUDIT = new Handler<{ readonly host: string }>('audit');
+export const AUDIT = new Handler<AuditOrder>('audit');
 
 export const instanceAt = (server: string): Address<typeof INSTANCE> => INSTANCE.at(DATABASE, server);
 export const providerAt = (host: string): Address<typeof PROVIDER> => PROVIDER.at(PLACEMENT, host);

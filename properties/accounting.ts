@@ -1,5 +1,7 @@
+import { accountedOn, auditCounts, guestsOn } from '../actors/accounting.ts';
+import type { CloudView } from '../actors/deployment.ts';
 import { ALLOCATED_ON } from '../actors/placement/allocations.ts';
-import { hypervisorAt, instanceAt, providerAt } from '../actors/roles.ts';
+import { instanceAt } from '../actors/roles.ts';
 import { eachHost, eachServer, type Property } from './property.ts';
 
 export const noLeakedAllocation: Property = {
@@ -15,12 +17,29 @@ export const noLeakedAllocation: Property = {
   }),
 };
 
+/** Without Placement the rows are the books, and the tracker is a running sum that each audit rebuilds from them. */
+function isOnTheRows(view: CloudView, server: string, host: string): boolean {
+  if (view.env.hasPlacement) return false;
+  const { value, context } = view.actor(instanceAt(server));
+  return context.host === host && auditCounts(view.env, value, () => true);
+}
+
 export const guestsAccounted: Property = {
   name: 'guests-accounted',
   kind: 'invariant',
   atRest: eachHost((view, host) => {
-    const { consumers } = view.actor(providerAt(host)).context;
-    const stray = view.actor(hypervisorAt(host)).context.guests.find((guest) => !consumers.includes(guest));
+    const accounted = new Set(accountedOn(view, host));
+    const stray = guestsOn(view, host).find((guest) => !accounted.has(guest) && !isOnTheRows(view, guest, host));
     return stray && `the hypervisor of ${host} holds ${stray}, but nothing is accounted to it there`;
+  }),
+};
+
+export const noStrandedCapacity: Property = {
+  name: 'no-stranded-capacity',
+  kind: 'advisory',
+  atRest: eachHost((view, host) => {
+    const guests = new Set(guestsOn(view, host));
+    const idle = accountedOn(view, host).find((server) => !guests.has(server));
+    return idle && `resources on ${host} are accounted to ${idle}, which holds nothing there`;
   }),
 };

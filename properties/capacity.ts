@@ -1,28 +1,63 @@
-import { type CloudView, hostOf, serverOf } from '../actors/deployment.ts';
-import { HYPERVISOR, hypervisorAt, PROVIDER, providerAt } from '../actors/roles.ts';
-import { addResources, capacityOf, NO_RESOURCES, RESOURCE_CLASSES, resourcesOf } from '../src/placement/capacity.ts';
+import { accountedOn, capacityFor, demandOf, guestsOn } from '../actors/accounting.ts';
+import type { CloudView } from '../actors/deployment.ts';
+import { including } from '../actors/names.ts';
+import { HYPERVISOR, PROVIDER, TRACKER } from '../actors/roles.ts';
+import { Table } from '../src/kernel/model.ts';
+import { RESOURCE_CLASSES } from '../src/placement/capacity.ts';
+import type { Resources } from '../src/placement/views.ts';
 import { firstViolation, type Property } from './property.ts';
 
 /** Sums the flavors anew, so that a mistake in a running total cannot hide itself. */
+export function overfilled({ env }: CloudView, host: string, servers: readonly string[]): (keyof Resources)[] {
+  const used = demandOf(env, servers);
+  const limit = capacityFor(env, host);
+  return RESOURCE_CLASSES.filter((resource) => used[resource] > Math.max(limit[resource], 0));
+}
+
 function excess(view: CloudView, host: string, holders: string, servers: readonly string[]): string | undefined {
-  const demands = servers.map((server) => resourcesOf(serverOf(view.env, server).flavor));
-  const used = demands.reduce((sum, demand) => addResources(sum, demand), NO_RESOURCES);
-  const limit = capacityOf(hostOf(view.env, host));
-  const over = RESOURCE_CLASSES.find((resource) => used[resource] > Math.max(limit[resource], 0));
-  return over && `the ${holders} on ${host} (${servers.join(', ')}) take ${used[over]} ${over} of ${limit[over]}`;
+  const [over] = overfilled(view, host, servers);
+  if (!over) return undefined;
+  const amounts = `${demandOf(view.env, servers)[over]} ${over} of ${capacityFor(view.env, host)[over]}`;
+  return `the ${holders} on ${host} (${servers.join(', ')}) take ${amounts}`;
 }
 
 const checkGuests = (view: CloudView, host: string): string | undefined =>
-  excess(view, host, 'guests', view.actor(hypervisorAt(host)).context.guests);
+  excess(view, host, 'guests', guestsOn(view, host));
 
-const checkAllocations = (view: CloudView, host: string): string | undefined =>
-  excess(view, host, 'allocations', view.actor(providerAt(host)).context.consumers);
+const checkBooks = (view: CloudView, host: string): string | undefined =>
+  excess(view, host, view.env.hasPlacement ? 'allocations' : 'claims', accountedOn(view, host));
 
 export const capacity: Property = {
   name: 'capacity',
   kind: 'invariant',
-  watches: [PROVIDER, HYPERVISOR],
+  watches: [PROVIDER, TRACKER, HYPERVISOR],
   atStart: (view) =>
-    firstViolation(view, view.env.hosts.keys(), (_, host) => checkGuests(view, host) ?? checkAllocations(view, host)),
-  changed: (view, { family, name }) => (family === PROVIDER ? checkAllocations : checkGuests)(view, name),
+    firstViolation(view, view.env.hosts.keys(), (_, host) => checkGuests(view, host) ?? checkBooks(view, host)),
+  changed(view, { family, name }) {
+    if (family === HYPERVISOR) return checkGuests(view, name);
+    return family === (view.env.hasPlacement ? PROVIDER : TRACKER) ? checkBooks(view, name) : undefined;
+  },
+};
+
+/** By host, the resources over which a forced boot was let in, and those for which one was turned away. */
+const FORCED = new Table<{ admitted: readonly string[]; refused: readonly string[] }>('history: forced', () => ({
+  admitted: [],
+  refused: [],
+}));
+
+/** Placement refuses a forced boot like any other, so only a compute's own claim test can break this. */
+export const forcedHostConsistent: Property = {
+  name: 'forced-host-consistent',
+  kind: 'invariant',
+  observe(store, fact) {
+    if (fact.type !== 'claimTested' || store.env.servers.get(fact.server)?.forced_host === undefined) return undefined;
+    const { server, host, exceeded } = fact;
+    const over = exceeded.length > 0 ? [] : overfilled(store, host, including(accountedOn(store, host), server));
+    const before = store.get(FORCED, host);
+    const admitted = including(before.admitted, ...over);
+    const refused = including(before.refused, ...exceeded);
+    store.set(FORCED, host, { admitted, refused });
+    const both = admitted.find((resource) => refused.includes(resource));
+    return both && `${host} refused one forced boot for lack of ${both}, and admitted another beyond its ${both}`;
+  },
 };

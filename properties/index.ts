@@ -1,8 +1,9 @@
-import { guestsAccounted, noLeakedAllocation } from './accounting.ts';
+import { guestsAccounted, noLeakedAllocation, noStrandedCapacity } from './accounting.ts';
 import { faultNamesCause, hostBlame } from './blame.ts';
 import { attemptLimit, noStuckBuild, singleGuest } from './builds.ts';
-import { capacity } from './capacity.ts';
+import { capacity, forcedHostConsistent } from './capacity.ts';
 import { affinity, antiAffinity } from './groups.ts';
+import { noNeedlessFailure, softPolicyHonoured } from './placement-quality.ts';
 import type { Property } from './property.ts';
 import { quota } from './quota.ts';
 
@@ -14,10 +15,14 @@ export const PROPERTIES: readonly Property[] = [
   attemptLimit,
   quota,
   hostBlame,
+  forcedHostConsistent,
   noStuckBuild,
   faultNamesCause,
   noLeakedAllocation,
   guestsAccounted,
+  noStrandedCapacity,
+  noNeedlessFailure,
+  softPolicyHonoured,
 ];
 
 export const PROPERTY_NAMES: readonly string[] = PROPERTIES.map(({ name }) => name);

@@ -1,4 +1,4 @@
-import type { CloudView, Deployment } from '../actors/deployment.ts';
+import type { CloudStore, Deployment } from '../actors/deployment.ts';
 import type { CloudFact } from '../actors/facts.ts';
 import { ALLOCATED_ON } from '../actors/placement/allocations.ts';
 import { HYPERVISOR, INSTANCE, PROVIDER, TRACKER } from '../actors/roles.ts';
@@ -10,15 +10,17 @@ export interface Property extends Monitor<Deployment, CloudFact> {
   readonly kind: 'invariant' | 'advisory';
 }
 
-type Check = (view: CloudView, name: string) => string | undefined;
-type AtRest = (view: CloudView, touched: readonly Key[] | null) => string | undefined;
+type Check = (store: CloudStore, name: string) => string | undefined;
+type AtRest = (store: CloudStore, touched: readonly Key[] | null) => string | undefined;
 
-export function firstViolation(view: CloudView, names: Iterable<string>, check: Check): string | undefined {
+/** Checks every name, since a check may keep history, and returns the first violation. */
+export function firstViolation(store: CloudStore, names: Iterable<string>, check: Check): string | undefined {
+  let first: string | undefined;
   for (const name of names) {
-    const violation = check(view, name);
-    if (violation !== undefined) return violation;
+    const violation = check(store, name);
+    first ??= violation;
   }
-  return undefined;
+  return first;
 }
 
 function namesIn(touched: readonly Key[], families: readonly unknown[]): Set<string> {
@@ -27,12 +29,12 @@ function namesIn(touched: readonly Key[], families: readonly unknown[]): Set<str
 
 /** Checks, at rest, each server that can have changed since the last rest. */
 export function eachServer(check: Check): AtRest {
-  return (view, touched) =>
-    firstViolation(view, touched ? namesIn(touched, [INSTANCE, ALLOCATED_ON]) : view.env.servers.keys(), check);
+  return (store, touched) =>
+    firstViolation(store, touched ? namesIn(touched, [INSTANCE, ALLOCATED_ON]) : store.env.servers.keys(), check);
 }
 
 /** Checks, at rest, each host that can have changed since the last rest. */
 export function eachHost(check: Check): AtRest {
-  return (view, touched) =>
-    firstViolation(view, touched ? namesIn(touched, [PROVIDER, HYPERVISOR, TRACKER]) : view.env.hosts.keys(), check);
+  return (store, touched) =>
+    firstViolation(store, touched ? namesIn(touched, [PROVIDER, HYPERVISOR, TRACKER]) : store.env.hosts.keys(), check);
 }

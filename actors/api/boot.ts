@@ -1,5 +1,5 @@
 import { type AnyStateMachine, assign, emit, setup } from 'xstate';
-import { all, ask, cast, send } from '../../src/kernel/effects.ts';
+import { all, ask, cast, type Effect, send } from '../../src/kernel/effects.ts';
 import { admit, withdraw } from '../database/groups.ts';
 import { checkQuota, type QuotaReply, recheckMembers } from '../database/quota.ts';
 import { CONDUCTOR, specOf, type Types } from '../deployment.ts';
@@ -11,6 +11,11 @@ interface Context {
   readonly name: string;
   readonly servers: readonly string[];
   readonly refusal: string | null;
+}
+
+export function answerTickets(servers: readonly string[], refusal: string | null): Effect {
+  const answers = servers.map((server) => send(ticketAt(server), { type: 'answer', refusal }));
+  return all(refusal !== null && report({ type: 'bootRefused', servers, refusal }), ...answers);
 }
 
 /** The API's handling of one create request. It answers before any host is chosen. */
@@ -28,12 +33,7 @@ export const bootMachine: AnyStateMachine = setup({
     withdraw: emit(({ context: { servers } }) => ask(withdraw, { servers })),
     keepRefusal: assign(({ event }) => ({ refusal: 'refusal' in event ? event.refusal : null })),
     handOn: emit(({ context: { name, servers } }) => cast({ role: SCHEDULE, name, on: CONDUCTOR, order: { servers } })),
-    answer: emit(({ context: { servers, refusal } }) =>
-      all(
-        refusal !== null && report({ type: 'bootRefused', servers, refusal }),
-        ...servers.map((server) => send(ticketAt(server), { type: 'answer', refusal })),
-      ),
-    ),
+    answer: emit(({ context }) => answerTickets(context.servers, context.refusal)),
   },
 }).createMachine({
   id: 'boot',

@@ -1,71 +1,111 @@
 import { type AnyStateMachine, assign, emit, setup } from 'xstate';
-import { acquire, ask, call } from '../../src/kernel/effects.ts';
+import { acquire, all, ask, call, cast } from '../../src/kernel/effects.ts';
+import { Procedure } from '../../src/kernel/model.ts';
 import type { HostUsage } from '../../src/placement/views.ts';
-import { type RowsReply, readRows, readRowsOn } from '../database/hosts.ts';
-import type { Types } from '../deployment.ts';
-import type { Done, Tracked, TrackerReply } from '../messages.ts';
+import { auditCounts, guestsOn } from '../accounting.ts';
+import { abandonBuilds, type RowsReply, readRows, readRowsOn, writeNode } from '../database/hosts.ts';
+import { type CloudStore, computeProcess, type Types } from '../deployment.ts';
+import type { AuditOrder, Done, Tracked, TrackerReply } from '../messages.ts';
 import { excluding } from '../names.ts';
 import { type ConsumersReply, deleteAllocations, listConsumers } from '../placement/allocations.ts';
-import { trackerAt } from '../roles.ts';
-import { publishUsage, TRACKER_LOCK } from './services.ts';
+import { TERMINATE, trackerAt } from '../roles.ts';
+import { TRACKER_LOCK } from './services.ts';
 
-interface Context {
-  readonly host: string;
+interface Count {
   readonly tracked: readonly Tracked[];
+  /** Servers in ERROR here that the `error_servers` policy does not count. */
+  readonly writtenOff: readonly string[];
+}
+
+interface Context extends AuditOrder, Count {
   readonly usage: HostUsage | null;
 }
 
+type CountedReply = { readonly type: 'counted' } & Count;
+type Rows = RowsReply['rows'];
+
+const countRows = new Procedure(
+  'countRows',
+  null,
+  (store: CloudStore, args: { host: string; rows: Rows }): CountedReply => {
+    const counts = ({ server, state }: Rows[number]): boolean =>
+      auditCounts(store.env, state, () => guestsOn(store, args.host).includes(server));
+    return {
+      type: 'counted',
+      tracked: args.rows.filter(counts).map(({ server, state }) => ({ server, building: state === 'building' })),
+      writtenOff: args.rows.filter((row) => row.state === 'error' && !counts(row)).map(({ server }) => server),
+    };
+  },
+);
+
+const consumersIn = (event: object): readonly string[] => (event as ConsumersReply).servers;
+const rowsIn = (event: object): Rows => (event as RowsReply).rows;
+
 function uncounted({ tracked }: Context, event: object): string[] {
-  return excluding((event as ConsumersReply).servers, ...tracked.map(({ server }) => server));
+  return excluding(consumersIn(event), ...tracked.map(({ server }) => server));
 }
 
-function destroyedIn(event: object): string[] {
-  return (event as RowsReply).rows.filter(({ state }) => state === 'destroyed').map(({ server }) => server);
+function releasable({ writtenOff }: Context, event: object): string[] {
+  const rows = rowsIn(event).filter(({ server, state }) => state === 'destroyed' || writtenOff.includes(server));
+  return rows.map(({ server }) => server);
 }
 
 /**
- * The periodic resource audit: counts the rows that name this host, under the tracker's lock. It never repairs an
- * allocation, and removes one only if its server's row is marked deleted.
+ * The resource audit: counts the rows that name this host, under the tracker's lock. It never repairs an allocation,
+ * and removes one only if its server's row is marked deleted. At start-up it first clears what the restart cut short.
  */
 export const auditMachine: AnyStateMachine = setup({
-  types: {} as Types<Context, RowsReply | TrackerReply | ConsumersReply | Done, { host: string }>,
+  types: {} as Types<Context, RowsReply | CountedReply | TrackerReply | ConsumersReply | Done, AuditOrder>,
   guards: {
+    recoversBuilds: ({ context }) => context.atStartup,
     hasUncounted: ({ context, event }) => uncounted(context, event).length > 0,
-    foundDestroyed: ({ event }) => destroyedIn(event).length > 0,
+    foundReleasable: ({ context, event }) => releasable(context, event).length > 0,
   },
   actions: {
     lockTracker: emit(acquire(TRACKER_LOCK)),
+    listConsumers: emit(({ context }) => ask(listConsumers, context.host)),
+    abandonBuilds: emit(({ context, event }) =>
+      ask(abandonBuilds, { host: context.host, allocated: consumersIn(event) }),
+    ),
+    resumeDeletes: emit(({ context: { host }, event }) =>
+      all(
+        ...rowsIn(event).map(({ server }) =>
+          cast({ role: TERMINATE, name: server, on: computeProcess(host), order: { server, host } }),
+        ),
+      ),
+    ),
     listServers: emit(({ context }) => ask(readRowsOn, context.host)),
-    countServers: assign(({ event }) => ({
-      tracked: (event as RowsReply).rows
-        .filter(({ state }) => state !== 'terminated')
-        .map(({ server, state }) => ({ server, building: state === 'building' })),
-    })),
+    countRows: emit(({ context, event }) => ask(countRows, { host: context.host, rows: rowsIn(event) })),
+    keepCount: assign(({ event }) => ({ tracked: (event as Count).tracked, writtenOff: (event as Count).writtenOff })),
     resetTracker: emit(({ context: { host, tracked } }) => call(trackerAt(host), { type: 'recount', tracked })),
     keepUsage: assign(({ event }) => ({ usage: 'usage' in event ? event.usage : null })),
-    listConsumers: emit(({ context }) => ask(listConsumers, context.host)),
     readUncounted: emit(({ context, event }) => ask(readRows, uncounted(context, event))),
-    deleteAllocations: emit(({ event }) => ask(deleteAllocations, destroyedIn(event))),
-    publishUsage: emit(({ context }) => publishUsage(context.host, context)),
+    deleteAllocations: emit(({ context, event }) => ask(deleteAllocations, releasable(context, event))),
+    publishUsage: emit(({ context: { host, usage } }) =>
+      ask(writeNode, { host, usage: usage as HostUsage, audited: true }),
+    ),
   },
 }).createMachine({
   id: 'audit',
-  context: ({ input: { env, order } }) => ({ env, host: order.host, tracked: [], usage: null }),
+  context: ({ input: { env, order } }) => ({ env, ...order, tracked: [], writtenOff: [], usage: null }),
   initial: 'waitingForTracker',
   states: {
-    waitingForTracker: { entry: 'lockTracker', on: { granted: 'listingServers' } },
-    listingServers: { entry: 'listServers', on: { rows: 'recounting' } },
-    recounting: {
-      entry: ['countServers', 'resetTracker'],
-      on: { usage: { target: 'listingAllocations', actions: 'keepUsage' } },
+    waitingForTracker: {
+      entry: 'lockTracker',
+      on: { granted: [{ guard: 'recoversBuilds', target: 'findingInterrupted' }, { target: 'listingServers' }] },
     },
+    findingInterrupted: { entry: 'listConsumers', on: { consumers: 'abandoningBuilds' } },
+    abandoningBuilds: { entry: 'abandonBuilds', on: { rows: { target: 'listingServers', actions: 'resumeDeletes' } } },
+    listingServers: { entry: 'listServers', on: { rows: 'counting' } },
+    counting: { entry: 'countRows', on: { counted: { target: 'resettingTracker', actions: 'keepCount' } } },
+    resettingTracker: { entry: 'resetTracker', on: { usage: { target: 'listingAllocations', actions: 'keepUsage' } } },
     listingAllocations: {
       entry: 'listConsumers',
       on: { consumers: [{ guard: 'hasUncounted', target: 'lookingUpOwners' }, { target: 'publishing' }] },
     },
     lookingUpOwners: {
       entry: 'readUncounted',
-      on: { rows: [{ guard: 'foundDestroyed', target: 'releasingAllocations' }, { target: 'publishing' }] },
+      on: { rows: [{ guard: 'foundReleasable', target: 'releasingAllocations' }, { target: 'publishing' }] },
     },
     releasingAllocations: { entry: 'deleteAllocations', on: { done: 'publishing' } },
     publishing: { entry: 'publishUsage', on: { done: 'done' } },

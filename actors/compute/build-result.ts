@@ -1,5 +1,8 @@
+import { all, cast, type Effect } from '../../src/kernel/effects.ts';
 import { type Deployment, serverOf } from '../deployment.ts';
-import type { BuildOrder, Failure, Fault, RescheduleOrder } from '../messages.ts';
+import { report } from '../facts.ts';
+import type { BuildOrder, Failure, Fault } from '../messages.ts';
+import { RESCHEDULE } from '../roles.ts';
 
 /** One attempt to build a server, and how it has gone so far. */
 export interface Attempt extends BuildOrder {
@@ -31,7 +34,17 @@ export function faultOf({ env, failure }: Attempt): Fault {
   return { name: isToldApart ? 'RescheduledByPolicyException' : 'RescheduledException', shows: failure };
 }
 
-export function rescheduleOrder({ server, attempt, failure, retry }: Attempt): RescheduleOrder {
-  if (!retry || !failure) throw new Error(`"${server}" cannot be rescheduled`);
-  return { server, attempt, failure, retry: { ...retry, driverFailed: retry.driverFailed || failure === 'driver' } };
+/** Casts the server back to whoever finds it another host. */
+export function handBack({ server, attempt, failure, retry: before }: Attempt, on: string | readonly string[]): Effect {
+  if (!before || !failure) throw new Error(`"${server}" cannot be rescheduled`);
+  const retry = { ...before, driverFailed: before.driverFailed || failure === 'driver' };
+  return all(
+    report({ type: 'rescheduled', server, attempt }),
+    cast({ role: RESCHEDULE, name: `${server}#${attempt + 1}`, on, order: { server, attempt, failure, retry } }),
+  );
+}
+
+/** Whether a guest that could not be cleaned up keeps its host and its resources. */
+export function accountsForLeftovers({ quirks }: Deployment): boolean {
+  return !quirks.failed_cleanup_forgets_guest || quirks.error_servers === 'release_when_clean';
 }

@@ -1,12 +1,12 @@
 import { assign, emit, setup } from 'xstate';
-import { acquire, all, ask, call, cast, release, send } from '../../src/kernel/effects.ts';
+import { acquire, all, ask, call, release, send } from '../../src/kernel/effects.ts';
 import { checkPolicy, type PolicyReply } from '../database/groups.ts';
 import { CONDUCTOR, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';
 import type { BuildOrder, Done, DriverReply, SaveReply, TrackerReply } from '../messages.ts';
 import { deleteAllocations } from '../placement/allocations.ts';
-import { instanceAt, RESCHEDULE, trackerAt } from '../roles.ts';
-import { type Attempt, blameFor, faultOf, hasLateCheck, rescheduleOrder } from './build-result.ts';
+import { instanceAt, trackerAt } from '../roles.ts';
+import { type Attempt, accountsForLeftovers, blameFor, faultOf, handBack, hasLateCheck } from './build-result.ts';
 import {
   buildSlots,
   destroyGuest,
@@ -24,11 +24,12 @@ export const buildSteps = setup({
   types: {} as Types<Attempt, Events, BuildOrder>,
   guards: {
     hasLateCheck: ({ context }) => hasLateCheck(context),
+    hasLimits: ({ context }) => context.limits !== undefined,
     wasDeleted: ({ context }) => context.deleted,
     canRetry: ({ context }) => context.retry !== null && context.failure !== 'cleanup',
     leavesGuestToTerminate: ({ context }) => context.env.quirks.deleted_build_keeps_guest,
     accountsForLeftoverGuest: ({ context, event }) =>
-      event.type === 'spawnFailed' && event.guestRemains && !context.env.quirks.failed_cleanup_forgets_guest,
+      event.type === 'spawnFailed' && event.guestRemains && accountsForLeftovers(context.env),
     keepsAllocation: ({ context }) =>
       context.failure === 'policy' && context.env.quirks.policy_failure_keeps_allocation,
   },
@@ -51,6 +52,9 @@ export const buildSteps = setup({
     ),
     saveFault: emit(({ context }) => call(instanceAt(context.server), { type: 'fail', fault: faultOf(context) })),
 
+    testClaim: emit(({ context: { server, host, limits = [] } }) =>
+      call(trackerAt(host), { type: 'test', server, limits }),
+    ),
     addUsage: emit(({ context: { server, host } }) => call(trackerAt(host), { type: 'claim', server })),
     dropUsage: emit(({ context: { server, host } }) => call(trackerAt(host), { type: 'drop', server })),
     publishUsage: emit(({ context, event }) => publishUsage(context.host, event)),
@@ -63,6 +67,7 @@ export const buildSteps = setup({
     ),
 
     noteDeleted: assign({ deleted: true }),
+    noteClaimFailure: assign({ failure: 'claim' }),
     notePolicyFailure: assign({ failure: 'policy' }),
     noteDriverFailure: assign(({ event }) => ({
       failure: event.type === 'spawnFailed' && event.guestRemains ? 'cleanup' : 'driver',
@@ -70,13 +75,7 @@ export const buildSteps = setup({
     // From here on only the host matters, and forgetting the rest lets equal states merge.
     forgetRetry: assign({ retry: null }),
 
-    castReschedule: emit(({ context }) => {
-      const { server, attempt } = context;
-      return all(
-        report({ type: 'rescheduled', server, attempt }),
-        cast({ role: RESCHEDULE, name: `${server}#${attempt + 1}`, on: CONDUCTOR, order: rescheduleOrder(context) }),
-      );
-    }),
+    castReschedule: emit(({ context }) => handBack(context, CONDUCTOR)),
     announceSuccess: emit(({ context: { env, server, host } }) =>
       all(tellSchedulers(env, host, { type: 'arrived', server }), send(trackerAt(host), { type: 'buildSucceeded' })),
     ),

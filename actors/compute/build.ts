@@ -18,13 +18,17 @@ export const buildMachine: AnyStateMachine = buildSteps.createMachine({
       exit: 'unlockTracker',
       initial: 'waitingForTracker',
       states: {
-        waitingForTracker: { on: { granted: 'settingHost' } },
+        waitingForTracker: {
+          on: { granted: [{ guard: 'hasLimits', target: 'testingLimits' }, { target: 'settingHost' }] },
+        },
+        testingLimits: { entry: 'testClaim', on: { fits: 'settingHost' } },
         settingHost: { entry: 'saveHost', on: { saved: 'addingUsage' } },
         addingUsage: { entry: 'addUsage', on: { usage: 'publishing' } },
         publishing: { entry: 'publishUsage' },
       },
       on: {
         done: [{ guard: 'hasLateCheck', target: 'checkingPolicy' }, { target: 'preparing' }],
+        insufficient: { target: 'aborted', actions: 'noteClaimFailure' },
         refused: { target: 'releasingAllocation', actions: 'noteDeleted' },
       },
     },

@@ -34,7 +34,11 @@ export function destroyGuest(host: string, server: string): Effect {
 
 /** Writes the usage with which the tracker has just replied to the compute node's row. */
 export function publishUsage(host: string, trackerReply: object): Effect {
-  return ask(writeNode, { host, usage: (trackerReply as Extract<TrackerReply, { type: 'usage' }>).usage });
+  return ask(writeNode, {
+    host,
+    usage: (trackerReply as Extract<TrackerReply, { type: 'usage' }>).usage,
+    audited: false,
+  });
 }
 
 export function tellSchedulers(env: Deployment, host: string, notice: Notice): Effect {

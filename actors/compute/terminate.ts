@@ -1,6 +1,7 @@
 import { type AnyStateMachine, emit, setup } from 'xstate';
 import { acquire, ask, call, release } from '../../src/kernel/effects.ts';
 import type { Types } from '../deployment.ts';
+import { report } from '../facts.ts';
 import type { Done, DriverReply, SaveReply, TrackerReply } from '../messages.ts';
 import { deleteAllocations } from '../placement/allocations.ts';
 import { instanceAt, trackerAt } from '../roles.ts';
@@ -16,6 +17,7 @@ export const terminateMachine: AnyStateMachine = setup({
   types: {} as Types<Order, SaveReply | TrackerReply | DriverReply | Done, Order>,
   actions: {
     lockInstance: emit(({ context }) => acquire(instanceLock(context.server))),
+    reportStart: emit(({ context: { server, host } }) => report({ type: 'terminating', server, host })),
     destroyGuest: emit(({ context }) => destroyGuest(context.host, context.server)),
     saveTerminated: emit(({ context }) => call(instanceAt(context.server), { type: 'markTerminated' })),
     lockTracker: emit(acquire(TRACKER_LOCK)),
@@ -32,7 +34,7 @@ export const terminateMachine: AnyStateMachine = setup({
   initial: 'waitingForInstance',
   states: {
     waitingForInstance: { entry: 'lockInstance', on: { granted: 'destroyingGuest' } },
-    destroyingGuest: { entry: 'destroyGuest', on: { destroyed: 'savingDeleted' } },
+    destroyingGuest: { entry: ['reportStart', 'destroyGuest'], on: { destroyed: 'savingDeleted' } },
     savingDeleted: { entry: 'saveTerminated', on: { saved: 'releasingUsage', refused: 'done' } },
     releasingUsage: {
       entry: 'lockTracker',

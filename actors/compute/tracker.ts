@@ -1,5 +1,6 @@
 import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
-import { reply } from '../../src/kernel/effects.ts';
+import { all, reply } from '../../src/kernel/effects.ts';
+import { exceededLimits } from '../../src/placement/limits.ts';
 import { nodeUsage } from '../../src/placement/usage.ts';
 import type { HostUsage } from '../../src/placement/views.ts';
 import { type Deployment, hostOf, serverOf, type Types } from '../deployment.ts';
@@ -27,6 +28,16 @@ export const trackerMachine: AnyStateMachine = setup({
       context.tracked.some(({ server }) => 'server' in event && server === event.server),
   },
   actions: {
+    testClaim: emit(({ context, event }) => {
+      assertEvent(event, 'test');
+      const { env, host } = context;
+      const { server, limits } = event;
+      const exceeded = exceededLimits(hostOf(env, host), usageOf(env, context), serverOf(env, server).flavor, limits);
+      return all(
+        report({ type: 'claimTested', server, host, limits, exceeded }),
+        reply<TrackerReply>({ type: exceeded.length > 0 ? 'insufficient' : 'fits' }),
+      );
+    }),
     track: assign(({ context, event }) => {
       assertEvent(event, 'claim');
       const tracked = [...without(context.tracked, event.server), { server: event.server, building: true }];
@@ -71,6 +82,7 @@ export const trackerMachine: AnyStateMachine = setup({
     blamed: { on: { buildSucceeded: { target: 'inGoodStanding', actions: ['forgive', 'reportReset'] } } },
   },
   on: {
+    test: { actions: 'testClaim' },
     claim: { actions: ['track', 'replyWithUsage'] },
     drop: [{ guard: 'isTracked', actions: ['untrack', 'replyWithUsage'] }, { actions: 'replyUntracked' }],
     recount: { actions: ['recount', 'reportAudit', 'replyWithUsage'] },

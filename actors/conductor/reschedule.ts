@@ -21,6 +21,7 @@ export const rescheduleMachine: AnyStateMachine = setup({
   types: {} as Types<Context, AllocateReply | SaveReply | Done, RescheduleOrder>,
   guards: {
     hasAnotherTry: ({ context }) => !isOutOfAttempts(context) && context.retry.alternates.length > 0,
+    losesTheInstance: ({ context }) => context.env.quirks.exhausted_retries_stay_in_build,
     keepsAllocation: ({ context }) => context.env.quirks.deleted_reschedule_keeps_allocation,
   },
   actions: {
@@ -29,6 +30,7 @@ export const rescheduleMachine: AnyStateMachine = setup({
       retry: { ...retry, alternates: retry.alternates.slice(1) },
     })),
     claimAlternate: emit(({ context: { server, host } }) => call(providerAt(host), { type: 'allocate', server })),
+    reportClaim: emit(({ context: { server, host } }) => report({ type: 'alternateClaimed', server, host })),
     saveInstance: emit(({ context }) => call(instanceAt(context.server), { type: 'touch' })),
     castBuild: emit(({ context: { server, host, attempt, retry } }) =>
       castBuild({ server, host, attempt: attempt + 1, retry }),
@@ -36,6 +38,7 @@ export const rescheduleMachine: AnyStateMachine = setup({
     reportKept: emit(({ context: { server, host } }) =>
       report({ type: 'allocationKept', server, host, after: 'delete' }),
     ),
+    reportLost: emit(({ context }) => report({ type: 'retriesAbandoned', server: context.server })),
     deleteAllocation: emit(({ context }) => ask(deleteAllocations, [context.server])),
     saveFault: emit(({ context }) => {
       // Nova quotes the last error when it runs out of attempts, but not when it runs out of hosts.
@@ -49,8 +52,17 @@ export const rescheduleMachine: AnyStateMachine = setup({
   context: ({ input: { env, order } }) => ({ env, ...order, host: '' }),
   initial: 'deciding',
   states: {
-    deciding: { always: [{ guard: 'hasAnotherTry', target: 'claimingAlternate' }, { target: 'givingUp' }] },
-    claimingAlternate: { entry: ['takeAlternate', 'claimAlternate'], on: { allocated: 'saving', full: 'deciding' } },
+    deciding: {
+      always: [
+        { guard: 'hasAnotherTry', target: 'claimingAlternate' },
+        { guard: 'losesTheInstance', target: 'done', actions: 'reportLost' },
+        { target: 'givingUp' },
+      ],
+    },
+    claimingAlternate: {
+      entry: ['takeAlternate', 'claimAlternate'],
+      on: { allocated: { target: 'saving', actions: 'reportClaim' }, full: 'deciding' },
+    },
     saving: {
       entry: 'saveInstance',
       on: {

@@ -4,7 +4,7 @@ import { type GroupReply, readGroup } from '../database/groups.ts';
 import { type QuotaReply, recheckQuota } from '../database/quota.ts';
 import { specOf, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';
-import type { Done, SaveReply, SelectReply } from '../messages.ts';
+import { type Done, FIRST_TRY, type SaveReply, type SelectReply } from '../messages.ts';
 import { deleteAllocations } from '../placement/allocations.ts';
 import { castBuild, instanceAt, SELECT } from '../roles.ts';
 import { canBeRescheduled, isPolicySupported } from './rules.ts';
@@ -62,7 +62,7 @@ export const scheduleMachine: AnyStateMachine = setup({
     handOver: emit(({ context }) => call(instanceAt(current(context)), { type: 'handOver' })),
     castBuild: emit(({ context }) => {
       const { env, servers, hosts, alternates, index } = context;
-      const retry = canBeRescheduled(env, specOf(env, servers)) ? { alternates, driverFailed: false } : null;
+      const retry = canBeRescheduled(env, specOf(env, servers)) ? { ...FIRST_TRY, alternates } : null;
       return castBuild({ server: current(context), host: hosts[index] as string, attempt: 1, retry });
     }),
     setFault: assign((_, { name }: { name: string }) => ({ fault: name })),

@@ -11,14 +11,17 @@ import { HOST_OF, MEMBERS, SERVERS_ON } from './tables.ts';
 type Request = { readonly servers: readonly string[] };
 type Placed = { readonly server: string; readonly host: string };
 
-/** Records a request and makes its servers members of their group. They have no host, so nobody sees them yet. */
+/** New members have no host, so nobody sees them yet. */
+export function joinGroup(store: CloudStore, servers: readonly string[]): void {
+  const { group } = specOf(store.env, servers);
+  if (!group) return;
+  store.set(MEMBERS, group.name, including(store.get(MEMBERS, group.name), ...servers));
+  store.emit(report({ type: 'groupJoined', servers }));
+}
+
 export const admit = new Procedure('admit', DATABASE, (store: CloudStore, { servers }: Request): Done => {
   for (const server of servers) store.emit(send(instanceAt(server), { type: 'request' }));
-  const { group } = specOf(store.env, servers);
-  if (group) {
-    store.set(MEMBERS, group.name, including(store.get(MEMBERS, group.name), ...servers));
-    store.emit(report({ type: 'groupJoined', servers }));
-  }
+  joinGroup(store, servers);
   return { type: 'done' };
 });
 
@@ -47,8 +50,8 @@ export type GroupReply = { readonly type: 'group'; readonly group: GroupSnapshot
 export const readGroup = new Procedure('readGroup', DATABASE, (store: CloudStore, server: string): GroupReply => {
   const { name, policy } = groupOf(store, server);
   const members = store.get(MEMBERS, name);
-  // Only the affinity filter and plugins look at the hosts; leaving them out otherwise keeps requests independent.
-  const hostsMatter = policy === 'affinity' || store.env.pluginsRankHosts;
+  // Zed's anti-affinity filter does not look at the hosts. Leaving them out then keeps requests independent.
+  const hostsMatter = policy === 'affinity' || !store.env.hasPlacement || store.env.pluginsRankHosts;
   const placed = hostsMatter ? placedMembers(store, members) : null;
   store.emit(report({ type: 'groupRead', server, members, placed }));
   const hosts = including([], ...(placed ?? []).map(({ host }) => host));

@@ -1,11 +1,12 @@
+import { send } from '../../src/kernel/effects.ts';
 import { Procedure } from '../../src/kernel/model.ts';
 import type { HostUsage } from '../../src/placement/views.ts';
 import { type CloudStore, DATABASE, serverOf } from '../deployment.ts';
 import { report } from '../facts.ts';
-import type { Done } from '../messages.ts';
+import type { Done, Sighting } from '../messages.ts';
 import { excluding, including } from '../names.ts';
 import { instanceAt } from '../roles.ts';
-import { DISABLED, HOST_OF, NODES, SERVERS_ON } from './tables.ts';
+import { DISABLED, HOST_OF, NODE_CLOCK, NODES, SERVERS_ON } from './tables.ts';
 
 export const indexHost = new Procedure(
   'indexHost',
@@ -22,7 +23,10 @@ export const indexHost = new Procedure(
 export const writeNode = new Procedure(
   'writeNode',
   DATABASE,
-  (store: CloudStore, { host, usage }: { host: string; usage: HostUsage }): Done => {
+  (store: CloudStore, { host, usage, audited }: { host: string; usage: HostUsage; audited: boolean }): Done => {
+    const { hasPlacement, quirks } = store.env;
+    const advancesClock = !hasPlacement && (audited || !quirks.tracker_keeps_old_timestamp);
+    if (advancesClock) store.set(NODE_CLOCK, host, store.get(NODE_CLOCK, host) + 1);
     store.set(NODES, host, usage);
     store.emit(report({ type: 'nodeWritten', host, usage }));
     return { type: 'done' };
@@ -39,26 +43,18 @@ export const writeStatus = new Procedure(
   },
 );
 
-/** A host as a scheduler worker has read it. */
-export interface Sighting {
-  readonly host: string;
-  readonly usage: HostUsage;
-  readonly disabled: boolean;
-  /** `null` leaves it to the worker's cache. */
-  readonly instances: readonly string[] | null;
-}
-
 type HostsQuery = { readonly server: string; readonly hosts: readonly string[] };
 export type NodesReply = { readonly type: 'nodes'; readonly sightings: readonly Sighting[] };
 
 export const readNodes = new Procedure('readNodes', DATABASE, (store: CloudStore, query: HostsQuery): NodesReply => {
-  store.emit(report({ type: 'nodesRead', server: query.server }));
   const sightings = query.hosts.map((host) => ({
     host,
     usage: store.get(NODES, host),
+    updatedAt: store.env.hasPlacement ? 0 : store.get(NODE_CLOCK, host),
     disabled: store.get(DISABLED, host),
     instances: null,
   }));
+  store.emit(report({ type: 'nodesRead', server: query.server, sightings }));
   return { type: 'nodes', sightings };
 });
 
@@ -107,4 +103,20 @@ export const readRows = new Procedure('readRows', DATABASE, rowsOf);
 
 export const readRowsOn = new Procedure('readRowsOn', DATABASE, (store: CloudStore, host: string) =>
   rowsOf(store, store.get(SERVERS_ON, host)),
+);
+
+/** For a compute that has restarted: sends its interrupted builds to ERROR, and returns its interrupted deletes. */
+export const abandonBuilds = new Procedure(
+  'abandonBuilds',
+  DATABASE,
+  (store: CloudStore, { host, allocated }: { host: string; allocated: readonly string[] }): RowsReply => {
+    const own = store.get(SERVERS_ON, host);
+    const deleting: string[] = [];
+    for (const server of including(own, ...allocated)) {
+      const { value, context } = store.actor(instanceAt(server));
+      if (value === 'building') store.emit(send(instanceAt(server), { type: 'fail', fault: null }));
+      else if (own.includes(server) && (value === 'terminated' || context.task === 'deleting')) deleting.push(server);
+    }
+    return rowsOf(store, deleting);
+  },
 );

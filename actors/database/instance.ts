@@ -29,7 +29,7 @@ const saves = {
 
 /**
  * One server's records. The states are its `vm_state`, preceded by the two in which a build request stands for it:
- * `requested`, with no row yet, and `created`, with both.
+ * `requested`, with no row yet, and `created`, with both. Releases without build requests skip those two.
  */
 export const instanceMachine: AnyStateMachine = setup({
   types: {} as Types<InstanceRow, InstanceEvent>,
@@ -88,7 +88,11 @@ export const instanceMachine: AnyStateMachine = setup({
   states: {
     unborn: {
       always: { guard: 'hasHost', target: 'active' },
-      on: { request: 'requested', '*': { actions: 'refuse' } },
+      on: {
+        request: 'requested',
+        create: { target: 'building', actions: [task('scheduling'), 'addRow'] },
+        '*': { actions: 'refuse' },
+      },
     },
     requested: {
       on: {

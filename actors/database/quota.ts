@@ -50,11 +50,15 @@ function countMembers(store: CloudStore, servers: readonly string[], joining: nu
   return over ? { type: 'overQuota', refusal: 'OverQuota' } : { type: 'withinQuota' };
 }
 
-/** Counts, and reserves nothing. */
-export const checkQuota = new Procedure('checkQuota', DATABASE, (store: CloudStore, { servers }: Request) => {
+export function countRequest(store: CloudStore, servers: readonly string[]): QuotaReply {
   const verdict = countServers(store, servers, false);
   return verdict.type === 'overQuota' ? verdict : countMembers(store, servers, servers.length);
-});
+}
+
+/** Counts, and reserves nothing. */
+export const checkQuota = new Procedure('checkQuota', DATABASE, (store: CloudStore, { servers }: Request) =>
+  countRequest(store, servers),
+);
 
 export const recheckQuota = new Procedure('recheckQuota', DATABASE, (store: CloudStore, { servers }: Request) =>
   countServers(store, servers, true),

@@ -30,3 +30,6 @@ export const NODES = new Table<HostUsage>('compute node', (host, env: Deployment
 });
 
 export const DISABLED = new Table<boolean>('disabled', (host, env: Deployment) => hostOf(env, host).disabled);
+
+/** Stands for a node row's `updated_at`. Only releases with long-lived host states look at it. */
+export const NODE_CLOCK = new Table<number>('node clock', () => 0);

@@ -8,7 +8,7 @@ import { providerAt } from '../roles.ts';
 /** The providers on which a server holds an allocation. */
 export const ALLOCATED_ON = new Table<readonly string[]>('allocations of', (server, env: Deployment) => {
   const host = serverOf(env, server).initial_host;
-  return host === undefined ? [] : [host];
+  return host === undefined || !env.hasPlacement ? [] : [host];
 });
 
 export const indexConsumer = new Procedure(

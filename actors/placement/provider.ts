@@ -1,17 +1,13 @@
 import { type AnyStateMachine, assign, emit, setup } from 'xstate';
 import { all, perform, reply } from '../../src/kernel/effects.ts';
-import { addResources, fitsHost, NO_RESOURCES, resourcesOf } from '../../src/placement/capacity.ts';
-import type { Resources } from '../../src/placement/views.ts';
-import { type Deployment, hostOf, serverOf, type Types } from '../deployment.ts';
+import { addResources, fitsHost } from '../../src/placement/capacity.ts';
+import { demandOf } from '../accounting.ts';
+import { hostOf, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';
 import type { AllocateReply, ProviderEvent } from '../messages.ts';
 import { excluding, including } from '../names.ts';
 import type { ProviderLedger } from '../roles.ts';
 import { indexConsumer } from './allocations.ts';
-
-function demandOf(env: Deployment, server: string): Resources {
-  return resourcesOf(serverOf(env, server).flavor);
-}
 
 function consumerIn(event: object): string {
   return (event as { server: string }).server;
@@ -26,16 +22,16 @@ export const providerMachine: AnyStateMachine = setup({
   guards: {
     startsDisabled: ({ context: { env, host } }) => hostOf(env, host).disabled,
     hasRoom: ({ context: { env, host, used }, event }) =>
-      fitsHost(hostOf(env, host), used, demandOf(env, consumerIn(event))),
+      fitsHost(hostOf(env, host), used, demandOf(env, [consumerIn(event)])),
   },
   actions: {
     addConsumer: assign(({ context, event }) => ({
       consumers: including(context.consumers, consumerIn(event)),
-      used: addResources(context.used, demandOf(context.env, consumerIn(event))),
+      used: addResources(context.used, demandOf(context.env, [consumerIn(event)])),
     })),
     removeConsumer: assign(({ context, event }) => ({
       consumers: excluding(context.consumers, consumerIn(event)),
-      used: addResources(context.used, demandOf(context.env, consumerIn(event)), -1),
+      used: addResources(context.used, demandOf(context.env, [consumerIn(event)]), -1),
     })),
     grant: emit(({ context: { host }, event }) =>
       all(
@@ -59,7 +55,7 @@ export const providerMachine: AnyStateMachine = setup({
   id: 'provider',
   context: ({ input: { env, name } }) => {
     const consumers = env.initialServers.get(name) ?? [];
-    const used = consumers.reduce((sum, server) => addResources(sum, demandOf(env, server)), NO_RESOURCES);
+    const used = demandOf(env, consumers);
     return { env, host: name, consumers, used };
   },
   initial: 'registering',

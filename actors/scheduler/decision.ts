@@ -1,10 +1,12 @@
 import { Procedure } from '../../src/kernel/model.ts';
 import { pickWindows } from '../../src/placement/picking.ts';
+import type { Bounds } from '../../src/placement/ranking.ts';
 import type { Server } from '../../src/placement/topology.ts';
-import type { InstancesReply, Sighting } from '../database/hosts.ts';
+import type { HostView, RequestView } from '../../src/placement/views.ts';
+import type { InstancesReply } from '../database/hosts.ts';
 import { type CloudStore, type Deployment, hostOf, serverOf } from '../deployment.ts';
 import { report } from '../facts.ts';
-import type { GroupSnapshot } from '../messages.ts';
+import type { GroupSnapshot, Sighting } from '../messages.ts';
 import { refersToServers } from '../placement/candidates.ts';
 import { CACHE } from '../roles.ts';
 import { hostView, requestView } from './views.ts';
@@ -56,11 +58,25 @@ export interface Round {
   readonly round: number;
   readonly group: GroupSnapshot | null;
   readonly sightings: readonly Sighting[];
+  readonly tried?: readonly string[];
 }
 
 export type RankedReply = { readonly type: 'ranked'; readonly lineup: Lineup };
 
-export const rankHosts = new Procedure('rankHosts', null, (store: CloudStore, args: Round): RankedReply => {
+/** The next round starts from the survivors of this one. */
+export function inOrderOf({ hosts }: Lineup, sightings: readonly Sighting[]): Sighting[] {
+  const byHost = new Map(sightings.map((sighting) => [sighting.host, sighting]));
+  return hosts.map((host) => byHost.get(host) as Sighting);
+}
+
+interface Decision {
+  readonly lineup: Lineup;
+  readonly seen: readonly HostView[];
+  readonly request: RequestView;
+  readonly bounds: Bounds;
+}
+
+export function decide(store: CloudStore, args: Round, bounds?: Bounds): Decision {
   const { env } = store;
   const { worker, round, group, sightings } = args;
   const server = serverOf(env, args.server);
@@ -70,10 +86,16 @@ export const rankHosts = new Procedure('rankHosts', null, (store: CloudStore, ar
     const known = instances ?? (usesCache ? store.actor(CACHE.at(worker, host)).context.instances : none);
     return hostView(hostOf(env, host), usage, disabled, known);
   });
-  const request = requestView(server, group);
-  const { hosts, weights } = env.ranker.order(seen, request, round);
-  const order = hosts.map(({ name }) => name);
-  store.emit(report({ type: 'ranked', server: server.name, worker, round, request, seen, order }));
-  const { first, tied } = pickWindows(weights, env.settings.filter_scheduler);
-  return { type: 'ranked', lineup: { hosts: order, open: first, tied } };
-});
+  const request = { ...requestView(server, group), retry_hosts: args.tried };
+  const ranking = env.ranker.order(seen, request, round, bounds);
+  const order = ranking.hosts.map(({ name }) => name);
+  store.emit(report({ type: 'ranked', server: server.name, worker, round, request, seen, order, bounds }));
+  const { first, tied } = pickWindows(ranking.weights, env.settings.filter_scheduler);
+  return { lineup: { hosts: order, open: first, tied }, seen, request, bounds: ranking.bounds };
+}
+
+export const rankHosts = new Procedure(
+  'rankHosts',
+  null,
+  (store: CloudStore, args: Round): RankedReply => ({ type: 'ranked', lineup: decide(store, args).lineup }),
+);

@@ -1,16 +1,17 @@
 import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
 import { all, ask, call, choose, reply, send } from '../../src/kernel/effects.ts';
 import { consume } from '../../src/placement/usage.ts';
-import { type InstancesReply, type NodesReply, readInstances, readNodes, type Sighting } from '../database/hosts.ts';
+import { type InstancesReply, type NodesReply, readInstances, readNodes } from '../database/hosts.ts';
 import { type Deployment, specOf, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';
-import type { AllocateReply, Done, SelectOrder, SelectReply } from '../messages.ts';
+import type { AllocateReply, Done, SelectOrder, SelectReply, Sighting } from '../messages.ts';
 import { including } from '../names.ts';
 import { deleteAllocations } from '../placement/allocations.ts';
 import { type CandidatesReply, listCandidates } from '../placement/candidates.ts';
 import { CACHE, providerAt } from '../roles.ts';
 import {
   afterPick,
+  inOrderOf,
   type Lineup,
   listUntrusted,
   NO_LINEUP,
@@ -78,13 +79,12 @@ export const selectMachine: AnyStateMachine = setup({
     keepRanking: assign(({ context, event }) => {
       assertEvent(event, 'ranked');
       const { lineup } = event;
-      // The next round starts from this one's survivors. With no next round, only the use of the cache is of interest.
+      // With no next round, all that matters of the hosts is which came from the cache.
       if (context.servers.length === 1) {
         const cached = context.group ? context.sightings.filter(({ instances }) => instances === null) : [];
         return { lineup, picked: [], sightings: cached, group: context.group && { members: [], hosts: [] } };
       }
-      const byHost = new Map(context.sightings.map((sighting) => [sighting.host, sighting]));
-      return { lineup, picked: [], sightings: lineup.hosts.map((host) => byHost.get(host) as Sighting) };
+      return { lineup, picked: [], sightings: inOrderOf(lineup, context.sightings) };
     }),
     pickHost: emit(({ context: { lineup } }) => choose('host', lineup.hosts.slice(0, lineup.open))),
     keepPick: assign(({ context, event }) => {

@@ -1,6 +1,7 @@
 import type { Deployment } from '../../actors/deployment.ts';
 import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../placement/quota.ts';
 import { createRanker } from '../placement/ranking.ts';
+import { RELEASES } from '../placement/releases.ts';
 import type { Topology } from '../placement/topology.ts';
 
 /** Which limits would be passed if every server of the scenario existed at once. */
@@ -31,9 +32,11 @@ function initialServersOf({ servers }: Topology): Map<string, string[]> {
 
 export function deploy(topology: Topology): Deployment {
   const { scheduler, filter_scheduler, DEFAULT } = topology.settings;
+  const { era } = RELEASES[topology.release];
   return {
     ...topology,
-    ranker: createRanker(filter_scheduler, { defaultZone: DEFAULT.default_availability_zone }),
+    hasPlacement: era === 'zed',
+    ranker: createRanker(filter_scheduler, { era, defaultZone: DEFAULT.default_availability_zone }),
     workers: Array.from({ length: scheduler.workers }, (_, index) => `scheduler-${index + 1}`),
     initialServers: initialServersOf(topology),
     canReach: reachableLimits(topology),

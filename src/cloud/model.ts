@@ -1,8 +1,9 @@
-import { ZED_CAST } from '../../actors/casts.ts';
+import { CASTS } from '../../actors/casts.ts';
 import { computeProcess, DATABASE, type Deployment, PLACEMENT } from '../../actors/deployment.ts';
 import { PROPERTIES, PROPERTY_NAMES } from '../../properties/index.ts';
 import { Kernel, type KernelOptions } from '../kernel/kernel.ts';
 import type { System } from '../kernel/model.ts';
+import { RELEASES } from '../placement/releases.ts';
 import { InputError } from '../scenario/errors.ts';
 import { unknownName } from '../scenario/report.ts';
 import { operationsOf, resolveFaults, resolveLatencies, resolveTopology } from '../scenario/resolve.ts';
@@ -53,7 +54,7 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
   const down = new Set([...env.hosts.values()].filter(({ up }) => !up).map(({ name }) => computeProcess(name)));
   const system: System<Deployment> = {
     env,
-    machines: ZED_CAST,
+    machines: CASTS[RELEASES[scenario.release].era],
     phases: phases.map((operations) => operations.map((operation) => stimulusFor(operation, env))),
     monitors,
     budgets,

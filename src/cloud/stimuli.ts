@@ -12,20 +12,21 @@ type Verb = KeysOf<Exclude<Operation, Boot>>;
 const setStatus = (host: string, disabled: boolean): Effect =>
   cast({ role: SET_STATUS, name: host, on: API, order: { host, disabled } });
 
-const audit = (host: string): Effect => cast({ role: AUDIT, name: host, on: computeProcess(host), order: { host } });
+const audit = (host: string, atStartup: boolean): Effect =>
+  cast({ role: AUDIT, name: host, on: computeProcess(host), order: { host, atStartup } });
 
 function restartService(service: string, env: Deployment): Effect {
   const announce = report({ type: 'restarted', service });
   if (service === 'scheduler') return all(announce, ...env.workers.map(restart));
   if (service === 'conductor') return all(announce, restart(CONDUCTOR));
-  return all(announce, restart(computeProcess(service)), audit(service));
+  return all(announce, restart(computeProcess(service)), audit(service, true));
 }
 
 const EFFECTS: Record<Verb, (target: string, env: Deployment) => Effect> = {
   delete: (server) => send(ticketAt(server), { type: 'delete' }),
   disable: (host) => setStatus(host, true),
   enable: (host) => setStatus(host, false),
-  audit,
+  audit: (host) => audit(host, false),
   break: (host) => send(hypervisorAt(host), { type: 'break' }),
   repair: (host) => send(hypervisorAt(host), { type: 'repair' }),
   restart: restartService,

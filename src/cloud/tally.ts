@@ -22,10 +22,12 @@ export function noHappenings(): Happenings {
 
 export function countHappenings(happenings: Happenings, facts: readonly Fact[]): void {
   for (const fact of facts as readonly CloudFact[]) {
-    if (fact.type === 'allocationRefused') happenings.conflicts++;
+    if (fact.type === 'allocationRefused' || (fact.type === 'claimTested' && fact.exceeded.length > 0))
+      happenings.conflicts++;
     else if (fact.type === 'rescheduled') happenings.reschedules++;
     else if (fact.type === 'policyChecked' && !fact.passed) happenings.late_check_failures++;
-    else if (fact.type === 'failed' && fact.fault?.name === 'MaxRetriesExceeded') happenings.exhausted_retries++;
+    else if (fact.type === 'retriesAbandoned' || (fact.type === 'failed' && fact.fault?.name === 'MaxRetriesExceeded'))
+      happenings.exhausted_retries++;
     else if (fact.type === 'saveRefused' || fact.type === 'deleteOverwritten') happenings.deletes_in_build++;
   }
 }

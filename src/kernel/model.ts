@@ -122,7 +122,7 @@ export interface Monitor<Env = unknown, F extends Fact = Fact> {
   changed?(store: Store<Env>, key: Key): string | undefined;
   observe?(store: Store<Env>, fact: F): string | undefined;
   /** `touched` holds the keys written since the last rest, or is `null` when everything is to be checked. */
-  atRest?(view: View<Env>, touched: readonly Key[] | null): string | undefined;
+  atRest?(store: Store<Env>, touched: readonly Key[] | null): string | undefined;
 }
 
 export interface Violation {

@@ -14,6 +14,7 @@ const context = (text: string): Sentence => ({ text, weight: 'context' });
 const notable = (text: string): Sentence => ({ text, weight: 'notable' });
 
 const REASONS: Record<Failure | 'deleted', string> = {
+  claim: 'the failed claim',
   policy: 'the failed late check',
   driver: 'the driver error',
   cleanup: 'the driver error',
@@ -54,9 +55,9 @@ const TELLERS: Tellers = {
         (groupName(env, server) &&
           `: it finds ${members.length > 0 ? whereabouts(members) : 'no member of its group'}`),
     ),
-  ranked({ server, worker, order, seen, request, round }, env) {
+  ranked({ server, worker, order, seen, request, round, bounds }, env) {
     if (order.length > 0) return routine(`${worker} ranks the hosts for ${server}: ${listed(order)}`);
-    const verdicts = env.ranker.explain(seen.slice(0, 3), request, round);
+    const verdicts = env.ranker.explain(seen.slice(0, 3), request, round, bounds);
     const refusals = verdicts.map((each) => ('rejectedBy' in each ? `${each.rejectedBy} rejects ${each.host}` : ''));
     return notable(`${worker} finds no host for ${server}: ${refusals.join(', ')}${seen.length > 3 ? ', ...' : ''}`);
   },
@@ -67,11 +68,28 @@ const TELLERS: Tellers = {
     ),
   allocated: ({ server, host }) => routine(`Placement allocates room on ${host} to ${server}`),
   allocationRefused: ({ server, host }) => notable(`Placement refuses ${server} on ${host}, which is full by now`),
-  allocationReleased: ({ server, host }) => routine(`Placement drops ${server}'s allocation on ${host}`),
+  allocationReleased: ({ server, host }) => context(`Placement drops ${server}'s allocation on ${host}`),
   allocationKept({ server, host, after }) {
     const why = { policy: 'the failed late check', quota: 'the failed recount', delete: 'finding the server deleted' };
     return notable(`after ${why[after]}, nobody deletes ${server}'s allocation on ${host}`);
   },
+  refreshSkipped: ({ worker, server, host }) =>
+    context(`for ${server}, ${worker} keeps its own figures for ${host}, since the node's row looks older`),
+  forced: ({ worker, server, host, limits }) =>
+    notable(
+      `${worker} skips the filters for ${server}, forced onto ${host}, and sends ${limits.length > 0 ? `limits on ${listed(limits)}` : 'no limits'}`,
+    ),
+  claimTested: ({ server, host, limits, exceeded }) =>
+    exceeded.length > 0
+      ? notable(`${host} refuses to claim ${server}: there is not enough ${listed(exceeded)}`)
+      : (limits.length > 0 ? routine : context)(
+          `${host} finds room for ${server}, testing ${listed(limits) || 'nothing'}`,
+        ),
+  retriesAbandoned: ({ server }) => notable(`${server} is out of retries, but nobody sets it to ERROR`),
+  alternateClaimed: ({ server, host }) =>
+    notable(`the conductor has allocated room for ${server} on its alternate, ${host}`),
+  terminating: ({ server, host }) =>
+    notable(`${host} starts to terminate ${server}: its guest there, then its records`),
   rowCreated: ({ server }) => routine(`${server} gets its row, and counts against quota from now on`),
   buildStarted: ({ server, host, attempt }) => routine(`${host} starts to build ${server} (attempt ${attempt})`),
   hostSet: ({ server, host }) => notable(`${host} claims ${server}, whose row now says host=${host}`),

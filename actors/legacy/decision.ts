@@ -1,0 +1,86 @@
+import { isDeepStrictEqual } from 'node:util';
+import { type AnyStateMachine, assign, setup } from 'xstate';
+import { send } from '../../src/kernel/effects.ts';
+import { Procedure, Resident } from '../../src/kernel/model.ts';
+import { type Limit, limitsOf } from '../../src/placement/limits.ts';
+import { type Bounds, NO_BOUNDS } from '../../src/placement/ranking.ts';
+import { NODE_CLOCK } from '../database/tables.ts';
+import { type CloudStore, serverOf, type Types } from '../deployment.ts';
+import { report } from '../facts.ts';
+import type { Done, Sighting } from '../messages.ts';
+import { decide, type RankedReply, type Round } from '../scheduler/decision.ts';
+import { HOST_STATE } from './host-state.ts';
+
+// What a worker without Placement does to its long-lived memory while it decides.
+
+type Widen = { readonly type: 'widen'; readonly bounds: Bounds };
+
+export const SCALES = new Resident<{ readonly bounds: Bounds }, Widen>('scales', { durable: false });
+
+/** Mitaka's weighers scale by the widest range of values that the worker has ever seen. */
+export const scalesMachine: AnyStateMachine = setup({
+  types: {} as Types<{ readonly bounds: Bounds }, Widen>,
+  actions: { keepBounds: assign(({ event }) => ({ bounds: (event as Widen).bounds })) },
+}).createMachine({
+  id: 'scales',
+  context: ({ input: { env } }) => ({ env, bounds: NO_BOUNDS }),
+  initial: 'unused',
+  states: { unused: {}, widened: {} },
+  on: { widen: { target: '.widened', actions: 'keepBounds' } },
+});
+
+type Refresh = Pick<Round, 'worker' | 'server' | 'sightings'>;
+
+export const refreshHosts = new Procedure('refreshHosts', null, (store: CloudStore, args: Refresh): Done => {
+  const { worker, server } = args;
+  for (const { host, usage, updatedAt } of args.sightings) {
+    const address = HOST_STATE.at(worker, host);
+    const held = store.actor(address).context;
+    const differs = held.usage !== usage && !isDeepStrictEqual(held.usage, usage);
+    if (differs || held.updated !== updatedAt) store.emit(send(address, { type: 'refresh', usage, updatedAt }));
+    if (differs && held.updated > updatedAt) store.emit(report({ type: 'refreshSkipped', worker, server, host }));
+  }
+  return { type: 'done' };
+});
+
+export const rankHostStates = new Procedure('rankHostStates', null, (store: CloudStore, args: Round): RankedReply => {
+  const { worker, round } = args;
+  const remembered = (sighting: Sighting): Sighting => ({
+    ...sighting,
+    usage: store.actor(HOST_STATE.at(worker, sighting.host)).context.usage ?? sighting.usage,
+  });
+  const before = store.actor(SCALES.at(worker)).context.bounds;
+  const { lineup, seen, request, bounds } = decide(
+    store,
+    { ...args, sightings: args.sightings.map(remembered) },
+    before,
+  );
+  if (bounds !== before) store.emit(send(SCALES.at(worker), { type: 'widen', bounds }));
+  for (const host of seen) {
+    const address = HOST_STATE.at(worker, host.name);
+    const limits = store.env.ranker.limitsSetOn(host, request, round);
+    const held = store.actor(address).context.limits;
+    if (limits.some((limit) => !held.includes(limit))) store.emit(send(address, { type: 'limit', limits }));
+  }
+  return { type: 'ranked', lineup };
+});
+
+export type ConsumedReply = { readonly type: 'consumed'; readonly limits: readonly Limit[] };
+
+export const consumeHost = new Procedure(
+  'consumeHost',
+  null,
+  (store: CloudStore, { worker, server, host }: { worker: string; server: string; host: string }): ConsumedReply => {
+    const { env } = store;
+    const address = HOST_STATE.at(worker, host);
+    // The worker reads its clock here, not the row. The row's count of writes is that clock, with no skew.
+    store.emit(send(address, { type: 'consume', server, now: store.get(NODE_CLOCK, host) + 0.5 }));
+    const leftover = store.actor(address).context.limits;
+    if (serverOf(env, server).forced_host === undefined) return { type: 'consumed', limits: leftover };
+    const limits = { leftover, none: [], always: limitsOf(env.settings.filter_scheduler) }[
+      env.quirks.forced_host_limits
+    ];
+    store.emit(report({ type: 'forced', worker, server, host, limits }));
+    return { type: 'consumed', limits };
+  },
+);
