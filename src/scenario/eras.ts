@@ -39,7 +39,6 @@ const ACTS_IN: Readonly<Record<string, readonly Era[]>> = {
   late_affinity_accepts_any_member: FROM_MITAKA,
   forced_host_limits: BEFORE_PLACEMENT,
   tracker_keeps_old_timestamp: BEFORE_PLACEMENT,
-  exhausted_retries_stay_in_build: ['grizzly'],
 } satisfies Partial<Record<Option | keyof Quirks | keyof GroupEntry, readonly Era[]>>;
 
 /** Whether an option, a quirk or a key of a host or group does something in a release. */
