@@ -55,7 +55,9 @@ export type CloudFact =
   | ({ readonly type: 'forced'; readonly worker: string; readonly limits: readonly Limit[] } & OnHost)
   | ({ readonly type: 'claimTested'; readonly limits: readonly Limit[]; readonly exceeded: readonly Limit[] } & OnHost)
   | ({ readonly type: 'buildStarted'; readonly attempt: number } & OnHost)
-  | ({ readonly type: 'alternateClaimed' | 'terminating' | 'hostSet' | 'hostCleared' | 'activated' } & OnHost)
+  | ({
+      readonly type: 'deleteAccepted' | 'alternateClaimed' | 'terminating' | 'hostSet' | 'hostCleared' | 'activated';
+    } & OnHost)
   | ({ readonly type: 'policyChecked'; readonly others: readonly OnHost[]; readonly passed: boolean } & OnHost)
   | ({ readonly type: 'spawned' | 'guestDestroyed' } & OnHost)
   | ({ readonly type: 'spawnFailed'; readonly guestRemains: boolean } & OnHost)
@@ -64,7 +66,7 @@ export type CloudFact =
   | { readonly type: 'rescheduled'; readonly server: string; readonly attempt: number }
   | { readonly type: 'saveRefused'; readonly server: string; readonly save: string; readonly gone: boolean }
   | { readonly type: 'failed'; readonly server: string; readonly host: string | null; readonly fault: Fault | null }
-  | { readonly type: 'deleteAccepted'; readonly server: string; readonly host: string | null }
+  | { readonly type: 'lookedUp' | 'deletedByApi'; readonly server: string; readonly host: string | null }
   | { readonly type: 'destroyed'; readonly server: string }
   | { readonly type: 'nodeWritten'; readonly host: string; readonly usage: HostUsage }
   | { readonly type: 'audited'; readonly host: string; readonly counted: readonly string[] }

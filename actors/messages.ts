@@ -26,7 +26,7 @@ export type InstanceEvent =
   | { readonly type: 'reschedule'; readonly guarded: boolean }
   | { readonly type: 'touch' }
   | { readonly type: 'fail'; readonly fault: Fault | null }
-  | { readonly type: 'delete' }
+  | { readonly type: 'delete'; readonly ignoringHost: boolean }
   | { readonly type: 'markTerminated' }
   | { readonly type: 'destroy' };
 

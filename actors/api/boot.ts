@@ -22,8 +22,11 @@ export function answerTickets(servers: readonly string[], refusal: string | null
 export const bootMachine: AnyStateMachine = setup({
   types: {} as Types<Context, QuotaReply | Done, { servers: readonly string[] }>,
   guards: {
+    // A recount of the old list cannot fail, so it is left out.
     rechecksMembers: ({ context: { env, servers } }) =>
-      env.settings.quota.recheck_quota && specOf(env, servers).group !== undefined,
+      env.settings.quota.recheck_quota &&
+      !env.quirks.member_recount_uses_old_list &&
+      specOf(env, servers).group !== undefined,
   },
   actions: {
     reportRequest: emit(({ context: { servers } }) => report({ type: 'bootRequested', servers })),

@@ -1,5 +1,6 @@
 import { type AnyStateMachine, emit, setup } from 'xstate';
 import { ask, call, cast } from '../../src/kernel/effects.ts';
+import { type LookupReply, lookUp } from '../database/hosts.ts';
 import { computeProcess, hostOf, type Types } from '../deployment.ts';
 import type { DeleteReply, Done, SaveReply } from '../messages.ts';
 import { deleteAllocations } from '../placement/allocations.ts';
@@ -11,13 +12,19 @@ function hostIn(event: object): string | null {
 
 /** The API's handling of a delete. Only a server on a host that is up is left to that host. */
 export const deleteMachine: AnyStateMachine = setup({
-  types: {} as Types<{ readonly server: string }, DeleteReply | SaveReply | Done, { server: string }>,
+  types: {} as Types<{ readonly server: string }, LookupReply | DeleteReply | SaveReply | Done, { server: string }>,
   guards: {
     hadNoHost: ({ event }) => hostIn(event) === null,
     hostIsUp: ({ context, event }) => hostOf(context.env, hostIn(event) ?? '').up,
   },
   actions: {
-    markDeleting: emit(({ context }) => call(instanceAt(context.server), { type: 'delete' })),
+    lookUp: emit(({ context }) => ask(lookUp, context.server)),
+    markDeleting: emit(({ context: { env, server }, event }) =>
+      call(instanceAt(server), {
+        type: 'delete',
+        ignoringHost: hostIn(event) === null && env.quirks.delete_trusts_first_read,
+      }),
+    ),
     destroyRow: emit(({ context }) => call(instanceAt(context.server), { type: 'destroy' })),
     deleteAllocation: emit(({ context }) => ask(deleteAllocations, [context.server])),
     castTerminate: emit(({ context: { server }, event }) => {
@@ -28,8 +35,9 @@ export const deleteMachine: AnyStateMachine = setup({
 }).createMachine({
   id: 'delete',
   context: ({ input: { env, order } }) => ({ env, server: order.server }),
-  initial: 'marking',
+  initial: 'lookingUp',
   states: {
+    lookingUp: { entry: 'lookUp', on: { found: 'marking' } },
     marking: {
       entry: 'markDeleting',
       on: {

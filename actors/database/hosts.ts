@@ -120,3 +120,11 @@ export const abandonBuilds = new Procedure(
     return rowsOf(store, deleting);
   },
 );
+
+export type LookupReply = { readonly type: 'found'; readonly host: string | null };
+
+export const lookUp = new Procedure('lookUp', DATABASE, (store: CloudStore, server: string): LookupReply => {
+  const host = store.get(HOST_OF, server);
+  store.emit(report({ type: 'lookedUp', server, host }));
+  return { type: 'found', host };
+});

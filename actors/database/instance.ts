@@ -19,7 +19,7 @@ const saves = {
   touch: { actions: 'accept' },
   fail: { target: 'error', actions: ['recordFault', 'reportFault', 'accept'] },
   delete: [
-    { guard: 'hasHost', actions: [task('deleting'), 'acceptDelete'] },
+    { guard: 'isLeftToHost', actions: [task('deleting'), 'leaveToHost'] },
     { target: 'destroyed', actions: 'acceptDelete' },
   ],
   markTerminated: { target: 'terminated', actions: [task(null), 'accept'] },
@@ -35,6 +35,7 @@ export const instanceMachine: AnyStateMachine = setup({
   types: {} as Types<InstanceRow, InstanceEvent>,
   guards: {
     hasHost: ({ context }) => context.host !== null,
+    isLeftToHost: ({ context, event }) => context.host !== null && !('ignoringHost' in event && event.ignoringHost),
     hasNoTask: ({ context }) => context.task === null,
     awaitsBuild: ({ context }) => context.task === null || context.task === 'scheduling',
     isSpawning: ({ context }) => context.task === 'spawning',
@@ -43,7 +44,13 @@ export const instanceMachine: AnyStateMachine = setup({
   actions: {
     accept: emit(reply<SaveReply>({ type: 'saved' })),
     acceptDelete: emit(({ context: { name, host } }) =>
-      all(report({ type: 'deleteAccepted', server: name, host }), reply<DeleteReply>({ type: 'deleting', host })),
+      all(report({ type: 'deletedByApi', server: name, host }), reply<DeleteReply>({ type: 'deleting', host: null })),
+    ),
+    leaveToHost: emit(({ context: { name, host } }) =>
+      all(
+        report({ type: 'deleteAccepted', server: name, host: host ?? '' }),
+        reply<DeleteReply>({ type: 'deleting', host }),
+      ),
     ),
     refuse: emit(({ context, event }) =>
       all(

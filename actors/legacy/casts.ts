@@ -71,9 +71,9 @@ export const MITAKA_RECAST: Recast = [
   [role.AUDIT, auditMachine.provide({ actions: { listConsumers: noConsumers } })],
 ];
 
-/** An abort leaves `host` set, there is no late check, and the final save is within the claim. */
+/** An abort leaves `host` set, and the final save is within the claim. */
 const grizzlyBuild = mitakaBuild.provide({
-  guards: { hasLateCheck: () => false, leavesGuestToTerminate: () => false },
+  guards: { leavesGuestToTerminate: () => false },
   actions: {
     clearHost: raise({ type: 'saved' }),
     destroyGuest: enqueueActions(({ context, enqueue }) => {

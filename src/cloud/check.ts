@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { explain } from '../report/explain.ts';
+import { InputError } from '../scenario/errors.ts';
 import { traceText, writeTrace } from '../trace/file.ts';
 import type { Trace, TraceViolation } from '../trace/trace.ts';
 import { planSurvey, type SearchOptions } from './budget.ts';
@@ -42,6 +43,8 @@ export interface CheckReport {
 export interface CheckSettings extends SearchOptions {
   /** The folder to save traces in. */
   readonly out?: string;
+  /** Takes the error of a trace that could not be saved, so that what the search found is still reported. */
+  readonly onUnsaved?: (error: InputError) => void;
 }
 
 const RUNS_WHEN_SMALL = 10_000;
@@ -55,9 +58,15 @@ function saveTrace(folder: string, trace: Trace, property: string): string {
   return path;
 }
 
-function reportViolation(model: Model, trace: Trace, runs: number, out: string | undefined): CheckViolation {
+function reportViolation(model: Model, trace: Trace, runs: number, { out, onUnsaved }: CheckSettings): CheckViolation {
   const { property, message, step } = trace.violations[0] as TraceViolation;
-  const path = out === undefined ? undefined : saveTrace(out, trace, property);
+  let path: string | undefined;
+  try {
+    if (out !== undefined) path = saveTrace(out, trace, property);
+  } catch (error) {
+    if (!onUnsaved || !(error instanceof InputError)) throw error;
+    onUnsaved(error);
+  }
   return {
     property,
     message,
@@ -77,7 +86,7 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
     const run = tally.firstRuns.get(property);
     if (run === undefined) return [];
     const trace = minimise(model, (own) => samplerFor(own, plan, run), property);
-    return [reportViolation(model, trace, run + 1, settings.out)];
+    return [reportViolation(model, trace, run + 1, settings)];
   });
   return {
     scenario: model.scenario.name,

@@ -2,7 +2,7 @@ import { InputError } from '../scenario/errors.ts';
 import { toScenario } from '../scenario/load.ts';
 import type { Scenario } from '../scenario/types.ts';
 import { Follower } from '../search/follow.ts';
-import type { Finding, Pilot } from '../search/play.ts';
+import { type Finding, type Pilot, play } from '../search/play.ts';
 import { STRATEGIES } from '../search/portfolio.ts';
 import { choicesOf, type Entry, record } from '../search/record.ts';
 import { Sampler } from '../search/sampler.ts';
@@ -14,8 +14,11 @@ import { DIMENSIONS, tidy } from './smaller-scenarios.ts';
 import { traceOf } from './tracing.ts';
 
 /** Work is counted in steps, not time, so that a violation shrinks to the same trace on every machine. */
-const MAX_STEPS = 1_500_000;
-const STEPS_TO_SEARCH_A_CANDIDATE = 12_000;
+const MAX_STEPS = 3_000_000;
+const STEPS_TO_SEARCH_A_CANDIDATE = 6_000;
+/** A bystander can make a race likelier without being part of it. The table makes a long search without it cheap. */
+const RUNS_WITHOUT_A_BYSTANDER = 3_000;
+const FEW_SERVERS = 3;
 
 interface Case {
   readonly model: Model;
@@ -65,15 +68,17 @@ class ScenarioShrinker {
     if (!scenario) return undefined;
     const model = compile(scenario, { ...this.best.model.options, stepping: searching ? 'auto' : 'direct' });
     const steps = estimatedSteps(model);
-    const runs = searching ? Math.floor(STEPS_TO_SEARCH_A_CANDIDATE / Math.max(steps, 60)) : 0;
+    const becomesFew = model.env.servers.size <= FEW_SERVERS && this.best.model.env.servers.size > FEW_SERVERS;
+    const usual = becomesFew ? RUNS_WITHOUT_A_BYSTANDER : Math.floor(STEPS_TO_SEARCH_A_CANDIDATE / Math.max(steps, 60));
+    const runs = searching ? usual : 0;
     for (let run = -1; run < runs; run++) {
       this.#stepsLeft -= steps + scenario.hosts.length + scenario.servers.length;
-      const pilot =
+      const pilot = (): Pilot =>
         run < 0
           ? new Follower(model.kernel, choicesOf(this.best.entries))
           : new Sampler(model, STRATEGIES.portfolio, 0, run);
-      const entries = witness(model.kernel, pilot, this.#property);
-      if (entries) return { model, entries };
+      if (play(model.kernel, pilot(), { until: this.#property }).findings.length === 0) continue;
+      return { model, entries: witness(model.kernel, pilot(), this.#property) as Entry[] };
     }
     return undefined;
   }

@@ -137,8 +137,10 @@ const zed: Release = {
     delete_counts_as_failed_build: true,
     policy_failure_keeps_allocation: true,
     quota_failure_keeps_allocation: true,
+    member_recount_uses_old_list: true,
     late_affinity_accepts_any_member: true,
     deleted_reschedule_keeps_allocation: true,
+    delete_trusts_first_read: true,
   },
 };
 

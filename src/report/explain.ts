@@ -1,8 +1,7 @@
-import type { Quirks } from '../placement/quirks.ts';
 import { printable } from '../scenario/printable.ts';
 import type { Diagnosis, Sentence, Trace } from '../trace/trace.ts';
-import { faultInjected } from './narrate.ts';
-import { QUIRK_BEHAVIOURS } from './quirks.ts';
+import { faultInjected, processName } from './narrate.ts';
+import { causeOf } from './quirks.ts';
 import { settingOf } from './setting.ts';
 import { counted, shellWord, wrapped } from './words.ts';
 
@@ -10,14 +9,15 @@ const MOST_LINES = 14;
 const MOST_RACES = 2;
 const RANKS: Record<Sentence['weight'], number> = { routine: 0, context: 1, notable: 2 };
 
-/** Picks the steps worth a line: those of the races and the violation, then the weightiest, latest first. */
-function selectSteps({ events }: Trace, essential: readonly number[], last: number, most: number): number[] {
+/** Picks the steps worth a line: the races and the violation, how each thread ended, then the weightiest, latest first. */
+function selectSteps({ events, choices }: Trace, essential: readonly number[], last: number, most: number): number[] {
   const rankOf = (step: number): number =>
     Math.max(0, ...(events[step - 1]?.says ?? []).map(({ weight }) => RANKS[weight]));
   const others = Array.from({ length: last }, (_, index) => last - index)
     .filter((step) => rankOf(step) > 0 && !essential.includes(step))
     .sort((a, b) => rankOf(b) - rankOf(a));
-  const kept = [...new Set([...essential, ...others])].slice(0, Math.max(most, essential.length));
+  const endings = new Map(others.toReversed().map((step) => [choices[step - 1]?.thread, step]));
+  const kept = [...new Set([...essential, ...endings.values(), ...others])].slice(0, Math.max(most, essential.length));
   return kept.sort((a, b) => a - b);
 }
 
@@ -25,7 +25,12 @@ function stepText({ events, choices }: Trace, step: number): string {
   const says = events[step - 1]?.says ?? [];
   const weighty = says.filter(({ weight }) => weight !== 'routine');
   const text = (weighty.length > 0 ? weighty : says).slice(0, 2).map((sentence) => sentence.text);
-  return text.join('; ') || (choices[step - 1]?.kind === 'rest' ? 'the cloud comes to rest' : 'the step ends');
+  return (
+    text.join('; ') ||
+    (choices[step - 1]?.kind === 'rest'
+      ? 'the cloud comes to rest'
+      : `${processName(events[step - 1]?.process ?? '')} takes ${choices[step - 1]?.thread} into account`)
+  );
 }
 
 function marksOf(races: Diagnosis['races'], violationStep: number): Map<number, string> {
@@ -40,30 +45,26 @@ function marksOf(races: Diagnosis['races'], violationStep: number): Map<number, 
   return marks;
 }
 
+function raceText({ races, needsRace }: Diagnosis, lastStep: number): string {
+  if (!needsRace) return 'No race between requests: this also happens when they come one after another.';
+  const told = races.slice(0, MOST_RACES).map(({ first, second, staleRead }) => {
+    if (!staleRead) return `step ${first} gets in ahead of step ${second}`;
+    if (second > lastStep) return `step ${first} relies on a passing state, which step ${second} undoes too late`;
+    return `what step ${first} read is overwritten by step ${second} before it is acted on`;
+  });
+  if (told.length === 0) return 'Race: the property holds when the requests come one after another.';
+  return `Race: ${told.join(', and ')}. With ${told.length > 1 ? 'either' : 'that'} pair the other way round, the property holds.`;
+}
+
 function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] {
-  const races = diagnosis.races
-    .slice(0, MOST_RACES)
-    .map(({ first, second, staleRead }) =>
-      staleRead
-        ? `what step ${first} read is overwritten by step ${second}`
-        : `step ${first} gets in ahead of step ${second}`,
-    );
   const faults = trace.choices.slice(0, lastStep).flatMap((choice) => faultInjected(choice) ?? []);
-  const cures = diagnosis.cures.flatMap(({ quirk, value }) => [
-    `Cause: ${QUIRK_BEHAVIOURS[quirk as keyof Quirks] ?? quirk}.`,
-    `Fix: with --quirk ${quirk}=${value} this run is clean.`,
+  const cures = diagnosis.cures.flatMap(({ setting, value }) => [
+    `Cause: ${causeOf(setting)}.`,
+    `Fix: with ${setting.includes('.') ? '--set' : '--quirk'} ${setting}=${value} the property holds in this run.`,
   ]);
-  const raceText = `Race: ${races.join(', and ')}. With ${races.length > 1 ? 'either' : 'that'} pair the other way round, the property holds.`;
-  const order = diagnosis.needsRace
-    ? 'Race: the property holds when the requests run one after another.'
-    : 'No race: this also happens when the requests run one after another.';
   const blame =
     cures.length === 0 ? 'Cause: an injected fault that Nova does not recover from' : 'Needs an injected fault';
-  return [
-    races.length > 0 && diagnosis.needsRace ? raceText : order,
-    ...(faults.length > 0 ? [`${blame}: ${faults.join('; ')}.`] : []),
-    ...cures,
-  ];
+  return [raceText(diagnosis, lastStep), ...(faults.length > 0 ? [`${blame}: ${faults.join('; ')}.`] : []), ...cures];
 }
 
 /** Tells the first violation of a trace in about twenty lines. */

@@ -115,12 +115,13 @@ const TELLERS: Tellers = {
     notable(`a save of ${server} is refused: it is ${gone ? 'gone' : 'being deleted'}`),
   failed: ({ server, host, fault }) =>
     notable(`${server} goes to ERROR ${faultText(fault)}${host === null ? '' : `, and keeps host=${host}`}`),
-  deleteAccepted: ({ server, host }) =>
+  lookedUp: ({ server, host }) =>
+    routine(`the API looks ${server} up to delete it, and sees ${host === null ? 'no host' : `host=${host}`}`),
+  deletedByApi: ({ server, host }) =>
     notable(
-      host === null
-        ? `the API deletes ${server} itself, since it has no host`
-        : `the API marks ${server} "deleting" and leaves the rest to ${host}`,
+      `the API deletes ${server} itself, ${host === null ? 'since it has no host' : `without telling its host, ${host}`}`,
     ),
+  deleteAccepted: ({ server, host }) => notable(`the API marks ${server} "deleting" and leaves the rest to ${host}`),
   destroyed: ({ server }) => context(`${server}'s row is destroyed`),
   nodeWritten: ({ host, usage }) =>
     routine(

@@ -1,3 +1,8 @@
+import { capacityOf, RESOURCE_CLASSES, resourcesOf } from '../placement/capacity.ts';
+import { capacityWithoutPlacement } from '../placement/limits.ts';
+import { RELEASES } from '../placement/releases.ts';
+import type { Topology } from '../placement/topology.ts';
+import { resolveTopology } from '../scenario/resolve.ts';
 import type { Operation, Scenario, Step } from '../scenario/types.ts';
 import { listed } from './words.ts';
 
@@ -12,11 +17,27 @@ function stepText(step: Step): string {
   return `${listed(step.parallel.map(operationText))}${step.parallel.length > 1 ? ' at once' : ''}`;
 }
 
+/** How many servers a host has room for, where all are alike and it cannot hold them all. */
+function tightFit({ release, hosts, flavors, servers }: Topology, name: string): string {
+  const [flavor, another] = flavors.values();
+  const host = hosts.get(name);
+  if (!flavor || another || !host) return '';
+  const capacity = (RELEASES[release].era === 'zed' ? capacityOf : capacityWithoutPlacement)(host);
+  const demand = resourcesOf(flavor);
+  const fits = Math.min(
+    ...RESOURCE_CLASSES.map((resource) => (demand[resource] ? capacity[resource] / demand[resource] : Infinity)),
+  );
+  return fits < servers.size ? `room for ${Math.max(Math.floor(fits), 0)}` : '';
+}
+
 /** A scenario in one sentence. */
-export function settingOf({ release, hosts, groups, servers, steps }: Scenario): string {
+export function settingOf(scenario: Scenario): string {
+  const { release, hosts, groups, servers, steps } = scenario;
+  const topology = resolveTopology(scenario);
   const hostText = hosts.map(({ name, spawn = 'ok', up = true }) => {
     const defect = up ? { ok: '', fail: 'driver fails', fail_dirty: 'driver and cleanup fail' }[spawn] : 'down';
-    return defect ? `${name} (${defect})` : name;
+    const notes = [defect, tightFit(topology, name)].filter((note) => note !== '');
+    return notes.length > 0 ? `${name} (${notes.join(', ')})` : name;
   });
   const parts = [
     `${release} with ${listed(hostText)}`,

@@ -36,6 +36,7 @@ const ACTS_IN: Readonly<Record<string, readonly Era[]>> = {
   policy_failure_keeps_allocation: ZED,
   quota_failure_keeps_allocation: ZED,
   deleted_reschedule_keeps_allocation: ZED,
+  member_recount_uses_old_list: ZED,
   late_affinity_accepts_any_member: FROM_MITAKA,
   forced_host_limits: BEFORE_PLACEMENT,
   tracker_keeps_old_timestamp: BEFORE_PLACEMENT,

@@ -70,3 +70,20 @@ export function writeFileAtomically(path: string, text: string): void {
     throw fileError(path, `cannot write the file: ${causeOf(error)}`);
   }
 }
+
+/** An output may replace an earlier one of its kind, but a slip of the hand must not destroy another file. */
+export function refuseToOverwrite(path: string, isOwnKind: (start: string) => boolean, kind: string): void {
+  let start: string;
+  try {
+    if (!statSync(path).isFile()) return;
+    const descriptor = openSync(path, 'r');
+    const buffer = Buffer.alloc(1024);
+    start = buffer.toString('utf8', 0, readSync(descriptor, buffer));
+    closeSync(descriptor);
+  } catch {
+    // What cannot be read is left for the write itself to report.
+    return;
+  }
+  if (start.trim() === '' || isOwnKind(start)) return;
+  throw new InputError(printable(`${path}: this file exists and is not ${kind}, so it was left alone. Choose another name.`));
+}

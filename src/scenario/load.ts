@@ -24,6 +24,9 @@ export function parseScenario(text: string, fileName: string, options: LoadOptio
   }
   const { value, locate } = readDocument(text, fileName);
   if (value === null) throw new InputError(printable(`${fileName}: the file is empty. A scenario needs hosts.`));
+  if (typeof value === 'object' && 'format' in value && 'choices' in value) {
+    throw new InputError(printable(`${fileName}: this is a trace, not a scenario. Use "novarace replay" on it.`));
+  }
   const { dir, name } = parse(fileName);
   const defaultName = printable(name).trim().slice(0, LIMITS.nameLength);
   return canonicalScenario(value, { locate, directory: dir, defaultName }, options);

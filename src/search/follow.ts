@@ -6,19 +6,15 @@ import type { Pilot } from './play.ts';
 
 type Name = Pick<Choice, 'kind' | 'thread' | 'what' | 'from' | 'to'>;
 
-/** What is done, and for whom, wherever it happens. */
-const roughName = ({ kind, thread, what }: Name): string => `${kind}\n${thread}\n${what}`;
+const roleIn = (label = ''): string => /\/(\w+)/.exec(label)?.[1] ?? '';
+
+/** What is done, by whom and for whom, wherever it happens. */
+const roughName = ({ kind, thread, what, from, to }: Name): string =>
+  [kind, thread, what, roleIn(from), roleIn(to)].join('\n');
 const fullName = (name: Name): string => `${roughName(name)}\n${name.from ?? ''}\n${name.to ?? ''}`;
 
 function lastIndexes(choices: readonly Choice[], nameOf: (name: Name) => string): Map<string, number> {
   return new Map(choices.map((choice, index) => [nameOf(choice), index]));
-}
-
-interface FollowOptions {
-  /** Whether to go on when the choices run out. */
-  readonly finish?: boolean;
-  /** Never leaves a thread that still has work, whatever the choices say. */
-  readonly serial?: boolean;
 }
 
 /**
@@ -34,14 +30,12 @@ export class Follower implements Pilot {
   readonly #kernel: Kernel;
   readonly #choices: readonly Choice[];
   readonly #finishes: boolean;
-  readonly #isSerial: boolean;
   #lastByFullName: Map<string, number> | undefined;
   #lastByRoughName: Map<string, number> | undefined;
   #cursor = 0;
   #thread = '';
 
-  constructor(kernel: Kernel, choices: readonly Choice[], { finish = true, serial = false }: FollowOptions = {}) {
-    this.#isSerial = serial;
+  constructor(kernel: Kernel, choices: readonly Choice[], { finish = true }: { finish?: boolean } = {}) {
     this.#kernel = kernel;
     this.#choices = choices;
     this.#finishes = finish;
@@ -51,8 +45,6 @@ export class Follower implements Pilot {
     const due = this.#kernel.due(world);
     for (; this.#cursor < this.#choices.length; this.#cursor++) {
       const choice = this.#choices[this.#cursor] as Choice;
-      const unfinished = this.#isSerial && choice.thread !== this.#thread && due.find((item) => this.#continues(item));
-      if (unfinished) return plainly(unfinished);
       const exact = findPending(choice, due) ?? findPending(choice, world.background);
       if (exact) return this.#take(world, exact, choice);
       this.firstDifference ??= this.#cursor;
@@ -63,15 +55,11 @@ export class Follower implements Pilot {
       this.passedOver.add(this.#cursor);
     }
     if (!this.#finishes) return undefined;
-    return plainly(due.find((item) => this.#continues(item)) ?? (due[0] as Pending));
+    return plainly(due.find(({ thread }) => thread === this.#thread) ?? (due[0] as Pending));
   }
 
   saw({ pending }: Move): void {
     this.#thread = pending.thread;
-  }
-
-  #continues({ thread }: Pending): boolean {
-    return thread === this.#thread && thread !== '';
   }
 
   #take(world: World, pending: Pending, choice: Choice): Move | undefined {

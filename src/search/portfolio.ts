@@ -1,12 +1,13 @@
 import { latency } from './strategies/latency.ts';
 import { pct } from './strategies/pct.ts';
 import { random } from './strategies/random.ts';
+import { stall } from './strategies/stall.ts';
 import type { Strategy } from './strategy.ts';
 
-const MIX = [pct, pct, pct, pct, pct, random, random, latency];
+const MIX = [pct, pct, pct, stall, stall, stall, stall, random, latency];
 
 /** Lets each run's seed pick the strategy, since none is best for every race. */
 const portfolio: Strategy = (dice, terrain) => dice.pick(MIX)(dice, terrain);
 
-export const STRATEGIES = { portfolio, random, pct, latency } satisfies Record<string, Strategy>;
+export const STRATEGIES = { portfolio, random, pct, stall, latency } satisfies Record<string, Strategy>;
 export type StrategyName = keyof typeof STRATEGIES;

@@ -21,10 +21,20 @@ function conflict(first: Entry, second: Entry): Pick<Race, 'staleRead'> | undefi
   return reads(first).some((key) => writes(second).includes(key)) ? { staleRead: true } : undefined;
 }
 
+/** The thread of an entry, and those that it goes on to start. */
+function familyOf(entries: readonly Entry[], first: number): (entry: Entry) => boolean {
+  const threads = new Set([entries[first]?.choice.thread]);
+  for (const { choice, sentBy } of entries.slice(first)) {
+    if (choice.kind === 'delivery' && sentBy >= first && threads.has(entries[sentBy]?.choice.thread))
+      threads.add(choice.thread);
+  }
+  return ({ choice }) => threads.has(choice.thread);
+}
+
 /** Holds the thread of `first` back until `second` has happened. */
 function reversed(entries: readonly Entry[], first: number, second: number): Entry[] {
   const between = entries.slice(first, second + 1);
-  const isHeld = ({ choice }: Entry): boolean => choice.thread === entries[first]?.choice.thread;
+  const isHeld = familyOf(entries, first);
   const swapped = [...between.filter((entry) => !isHeld(entry)), ...between.filter(isHeld)];
   return [...entries.slice(0, first), ...swapped, ...entries.slice(second + 1)];
 }
@@ -32,7 +42,7 @@ function reversed(entries: readonly Entry[], first: number, second: number): Ent
 /** Whether the thread of `first` still acts on what it knew, after `second` or in the violation itself. */
 function outlives(entries: readonly Entry[], { first, second }: Race, lastStep: number): boolean {
   const later = second < lastStep ? entries.slice(second, lastStep) : entries.slice(lastStep - 1, lastStep);
-  return later.some(({ choice }) => choice.thread === entries[first]?.choice.thread);
+  return later.some(familyOf(entries, first));
 }
 
 function isDecisive(
@@ -65,9 +75,10 @@ export function decisiveRaces(
   for (let first = violation.step - 1; first >= 0 && candidates.length < MAX_EXPERIMENTS; first--) {
     const early = entries[first] as Entry;
     if (!isTellable(early)) continue;
+    const isOwn = familyOf(entries, first);
     for (let second = first + 1; entries[second] && entries[second]?.choice.kind !== 'rest'; second++) {
       const late = entries[second] as Entry;
-      const found = late.choice.thread !== early.choice.thread && isTellable(late) && conflict(early, late);
+      const found = !isOwn(late) && isTellable(late) && conflict(early, late);
       if (found) candidates.push({ first, second, ...found });
     }
   }

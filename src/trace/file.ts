@@ -1,5 +1,5 @@
 import { InputError } from '../scenario/errors.ts';
-import { readTextFile, writeFileAtomically } from '../scenario/files.ts';
+import { readTextFile, refuseToOverwrite, writeFileAtomically } from '../scenario/files.ts';
 import { type LoadOptions, toScenario } from '../scenario/load.ts';
 import { printable } from '../scenario/printable.ts';
 import { traceSchema } from './schema.ts';
@@ -20,6 +20,7 @@ export function traceText(trace: Trace): string {
 }
 
 export function writeTrace(path: string, trace: Trace): void {
+  refuseToOverwrite(path, (text) => /^\s*\{\s*"format"\s*:/.test(text), 'a trace');
   writeFileAtomically(path, traceText(trace));
 }
 

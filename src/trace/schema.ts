@@ -41,7 +41,7 @@ const event = z.object({
 const diagnosis = z.object({
   needsRace: z.boolean(),
   races: z.array(z.object({ first: stepNumber, second: stepNumber, staleRead: z.boolean() })),
-  cures: z.array(z.object({ quirk: z.string(), value: z.union([z.string(), z.boolean()]) })),
+  cures: z.array(z.object({ setting: z.string(), value: z.union([z.string(), z.boolean()]) })),
 });
 
 /** All of a trace but its scenario, which has a reader of its own. */
@@ -54,6 +54,10 @@ export const traceSchema: z.ZodType = z
     outcome,
     choices: z.array(choice),
     events: z.array(event),
+  })
+  .refine(({ violations, properties }) => violations.every(({ property }) => properties.includes(property)), {
+    path: ['violations'],
+    message: 'a violation is of a property that the trace did not check',
   })
   .refine(({ violations, events }) => violations.every(({ step }) => step <= events.length), {
     path: ['violations'],

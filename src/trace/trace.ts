@@ -26,12 +26,12 @@ export interface TraceViolation {
 
 /** What experiments on a run showed about its first violation. */
 export interface Diagnosis {
-  /** Whether the property holds when the same requests and faults run one thread after another. */
+  /** Whether the property holds when the same requests and faults run one request after another. */
   readonly needsRace: boolean;
   /** Pairs of steps that, taken the other way round, made the violation go away. */
   readonly races: readonly { readonly first: number; readonly second: number; readonly staleRead: boolean }[];
-  /** Quirk settings that made it go away. */
-  readonly cures: readonly { readonly quirk: string; readonly value: string | boolean }[];
+  /** Values of a quirk, or of a `section.option`, that made it go away. */
+  readonly cures: readonly { readonly setting: string; readonly value: string | boolean }[];
 }
 
 /** One run: enough to replay it, and to show it without running anything. It is plain JSON. */

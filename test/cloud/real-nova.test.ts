@@ -10,13 +10,6 @@ async function outcomesOf(scenario, options, workers = 2) {
   return outcomes.map(({ outcome }) => outcome);
 }
 
-/** One of the orders that the race allows, but one that a random search seldom keeps to over a long run. */
-function withDeletesLast(scenario) {
-  const [{ parallel }] = scenario.steps;
-  const deletes = parallel.filter((step) => step.delete);
-  return { ...scenario, steps: [{ parallel: parallel.filter((step) => !step.delete) }, ...deletes] };
-}
-
 const activeHosts = ({ servers }) =>
   Object.values(servers)
     .filter(({ status }) => status === 'ACTIVE')
@@ -43,7 +36,7 @@ describe('racing scenarios reach every outcome that real Nova showed', () => {
 
   it.each(readVectors('more-races'))('$scenario.name', { timeout: 120_000 }, async ({ scenario, outcomes }) => {
     const seen = outcomes.map(({ outcome }) => outcome);
-    const reached = await outcomesOf(withDeletesLast(scenario), { runs: 5_000 });
+    const reached = [];
     const missing = () => seen.filter((outcome) => !reached.some((other) => isDeepStrictEqual(other, outcome)));
     // Some outcomes take a rare order, so the search goes on while any is missing.
     for (let seed = 1; seed <= 8 && missing().length > 0; seed++) {

@@ -36,8 +36,10 @@ export function checkCommand(program: Command, finish: Finish): void {
     .option('--out <folder>', 'where to save traces', '.novarace');
   withScenarioFlags(command).action(async (path: string, flags: Flags) => {
     const model = compile(openScenario(path, flags), { properties: flags.property });
-    const report = await checkModel(model, { ...flags, timeMs: flags.time });
+    const unsaved: Error[] = [];
+    const report = await checkModel(model, { ...flags, timeMs: flags.time, onUnsaved: (error) => unsaved.push(error) });
     present(report, flags.json, () => checkLines(report));
+    if (unsaved[0]) throw unsaved[0];
     const isAsExpected = report.missing.length === 0 && report.violations.every(({ expected }) => expected);
     finish(isAsExpected ? EXIT.asExpected : EXIT.violation);
   });

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
 import { compile } from '../../cloud/model.ts';
-import { type ReplayReport, replayOnModel } from '../../cloud/replay.ts';
+import { propertiesToReplay, type ReplayReport, replayOnModel } from '../../cloud/replay.ts';
 import { outcomeLine } from '../../report/outcome.ts';
 import type { Scenario } from '../../scenario/types.ts';
 import { readTrace } from '../../trace/file.ts';
@@ -17,7 +17,8 @@ const VERDICTS: Record<ReplayReport['status'], string> = {
 function replayLines(report: ReplayReport, scenario: Scenario): string[] {
   const { explanation, violations, first_difference: difference } = report;
   return [
-    ...(explanation === null ? [] : [explanation, ...violationLines(violations.slice(1), scenario), '']),
+    ...(explanation === null ? [] : [explanation, '']),
+    ...violationLines(violations.slice(explanation === null ? 0 : 1), scenario).map((line) => `Also: ${line}`),
     ...(difference
       ? [
           `Step ${difference.step} is the first that differs.`,
@@ -35,8 +36,11 @@ export function replayCommand(program: Command, finish: Finish): void {
   withScenarioFlags(command).action((path: string, flags: ScenarioFlags) => {
     const trace = readTrace(path);
     const scenario = withOverrides(trace.scenario, flags);
-    const report = replayOnModel(compile(scenario, { properties: trace.properties }), trace);
+    const report = replayOnModel(compile(scenario, { properties: propertiesToReplay(trace) }), trace);
     present(report, flags.json, () => replayLines(report, scenario));
-    finish(report.status === 'diverged' ? EXIT.noVerdict : exitCodeOf(report.violations, scenario));
+    const recurring = report.violations.filter(({ property }) =>
+      trace.violations.some((old) => old.property === property),
+    );
+    finish(report.status === 'diverged' ? EXIT.noVerdict : exitCodeOf(recurring, scenario));
   });
 }

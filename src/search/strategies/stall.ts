@@ -1,0 +1,62 @@
+import type { Pending } from '../../kernel/pending.ts';
+import type { Step } from '../../kernel/step.ts';
+import type { World } from '../../kernel/world.ts';
+import type { Random } from '../random.ts';
+import type { Scheduler, Strategy, Terrain } from '../strategy.ts';
+
+const STALL_CHANCES = [0, 0.02, 0.05, 0.12];
+/** How much of a phase the requests' arrivals are spread over. */
+const STAGGERS = [0, 0.2, 1, 2];
+
+/**
+ * Uniform stepping, except that requests arrive at different times and an item is now and then held up for many
+ * steps. Requests still collide as they do in lockstep, but a delete can come at the very end of a build.
+ */
+class Stall implements Scheduler {
+  readonly #dice: Random;
+  readonly #phaseSteps: readonly number[];
+  readonly #stallChance: number;
+  readonly #stagger: number;
+  /** Held items, and the step at which each goes free. */
+  readonly #held = new Map<Pending, number>();
+  #now = 0;
+
+  constructor(dice: Random, terrain: Terrain) {
+    this.#dice = dice;
+    this.#phaseSteps = terrain.phaseSteps;
+    this.#stallChance = dice.pick(STALL_CHANCES);
+    this.#stagger = dice.pick(STAGGERS);
+  }
+
+  choose({ pending }: World): Pending {
+    if (this.#held.size === 0) return this.#dice.pick(pending);
+    let chosen = pending[0] as Pending;
+    let earliest = Infinity;
+    let free = 0;
+    for (const item of pending) {
+      const until = this.#held.get(item) ?? 0;
+      if (until <= this.#now) {
+        if (++free === 1 || this.#dice.below(free) === 0) chosen = item;
+      } else if (free === 0 && until < earliest) {
+        chosen = item;
+        earliest = until;
+      }
+    }
+    if (free === 0) this.#now = earliest;
+    this.#held.delete(chosen);
+    return chosen;
+  }
+
+  saw(_taken: Pending, { sent }: Step, world: World): void {
+    this.#now++;
+    const length = this.#phaseSteps[world.rests - 1] ?? 0;
+    for (const item of sent) {
+      if (item.kind === 'request')
+        this.#held.set(item, this.#now + this.#dice.fraction() ** 2 * length * this.#stagger);
+      else if (this.#dice.chance(this.#stallChance))
+        this.#held.set(item, this.#now + (this.#dice.exponential() * length) / 5);
+    }
+  }
+}
+
+export const stall: Strategy = (dice, terrain) => new Stall(dice, terrain);
