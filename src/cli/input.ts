@@ -1,4 +1,5 @@
 import { PROPERTY_NAMES } from '../../properties/index.ts';
+import { locateScenario } from '../scenario/catalogue.ts';
 import { readScenario } from '../scenario/load.ts';
 import { applyOverrides } from '../scenario/overrides.ts';
 import type { Scenario } from '../scenario/types.ts';
@@ -14,8 +15,8 @@ export function withOverrides(scenario: Scenario, { release, quirk, set, ignoreE
   return changed.scenario;
 }
 
-export function openScenario(path: string, flags: ScenarioFlags): Scenario {
-  const { scenario, warnings } = readScenario(path, KNOWN);
+export function openScenario(pathOrName: string, flags: ScenarioFlags): Scenario {
+  const { scenario, warnings } = readScenario(locateScenario(pathOrName), KNOWN);
   warn(warnings);
   return withOverrides(scenario, flags);
 }

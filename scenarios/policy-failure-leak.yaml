@@ -1,0 +1,12 @@
+# A forced boot that fails the late check keeps its allocation.
+# It cannot be rescheduled, so it ends in ERROR with no host, and holds its share of h1 until it is deleted. Real Nova
+# 26.2.2 does this too.
+hosts:
+  - { name: h1, vcpus: 8, memory_mb: 16384, disk_gb: 200 }
+flavors: { small: { vcpus: 1, memory_mb: 2048, root_gb: 20 } }
+groups: { web: { policy: anti-affinity } }
+steps:
+  - { boot: a, flavor: small, group: web }
+  - { boot: b, flavor: small, group: web, availability_zone: "nova:h1" }
+  - audit: h1
+expect: [no-leaked-allocation]

@@ -1,0 +1,14 @@
+# A reschedule overwrites a delete that is under way.
+# The failed build saves its state without checking that nobody has begun to delete the server, so the build goes on
+# elsewhere. The quirk is on alone here; zed has it too.
+release: patched
+quirks: { reschedule_overwrites_delete: true }
+hosts:
+  - { name: h1, vcpus: 8, memory_mb: 65536, disk_gb: 200, spawn: fail }
+  - { name: h2, vcpus: 8, memory_mb: 16384, disk_gb: 200 }
+flavors: { small: { vcpus: 1, memory_mb: 2048, root_gb: 20 } }
+steps:
+  - parallel:
+      - { boot: a, flavor: small }
+      - { delete: a }
+expect: [no-leaked-allocation, guests-accounted]

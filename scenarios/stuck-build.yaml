@@ -1,0 +1,11 @@
+# A server that runs out of attempts stays in BUILD for ever.
+# Three hosts fail to spawn it. The handler for the fourth attempt writes neither ERROR nor a fault. First told in a
+# forum post about Hyper-V hosts; the link is to the bug that matches it.
+# Report: https://bugs.launchpad.net/nova/+bug/1182056
+release: grizzly
+hosts:
+  - { name: h, count: 3, vcpus: 8, memory_mb: 16384, disk_gb: 200, spawn: fail }
+flavors: { small: { vcpus: 1, memory_mb: 2048, root_gb: 20 } }
+steps:
+  - { boot: a, flavor: small }
+expect: [no-stuck-build]
