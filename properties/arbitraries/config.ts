@@ -1,0 +1,48 @@
+import fc from 'fast-check';
+import { RELEASES } from '../../src/placement/releases.ts';
+import type { Scenario } from '../../src/scenario/types.ts';
+import { mostly, withoutUndefined } from './draws.ts';
+import type { Bounds } from './options.ts';
+
+/** Without Placement, a resource has no limit unless its filter sets one. */
+function capacityFilters({ release }: Bounds): string[] | undefined {
+  const { era, defaults } = RELEASES[release];
+  if (era === 'zed') return undefined;
+  return [...new Set([...defaults.filter_scheduler.enabled_filters, 'CoreFilter', 'DiskFilter'])];
+}
+
+function seldom<const Value>(odds: number, ...values: Value[]): fc.Arbitrary<Value | undefined> {
+  return mostly(undefined, odds, fc.constantFrom(...values));
+}
+
+function section<Fields extends object>(
+  fields: { [Key in keyof Fields]: fc.Arbitrary<Fields[Key]> },
+): fc.Arbitrary<Fields> {
+  return fc.record<Fields>(fields).map((values) => withoutUndefined(values as Fields));
+}
+
+/** Only options that give no invariant up: the late check and the quota recheck stay on. */
+export function arbitraryConfig(bounds: Bounds): fc.Arbitrary<Scenario['config']> {
+  const isGrizzly = RELEASES[bounds.release].era === 'grizzly';
+  const afterGrizzly = <Value>(option: fc.Arbitrary<Value>): fc.Arbitrary<Value | undefined> =>
+    isGrizzly ? fc.constant(undefined) : option;
+  return section({
+    DEFAULT: section({
+      cpu_allocation_ratio: mostly(1, 5, fc.constant(2)),
+      ram_allocation_ratio: mostly(1, 5, fc.constant(1.5)),
+      max_concurrent_builds: afterGrizzly(seldom(6, 1)),
+    }),
+    scheduler: section({ workers: fc.integer({ min: 1, max: 2 }), max_attempts: seldom(2, 2, 1) }),
+    filter_scheduler: section({
+      enabled_filters: fc.constant(capacityFilters(bounds)),
+      host_subset_size: seldom(1, 2),
+      ram_weight_multiplier: seldom(4, -1),
+      track_instance_changes: afterGrizzly(seldom(5, false)),
+    }),
+    quota: section({
+      instances: seldom(8, 1, 2, 3),
+      cores: seldom(12, 2, 3),
+      server_group_members: afterGrizzly(seldom(8, 1, 2)),
+    }),
+  });
+}

@@ -1,0 +1,44 @@
+import type { Quirks } from '../../src/placement/quirks.ts';
+import type { ReleaseName } from '../../src/placement/releases.ts';
+import type { FaultBudget } from '../../src/scenario/types.ts';
+
+/**
+ * What a scenario may do besides plain boots. `zone` and `force-host` are boots with an availability zone, `disable`
+ * covers `enable` and hosts that start disabled or down, and `break` covers `repair` and hosts that start broken.
+ */
+export type OperationKind =
+  'multi-create' | 'zone' | 'force-host' | 'delete' | 'audit' | 'disable' | 'break' | 'restart';
+
+/** Bounds on what `arbitraryScenario` generates. */
+export interface ScenarioOptions {
+  /** `zed` by default. */
+  readonly release?: ReleaseName;
+  /** Overrides the release's quirks. */
+  readonly quirks?: Partial<Quirks>;
+  /** 3 by default. */
+  readonly maxHosts?: number;
+  /** Counts those that are there at the start and those that are booted. 6 by default. */
+  readonly maxServers?: number;
+  /** Every kind but `restart` by default. */
+  readonly operations?: readonly OperationKind[];
+  /** The fault budgets that may be above 0: `spawn_failures` and `audits` by default. */
+  readonly faults?: readonly FaultBudget[];
+}
+
+export type Bounds = Required<ScenarioOptions>;
+
+export function boundsOf({
+  release = 'zed',
+  quirks = {},
+  maxHosts = 3,
+  maxServers = 6,
+  operations = ['multi-create', 'zone', 'force-host', 'delete', 'audit', 'disable', 'break'],
+  faults = ['spawn_failures', 'audits'],
+}: ScenarioOptions): Bounds {
+  for (const [option, value] of Object.entries({ maxHosts, maxServers })) {
+    if (!Number.isSafeInteger(value) || value < 1) {
+      throw new RangeError(`arbitraryScenario: ${option} must be a whole number, 1 or more, but is ${value}.`);
+    }
+  }
+  return { release, quirks, maxHosts, maxServers, operations, faults };
+}

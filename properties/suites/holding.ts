@@ -1,0 +1,28 @@
+import { NO_QUIRKS, type Quirks } from '../../src/placement/quirks.ts';
+import { RELEASES, type ReleaseName } from '../../src/placement/releases.ts';
+import { PROPERTIES } from '../index.ts';
+import { QUIRK_TABLE } from './quirk-table.ts';
+import type { Suite } from './search.ts';
+
+export const EVERY_FIX: Quirks = { ...NO_QUIRKS, error_servers: 'release_when_clean' };
+
+const INVARIANTS = PROPERTIES.filter(({ kind }) => kind === 'invariant').map(({ name }) => name);
+
+function stock(release: ReleaseName): Suite {
+  const present = QUIRK_TABLE.filter(({ quirk, value }) => RELEASES[release].quirks[quirk] === value);
+  const broken = present.flatMap(({ breaks, alsoBreaks = [] }) => [breaks, ...alsoBreaks]);
+  return { name: release, options: { release }, properties: INVARIANTS.filter((name) => !broken.includes(name)) };
+}
+
+function fixed(release: ReleaseName): Suite {
+  return { name: `${release} with every fix`, options: { release, quirks: EVERY_FIX }, properties: INVARIANTS };
+}
+
+/** The suites in which any violation is a failure. */
+export const HOLDING_SUITES: readonly Suite[] = [
+  { name: 'patched', options: { release: 'patched' }, properties: INVARIANTS },
+  stock('zed'),
+  stock('mitaka'),
+  fixed('mitaka'),
+  fixed('grizzly'),
+];
