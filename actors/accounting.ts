@@ -24,7 +24,10 @@ export function demandOf(env: Deployment, servers: readonly string[]): Resources
 }
 
 /** Whether an audit counts a row that names its host. */
-export function auditCounts({ quirks }: Deployment, state: unknown, hasGuest: () => boolean): boolean {
-  if (state !== 'error') return state !== 'terminated';
-  return quirks.error_servers === 'count' || (quirks.error_servers === 'release_when_clean' && hasGuest());
+export function auditCounts(view: CloudView, host: string, server: string, state: unknown): boolean {
+  const policy = view.env.quirks.error_servers;
+  if (state === 'terminated' || (state === 'error' && policy === 'ignore')) return false;
+  if (state === 'active' || policy !== 'release_when_clean' || guestsOn(view, host).includes(server)) return true;
+  // An aborted claim can leave the host on the row, and an audit must not take back what the abort released.
+  return state === 'building' && view.actor(trackerAt(host)).context.tracked.some((entry) => entry.server === server);
 }

@@ -62,15 +62,14 @@ export type TrackerReply =
   { readonly type: 'usage'; readonly usage: HostUsage } | { readonly type: 'untracked' | 'fits' | 'insufficient' };
 
 export type HypervisorEvent =
-  | { readonly type: 'spawn'; readonly server: string; readonly injectedFailure: boolean }
-  | { readonly type: 'destroy'; readonly server: string }
+  | { readonly type: 'spawn' | 'destroy'; readonly server: string; readonly fails?: 'cleanly' | 'leavingGuest' }
   | { readonly type: 'break' }
   | { readonly type: 'repair' };
 
 export type DriverReply =
   | { readonly type: 'spawned' }
   | { readonly type: 'spawnFailed'; readonly guestRemains: boolean }
-  | { readonly type: 'destroyed' };
+  | { readonly type: 'destroyed' | 'destroyFailed' };
 
 /** What a compute tells every scheduler worker about one of its servers. */
 export interface Notice {

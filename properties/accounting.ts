@@ -21,7 +21,7 @@ export const noLeakedAllocation: Property = {
 function isOnTheRows(view: CloudView, server: string, host: string): boolean {
   if (view.env.hasPlacement) return false;
   const { value, context } = view.actor(instanceAt(server));
-  return context.host === host && auditCounts(view.env, value, () => true);
+  return context.host === host && auditCounts(view, host, server, value);
 }
 
 export const guestsAccounted: Property = {

@@ -2,7 +2,7 @@ import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { visit } from '../src/cli/commands/tour.ts';
-import { openScenario } from '../src/cli/input.ts';
+import { openSubject } from '../src/cli/input.ts';
 import { compile } from '../src/cloud/model.ts';
 import { outcomesOfModel } from '../src/cloud/outcomes.ts';
 import { runModel } from '../src/cloud/run.ts';
@@ -11,7 +11,7 @@ import { catalogueNames, cataloguePath, catalogueSummary } from '../src/scenario
 import { resolveTopology } from '../src/scenario/resolve.ts';
 import { boot, host, modelOf, racing, SMALL, sandbox } from './support.ts';
 
-const entry = (name, flags = {}) => compile(openScenario(cataloguePath(name), flags));
+const entry = (name, flags = {}) => compile(openSubject(cataloguePath(name), flags).scenario);
 const violatedIn = async (model, runs = 200) =>
   [...(await survey(model, { seed: 1, strategy: 'portfolio', runs })).firstRuns.keys()].sort();
 const statuses = (model) =>
@@ -102,7 +102,7 @@ describe('the command line', () => {
   });
 
   it('suggests a name for a misspelt one', () => {
-    expect(() => openScenario('stuk-build', {})).toThrow('Did you mean "stuck-build"?');
+    expect(() => openSubject('stuk-build', {})).toThrow('Did you mean "stuck-build"?');
   });
 
   it('tours the five reports and writes nothing', { timeout: 60_000 }, () => {

@@ -8,7 +8,7 @@ const RELATIVE_IMPORT = /\b(?:from|import)\s*\(?\s*['"](\.[^'"]*)['"]/g;
 
 function folderOf(path) {
   const [top, second] = relative(ROOT, path).split(sep);
-  return top === 'src' ? second : top;
+  return top === 'src' || second === 'suites' ? second : top;
 }
 
 const files = ['src', 'actors', 'properties']

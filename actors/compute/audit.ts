@@ -2,7 +2,7 @@ import { type AnyStateMachine, assign, emit, setup } from 'xstate';
 import { acquire, all, ask, call, cast } from '../../src/kernel/effects.ts';
 import { Procedure } from '../../src/kernel/model.ts';
 import type { HostUsage } from '../../src/placement/views.ts';
-import { auditCounts, guestsOn } from '../accounting.ts';
+import { auditCounts } from '../accounting.ts';
 import { abandonBuilds, type RowsReply, readRows, readRowsOn, writeNode } from '../database/hosts.ts';
 import { type CloudStore, computeProcess, type Types } from '../deployment.ts';
 import type { AuditOrder, Done, Tracked, TrackerReply } from '../messages.ts';
@@ -28,8 +28,7 @@ const countRows = new Procedure(
   'countRows',
   null,
   (store: CloudStore, args: { host: string; rows: Rows }): CountedReply => {
-    const counts = ({ server, state }: Rows[number]): boolean =>
-      auditCounts(store.env, state, () => guestsOn(store, args.host).includes(server));
+    const counts = ({ server, state }: Rows[number]): boolean => auditCounts(store, args.host, server, state);
     return {
       type: 'counted',
       tracked: args.rows.filter(counts).map(({ server, state }) => ({ server, building: state === 'building' })),

@@ -60,7 +60,7 @@ export const buildMachine: AnyStateMachine = buildSteps.createMachine({
         ],
       },
     },
-    destroyingGuest: { entry: 'destroyGuest', on: { destroyed: 'abortingClaim' } },
+    destroyingGuest: { entry: 'destroyGuest', on: { destroyed: 'abortingClaim', destroyFailed: 'failed' } },
     abortingClaim: {
       entry: 'lockTracker',
       exit: 'unlockTracker',

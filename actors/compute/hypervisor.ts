@@ -8,6 +8,7 @@ import type { Guests } from '../roles.ts';
 
 const guestIn = (event: object): string => (event as { server: string }).server;
 const failCleanly = { type: 'fail', params: { guestRemains: false } } as const;
+const failDirtily = ['addGuest', { type: 'fail', params: { guestRemains: true } }] as const;
 
 /** What a host really runs, apart from all accounting. */
 export const hypervisorMachine: AnyStateMachine = setup({
@@ -15,7 +16,8 @@ export const hypervisorMachine: AnyStateMachine = setup({
   guards: {
     startsBroken: ({ context: { env, host } }) => hostOf(env, host).spawn !== 'ok',
     leavesGuestBehind: ({ context: { env, host } }) => hostOf(env, host).spawn === 'fail_dirty',
-    isInjectedFailure: ({ event }) => event.type === 'spawn' && event.injectedFailure,
+    isToldToFail: ({ event }) => 'fails' in event,
+    isToldToLeaveGuest: ({ event }) => 'fails' in event && event.fails === 'leavingGuest',
     hasGuest: ({ context, event }) => context.guests.includes(guestIn(event)),
   },
   actions: {
@@ -34,6 +36,7 @@ export const hypervisorMachine: AnyStateMachine = setup({
       report({ type: 'guestDestroyed', server: guestIn(event), host }),
     ),
     confirmDestroyed: emit(reply<DriverReply>({ type: 'destroyed' })),
+    refuseToDestroy: emit(reply<DriverReply>({ type: 'destroyFailed' })),
     reportChange: emit(({ context: { host }, event }) =>
       report({ type: 'driverSet', host, broken: event.type === 'break' }),
     ),
@@ -46,22 +49,24 @@ export const hypervisorMachine: AnyStateMachine = setup({
     starting: { always: [{ guard: 'startsBroken', target: 'broken' }, { target: 'healthy' }] },
     healthy: {
       on: {
-        spawn: [{ guard: 'isInjectedFailure', actions: failCleanly }, { actions: ['addGuest', 'succeed'] }],
+        spawn: [
+          { guard: 'isToldToLeaveGuest', actions: failDirtily },
+          { guard: 'isToldToFail', actions: failCleanly },
+          { actions: ['addGuest', 'succeed'] },
+        ],
         break: { target: 'broken', actions: 'reportChange' },
       },
     },
     broken: {
       on: {
-        spawn: [
-          { guard: 'leavesGuestBehind', actions: ['addGuest', { type: 'fail', params: { guestRemains: true } }] },
-          { actions: failCleanly },
-        ],
+        spawn: [{ guard: 'leavesGuestBehind', actions: failDirtily }, { actions: failCleanly }],
         repair: { target: 'healthy', actions: 'reportChange' },
       },
     },
   },
   on: {
     destroy: [
+      { guard: 'isToldToFail', actions: 'refuseToDestroy' },
       { guard: 'hasGuest', actions: ['removeGuest', 'reportDestroyed', 'confirmDestroyed'] },
       { actions: 'confirmDestroyed' },
     ],

@@ -19,17 +19,32 @@ export function buildSlots({ settings, canReach }: Deployment): Lock {
   return { name: 'build slot', slots: canReach.buildSlots ? settings.DEFAULT.max_concurrent_builds : null };
 }
 
+export const GUEST_REMAINS = 'error, guest remains';
+
+// The search spends `spawn_failures`. `driver_errors` stands for the failures of a real driver in a live cloud.
+
 export function spawnGuest(host: string, server: string): Effect {
   return drive<HypervisorEvent>({
     device: hypervisorAt(host),
     channel: 'spawn',
-    done: { type: 'spawn', server, injectedFailure: false },
-    failure: { budget: 'spawn_failures', event: { type: 'spawn', server, injectedFailure: true } },
+    done: { type: 'spawn', server },
+    failures: [
+      { label: 'fail', budget: 'spawn_failures', event: { type: 'spawn', server, fails: 'cleanly' } },
+      { label: 'error', budget: 'driver_errors', event: { type: 'spawn', server, fails: 'cleanly' } },
+      { label: GUEST_REMAINS, budget: 'driver_errors', event: { type: 'spawn', server, fails: 'leavingGuest' } },
+    ],
   });
 }
 
 export function destroyGuest(host: string, server: string): Effect {
-  return drive<HypervisorEvent>({ device: hypervisorAt(host), channel: 'rpc', done: { type: 'destroy', server } });
+  return drive<HypervisorEvent>({
+    device: hypervisorAt(host),
+    channel: 'rpc',
+    done: { type: 'destroy', server },
+    failures: [
+      { label: GUEST_REMAINS, budget: 'driver_errors', event: { type: 'destroy', server, fails: 'leavingGuest' } },
+    ],
+  });
 }
 
 /** Writes the usage with which the tracker has just replied to the compute node's row. */

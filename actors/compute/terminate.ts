@@ -20,6 +20,12 @@ export const terminateMachine: AnyStateMachine = setup({
     reportStart: emit(({ context: { server, host } }) => report({ type: 'terminating', server, host })),
     destroyGuest: emit(({ context }) => destroyGuest(context.host, context.server)),
     saveTerminated: emit(({ context }) => call(instanceAt(context.server), { type: 'markTerminated' })),
+    saveFault: emit(({ context }) =>
+      call(instanceAt(context.server), {
+        type: 'fail',
+        fault: { name: 'InstanceTerminationFailure', shows: 'cleanup' },
+      }),
+    ),
     lockTracker: emit(acquire(TRACKER_LOCK)),
     unlockTracker: emit(release(TRACKER_LOCK)),
     dropUsage: emit(({ context: { server, host } }) => call(trackerAt(host), { type: 'drop', server })),
@@ -34,7 +40,11 @@ export const terminateMachine: AnyStateMachine = setup({
   initial: 'waitingForInstance',
   states: {
     waitingForInstance: { entry: 'lockInstance', on: { granted: 'destroyingGuest' } },
-    destroyingGuest: { entry: ['reportStart', 'destroyGuest'], on: { destroyed: 'savingDeleted' } },
+    destroyingGuest: {
+      entry: ['reportStart', 'destroyGuest'],
+      on: { destroyed: 'savingDeleted', destroyFailed: 'failing' },
+    },
+    failing: { entry: 'saveFault', on: { saved: 'done', refused: 'done' } },
     savingDeleted: { entry: 'saveTerminated', on: { saved: 'releasingUsage', refused: 'done' } },
     releasingUsage: {
       entry: 'lockTracker',

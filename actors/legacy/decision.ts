@@ -29,7 +29,7 @@ export const scalesMachine: AnyStateMachine = setup({
   on: { widen: { target: '.widened', actions: 'keepBounds' } },
 });
 
-type Refresh = Pick<Round, 'worker' | 'server' | 'sightings'>;
+type Refresh = Pick<Round, 'worker' | 'server' | 'sightings' | 'tried'>;
 
 export const refreshHosts = new Procedure('refreshHosts', null, (store: CloudStore, args: Refresh): Done => {
   const { worker, server } = args;
@@ -38,7 +38,8 @@ export const refreshHosts = new Procedure('refreshHosts', null, (store: CloudSto
     const held = store.actor(address).context;
     const differs = held.usage !== usage && !isDeepStrictEqual(held.usage, usage);
     if (differs || held.updated !== updatedAt) store.emit(send(address, { type: 'refresh', usage, updatedAt }));
-    if (differs && held.updated > updatedAt) store.emit(report({ type: 'refreshSkipped', worker, server, host }));
+    if (differs && held.updated > updatedAt && !args.tried?.includes(host))
+      store.emit(report({ type: 'refreshSkipped', worker, server, host }));
   }
   return { type: 'done' };
 });

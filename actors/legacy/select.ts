@@ -57,7 +57,12 @@ export const legacySelectMachine: AnyStateMachine = setup({
     })),
     takeTurn: emit(acquire(DECISION)),
     refresh: emit(({ context }) =>
-      ask(refreshHosts, { worker: context.worker, server: current(context), sightings: context.sightings }),
+      ask(refreshHosts, {
+        worker: context.worker,
+        server: current(context),
+        sightings: context.sightings,
+        tried: context.tried,
+      }),
     ),
     rank: emit(({ context }) => {
       const { worker, group, sightings, tried, chosen } = context;

@@ -5,6 +5,7 @@ export interface ScenarioFlags {
   readonly release?: string;
   readonly quirk?: readonly string[];
   readonly set?: readonly string[];
+  readonly plugin?: readonly string[];
   readonly ignoreExpect?: boolean;
   readonly json?: boolean;
 }
@@ -44,6 +45,7 @@ export function withScenarioFlags(command: Command): Command {
       'set a nova.conf option, a latency or a fault budget (repeatable)',
       repeatable,
     )
+    .option('--plugin <file>', 'load your own filters, weighers or properties (repeatable)', repeatable)
     .option('--ignore-expect', "drop the scenario's list of known violations")
     .option('--json', 'print the result as one JSON object');
 }

@@ -1,5 +1,6 @@
 import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
+import { PluginError } from '../plugins/plugin.ts';
 import { InputError } from '../scenario/errors.ts';
 import { printable } from '../scenario/printable.ts';
 import { StepLimitError } from '../search/play.ts';
@@ -16,7 +17,10 @@ const COMMANDS = [runCommand, checkCommand, outcomesCommand, replayCommand, list
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.asExpected : EXIT.badInput;
   const isBadInput = error instanceof InputError || error instanceof StepLimitError;
-  const text = isBadInput ? error.message : `novarace failed, which is a bug in it: ${(error as Error).stack ?? error}`;
+  const text =
+    isBadInput || error instanceof PluginError
+      ? error.message
+      : `novarace failed, which is a bug in it: ${(error as Error).stack ?? error}`;
   process.stderr.write(`${text.split('\n').map(printable).join('\n')}\n`);
   return isBadInput ? EXIT.badInput : EXIT.noVerdict;
 }

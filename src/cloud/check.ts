@@ -1,14 +1,18 @@
 import { createHash } from 'node:crypto';
 import { join } from 'node:path';
 import { explain } from '../report/explain.ts';
+import { counted } from '../report/words.ts';
 import { InputError } from '../scenario/errors.ts';
+import { printable } from '../scenario/printable.ts';
+import type { Pilot } from '../search/play.ts';
 import { traceText, writeTrace } from '../trace/file.ts';
 import type { Trace, TraceViolation } from '../trace/trace.ts';
 import { planSurvey, type SearchOptions } from './budget.ts';
-import { minimise } from './minimise.ts';
+import { type CorpusResult, runCorpus } from './corpus.ts';
+import { minimise, minimiseSchedule } from './minimise.ts';
 import type { Model } from './model.ts';
 import { samplerFor, survey } from './survey.ts';
-import type { Happenings } from './tally.ts';
+import type { Happenings, Tally } from './tally.ts';
 
 export interface CheckViolation {
   readonly property: string;
@@ -38,11 +42,15 @@ export interface CheckReport {
   readonly violations: readonly CheckViolation[];
   /** Those that `expect` lists and that were checked, but not found. */
   readonly missing: readonly string[];
+  /** The saved races that were run first. */
+  readonly corpus: readonly CorpusResult[];
 }
 
 export interface CheckSettings extends SearchOptions {
   /** The folder to save traces in. */
   readonly out?: string;
+  /** A folder of races to run first, and to save new ones in. */
+  readonly corpus?: string;
   /** Takes the error of a trace that could not be saved, so that what the search found is still reported. */
   readonly onUnsaved?: (error: InputError) => void;
 }
@@ -78,16 +86,41 @@ function reportViolation(model: Model, trace: Trace, runs: number, { out, onUnsa
   };
 }
 
+function unmetGoals({ kernel, scenario }: Model, { goalsMet, runs }: Tally): CheckViolation[] {
+  const unmet = kernel.system.monitors.filter(({ isGoal, name }) => isGoal && !goalsMet.has(name));
+  return unmet.map(({ name: property }) => {
+    const message = `it should hold sometimes, but did so in none of ${counted(runs, 'run')}`;
+    const explanation = printable(`${property} is violated: ${message}.`);
+    return {
+      property,
+      message,
+      expected: scenario.expect.includes(property),
+      runs_to_find: runs,
+      steps: 0,
+      trace: null,
+      explanation,
+    };
+  });
+}
+
 export async function checkModel(model: Model, settings: CheckSettings = {}): Promise<CheckReport> {
   const started = performance.now();
+  const corpus = runCorpus(model, settings.corpus);
   const plan = planSurvey(model, settings, RUNS_WHEN_SMALL);
   const tally = await survey(model, plan);
-  const violations = model.properties.flatMap((property) => {
-    const run = tally.firstRuns.get(property);
+  const found = model.properties.flatMap((property) => {
+    const saved = corpus.reproduced.get(property);
+    const run = saved ? 0 : tally.firstRuns.get(property);
     if (run === undefined) return [];
-    const trace = minimise(model, (own) => samplerFor(own, plan, run), property);
-    return [reportViolation(model, trace, run + 1, settings)];
+    const pilotFor = saved ?? ((own: Model): Pilot => samplerFor(own, plan, run));
+    // The corpus keeps the whole scenario, so that its schedule still fits when it is next tried on that scenario.
+    if (!saved && settings.corpus !== undefined)
+      saveTrace(settings.corpus, minimiseSchedule(model, pilotFor, property), property);
+    return [reportViolation(model, minimise(model, pilotFor, property), run + 1, settings)];
   });
+  model.options.plugins?.verify();
+  const violations = [...found, ...unmetGoals(model, tally)];
+  const isFound = (name: string): boolean => violations.some(({ property }) => property === name);
   return {
     scenario: model.scenario.name,
     verdict: violations.length > 0 ? 'violated' : 'no-violation-found',
@@ -99,6 +132,7 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
     seconds: Math.round(performance.now() - started) / 1000,
     properties: model.properties,
     violations,
-    missing: model.scenario.expect.filter((name) => model.properties.includes(name) && !tally.firstRuns.has(name)),
+    missing: model.scenario.expect.filter((name) => model.properties.includes(name) && !isFound(name)),
+    corpus: corpus.results,
   };
 }

@@ -3,6 +3,7 @@ import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage
 import { createRanker } from '../placement/ranking.ts';
 import { RELEASES } from '../placement/releases.ts';
 import type { Topology } from '../placement/topology.ts';
+import type { PluginSet } from '../plugins/plugin-set.ts';
 
 /** Which limits would be passed if every server of the scenario existed at once. */
 function reachableLimits({ servers, settings }: Topology): Deployment['canReach'] {
@@ -30,17 +31,21 @@ function initialServersOf({ servers }: Topology): Map<string, string[]> {
   return byHost;
 }
 
-export function deploy(topology: Topology): Deployment {
+/** An open deployment takes boots that its scenario does not list, so any limit may be reached. */
+export function deploy(topology: Topology, plugins?: PluginSet, open = false): Deployment {
+  const own = plugins?.rankingFor(topology);
   const { scheduler, filter_scheduler, DEFAULT } = topology.settings;
   const { era } = RELEASES[topology.release];
   return {
     ...topology,
     hasPlacement: era === 'zed',
-    ranker: createRanker(filter_scheduler, { era, defaultZone: DEFAULT.default_availability_zone }),
+    ranker: createRanker(filter_scheduler, { era, defaultZone: DEFAULT.default_availability_zone, ...own }),
     workers: Array.from({ length: scheduler.workers }, (_, index) => `scheduler-${index + 1}`),
     initialServers: initialServersOf(topology),
-    canReach: reachableLimits(topology),
-    pluginsRankHosts: false,
+    canReach: open
+      ? { quota: true, memberQuota: true, buildSlots: DEFAULT.max_concurrent_builds > 0 }
+      : reachableLimits(topology),
+    pluginsRankHosts: own !== undefined && own.filters.size + own.weighers.size > 0,
     toJSON: () => undefined,
   };
 }

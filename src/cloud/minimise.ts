@@ -84,18 +84,31 @@ class ScenarioShrinker {
   }
 }
 
-/** Shrinks the violation that a pilot runs into, in scenario and in schedule, and diagnoses what is left. */
-export function minimise(original: Model, pilotFor: (model: Model) => Pilot, property: string): Trace {
-  const start = compile(original.scenario, { ...original.options, properties: [property] });
-  const found = witness(start.kernel, pilotFor(start), property);
-  if (!found) throw new Error(`the run that violated ${property} did not do so again`);
-  const shrinker = new ScenarioShrinker({ model: start, entries: found }, property);
-  do while (shrinker.pass(false));
-  while (shrinker.pass(true));
+function witnessed(original: Model, pilotFor: (model: Model) => Pilot, property: string): Case {
+  const model = compile(original.scenario, { ...original.options, properties: [property] });
+  const entries = witness(model.kernel, pilotFor(model), property);
+  if (entries) return { model, entries };
+  model.options.plugins?.verify();
+  throw new Error(`the run that violated ${property} did not do so again`);
+}
 
-  const model = compile(shrinker.best.model.scenario, start.options);
+function withShortestSchedule({ model, entries }: Case, property: string): Trace {
   const { kernel } = model;
-  const entries = witness(kernel, new Follower(kernel, choicesOf(shrinker.best.entries)), property) as Entry[];
   const recording = record(kernel, new Follower(kernel, shrinkSchedule(kernel, entries, property)));
   return traceOf(model, recording, diagnose(model, recording.entries, recording.findings[0] as Finding));
+}
+
+/** Shrinks the violation that a pilot runs into, in schedule only, and diagnoses what is left. */
+export function minimiseSchedule(original: Model, pilotFor: (model: Model) => Pilot, property: string): Trace {
+  return withShortestSchedule(witnessed(original, pilotFor, property), property);
+}
+
+/** The same, in scenario as well. */
+export function minimise(original: Model, pilotFor: (model: Model) => Pilot, property: string): Trace {
+  const shrinker = new ScenarioShrinker(witnessed(original, pilotFor, property), property);
+  do while (shrinker.pass(false));
+  while (shrinker.pass(true));
+  const { model, entries } = shrinker.best;
+  const smallest = { ...model, options: original.options };
+  return minimiseSchedule(smallest, ({ kernel }) => new Follower(kernel, choicesOf(entries)), property);
 }

@@ -1,15 +1,14 @@
 import { CASTS } from '../../actors/casts.ts';
 import { computeProcess, DATABASE, type Deployment, PLACEMENT } from '../../actors/deployment.ts';
-import { PROPERTIES, PROPERTY_NAMES } from '../../properties/index.ts';
 import { Kernel, type KernelOptions } from '../kernel/kernel.ts';
 import type { System } from '../kernel/model.ts';
 import { RELEASES } from '../placement/releases.ts';
-import { InputError } from '../scenario/errors.ts';
-import { unknownName } from '../scenario/report.ts';
+import type { PluginSet } from '../plugins/plugin-set.ts';
 import { operationsOf, resolveFaults, resolveLatencies, resolveTopology } from '../scenario/resolve.ts';
 import type { LatencyClass, Operation, Scenario } from '../scenario/types.ts';
 import type { Terrain } from '../search/strategy.ts';
 import { deploy } from './deploy.ts';
+import { selectProperties } from './properties.ts';
 import { ambientFaults, stimulusFor } from './stimuli.ts';
 
 /** A scenario cast as actors, ready to be stepped. */
@@ -25,6 +24,11 @@ export interface Model extends Terrain {
 export interface ModelOptions extends KernelOptions {
   /** By default the invariants, and any advisory that `expect` names. */
   readonly properties?: readonly string[];
+  readonly plugins?: PluginSet;
+  /** For a cloud that takes further boots while it runs. */
+  readonly open?: boolean;
+  /** How often a real driver may fail. */
+  readonly driverErrors?: number;
 }
 
 const STEPS_A_BOOT = 55;
@@ -43,14 +47,10 @@ function estimateSteps(operations: readonly Operation[]): number {
 }
 
 export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
-  const env = deploy(resolveTopology(scenario));
+  const env = deploy(resolveTopology(scenario), options.plugins, options.open);
   const phases = scenario.steps.map(operationsOf);
-  const budgets = resolveFaults(scenario);
-  const unknown = options.properties?.find((name) => !PROPERTY_NAMES.includes(name));
-  if (unknown !== undefined) throw new InputError(unknownName('property', unknown, PROPERTY_NAMES));
-  const monitors = PROPERTIES.filter(({ name, kind }) =>
-    options.properties ? options.properties.includes(name) : kind === 'invariant' || scenario.expect.includes(name),
-  );
+  const budgets = { ...resolveFaults(scenario), driver_errors: options.driverErrors ?? 0 };
+  const monitors = selectProperties(options.plugins?.propertiesFor(env) ?? [], options.properties, scenario.expect);
   const down = new Set([...env.hosts.values()].filter(({ up }) => !up).map(({ name }) => computeProcess(name)));
   const system: System<Deployment> = {
     env,
@@ -63,7 +63,7 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
     isDown: (process) => down.has(process),
     callTimeoutMs: env.settings.DEFAULT.rpc_response_timeout * 1000,
     restartable: budgets.restarts > 0 || phases.flat().some((operation) => 'restart' in operation),
-    incremental: env.hosts.size + env.servers.size > SMALL_CLOUD,
+    incremental: options.open || env.hosts.size + env.servers.size > SMALL_CLOUD,
   };
   return {
     scenario,

@@ -4,8 +4,10 @@ import { type Played, play } from '../search/play.ts';
 import { record } from '../search/record.ts';
 import { writeTrace } from '../trace/file.ts';
 import type { Outcome } from '../trace/outcome.ts';
-import type { Model } from './model.ts';
+import { LiveCloud } from './live-cloud.ts';
+import { compile, type Model } from './model.ts';
 import { outcomeOf } from './outcome.ts';
+import type { Subject } from './subject.ts';
 import { samplerFor } from './survey.ts';
 import { traceOf } from './tracing.ts';
 
@@ -21,6 +23,8 @@ export interface RunSettings {
   readonly seed?: number;
   /** A file to save the run's trace in. */
   readonly trace?: string;
+  /** Runs started actors on real timers, so the seed no longer decides the order. */
+  readonly live?: boolean;
 }
 
 export function violationsOf({ findings }: Pick<Played, 'findings'>): Violation[] {
@@ -38,5 +42,16 @@ export function runModel(model: Model, { seed = 1, trace }: RunSettings = {}): R
   if (trace !== undefined && recording) writeTrace(trace, traceOf(model, recording));
   const played = recording ?? play(model.kernel, pilot, limit);
   const outcome = outcomeOf(model.kernel.view(played.world));
+  model.options.plugins?.verify();
   return { seed, steps: played.steps, outcome, violations: violationsOf(played) };
+}
+
+export async function runSubject(subject: Subject, settings: RunSettings): Promise<RunReport> {
+  const { seed = 1, trace: path, live } = settings;
+  if (!live) return runModel(compile(subject.scenario, { plugins: subject.plugins, stepping: 'direct' }), settings);
+  const cloud = new LiveCloud(subject, { seed });
+  const outcome = await cloud.settled().finally(() => cloud.stop());
+  const trace = cloud.trace();
+  if (path !== undefined) writeTrace(path, trace);
+  return { seed, steps: trace.choices.length, outcome, violations: violationsOf({ findings: trace.violations }) };
 }

@@ -66,8 +66,8 @@ export class Surveyor {
         if (step.facts.length > 0) tally.noteFacts(step.facts);
       },
     };
-    const { world, steps, findings } = play(kernel, pilot, { maxSteps: LIMITS.stepsPerRun });
-    tally.noteRun(run, steps, findings, this.#outcomeText(world, isCounted));
+    const played = play(kernel, pilot, { maxSteps: LIMITS.stepsPerRun });
+    tally.noteRun(run, played, this.#outcomeText(played.world, isCounted));
   }
 
   #outcomeText(world: World, hasFingerprint: boolean): string {
@@ -93,5 +93,6 @@ export async function survey(model: Model, plan: SurveyPlan): Promise<Tally> {
     while (run < plan.runs && performance.now() < pause);
     await nextTurn();
   } while (run < plan.runs && performance.now() < deadline);
+  model.options.plugins?.verify();
   return surveyor.tally;
 }

@@ -1,6 +1,6 @@
 import type { CloudFact } from '../../actors/facts.ts';
 import type { Fact } from '../kernel/model.ts';
-import type { Finding } from '../search/play.ts';
+import type { Played } from '../search/play.ts';
 import { Sketch } from '../search/sketch.ts';
 
 /** How often the things happened that make a pass worth something. */
@@ -38,6 +38,7 @@ export class Tally {
   steps = 0;
   /** For each violated property, the lowest number of a run that violated it. */
   readonly firstRuns = new Map<string, number>();
+  readonly goalsMet = new Set<string>();
   /** By the outcome's JSON text. */
   readonly outcomes = new Map<string, { readonly text: string; count: number }>();
   /** Runs whose outcome found no room in `outcomes`. */
@@ -50,10 +51,11 @@ export class Tally {
     countHappenings(this.happenings, facts);
   }
 
-  noteRun(run: number, steps: number, findings: readonly Finding[], outcome: string): void {
+  noteRun(run: number, { steps, findings, goalsMet }: Played, outcome: string): void {
     this.runs++;
     this.steps += steps;
     for (const { property } of findings) this.#noteViolation(property, run);
+    for (const goal of goalsMet) this.goalsMet.add(goal);
     this.noteOutcome(outcome, 1);
   }
 

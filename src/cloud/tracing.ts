@@ -19,6 +19,7 @@ export function traceOf(model: Model, { entries, findings, world }: Recording, d
   return {
     format: TRACE_FORMAT,
     scenario: model.scenario,
+    ...(model.options.plugins?.loaded.length && { plugins: model.options.plugins.used }),
     properties: model.properties,
     violations: findings,
     ...(diagnosis && { diagnosis }),

@@ -32,12 +32,12 @@ export interface Job<Order> {
   readonly thread?: string;
 }
 
-/** Slow work inside a process. When it ends, `device` gets one of the two events and replies to the caller. */
+/** Slow work inside a process. When it ends, `device` gets one of these events and replies to the caller. */
 export interface DriverCall<Event extends EventObject> {
   readonly device: Address<Resident<unknown, Event>>;
   readonly channel: string;
   readonly done: Event;
-  readonly failure?: { readonly budget: string; readonly event: Event };
+  readonly failures?: readonly { readonly label: string; readonly budget: string; readonly event: Event }[];
 }
 
 export function send<Event extends EventObject>(to: Address<Resident<unknown, Event>>, event: NoInfer<Event>): Effect {

@@ -115,6 +115,8 @@ export interface Fact {
  */
 export interface Monitor<Env = unknown, F extends Fact = Fact> {
   readonly name: string;
+  /** A goal is something that should happen. It returns a string when it has. */
+  readonly isGoal?: boolean;
   readonly watches?: readonly (Table | Resident)[];
   /** Checks the state that the run starts from. */
   atStart?(store: Store<Env>): string | undefined;
@@ -128,6 +130,8 @@ export interface Monitor<Env = unknown, F extends Fact = Fact> {
 export interface Violation {
   readonly property: string;
   readonly message: string;
+  /** Set when it is a goal that was met. */
+  readonly isGoal?: boolean;
 }
 
 /** Work that arrives from outside the system. */

@@ -76,11 +76,11 @@ export function callTimeout(system: System, caller: Address, thread: string): Pe
 }
 
 export function driverResult(system: System, sender: Sender, call: DriverCall<EventObject>): Pending {
-  const { device, done, failure, channel } = call;
+  const { device, done, failures = [], channel } = call;
   const result = (event: EventObject): Message => ({ type: 'event', to: device, event, caller: sender.address });
   const options = [new Option('', result(done))];
-  if (failure && system.budgets?.[failure.budget]) {
-    options.push(new Option('fail', result(failure.event), failure.budget));
+  for (const { label, budget, event } of failures) {
+    if (system.budgets?.[budget]) options.push(new Option(label, result(event), budget));
   }
   return makePending({ kind: 'driver', what: done.type, channel, options, ...ownItem(sender) });
 }

@@ -36,7 +36,9 @@ export interface Situation extends Cells {
 function issuePhase(system: System, rests: number): Pending[] {
   const requests = (system.phases[rests] ?? []).map(request);
   if (rests > 0) return requests;
-  const offers = Object.entries(system.ambientFaults ?? {}).filter(([budget]) => system.budgets?.[budget]);
+  const offers = Object.entries(system.ambientFaults ?? {}).filter(
+    ([budget, targets]) => system.budgets?.[budget] && targets.length > 0,
+  );
   return [...requests, ...offers.map(([budget, targets]) => ambientFault(budget, targets))];
 }
 
@@ -50,9 +52,9 @@ export function computeStep(system: System, keys: Keys, machinery: Machinery, wo
   const written = [...footprint.writes.keys()];
 
   const violations: Violation[] = [];
-  const report = ({ name }: Monitor, message: string | undefined): void => {
+  const report = ({ name, isGoal }: Monitor, message: string | undefined): void => {
     if (message === undefined || violations.some(({ property }) => property === name)) return;
-    violations.push({ property: name, message });
+    violations.push({ property: name, message, ...(isGoal && { isGoal }) });
   };
   const isRest = move.pending.kind === 'rest';
   const isStart = isRest && world.rests === 0;

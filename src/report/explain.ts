@@ -57,11 +57,19 @@ function raceText({ races, needsRace }: Diagnosis, lastStep: number): string {
 }
 
 function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] {
-  const faults = trace.choices.slice(0, lastStep).flatMap((choice) => faultInjected(choice) ?? []);
-  const cures = diagnosis.cures.flatMap(({ setting, value }) => [
-    `Cause: ${causeOf(setting)}.`,
-    `Fix: with ${setting.includes('.') ? '--set' : '--quirk'} ${setting}=${value} the property holds in this run.`,
-  ]);
+  const faults = trace.choices
+    .slice(0, lastStep)
+    .flatMap(
+      (choice) =>
+        faultInjected(choice) ?? (choice.kind === 'request' && choice.what.startsWith('restart ') ? choice.what : []),
+    );
+  // A plain defect is a likelier cause than a policy, which has named values.
+  const cures = diagnosis.cures
+    .toSorted((a, b) => Number(typeof a.value === 'string') - Number(typeof b.value === 'string'))
+    .flatMap(({ setting, value }) => [
+      `Cause: ${causeOf(setting)}.`,
+      `Fix: with ${setting.includes('.') ? '--set' : '--quirk'} ${setting}=${value} the property holds in this run.`,
+    ]);
   const blame =
     cures.length === 0 ? 'Cause: an injected fault that Nova does not recover from' : 'Needs an injected fault';
   return [raceText(diagnosis, lastStep), ...(faults.length > 0 ? [`${blame}: ${faults.join('; ')}.`] : []), ...cures];
@@ -90,6 +98,9 @@ export function explain(
     lines.push(`        (${counted((steps.at(-1) ?? 0) - steps.length, 'other step')} folded)`);
     if (diagnosis) lines.push(...causes(trace, diagnosis, violation.step).flatMap((line) => wrapped(line)));
   }
-  if (path !== undefined) lines.push(`Replay: novarace replay ${shellWord(path)}`);
+  if (path !== undefined)
+    lines.push(
+      `Replay: novarace replay ${shellWord(path)}${(trace.plugins?.files ?? []).map((file) => ` --plugin ${shellWord(file)}`).join('')}`,
+    );
   return lines.map(printable).join('\n');
 }

@@ -73,8 +73,7 @@ const TELLERS: Tellers = {
     const why = { policy: 'the failed late check', quota: 'the failed recount', delete: 'finding the server deleted' };
     return notable(`after ${why[after]}, nobody deletes ${server}'s allocation on ${host}`);
   },
-  refreshSkipped: ({ worker, server, host }) =>
-    context(`for ${server}, ${worker} keeps its own figures for ${host}, since the node's row looks older`),
+  refreshSkipped: ({ worker, host }) => context(`${worker} ignores ${host}'s row, which looks too old`),
   forced: ({ worker, server, host, limits }) =>
     notable(
       `${worker} skips the filters for ${server}, forced onto ${host}, and sends ${limits.length > 0 ? `limits on ${listed(limits)}` : 'no limits'}`,
@@ -93,7 +92,10 @@ const TELLERS: Tellers = {
   rowCreated: ({ server }) => routine(`${server} gets its row, and counts against quota from now on`),
   buildStarted: ({ server, host, attempt }) => routine(`${host} starts to build ${server} (attempt ${attempt})`),
   hostSet: ({ server, host }) => notable(`${host} claims ${server}, whose row now says host=${host}`),
-  hostCleared: ({ server, host }) => notable(`${host} aborts its claim and clears ${server}'s host`),
+  hostCleared: ({ server, host }, { release }) =>
+    release === 'grizzly'
+      ? context(`the scheduler clears ${server}'s old host, ${host}`)
+      : notable(`${host} aborts its claim and clears ${server}'s host`),
   policyChecked: ({ server, host, others, passed }, env) =>
     (others.length > 0 ? notable : context)(
       `${host}'s late ${serverOf(env, server).group?.policy} check of ${server} ` +
@@ -147,6 +149,7 @@ export function faultInjected({ fault, what, option, thread, to }: Choice): stri
   if (fault === 'lost_messages') return `the message ${what}${to ? ` to ${processName(to)}` : ''} is lost`;
   if (fault === 'timeouts') return `the call ${what} times out, while its work goes on`;
   if (fault === 'spawn_failures') return `the spawn of ${thread} fails`;
+  if (fault === 'driver_errors') return `the driver's ${what} for ${thread} fails`;
   return fault && option;
 }
 

@@ -20,8 +20,7 @@ const QUIRK_BEHAVIOURS: Readonly<Record<keyof Quirks, string>> = {
   deleted_reschedule_keeps_allocation:
     'a reschedule that finds its server deleted leaves the new allocation to the audit',
   reschedule_overwrites_delete: 'the save before a reschedule is not guarded, so it overwrites a delete under way',
-  deleted_build_keeps_guest:
-    'a build that finds its server deleted after the spawn frees the allocation, but not the guest',
+  deleted_build_keeps_guest: 'a build that finds its server deleted after the spawn frees its room, but not its guest',
   delete_trusts_first_read: 'a delete that first saw no host destroys the row, even if a claim has given it one since',
   failed_cleanup_forgets_guest: 'a build whose cleanup failed gives up its host and its resources all the same',
 };

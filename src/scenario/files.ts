@@ -85,5 +85,7 @@ export function refuseToOverwrite(path: string, isOwnKind: (start: string) => bo
     return;
   }
   if (start.trim() === '' || isOwnKind(start)) return;
-  throw new InputError(printable(`${path}: this file exists and is not ${kind}, so it was left alone. Choose another name.`));
+  throw new InputError(
+    printable(`${path}: this file exists and is not ${kind}, so it was left alone. Choose another name.`),
+  );
 }

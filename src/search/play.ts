@@ -21,6 +21,7 @@ export interface Played {
   readonly world: Draft;
   readonly steps: number;
   readonly findings: readonly Finding[];
+  readonly goalsMet: readonly string[];
 }
 
 export interface PlayOptions {
@@ -32,9 +33,17 @@ export interface PlayOptions {
 
 export class StepLimitError extends Error {}
 
+/** Adds the violations of a step that are the first of their property. */
+export function noteFindings(findings: Finding[], { violations }: Step, step: number): void {
+  for (const { property, message, isGoal } of violations) {
+    if (!isGoal && !findings.some((known) => known.property === property)) findings.push({ property, message, step });
+  }
+}
+
 export function play(kernel: Kernel, pilot: Pilot, { from, until, maxSteps = Infinity }: PlayOptions = {}): Played {
   const world = from ?? kernel.begin();
   const findings: Finding[] = [];
+  const goalsMet: string[] = [];
   let steps = 0;
   while (!world.finished) {
     const move = pilot.next(world);
@@ -43,11 +52,10 @@ export function play(kernel: Kernel, pilot: Pilot, { from, until, maxSteps = Inf
     const step = kernel.apply(world, move.pending, move.option);
     pilot.saw(move, step, world);
     if (step.violations.length === 0) continue;
-    for (const violation of step.violations) {
-      if (!findings.some(({ property }) => property === violation.property))
-        findings.push({ ...violation, step: steps });
-    }
+    noteFindings(findings, step, steps);
+    for (const { property, isGoal } of step.violations)
+      if (isGoal && !goalsMet.includes(property)) goalsMet.push(property);
     if (findings.some(({ property }) => property === until)) break;
   }
-  return { world, steps, findings };
+  return { world, steps, findings, goalsMet };
 }

@@ -22,13 +22,17 @@ export class Sampler implements Pilot {
   }
 
   next(world: World): Move {
-    const strike = world.background.length > 0 ? this.#strike(world) : undefined;
+    const strike = world.background.length > 0 ? this.strike(world) : undefined;
     if (strike) return strike;
     const { kernel } = this.#terrain;
     const pending = world.pending.length > 0 ? this.scheduler.choose(world) : (kernel.due(world)[0] as Pending);
+    return { pending, option: this.optionFor(world, pending) };
+  }
+
+  optionFor(world: World, pending: Pending): Option {
     const { options, ordinary } = pending;
     const fault = ordinary < options.length ? this.#fault(world, pending) : undefined;
-    return { pending, option: fault ?? (options[ordinary === 1 ? 0 : this.#dice.below(ordinary)] as Option) };
+    return fault ?? (options[ordinary === 1 ? 0 : this.#dice.below(ordinary)] as Option);
   }
 
   saw(move: Move, step: Step, world: World): void {
@@ -49,7 +53,7 @@ export class Sampler implements Pilot {
   }
 
   /** A fault that may strike at any moment is spread over the steps of a phase, or comes just as it ends. */
-  #strike(world: World): Move | undefined {
+  strike(world: World): Move | undefined {
     const moments = world.pending.length === 0 ? 4 : (this.#terrain.phaseSteps[world.rests - 1] ?? 1) / 2;
     for (const pending of world.background) {
       if (pending.kind === 'fault' && this.#dice.chance(this.#appetiteFor(pending.what) / moments)) {

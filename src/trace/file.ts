@@ -1,6 +1,6 @@
 import { InputError } from '../scenario/errors.ts';
 import { readTextFile, refuseToOverwrite, writeFileAtomically } from '../scenario/files.ts';
-import { type LoadOptions, toScenario } from '../scenario/load.ts';
+import { toScenario } from '../scenario/load.ts';
 import { printable } from '../scenario/printable.ts';
 import { traceSchema } from './schema.ts';
 import { TRACE_FORMAT, type Trace } from './trace.ts';
@@ -36,18 +36,24 @@ export function parseJson(text: string, origin: string, expected: string): unkno
 }
 
 /** Validates a trace. It opens no plugin and runs nothing. */
-export function toTrace(value: unknown, origin: string, options?: LoadOptions): Trace {
+export function toTrace(value: unknown, origin: string): Trace {
   const refuse = (cause: string): never => {
     throw new InputError(printable(`${origin}: ${cause}.`));
   };
-  const { format, scenario } = (value ?? {}) as Partial<Trace>;
+  const { format, scenario, plugins } = (value ?? {}) as Partial<Trace>;
   if (typeof format !== 'number') refuse('this is not a trace, since it has no "format" number');
   if (format !== TRACE_FORMAT) refuse(`the trace has format ${format}, but this novarace reads format ${TRACE_FORMAT}`);
   const issue = traceSchema.safeParse(value).error?.issues[0];
   if (issue) refuse(`${issue.path.join('.')}: ${issue.message}`);
-  return { ...(value as Trace), scenario: toScenario(scenario, `${origin} (its scenario)`, options).scenario };
+  return {
+    ...(value as Trace),
+    scenario: toScenario(scenario, `${origin} (its scenario)`, {
+      extraFilters: plugins?.filters,
+      extraWeighers: plugins?.weighers,
+    }).scenario,
+  };
 }
 
-export function readTrace(path: string, options?: LoadOptions): Trace {
-  return toTrace(parseJson(readTextFile(path, MAX_TRACE_BYTES), path, 'a trace'), path, options);
+export function readTrace(path: string): Trace {
+  return toTrace(parseJson(readTextFile(path, MAX_TRACE_BYTES), path, 'a trace'), path);
 }

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 
 const stepNumber = z.int().min(1);
+const names = z.array(z.string());
 const optionalText = z.string().optional();
 
 /** Checks the values of an object whose keys are users' names. `z.record` would drop one named `__proto__`. */
@@ -47,7 +48,8 @@ const diagnosis = z.object({
 /** All of a trace but its scenario, which has a reader of its own. */
 export const traceSchema: z.ZodType = z
   .object({
-    properties: z.array(z.string()),
+    plugins: z.object({ files: names, filters: names, weighers: names, properties: names }).optional(),
+    properties: names,
     violations: z.array(z.object({ property: z.string(), message: z.string(), step: stepNumber })),
     diagnosis: diagnosis.optional(),
     finished: z.boolean(),

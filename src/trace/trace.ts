@@ -34,10 +34,19 @@ export interface Diagnosis {
   readonly cures: readonly { readonly setting: string; readonly value: string | boolean }[];
 }
 
+/** The plugins that a run was made with. A trace only names them, and never loads them. */
+export interface PluginsUsed {
+  readonly files: readonly string[];
+  readonly filters: readonly string[];
+  readonly weighers: readonly string[];
+  readonly properties: readonly string[];
+}
+
 /** One run: enough to replay it, and to show it without running anything. It is plain JSON. */
 export interface Trace {
   readonly format: typeof TRACE_FORMAT;
   readonly scenario: Scenario;
+  readonly plugins?: PluginsUsed;
   /** Those that were checked. */
   readonly properties: readonly string[];
   readonly violations: readonly TraceViolation[];

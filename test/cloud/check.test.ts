@@ -49,7 +49,11 @@ describe('check', () => {
     const scenario = { ...racing('quota-limit'), expect: ['affinity'] };
     scenario.steps[0].parallel.push({ delete: 'a' });
     const report = await checkModel(modelOf(scenario), { runs: 300, strategy: 'pct' });
-    expect(report.violations.map(({ property }) => property)).toEqual(['host-blame', 'no-leaked-allocation', 'guests-accounted']);
+    expect(report.violations.map(({ property }) => property)).toEqual([
+      'host-blame',
+      'no-leaked-allocation',
+      'guests-accounted',
+    ]);
     expect(report.missing).toEqual(['affinity']);
   });
 

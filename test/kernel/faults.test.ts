@@ -51,7 +51,7 @@ it('fails a driver call while its budget lasts', () => {
     device: DISK.at('db'),
     channel: 'disk',
     done: put('good'),
-    failure: { budget: 'bad', event: put('bad') },
+    failures: [{ label: 'fail', budget: 'bad', event: put('bad') }],
   });
   const walk = new Walk(toy([[script('a', 'db', work, work, all())]], { budgets: { bad: 1 } }));
   expect(walk.take('a a', 'a put [fail]').offered).toEqual(['a put']);

@@ -3,12 +3,13 @@ import { type CheckReport, checkModel } from '../../cloud/check.ts';
 import { compile } from '../../cloud/model.ts';
 import { counted } from '../../report/words.ts';
 import { repeatable, type ScenarioFlags, type SearchFlags, withScenarioFlags, withSearchFlags } from '../flags.ts';
-import { openScenario } from '../input.ts';
+import { openSubject } from '../input.ts';
 import { EXIT, type Finish, present } from '../output.ts';
 
 interface Flags extends ScenarioFlags, SearchFlags {
   readonly property?: readonly string[];
   readonly out: string;
+  readonly corpus?: string;
 }
 
 function checkLines(report: CheckReport): string[] {
@@ -22,6 +23,7 @@ function checkLines(report: CheckReport): string[] {
     found.length > 0
       ? `Violated: ${found.join(', ')}.`
       : 'No violation found. The search is a sample, so this is no proof.',
+    ...report.corpus.map(({ trace, status }) => `Saved race ${trace}: ${status}.`),
     ...missing.map((property) => `Expected a violation of ${property}, but found none.`),
     `Covered ${counted(report.runs, 'run')} with seed ${report.seed} in ${report.seconds.toFixed(1)} s: about ` +
       `${counted(report.states, 'state')}, ${counted(report.distinct_outcomes, 'outcome')}, ` +
@@ -33,9 +35,11 @@ export function checkCommand(program: Command, finish: Finish): void {
   const command = withSearchFlags(program.command('check <scenario>'))
     .description('search for violations, then shrink, explain and save each')
     .option('--property <name>', 'check only this property (repeatable)', repeatable)
+    .option('--corpus <folder>', 'run the races saved here first, and save new ones')
     .option('--out <folder>', 'where to save traces', '.novarace');
   withScenarioFlags(command).action(async (path: string, flags: Flags) => {
-    const model = compile(openScenario(path, flags), { properties: flags.property });
+    const { scenario, plugins } = openSubject(path, flags);
+    const model = compile(scenario, { plugins, properties: flags.property });
     const unsaved: Error[] = [];
     const report = await checkModel(model, { ...flags, timeMs: flags.time, onUnsaved: (error) => unsaved.push(error) });
     present(report, flags.json, () => checkLines(report));

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { columns } from '../../report/words.ts';
 import { catalogueNames, cataloguePath, catalogueSummary } from '../../scenario/catalogue.ts';
-import { openScenario } from '../input.ts';
+import { openSubject } from '../input.ts';
 import { present } from '../output.ts';
 
 export function listCommand(program: Command): void {
@@ -11,7 +11,7 @@ export function listCommand(program: Command): void {
     .option('--json', 'print the result as one JSON object')
     .action(({ json }: { json?: boolean }) => {
       const scenarios = catalogueNames().map((name) => {
-        const { release, expect } = openScenario(cataloguePath(name), {});
+        const { release, expect } = openSubject(cataloguePath(name), {}).scenario;
         return { name, release, expect, summary: catalogueSummary(name) };
       });
       present({ scenarios }, json, () => [

@@ -4,7 +4,7 @@ import { type OutcomesReport, outcomesOfModel } from '../../cloud/outcomes.ts';
 import { outcomeLine } from '../../report/outcome.ts';
 import { counted } from '../../report/words.ts';
 import { type ScenarioFlags, type SearchFlags, withScenarioFlags, withSearchFlags } from '../flags.ts';
-import { openScenario } from '../input.ts';
+import { openSubject } from '../input.ts';
 import { present } from '../output.ts';
 
 const MOST_LISTED = 60;
@@ -26,7 +26,8 @@ export function outcomesCommand(program: Command): void {
     .command('outcomes <scenario>')
     .description('list the distinct ways in which a scenario can end');
   withScenarioFlags(withSearchFlags(command)).action(async (path: string, flags: ScenarioFlags & SearchFlags) => {
-    const model = compile(openScenario(path, flags), { properties: [] });
+    const { scenario, plugins } = openSubject(path, flags);
+    const model = compile(scenario, { plugins, properties: [] });
     const report = await outcomesOfModel(model, { ...flags, timeMs: flags.time });
     present(report, flags.json, () => outcomesLines(report));
   });

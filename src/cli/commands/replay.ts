@@ -1,16 +1,15 @@
 import type { Command } from 'commander';
-import { compile } from '../../cloud/model.ts';
-import { propertiesToReplay, type ReplayReport, replayOnModel } from '../../cloud/replay.ts';
+import { modelForTrace, type ReplayReport, replayOnModel } from '../../cloud/replay.ts';
+import { openTrace } from '../../cloud/subject.ts';
 import { outcomeLine } from '../../report/outcome.ts';
 import type { Scenario } from '../../scenario/types.ts';
-import { readTrace } from '../../trace/file.ts';
 import { type ScenarioFlags, withScenarioFlags } from '../flags.ts';
-import { withOverrides } from '../input.ts';
-import { EXIT, exitCodeOf, type Finish, present, violationLines } from '../output.ts';
+import { subjectOptions } from '../input.ts';
+import { EXIT, exitCodeOf, type Finish, present, violationLines, warn } from '../output.ts';
 
 const VERDICTS: Record<ReplayReport['status'], string> = {
   reproduced: 'reproduced',
-  fixed: 'fixed: the recorded violation is gone',
+  fixed: 'fixed: the recorded violation is gone, on this schedule and those tried near it',
   diverged: 'diverged: the trace no longer describes this system',
 };
 
@@ -34,9 +33,9 @@ function replayLines(report: ReplayReport, scenario: Scenario): string[] {
 export function replayCommand(program: Command, finish: Finish): void {
   const command = program.command('replay <trace>').description("run a saved trace on today's code");
   withScenarioFlags(command).action((path: string, flags: ScenarioFlags) => {
-    const trace = readTrace(path);
-    const scenario = withOverrides(trace.scenario, flags);
-    const report = replayOnModel(compile(scenario, { properties: propertiesToReplay(trace) }), trace);
+    const { trace, warnings, scenario, plugins } = openTrace(path, subjectOptions(flags));
+    warn(warnings);
+    const report = replayOnModel(modelForTrace({ scenario, plugins }, trace), trace);
     present(report, flags.json, () => replayLines(report, scenario));
     const recurring = report.violations.filter(({ property }) =>
       trace.violations.some((old) => old.property === property),

@@ -5,7 +5,7 @@ import { type SurveyPlan, samplerFor, survey } from '../../cloud/survey.ts';
 import { explain } from '../../report/explain.ts';
 import { counted, wrapped } from '../../report/words.ts';
 import { cataloguePath, catalogueSummary } from '../../scenario/catalogue.ts';
-import { openScenario } from '../input.ts';
+import { openSubject } from '../input.ts';
 import { EXIT, type Finish, print } from '../output.ts';
 
 interface Stop {
@@ -35,14 +35,14 @@ const NEXT = [
 
 /** Searches one report as it is and with its fix, and says whether it was there and then gone. */
 export async function visit({ name, property, fix }: Stop): Promise<{ lines: string[]; isShown: boolean }> {
-  const model = compile(openScenario(cataloguePath(name), {}), { properties: [property] });
+  const model = compile(openSubject(cataloguePath(name), {}).scenario, { properties: [property] });
   const run = (await survey(model, PLAN)).firstRuns.get(property);
   if (run === undefined) {
     return { lines: [`NOT REPRODUCED: none of ${counted(PLAN.runs, 'run')} violates ${property}.`], isShown: false };
   }
   const trace = minimise(model, (own) => samplerFor(own, PLAN, run), property);
 
-  const fixed = compile(openScenario(cataloguePath(name), { quirk: [fix] }), { properties: [property] });
+  const fixed = compile(openSubject(cataloguePath(name), { quirk: [fix] }).scenario, { properties: [property] });
   const { runs, firstRuns } = await survey(fixed, PLAN);
   const isGone = !firstRuns.has(property);
   const verdict = isGone

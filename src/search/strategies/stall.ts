@@ -5,6 +5,8 @@ import type { Random } from '../random.ts';
 import type { Scheduler, Strategy, Terrain } from '../strategy.ts';
 
 const STALL_CHANCES = [0, 0.02, 0.05, 0.12];
+/** A driver's work takes far longer than any message, so much can happen while it lasts. */
+const DRIVER_STALL_CHANCES = [0, 0.5, 1];
 /** How much of a phase the requests' arrivals are spread over. */
 const STAGGERS = [0, 0.2, 1, 2];
 
@@ -16,6 +18,7 @@ class Stall implements Scheduler {
   readonly #dice: Random;
   readonly #phaseSteps: readonly number[];
   readonly #stallChance: number;
+  readonly #driverStallChance: number;
   readonly #stagger: number;
   /** Held items, and the step at which each goes free. */
   readonly #held = new Map<Pending, number>();
@@ -25,6 +28,7 @@ class Stall implements Scheduler {
     this.#dice = dice;
     this.#phaseSteps = terrain.phaseSteps;
     this.#stallChance = dice.pick(STALL_CHANCES);
+    this.#driverStallChance = dice.pick(DRIVER_STALL_CHANCES);
     this.#stagger = dice.pick(STAGGERS);
   }
 
@@ -53,8 +57,8 @@ class Stall implements Scheduler {
     for (const item of sent) {
       if (item.kind === 'request')
         this.#held.set(item, this.#now + this.#dice.fraction() ** 2 * length * this.#stagger);
-      else if (this.#dice.chance(this.#stallChance))
-        this.#held.set(item, this.#now + (this.#dice.exponential() * length) / 5);
+      else if (this.#dice.chance(item.kind === 'driver' ? this.#driverStallChance : this.#stallChance))
+        this.#held.set(item, this.#now + (this.#dice.exponential() * length) / (item.kind === 'driver' ? 2 : 5));
     }
   }
 }

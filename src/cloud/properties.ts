@@ -1,0 +1,34 @@
+import type { CloudStore } from '../../actors/deployment.ts';
+import { INSTANCE, PROVIDER, TICKET, TRACKER } from '../../actors/roles.ts';
+import { PROPERTIES } from '../../properties/index.ts';
+import type { Property } from '../../properties/property.ts';
+import type { BoundProperty } from '../plugins/plugin-set.ts';
+import { InputError } from '../scenario/errors.ts';
+import { unknownName } from '../scenario/report.ts';
+import { outcomeOf } from './outcome.ts';
+
+/** The actors that an outcome is read from. */
+const VISIBLE = [INSTANCE, PROVIDER, TRACKER, TICKET];
+
+function asProperty({ name, when, check }: BoundProperty): Property {
+  const judge = (store: CloudStore): string | undefined => check(outcomeOf(store));
+  if (when === 'at-rest') return { name, kind: 'invariant', atRest: judge };
+  if (when === 'always') return { name, kind: 'invariant', watches: VISIBLE, atStart: judge, changed: judge };
+  const isMet = (store: CloudStore): string | undefined => (judge(store) === undefined ? 'met' : undefined);
+  return { name, kind: 'invariant', isGoal: true, watches: VISIBLE, changed: isMet };
+}
+
+/** Those that are named, or by default the invariants and any advisory that is expected to fail. */
+export function selectProperties(
+  own: readonly BoundProperty[],
+  named: readonly string[] | undefined,
+  expected: readonly string[],
+): Property[] {
+  const known = [...PROPERTIES, ...own.map(asProperty)];
+  const names = known.map(({ name }) => name);
+  const unknown = named?.find((name) => !names.includes(name));
+  if (unknown !== undefined) throw new InputError(unknownName('property', unknown, names));
+  return known.filter(({ name, kind }) =>
+    named ? named.includes(name) : kind === 'invariant' || expected.includes(name),
+  );
+}

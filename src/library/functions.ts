@@ -1,0 +1,79 @@
+import { type CheckReport, checkModel } from '../cloud/check.ts';
+import { type Cloud, LiveCloud } from '../cloud/live-cloud.ts';
+import { compile } from '../cloud/model.ts';
+import { type OutcomesReport, outcomesOfModel } from '../cloud/outcomes.ts';
+import { modelForTrace, type ReplayReport, replayOnModel } from '../cloud/replay.ts';
+import { type RunReport, runSubject } from '../cloud/run.ts';
+import { openScenario, openTrace, type Subject } from '../cloud/subject.ts';
+import type { LiveOptions } from '../cloud/surroundings.ts';
+import { parseDurationMs } from '../scenario/duration.ts';
+import type { ScenarioInput } from '../scenario/input.ts';
+import type { Scenario } from '../scenario/types.ts';
+import type { Trace } from '../trace/trace.ts';
+import {
+  type CheckOptions,
+  type CommonOptions,
+  passOnWarnings,
+  type RunOptions,
+  type SearchOptions,
+  subjectOptionsFor,
+} from './options.ts';
+
+/** A scenario itself, the path of its file, or the name of one in the catalogue. */
+export type ScenarioSource = string | ScenarioInput | Scenario;
+
+export interface CloudOptions extends CommonOptions, LiveOptions {}
+
+function open(
+  caller: Parameters<typeof subjectOptionsFor>[0],
+  source: ScenarioSource,
+  options: CommonOptions,
+): Subject {
+  const subject = openScenario(source, subjectOptionsFor(caller, options));
+  passOnWarnings(subject.warnings, options);
+  return subject;
+}
+
+function timeMsOf({ time }: SearchOptions): number | undefined {
+  return time === undefined ? undefined : parseDurationMs(time);
+}
+
+/** Reads and validates a scenario, with the plugins that it lists. The result is plain data. */
+export function loadScenario(source: ScenarioSource, options: CommonOptions = {}): Scenario {
+  const { scenario, plugins } = open('loadScenario', source, options);
+  return { ...scenario, plugins: plugins.loaded.flatMap(({ file }) => file ?? []) };
+}
+
+/** Searches for violations, then shrinks, explains and saves each. A violation is a result, not a rejection. */
+export async function check(source: ScenarioSource, options: CheckOptions = {}): Promise<CheckReport> {
+  const { scenario, plugins } = open('check', source, options);
+  const { properties, out = '.novarace' } = options;
+  return checkModel(compile(scenario, { plugins, properties }), {
+    ...options,
+    timeMs: timeMsOf(options),
+    out: out ?? undefined,
+  });
+}
+
+/** Lists the distinct ways in which a scenario ends. */
+export async function outcomes(source: ScenarioSource, options: SearchOptions = {}): Promise<OutcomesReport> {
+  const { scenario, plugins } = open('outcomes', source, options);
+  return outcomesOfModel(compile(scenario, { plugins, properties: [] }), { ...options, timeMs: timeMsOf(options) });
+}
+
+/** Makes one run under injected latency. */
+export async function run(source: ScenarioSource, options: RunOptions = {}): Promise<RunReport> {
+  return runSubject(open('run', source, options), options);
+}
+
+/** Runs a trace, or the trace in a file, on today's code. Only the plugins that `options` names are loaded. */
+export async function replay(source: string | Trace, options: CommonOptions = {}): Promise<ReplayReport> {
+  const subject = openTrace(source, subjectOptionsFor('replay', options));
+  passOnWarnings(subject.warnings, options);
+  return replayOnModel(modelForTrace(subject, subject.trace), subject.trace);
+}
+
+/** Starts the scenario's cloud on real timers. Its steps run at once, and it takes further requests until stopped. */
+export function startCloud(source: ScenarioSource, options: CloudOptions = {}): Cloud {
+  return new LiveCloud(open('startCloud', source, options), options);
+}

@@ -1,0 +1,17 @@
+// The package's public face. Whatever is exported here has to keep working in every later release.
+
+export type { CheckReport, CheckViolation } from '../cloud/check.ts';
+export type { Driver, DriverTask } from '../cloud/driver.ts';
+export type { Cloud } from '../cloud/live-cloud.ts';
+export type { OutcomesReport } from '../cloud/outcomes.ts';
+export type { ReplayReport } from '../cloud/replay.ts';
+export type { RunReport } from '../cloud/run.ts';
+export { type RankInput, type RankResult, rank } from '../placement/rank.ts';
+export type { HostView, RequestView } from '../placement/views.ts';
+export { definePlugin, type Plugin, type PluginTopology } from '../plugins/plugin.ts';
+export type { ScenarioInput } from '../scenario/input.ts';
+export type { Scenario } from '../scenario/types.ts';
+export type { Outcome } from '../trace/outcome.ts';
+export type { Trace } from '../trace/trace.ts';
+export { type CloudOptions, check, loadScenario, outcomes, replay, run, startCloud } from './functions.ts';
+export type { CheckOptions, RunOptions, SearchOptions } from './options.ts';

@@ -1,0 +1,101 @@
+import { z } from 'zod';
+import type { SubjectOptions } from '../cloud/subject.ts';
+import type { Quirks } from '../placement/quirks.ts';
+import type { ReleaseName } from '../placement/releases.ts';
+import type { Plugin } from '../plugins/plugin.ts';
+import { parseDurationMs } from '../scenario/duration.ts';
+import { InputError } from '../scenario/errors.ts';
+import { unknownName } from '../scenario/report.ts';
+import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
+
+/** What every function that takes a scenario or a trace accepts. */
+export interface CommonOptions {
+  /** Objects, or the paths of files. */
+  readonly plugins?: readonly (Plugin | string)[];
+  /** Replaces the scenario's. */
+  readonly release?: ReleaseName;
+  /** Override the scenario's. */
+  readonly quirks?: Partial<Quirks>;
+  /** Takes each warning about the input. By default they go to `process.emitWarning`. */
+  readonly onWarning?: (warning: string) => void;
+}
+
+export interface SearchOptions extends CommonOptions {
+  /** By default as many as take a few seconds, which depends on the scenario's size alone. */
+  readonly runs?: number;
+  /** A duration such as `30s`. Without `runs`, the search uses all of it. */
+  readonly time?: string;
+  /** 1 by default. */
+  readonly seed?: number;
+  readonly strategy?: StrategyName;
+}
+
+export interface CheckOptions extends SearchOptions {
+  /** Checks only these. By default: the invariants, the plugins' properties and any advisory that `expect` names. */
+  readonly properties?: readonly string[];
+  /** A folder of races to run first, and to save new ones in. */
+  readonly corpus?: string;
+  /** The folder for shrunk traces, `.novarace` by default. `null` saves none. */
+  readonly out?: string | null;
+}
+
+export interface RunOptions extends CommonOptions {
+  /** 1 by default. */
+  readonly seed?: number;
+  /** Runs started actors on real timers, so the seed no longer decides the order. */
+  readonly live?: boolean;
+  /** A file to save the run's trace in. */
+  readonly trace?: string;
+}
+
+const aFunction = z.custom((value) => typeof value === 'function', 'expected a function');
+const seed = z.int().min(0);
+
+const common = {
+  plugins: z.array(z.unknown()),
+  release: z.coerce.string(),
+  quirks: z.looseObject({}),
+  onWarning: aFunction,
+};
+const search = {
+  ...common,
+  seed,
+  runs: z.int().min(1),
+  time: z.string().refine((text) => parseDurationMs(text), 'expected a duration such as "30s"'),
+  strategy: z.enum(Object.keys(STRATEGIES)),
+};
+
+const SHAPES = {
+  loadScenario: common,
+  replay: common,
+  outcomes: search,
+  check: { ...search, properties: z.array(z.string()), corpus: z.string(), out: z.string().nullable() },
+  run: { ...common, seed, live: z.boolean(), trace: z.string() },
+  startCloud: {
+    ...common,
+    seed,
+    driver: z.object({ spawn: aFunction, destroy: aFunction }),
+    driverTimeoutMs: z.number().positive(),
+    inspect: z.unknown(),
+  },
+} satisfies Record<string, Record<string, z.ZodType>>;
+
+/** A misspelt option would otherwise give a pass that checked something else. */
+export function subjectOptionsFor(caller: keyof typeof SHAPES, options: CommonOptions): SubjectOptions {
+  const shape = new Map<string, z.ZodType>(Object.entries(SHAPES[caller]));
+  for (const [name, value] of Object.entries(options)) {
+    const schema = shape.get(name);
+    if (!schema) throw new InputError(`${caller}(): ${unknownName('option', name, shape.keys())}`);
+    const issue = schema.optional().safeParse(value).error?.issues[0];
+    if (issue) throw new InputError(`${caller}(): ${[name, ...issue.path].join('.')}: ${issue.message}.`);
+  }
+  const { plugins, release, quirks = {} } = options;
+  return { plugins, release, quirks: Object.entries(quirks).map(([name, value]) => `${name}=${value}`) };
+}
+
+export function passOnWarnings(warnings: readonly string[], { onWarning }: CommonOptions): void {
+  for (const warning of warnings) {
+    if (onWarning) onWarning(warning);
+    else process.emitWarning(warning, 'NovaraceWarning');
+  }
+}

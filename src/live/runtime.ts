@@ -1,0 +1,148 @@
+import { setMaxListeners } from 'node:events';
+import PQueue from 'p-queue';
+import { type Choice, choiceOf } from '../kernel/choice.ts';
+import { Kernel } from '../kernel/kernel.ts';
+import type { Key } from '../kernel/keys.ts';
+import type { Stimulus, System } from '../kernel/model.ts';
+import type { Move, Option, Pending } from '../kernel/pending.ts';
+import type { Step } from '../kernel/step.ts';
+import type { Draft, World } from '../kernel/world.ts';
+import { type Inspector, LiveMachinery, occupy } from './machinery.ts';
+
+/** The real world around a running system: how long things take, and how they turn out. */
+export interface Surroundings {
+  /** Resolves when the item happens, with the option that it took if that is not for `decide` to say. */
+  wait(item: Pending, signal: AbortSignal): Promise<Option | undefined>;
+  decide(world: World, item: Pending): Option;
+  /** A fault that strikes now, if any. */
+  strike?(world: World): Move | undefined;
+  saw?(step: Step, world: World): void;
+  readonly inspect?: Inspector;
+}
+
+/** How many messages one process handles at a time, as oslo.messaging's executor pool has it. */
+const RPC_POOL_SIZE = 64;
+
+/** Runs a system on the event loop. It records each choice as it happens, so the kernel can replay the run. */
+export class LiveRuntime<Env = unknown> {
+  readonly kernel: Kernel<Env>;
+  readonly world: Draft;
+  readonly choices: Choice[] = [];
+  readonly #surroundings: Surroundings;
+  readonly #machinery: LiveMachinery;
+  readonly #stopping = new AbortController();
+  readonly #pools = new Map<string, PQueue>();
+  readonly #poolPlaces = new Map<Key, () => void>();
+  #waiters: { resolve(): void; reject(error: unknown): void }[] = [];
+  #failure: { readonly error: unknown } | undefined;
+
+  constructor(system: System<Env>, surroundings: Surroundings) {
+    this.#surroundings = surroundings;
+    this.#machinery = new LiveMachinery(surroundings.inspect);
+    this.kernel = new Kernel(system, { stepping: 'direct', machinery: this.#machinery });
+    this.world = this.kernel.begin();
+    setMaxListeners(0, this.#stopping.signal);
+  }
+
+  get isStopped(): boolean {
+    return this.#stopping.signal.aborted;
+  }
+
+  start(): void {
+    this.#guarded(() => this.#carryOn());
+  }
+
+  inject(stimulus: Stimulus): void {
+    void this.#pursue(this.kernel.inject(this.world, stimulus));
+  }
+
+  /** Resolves when nothing is in flight, or the runtime is stopped. Rejects if a step threw. */
+  settled(): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#waiters.push({ resolve, reject });
+      this.#wakeWaiters();
+    });
+  }
+
+  stop(): void {
+    this.#stopping.abort();
+    this.#machinery.stop();
+    this.#wakeWaiters();
+  }
+
+  async #pursue(item: Pending): Promise<void> {
+    try {
+      const settledOn = await (this.#machinery.granted(item) ?? this.#surroundings.wait(item, this.#stopping.signal));
+      if (this.isStopped || (item.background && this.world.finished)) return;
+      const option = settledOn ?? this.#surroundings.decide(this.world, item);
+      const { message } = option;
+      // A fault is paid for now, so it cannot wait while another spends its budget.
+      const takesPlace = message?.type === 'start' && option.budget === undefined;
+      const leavePool = takesPlace ? await occupy(this.#poolOf(message.to.process)) : undefined;
+      if (this.isStopped) return;
+      this.#take({ pending: item, option }, leavePool);
+      this.#carryOn();
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #take(move: Move, leavePool?: () => void): void {
+    const { pending, option } = move;
+    const choice = choiceOf(move, pending.background ? this.world.background : this.world.pending);
+    const step = this.kernel.apply(this.world, pending, option);
+    this.choices.push(choice);
+    const [handler] = this.#machinery.started.splice(0);
+    if (handler && leavePool) this.#poolPlaces.set(handler, leavePool);
+    else leavePool?.();
+    for (const key of step.writes.filter((written) => this.world.get(written) === null)) {
+      this.#machinery.retire(key);
+      this.#poolPlaces.get(key)?.();
+      this.#poolPlaces.delete(key);
+    }
+    for (const item of step.sent) if (item.kind !== 'fault') void this.#pursue(item);
+    this.#surroundings.saw?.(step, this.world);
+  }
+
+  /** Takes the steps that nothing has to wait for: faults that strike, and coming to rest. */
+  #carryOn(): void {
+    while (!this.world.finished && !this.isStopped) {
+      const fault = this.#surroundings.strike?.(this.world);
+      const [rest] = this.world.pending.length === 0 ? this.kernel.due(this.world) : [];
+      const move = fault ?? (rest && { pending: rest, option: rest.options[0] as Option });
+      if (!move) break;
+      this.#take(move);
+    }
+    this.#wakeWaiters();
+  }
+
+  #poolOf(process: string): PQueue {
+    const pool = this.#pools.get(process) ?? new PQueue({ concurrency: RPC_POOL_SIZE });
+    this.#pools.set(process, pool);
+    return pool;
+  }
+
+  #guarded(work: () => void): void {
+    try {
+      work();
+    } catch (error) {
+      this.#fail(error);
+    }
+  }
+
+  #fail(error: unknown): void {
+    if (this.isStopped) return;
+    this.#failure = { error };
+    this.stop();
+  }
+
+  #wakeWaiters(): void {
+    if (!this.world.finished && !this.isStopped) return;
+    const waiters = this.#waiters;
+    this.#waiters = [];
+    for (const { resolve, reject } of waiters) {
+      if (this.#failure) reject(this.#failure.error);
+      else resolve();
+    }
+  }
+}

@@ -1,0 +1,76 @@
+import { existsSync } from 'node:fs';
+import { createRequire } from 'node:module';
+import { relative, resolve } from 'node:path';
+import type { createJiti } from 'jiti';
+import { z } from 'zod';
+import { rank } from '../placement/rank.ts';
+import { InputError } from '../scenario/errors.ts';
+import { printable } from '../scenario/printable.ts';
+import { unknownName } from '../scenario/report.ts';
+import { definePlugin, type Plugin, PluginError } from './plugin.ts';
+
+export interface LoadedPlugin {
+  readonly plugin: Plugin;
+  /** Absolute; absent for a plugin that was given as an object. */
+  readonly file?: string;
+}
+
+const aFunction = z.custom((value) => typeof value === 'function', 'expected a function');
+
+const SECTIONS = {
+  filters: aFunction,
+  weighers: z.object({ weigh: aFunction, multiplier: z.number().optional() }, 'expected { weigh, multiplier }'),
+  properties: z.object(
+    { when: z.enum(['always', 'at-rest', 'sometimes']), check: aFunction },
+    'expected { when, check }',
+  ),
+};
+
+function validated(value: unknown, origin: string): Plugin {
+  const refuse = (cause: string): never => {
+    throw new InputError(printable(`${origin}: ${cause}`));
+  };
+  const sections = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  if (sections.length === 0)
+    refuse('expected a plugin with filters, weighers or properties, as the default export of a file.');
+  for (const [section, parts] of sections) {
+    if (!Object.hasOwn(SECTIONS, section)) refuse(unknownName('key', section, Object.keys(SECTIONS)));
+    if (parts !== undefined && (typeof parts !== 'object' || Array.isArray(parts)))
+      refuse(`${section}: expected an object by name.`);
+    for (const [name, part] of Object.entries(parts ?? {})) {
+      const issue = SECTIONS[section as keyof typeof SECTIONS].safeParse(part).error?.issues[0];
+      if (issue) refuse(`${[section, name, ...issue.path].join('.')}: ${issue.message}.`);
+    }
+  }
+  return value as Plugin;
+}
+
+function importFile(file: string, shown: string): unknown {
+  if (!existsSync(file)) throw new InputError(printable(`${shown}: there is no such plugin file.`));
+  // Loaded on demand, since it is slow to start. The virtual module lets a plugin work where novarace is not installed.
+  const jiti: { createJiti: typeof createJiti } = createRequire(import.meta.url)('jiti');
+  const load = jiti.createJiti(import.meta.url, {
+    virtualModules: { novarace: { definePlugin, rank } },
+    interopDefault: false,
+  });
+  try {
+    const exported = load(file);
+    return exported?.default ?? exported;
+  } catch (error) {
+    const message = printable(
+      `${shown}: the plugin could not be loaded: ${(error as Error).message ?? error}`.replace(/\s*\n\s*/g, ' '),
+    );
+    const isUnreadable = error instanceof SyntaxError || /ParseError|Cannot find module/.test(message);
+    throw isUnreadable ? new InputError(message) : new PluginError(message, { cause: error });
+  }
+}
+
+/** Runs the code of those that are given as paths. A file that is named twice is loaded once. */
+export function loadPlugins(sources: readonly (Plugin | string)[]): LoadedPlugin[] {
+  const distinct = new Set(sources.map((source) => (typeof source === 'string' ? resolve(source) : source)));
+  return [...distinct].map((source, index) => {
+    if (typeof source !== 'string') return { plugin: validated(source, `plugins[${index}]`) };
+    const shown = relative('.', source);
+    return { plugin: validated(importFile(source, shown), shown), file: source };
+  });
+}

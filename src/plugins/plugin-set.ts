@@ -1,0 +1,125 @@
+import { relative } from 'node:path';
+import type { RankerOptions } from '../placement/ranking.ts';
+import type { Topology } from '../placement/topology.ts';
+import { InputError } from '../scenario/errors.ts';
+import { printable } from '../scenario/printable.ts';
+import type { Outcome } from '../trace/outcome.ts';
+import type { PluginsUsed } from '../trace/trace.ts';
+import { type Contract, deepFreeze, Guard } from './guard.ts';
+import type { LoadedPlugin } from './load.ts';
+import type { PluginProperty, PluginTopology } from './plugin.ts';
+
+const CONTRACTS = {
+  filter: { shown: ['host', 'request'], expected: 'true or false', accepts: (result) => typeof result === 'boolean' },
+  weigher: { shown: ['host', 'request'], expected: 'a finite number', accepts: Number.isFinite },
+  property: {
+    shown: ['cloud'],
+    expected: 'a message or undefined',
+    accepts: (result) => result === undefined || result === null || typeof result === 'string',
+  },
+} satisfies Record<string, Omit<Contract, 'label'>>;
+
+function byName<From, To>(items: ReadonlyMap<string, From>, convert: (item: From) => To): Record<string, To> {
+  return Object.setPrototypeOf(Object.fromEntries([...items].map(([name, item]) => [name, convert(item)])), null);
+}
+
+/** A live cloud gains servers, so the view is made again when there are more. */
+function viewOf(topology: Topology): () => PluginTopology {
+  let view: PluginTopology | undefined;
+  let serverCount = 0;
+  return () => {
+    if (view && serverCount === topology.servers.size) return view;
+    serverCount = topology.servers.size;
+    view = deepFreeze({
+      hosts: byName(topology.hosts, (host) => host),
+      aggregates: byName(topology.aggregates, (aggregate) => aggregate),
+      flavors: byName(topology.flavors, (flavor) => flavor),
+      groups: byName(topology.groups, (group) => group),
+      servers: byName(topology.servers, ({ flavor, group, project_id }) => ({
+        flavor: flavor.name,
+        group: group?.name ?? null,
+        project_id,
+      })),
+    });
+    return view;
+  };
+}
+
+export interface BoundProperty {
+  readonly name: string;
+  readonly when: PluginProperty['when'];
+  check(cloud: Outcome): string | undefined;
+}
+
+/** The plugins of one search, merged, with every function behind a guard. */
+export class PluginSet {
+  readonly loaded: readonly LoadedPlugin[];
+  readonly #guards = {
+    filter: new Map<string, Guard>(),
+    weigher: new Map<string, Guard>(),
+    property: new Map<string, Guard>(),
+  };
+  readonly #multipliers = new Map<string, number>();
+  readonly #moments = new Map<string, PluginProperty['when']>();
+
+  constructor(loaded: readonly LoadedPlugin[], builtInProperties: readonly string[]) {
+    this.loaded = loaded;
+    for (const { plugin, file } of loaded) {
+      const add = (kind: keyof typeof CONTRACTS, name: string, work: (...args: never[]) => unknown): void => {
+        const label = `${kind} "${name}"${file ? ` of ${relative('.', file)}` : ''}`;
+        if (this.#guards[kind].has(name) || (kind === 'property' && builtInProperties.includes(name))) {
+          throw new InputError(printable(`The ${label} has a name that is taken already.`));
+        }
+        this.#guards[kind].set(name, new Guard({ label, ...CONTRACTS[kind] }, work));
+      };
+      for (const [name, filter] of Object.entries(plugin.filters ?? {})) add('filter', name, filter);
+      for (const [name, weigher] of Object.entries(plugin.weighers ?? {})) {
+        add('weigher', name, weigher.weigh.bind(weigher));
+        this.#multipliers.set(name, weigher.multiplier ?? 1);
+      }
+      for (const [name, property] of Object.entries(plugin.properties ?? {})) {
+        add('property', name, property.check.bind(property));
+        this.#moments.set(name, property.when);
+      }
+    }
+  }
+
+  get used(): PluginsUsed {
+    const { filter, weigher, property } = this.#guards;
+    const files = this.loaded.flatMap(({ file }) => (file ? [relative('.', file)] : []));
+    return { files, filters: [...filter.keys()], weighers: [...weigher.keys()], properties: [...property.keys()] };
+  }
+
+  rankingFor(topology: Topology): Required<Pick<RankerOptions, 'filters' | 'weighers'>> {
+    const view = viewOf(topology);
+    const { filter, weigher } = this.#guards;
+    return {
+      filters: new Map(
+        [...filter].map(([name, guard]) => [name, (host, request) => guard.call(host, request, view()) as boolean]),
+      ),
+      weighers: new Map(
+        [...weigher].map(([name, guard]) => [
+          name,
+          {
+            weigh: (host, request) => guard.call(host, request, view()) as number,
+            multiplier: this.#multipliers.get(name) ?? 1,
+          },
+        ]),
+      ),
+    };
+  }
+
+  propertiesFor(topology: Topology): BoundProperty[] {
+    const view = viewOf(topology);
+    return [...this.#guards.property].map(([name, guard]) => ({
+      name,
+      when: this.#moments.get(name) ?? 'always',
+      check: (cloud) => (guard.call(cloud, view()) as string | null | undefined) ?? undefined,
+    }));
+  }
+
+  /** Throws if any function now answers otherwise than it did. */
+  verify(): void {
+    for (const guards of Object.values(this.#guards)) for (const guard of guards.values()) guard.verify();
+  }
+}

@@ -1,0 +1,61 @@
+import type { Choice } from '../kernel/choice.ts';
+import type { Move } from '../kernel/pending.ts';
+import type { Step } from '../kernel/step.ts';
+import type { Draft } from '../kernel/world.ts';
+import { Follower } from './follow.ts';
+import { type Pilot, play } from './play.ts';
+import { Random } from './random.ts';
+import { Sampler } from './sampler.ts';
+import { pct } from './strategies/pct.ts';
+import { random } from './strategies/random.ts';
+import type { Terrain } from './strategy.ts';
+
+const DETOUR_STEPS = [3, 10, 40, Infinity];
+const STEPS_TO_SEARCH = 40_000;
+const MOST_RUNS = 300;
+
+/** Follows a schedule, leaves it at a random step for a sampled detour, and then takes it up again. */
+class Detour implements Pilot {
+  readonly #follower: Follower;
+  readonly #sampler: Sampler;
+  readonly #from: number;
+  readonly #to: number;
+  #steps = 0;
+
+  constructor(terrain: Terrain, choices: readonly Choice[], run: number) {
+    const dice = new Random(1, run);
+    this.#follower = new Follower(terrain.kernel, choices);
+    this.#sampler = new Sampler(terrain, dice.pick([pct, random]), 0, run);
+    this.#from = dice.below(choices.length);
+    this.#to = this.#from + dice.pick(DETOUR_STEPS);
+  }
+
+  next(world: Draft): Move | undefined {
+    return this.#steps >= this.#from && this.#steps < this.#to ? this.#sampler.next(world) : this.#follower.next(world);
+  }
+
+  saw(move: Move, step: Step, world: Draft): void {
+    this.#steps++;
+    this.#follower.saw(move);
+    this.#sampler.saw(move, step, world);
+  }
+}
+
+/**
+ * Looks for a known violation on its old schedule and then near it, since a change to the model can move a race by a
+ * few steps without closing it. Returns a maker of pilots for the run that shows it.
+ */
+export function findAgain(
+  terrain: Terrain,
+  choices: readonly Choice[],
+  properties: readonly string[],
+): ((terrain: Terrain) => Pilot) | undefined {
+  const runs = Math.min(MOST_RUNS, Math.floor(STEPS_TO_SEARCH / Math.max(choices.length, 1)));
+  for (let run = -1; run < runs; run++) {
+    const pilotFor = (own: Terrain): Pilot =>
+      run < 0 ? new Follower(own.kernel, choices) : new Detour(own, choices, run);
+    const { findings } = play(terrain.kernel, pilotFor(terrain));
+    if (findings.some(({ property }) => properties.includes(property))) return pilotFor;
+  }
+  return undefined;
+}
