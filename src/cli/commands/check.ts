@@ -1,7 +1,9 @@
 import type { Command } from 'commander';
 import { type CheckReport, checkModel } from '../../cloud/check.ts';
 import { compile } from '../../cloud/model.ts';
+import { junitOfError, junitOfReport, refuseToOverwriteWithJunit } from '../../report/junit.ts';
 import { counted } from '../../report/words.ts';
+import { writeFileAtomically } from '../../scenario/files.ts';
 import { repeatable, type ScenarioFlags, type SearchFlags, withScenarioFlags, withSearchFlags } from '../flags.ts';
 import { openSubject } from '../input.ts';
 import { EXIT, type Finish, present } from '../output.ts';
@@ -10,6 +12,7 @@ interface Flags extends ScenarioFlags, SearchFlags {
   readonly property?: readonly string[];
   readonly out: string;
   readonly corpus?: string;
+  readonly junit?: string;
 }
 
 function checkLines(report: CheckReport): string[] {
@@ -31,18 +34,30 @@ function checkLines(report: CheckReport): string[] {
   ];
 }
 
+async function search(path: string, flags: Flags, onUnsaved: (error: Error) => void): Promise<CheckReport> {
+  const { scenario, plugins } = openSubject(path, flags);
+  const model = compile(scenario, { plugins, properties: flags.property });
+  return checkModel(model, { ...flags, timeMs: flags.time, onUnsaved });
+}
+
 export function checkCommand(program: Command, finish: Finish): void {
   const command = withSearchFlags(program.command('check <scenario>'))
     .description('search for violations, then shrink, explain and save each')
     .option('--property <name>', 'check only this property (repeatable)', repeatable)
     .option('--corpus <folder>', 'run the races saved here first, and save new ones')
+    .option('--junit <file>', 'also write the result as JUnit XML')
     .option('--out <folder>', 'where to save traces', '.novarace');
   withScenarioFlags(command).action(async (path: string, flags: Flags) => {
-    const { scenario, plugins } = openSubject(path, flags);
-    const model = compile(scenario, { plugins, properties: flags.property });
+    const { junit } = flags;
+    if (junit !== undefined) refuseToOverwriteWithJunit(junit);
     const unsaved: Error[] = [];
-    const report = await checkModel(model, { ...flags, timeMs: flags.time, onUnsaved: (error) => unsaved.push(error) });
+    const report = await search(path, flags, (error) => unsaved.push(error)).catch((error: Error) => {
+      // Also for bad input, or an earlier passing report would stand for this check.
+      if (junit !== undefined) writeFileAtomically(junit, junitOfError(path, error));
+      throw error;
+    });
     present(report, flags.json, () => checkLines(report));
+    if (junit !== undefined) writeFileAtomically(junit, junitOfReport(report));
     if (unsaved[0]) throw unsaved[0];
     const isAsExpected = report.missing.length === 0 && report.violations.every(({ expected }) => expected);
     finish(isAsExpected ? EXIT.asExpected : EXIT.violation);

@@ -1,0 +1,111 @@
+import { refuseToOverwrite } from '../scenario/files.ts';
+import { printable } from '../scenario/printable.ts';
+import { counted } from './words.ts';
+
+/** The part of a check's report that JUnit shows. */
+interface Checked {
+  readonly scenario: string;
+  readonly verdict: string;
+  readonly seed: number;
+  readonly runs: number;
+  readonly seconds: number;
+  readonly properties: readonly string[];
+  readonly violations: readonly {
+    readonly property: string;
+    readonly message: string;
+    readonly expected: boolean;
+    readonly explanation: string;
+  }[];
+  readonly missing: readonly string[];
+}
+
+interface Case {
+  readonly name: string;
+  readonly problem?: { readonly tag: 'failure' | 'error'; readonly type: string; readonly message: string };
+  readonly text: string;
+}
+
+type Attributes = Readonly<Record<string, string | number>>;
+
+/** What XML cannot hold even as a reference, beyond the control characters that `printable` spells out. */
+const NOT_XML = /[\p{Cs}\uFFFE\uFFFF]/gu;
+
+function escaped(line: string): string {
+  return printable(line)
+    .replace(NOT_XML, '\uFFFD')
+    .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+function element(tag: string, attributes: Attributes, content = ''): string {
+  const pairs = Object.entries(attributes).map(([name, value]) => ` ${name}="${escaped(String(value))}"`);
+  return `<${tag}${pairs.join('')}>${content}</${tag}>`;
+}
+
+function block(children: readonly string[]): string {
+  return `\n${children.join('\n')}\n`;
+}
+
+function caseElement(classname: string, { name, problem, text }: Case, seconds: number): string {
+  const body = text.split('\n').map(escaped).join('\n');
+  const content = problem
+    ? element(problem.tag, { type: problem.type, message: problem.message }, body)
+    : element('system-out', {}, body);
+  return element('testcase', { classname, name, time: seconds.toFixed(3) }, content);
+}
+
+function documentOf(scenario: string, cases: readonly Case[], seconds: number, facts: Attributes): string {
+  const countOf = (tag: string): number => cases.filter(({ problem }) => problem?.tag === tag).length;
+  const totals = {
+    tests: cases.length,
+    failures: countOf('failure'),
+    errors: countOf('error'),
+    skipped: 0,
+    time: seconds.toFixed(3),
+  };
+  const properties = Object.entries(facts).map(([name, value]) => element('property', { name, value }));
+  // One search checks every property, so they share its time.
+  const children = cases.map((each) => caseElement(scenario, each, seconds / cases.length));
+  const suite = element(
+    'testsuite',
+    { name: scenario, ...totals },
+    block([element('properties', {}, block(properties)), ...children]),
+  );
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', { name: 'novarace', ...totals }, block([suite]))}\n`;
+}
+
+function caseFor(name: string, { violations, missing, verdict, runs, seed }: Checked): Case {
+  const search = `${counted(runs, 'run')} with seed ${seed}`;
+  const violation = violations.find(({ property }) => property === name);
+  if (violation) {
+    const { expected, message, explanation } = violation;
+    const text = `${explanation}\n\nSearched ${search}.`;
+    if (expected) return { name, text: `Violated, as the scenario expects.\n\n${text}` };
+    return { name, text, problem: { tag: 'failure', type: 'violation', message } };
+  }
+  const text =
+    verdict === 'proved'
+      ? 'No violation exists: the search covered every order.'
+      : `No violation found in ${search}. The search is a sample, so this is no proof.`;
+  if (!missing.includes(name)) return { name, text };
+  const message = `expected a violation of ${name}, but found none`;
+  return { name, text, problem: { tag: 'failure', type: 'missing-violation', message } };
+}
+
+/** One case for each property that was checked. */
+export function junitOfReport(report: Checked): string {
+  const { scenario, properties, seconds, verdict, seed, runs } = report;
+  const cases = properties.map((name) => caseFor(name, report));
+  return documentOf(scenario, cases, seconds, { verdict, seed, runs });
+}
+
+/** A search that broke off says nothing of any property, so it is a single case. */
+export function junitOfError(scenario: string, { name: type, message: text }: Error): string {
+  const [message = ''] = text.split('\n');
+  return documentOf(scenario, [{ name: 'check', text, problem: { tag: 'error', type, message } }], 0, {
+    verdict: 'none',
+  });
+}
+
+export function refuseToOverwriteWithJunit(path: string): void {
+  refuseToOverwrite(path, (start) => /^\s*(<[?!][^>]*>\s*)*<testsuites?[\s/>]/.test(start), 'a JUnit XML report');
+}
