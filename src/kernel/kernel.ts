@@ -14,6 +14,8 @@ import { Draft, type World } from './world.ts';
 export interface KernelOptions {
   /** `table` memoises steps and keeps fingerprints, `direct` does neither, and `auto` drops a table that does not pay. */
   readonly stepping?: 'table' | 'direct' | 'auto';
+  /** A full table is cleared, and fills again. */
+  readonly maxTableNodes?: number;
   readonly machinery?: Machinery;
 }
 
@@ -30,6 +32,7 @@ export class Kernel<Env = unknown> {
   keepsFingerprints = false;
   readonly #keys: Keys;
   readonly #machinery: Machinery;
+  readonly #maxTableNodes: number;
   readonly #mayDropTable: boolean;
   readonly #rests: (readonly Pending[])[] = [];
   #table: TransitionTable | undefined;
@@ -37,10 +40,14 @@ export class Kernel<Env = unknown> {
   #hits = 0;
   #misses = 0;
 
-  constructor(system: System<Env>, { stepping = 'auto', machinery = pureMachinery }: KernelOptions = {}) {
+  constructor(
+    system: System<Env>,
+    { stepping = 'auto', machinery = pureMachinery, maxTableNodes = MAX_TABLE_NODES }: KernelOptions = {},
+  ) {
     this.system = system;
     this.#keys = keysFor(system);
     this.#machinery = machinery;
+    this.#maxTableNodes = maxTableNodes;
     this.#mayDropTable = stepping === 'auto';
     const tooBig = stepping === 'auto' && system.incremental;
     this.#table = stepping === 'direct' || tooBig ? undefined : new TransitionTable();
@@ -51,7 +58,7 @@ export class Kernel<Env = unknown> {
   }
 
   begin(): Draft {
-    return new Draft(this.system.incremental ?? false);
+    return new Draft({ phaseCount: this.system.phases.length, tracksWrites: this.system.incremental ?? false });
   }
 
   /** What has to happen sooner or later. With nothing in flight, that is coming to rest. */
@@ -89,7 +96,7 @@ export class Kernel<Env = unknown> {
   /** `step`, in place. */
   apply(draft: Draft, pending: Pending, option: Option): Step {
     const step = this.preview(draft, pending, option);
-    draft.commit(pending, step, this.system.phases.length);
+    draft.commit(pending, step);
     return step;
   }
 
@@ -121,7 +128,7 @@ export class Kernel<Env = unknown> {
   }
 
   #reviewTable(): void {
-    const isFull = (this.#table?.size ?? 0) > MAX_TABLE_NODES;
+    const isFull = (this.#table?.size ?? 0) > this.#maxTableNodes;
     if (++this.#misses < TRIAL_MISSES && !isFull) return;
     const isWorthless = this.#mayDropTable && this.#hits < (this.#hits + this.#misses) * MIN_HIT_RATE;
     this.#hits = 0;

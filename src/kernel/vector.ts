@@ -32,7 +32,8 @@ export class Vector {
     return node[index & MASK];
   }
 
-  set(index: number, value: unknown): void {
+  /** Returns the value that was there. */
+  swap(index: number, value: unknown): unknown {
     while (index >>> this.#shift >= WIDTH) {
       const taller = emptyNode(this.#owner);
       taller[0] = this.#root;
@@ -47,7 +48,9 @@ export class Vector {
       node[slot] = child;
       node = child;
     }
+    const old = node[index & MASK];
     node[index & MASK] = value;
+    return old;
   }
 
   fork(): Vector {

@@ -21,12 +21,23 @@ interface Written {
   readonly earlier: Written | null;
 }
 
-function remove(items: Pending[], item: Pending): void {
+function remove(items: Pending[], item: Pending): number {
   const index = items.indexOf(item);
   if (index < 0) throw new Error(`"${item.what}" is not pending`);
   // Most lists hold a few items, for which `splice` costs several times this loop.
   for (let next = index + 1; next < items.length; next++) items[next - 1] = items[next] as Pending;
   items.pop();
+  return index;
+}
+
+function insert(items: Pending[], index: number, item: Pending): void {
+  for (let next = items.push(item) - 1; next > index; next--) items[next] = items[next - 1] as Pending;
+  items[index] = item;
+}
+
+interface Shape {
+  readonly phaseCount: number;
+  readonly tracksWrites: boolean;
 }
 
 /** A world that its one owner steps in place, for runs that never look back. */
@@ -38,11 +49,11 @@ export class Draft implements World {
   fingerprintHigh = 0;
   fingerprintLow = 0;
   readonly #cells: Vector;
-  readonly #tracksWrites: boolean;
+  readonly #shape: Shape;
   #written: Written | null = null;
 
-  constructor(tracksWrites: boolean, cells: Vector = new Vector()) {
-    this.#tracksWrites = tracksWrites;
+  constructor(shape: Shape, cells: Vector = new Vector()) {
+    this.#shape = shape;
     this.#cells = cells;
   }
 
@@ -52,14 +63,14 @@ export class Draft implements World {
   }
 
   touchedKeys(): readonly Key[] | null {
-    if (!this.#tracksWrites) return null;
+    if (!this.#shape.tracksWrites) return null;
     const keys = new Set<Key>();
     for (let link = this.#written; link; link = link.earlier) for (const key of link.keys) keys.add(key);
     return [...keys];
   }
 
   draft(): Draft {
-    const copy = new Draft(this.#tracksWrites, this.#cells.fork());
+    const copy = new Draft(this.#shape, this.#cells.fork());
     copy.pending = this.pending.slice();
     copy.background = this.background.slice();
     copy.rests = this.rests;
@@ -75,19 +86,37 @@ export class Draft implements World {
     if (!item.background) this.finished = false;
   }
 
-  commit(taken: Pending, step: Step, phaseCount: number): void {
+  /** With a `trail`, what is overwritten is pushed onto it, so that `revert` can take the step back. */
+  commit(taken: Pending, step: Step, trail?: unknown[]): void {
+    trail?.push(this.#written);
     if (taken.kind === 'rest') {
-      this.finished = this.rests >= phaseCount;
-      this.rests++;
+      this.finished = this.rests++ >= this.#shape.phaseCount;
       this.#written = null;
     } else {
-      remove(taken.background ? this.background : this.pending, taken);
-      if (this.#tracksWrites) this.#written = { keys: step.writes, earlier: this.#written };
+      const index = remove(taken.background ? this.background : this.pending, taken);
+      trail?.push(index);
+      if (this.#shape.tracksWrites) this.#written = { keys: step.writes, earlier: this.#written };
     }
     const { writes, values, sent } = step;
-    for (let index = 0; index < writes.length; index++) this.#cells.set((writes[index] as Key).id, values[index]);
+    for (let index = 0; index < writes.length; index++) {
+      const old = this.#cells.swap((writes[index] as Key).id, values[index]);
+      trail?.push(old);
+    }
     for (let index = 0; index < sent.length; index++) this.add(sent[index] as Pending);
     this.fingerprintHigh = (this.fingerprintHigh + step.deltaHigh) | 0;
     this.fingerprintLow = (this.fingerprintLow + step.deltaLow) | 0;
+  }
+
+  revert(taken: Pending, step: Step, trail: unknown[]): void {
+    const { writes, sent } = step;
+    this.fingerprintHigh = (this.fingerprintHigh - step.deltaHigh) | 0;
+    this.fingerprintLow = (this.fingerprintLow - step.deltaLow) | 0;
+    for (let index = 0; index < sent.length; index++)
+      ((sent[index] as Pending).background ? this.background : this.pending).pop();
+    for (let index = writes.length - 1; index >= 0; index--) this.#cells.swap((writes[index] as Key).id, trail.pop());
+    if (taken.kind === 'rest') this.rests--;
+    else insert(taken.background ? this.background : this.pending, trail.pop() as number, taken);
+    this.#written = trail.pop() as Written | null;
+    this.finished = false;
   }
 }

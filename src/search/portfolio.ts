@@ -1,13 +1,15 @@
+import { bursts } from './strategies/bursts.ts';
 import { latency } from './strategies/latency.ts';
 import { pct } from './strategies/pct.ts';
+import { pos } from './strategies/pos.ts';
 import { random } from './strategies/random.ts';
 import { stall } from './strategies/stall.ts';
 import type { Strategy } from './strategy.ts';
 
-const MIX = [pct, pct, pct, stall, stall, stall, stall, random, latency];
+const MIX = [bursts, bursts, bursts, bursts, pct, pct, stall, stall, random, pos];
 
 /** Lets each run's seed pick the strategy, since none is best for every race. */
 const portfolio: Strategy = (dice, terrain) => dice.pick(MIX)(dice, terrain);
 
-export const STRATEGIES = { portfolio, random, pct, stall, latency } satisfies Record<string, Strategy>;
+export const STRATEGIES = { portfolio, random, pct, pos, bursts, stall, latency } satisfies Record<string, Strategy>;
 export type StrategyName = keyof typeof STRATEGIES;

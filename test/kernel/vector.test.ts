@@ -11,7 +11,7 @@ it('behaves as a Map that is copied at each fork', () => {
     for (const [value, { on, fork, index }] of operations.entries()) {
       const { vector, map } = pairs[on % pairs.length];
       if (fork) pairs.push({ vector: vector.fork(), map: new Map(map) });
-      vector.set(index, value);
+      vector.swap(index, value);
       map.set(index, value);
     }
     const probes = operations.flatMap(({ index }) => [index, index + 32]);
