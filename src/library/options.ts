@@ -76,12 +76,14 @@ const SHAPES = {
     seed,
     driver: z.object({ spawn: aFunction, destroy: aFunction }),
     driverTimeoutMs: z.number().positive(),
-    inspect: z.unknown(),
+    inspect: z.union([aFunction, z.object({ next: aFunction })], 'expected a function or an observer'),
   },
 } satisfies Record<string, Record<string, z.ZodType>>;
 
 /** A misspelt option would otherwise give a pass that checked something else. */
 export function subjectOptionsFor(caller: keyof typeof SHAPES, options: CommonOptions): SubjectOptions {
+  if (typeof options !== 'object' || options === null)
+    throw new InputError(`${caller}(): the options must be an object.`);
   const shape = new Map<string, z.ZodType>(Object.entries(SHAPES[caller]));
   for (const [name, value] of Object.entries(options)) {
     const schema = shape.get(name);
@@ -90,7 +92,11 @@ export function subjectOptionsFor(caller: keyof typeof SHAPES, options: CommonOp
     if (issue) throw new InputError(`${caller}(): ${[name, ...issue.path].join('.')}: ${issue.message}.`);
   }
   const { plugins, release, quirks = {} } = options;
-  return { plugins, release, quirks: Object.entries(quirks).map(([name, value]) => `${name}=${value}`) };
+  return {
+    plugins,
+    release,
+    quirks: Object.entries(quirks).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`)),
+  };
 }
 
 export function passOnWarnings(warnings: readonly string[], { onWarning }: CommonOptions): void {
