@@ -1,0 +1,60 @@
+// Uses the package as a stranger would, in an empty folder outside the checkout.
+// With no argument it installs the output of `npm pack`; an argument, such as a git URL, is installed instead.
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { GUIDE_FILES } from './guide.mjs';
+
+const ROOT = fileURLToPath(new URL('..', import.meta.url));
+const TOOLS = ['vitest', 'typescript', '@types/node'];
+const QUIETLY = ['--no-audit', '--no-fund', '--prefer-offline'];
+const TSCONFIG = {
+  compilerOptions: {
+    strict: true,
+    module: 'nodenext',
+    target: 'es2023',
+    types: ['node'],
+    skipLibCheck: false,
+    allowImportingTsExtensions: true,
+    noEmit: true,
+  },
+};
+
+const { dependencies, devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+const folder = mkdtempSync(join(tmpdir(), 'novarace-user-'));
+const write = (name, text) => writeFileSync(join(folder, name), text);
+
+function run(command, args, cwd = folder) {
+  console.log(`$ ${command} ${args.join(' ')}`);
+  execFileSync(command, args, { cwd, stdio: 'inherit' });
+}
+
+function pack() {
+  run('npm', ['pack', '--silent', '--pack-destination', folder], ROOT);
+  return `./${readdirSync(folder).find((name) => name.endsWith('.tgz'))}`;
+}
+
+try {
+  write('package.json', JSON.stringify({ private: true, type: 'module' }));
+  run('npm', ['install', ...QUIETLY, process.argv[2] ?? pack()]);
+
+  const modules = join(folder, 'node_modules');
+  assert(!readdirSync(modules).includes('vitest'), 'vitest must stay an optional peer');
+  const shipped = readdirSync(join(modules, 'novarace'), { recursive: true });
+  const needless = shipped.filter((name) => /^(test|\.ci)\b|^dist.*(suites|\.test\.)/.test(name));
+  assert.deepEqual(needless, []);
+  run('node', ['--input-type=module', '--eval', "import 'novarace'; import 'novarace/fast-check';"]);
+  run(join(modules, '.bin', 'novarace'), ['tour']);
+
+  const tools = TOOLS.map((name) => `${name}@${devDependencies[name]}`);
+  run('npm', ['install', ...QUIETLY, '--save-dev', ...tools, `fast-check@${dependencies['fast-check']}`]);
+  write('tsconfig.json', JSON.stringify(TSCONFIG));
+  for (const { name, code } of GUIDE_FILES) write(name, code);
+  run(join(modules, '.bin', 'tsc'), []);
+  run(join(modules, '.bin', 'vitest'), ['run']);
+} finally {
+  rmSync(folder, { recursive: true, force: true });
+}

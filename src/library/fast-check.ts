@@ -1,0 +1,1 @@
+export { arbitraryScenario, type ScenarioOptions } from '../../properties/arbitraries/scenario.ts';

@@ -1,0 +1,69 @@
+import { expect } from 'vitest';
+import { planSurvey } from '../cloud/budget.ts';
+import type { CheckReport, CheckViolation } from '../cloud/check.ts';
+import { compile } from '../cloud/model.ts';
+import { openScenario } from '../cloud/subject.ts';
+import { counted } from '../report/words.ts';
+import { InputError } from '../scenario/errors.ts';
+import { printable } from '../scenario/printable.ts';
+import { check, type ScenarioSource } from './functions.ts';
+import { type CheckOptions, subjectOptionsFor } from './options.ts';
+
+declare module 'vitest' {
+  interface Matchers<T> {
+    /** Fails on any violation that the scenario's `expect` does not list. Await it. */
+    toHoldInvariants(options?: CheckOptions): Promise<void>;
+    /** Fails unless the search finds a violation of this property. Await it. */
+    toViolate(property: string, options?: CheckOptions): Promise<void>;
+  }
+}
+
+interface Verdict {
+  readonly pass: boolean;
+  message(): string;
+}
+
+/** Far below the budget of `check`, to fit vitest's default timeout of 5 s on a busy machine. */
+const RUNS_WHEN_SMALL = 1_000;
+
+function defaultRuns(source: ScenarioSource, options: CheckOptions): number | undefined {
+  if (options.time !== undefined) return undefined;
+  const { scenario, plugins } = openScenario(source, subjectOptionsFor('check', options));
+  return planSurvey(compile(scenario, { plugins }), {}, RUNS_WHEN_SMALL).runs;
+}
+
+/** A violation that the test asks for needs no looking into, so by default it leaves no trace file. */
+function search(source: ScenarioSource, options: CheckOptions, wantsViolation: boolean): Promise<CheckReport> {
+  const { runs = defaultRuns(source, options), out = wantsViolation ? null : undefined } = options;
+  return check(source, { ...options, runs, out });
+}
+
+function describe(report: CheckReport, violations: readonly CheckViolation[], ifNone: string): string {
+  const { runs, seed, corpus, verdict } = report;
+  const caveat = verdict === 'proved' ? '' : ' The search is a sample, so this is no proof.';
+  const found = violations.map(({ explanation }) => `${explanation}\n`);
+  return [
+    ...(found.length > 0 ? found : [printable(`${ifNone}, but found none.${caveat}`)]),
+    ...corpus.map(({ trace, status }) => printable(`Saved race ${trace}: ${status}.`)),
+    `Searched ${counted(runs, 'run')} with seed ${seed}.`,
+  ].join('\n');
+}
+
+// An error in a plugin or in the input rejects instead of giving a verdict, which `.not` would turn into a pass.
+expect.extend({
+  async toHoldInvariants(source: ScenarioSource, options: CheckOptions = {}): Promise<Verdict> {
+    const report = await search(source, options, this.isNot);
+    const unlisted = report.violations.filter(({ expected }) => !expected);
+    const ifNone = `Expected a violation that ${report.scenario} does not list under "expect"`;
+    return { pass: unlisted.length === 0, message: () => describe(report, unlisted, ifNone) };
+  },
+
+  async toViolate(source: ScenarioSource, property: string, options: CheckOptions = {}): Promise<Verdict> {
+    if (typeof property !== 'string') throw new InputError('toViolate(): expected the name of a property first.');
+    const properties = [property, ...(options.properties ?? [])];
+    const report = await search(source, { ...options, properties }, !this.isNot);
+    const violations = report.violations.filter((violation) => violation.property === property);
+    const ifNone = `Expected a violation of ${property} in ${report.scenario}`;
+    return { pass: violations.length > 0, message: () => describe(report, violations, ifNone) };
+  },
+});

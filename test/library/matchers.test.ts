@@ -1,0 +1,65 @@
+import '../../src/library/vitest.ts';
+import { existsSync, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { describe, expect, it } from 'vitest';
+import { check } from '../../src/library/index.ts';
+import { racing, sandbox } from '../support.ts';
+
+const SAFE = { ...racing('anti-affinity-2-on-2'), release: 'patched' };
+const RACY = { ...racing('anti-affinity-no-upcall'), release: 'patched' };
+const QUICK = { runs: 50, out: null };
+
+describe('toHoldInvariants', () => {
+  it('passes a safe scenario, and under .not says that this is no proof', async () => {
+    await expect(SAFE).toHoldInvariants(QUICK);
+    await expect(expect(SAFE).not.toHoldInvariants()).rejects.toThrow(/no proof\.\nSearched 1,?000 runs with seed 1/);
+  });
+
+  it('fails with the shrunk explanation', async () => {
+    const [{ explanation }] = (await check(RACY, QUICK)).violations;
+    await expect(expect(RACY).toHoldInvariants(QUICK)).rejects.toThrow(explanation);
+    await expect(RACY).not.toHoldInvariants(QUICK);
+  });
+
+  it('allows only what expect lists', async () => {
+    await expect({ ...RACY, expect: ['anti-affinity'] }).toHoldInvariants(QUICK);
+    await expect({ ...RACY, expect: ['capacity'] }).not.toHoldInvariants(QUICK);
+  });
+
+  it('saves the trace and the race, and runs the race first next time', async () => {
+    const { folder } = sandbox();
+    const options = { runs: 50, out: join(folder, 'out'), corpus: join(folder, 'races') };
+    await expect(expect(RACY).toHoldInvariants(options)).rejects.toThrow(options.out);
+    expect(readdirSync(options.corpus)).toHaveLength(1);
+    expect(existsSync(options.out)).toBe(true);
+    await expect(expect(RACY).toHoldInvariants({ ...options, runs: 1 })).rejects.toThrow(/Saved race .*: reproduced/);
+  });
+});
+
+describe('toViolate', () => {
+  it('looks at the named property alone', async () => {
+    await expect(RACY).toViolate('anti-affinity', QUICK);
+    await expect(RACY).not.toViolate('capacity', { ...QUICK, properties: ['anti-affinity'] });
+    await expect(expect(RACY).toViolate('capacity', QUICK)).rejects.toThrow('Expected a violation of capacity');
+    await expect(expect(RACY).not.toViolate('anti-affinity', QUICK)).rejects.toThrow('anti-affinity is violated');
+  });
+
+  it('takes a catalogue name and an advisory', async () => {
+    await expect('anti-affinity-2-on-2').toViolate('no-needless-failure');
+  });
+});
+
+describe('an error', () => {
+  const plugins = [{ filters: { Broken: () => JSON.parse('{') } }];
+
+  it.each([
+    ['a plugin', (it) => it.toHoldInvariants({ plugins }), 'filter "Broken" threw'],
+    ['a plugin, for toViolate', (it) => it.toViolate('capacity', { plugins }), 'filter "Broken" threw'],
+    ['a property', (it) => it.toViolate('afinity'), 'Did you mean "affinity"?'],
+    ['the arguments', (it) => it.toViolate(QUICK), 'the name of a property'],
+    ['an option', (it) => it.toHoldInvariants({ run: 5 }), 'Did you mean "runs"?'],
+  ])('in %s rejects, even under .not', async (_, match, message) => {
+    await expect(match(expect(SAFE))).rejects.toThrow(message);
+    await expect(match(expect(SAFE).not)).rejects.toThrow(message);
+  });
+});
