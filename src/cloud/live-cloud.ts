@@ -1,7 +1,8 @@
 import type { Deployment } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
 import type { Step } from '../kernel/step.ts';
-import { LiveRuntime } from '../live/runtime.ts';
+import type { World } from '../kernel/world.ts';
+import { LiveRuntime, type Surroundings } from '../live/runtime.ts';
 import type { Server } from '../placement/topology.ts';
 import { InputError } from '../scenario/errors.ts';
 import { parseOperation } from '../scenario/load.ts';
@@ -52,13 +53,18 @@ export class LiveCloud implements Cloud {
     this.#scenario = subject.scenario;
     const driverErrors = options.driver ? Infinity : 0;
     this.#model = compile(subject.scenario, { plugins: subject.plugins, stepping: 'direct', open: true, driverErrors });
-    const surroundings = surroundingsFor(this.#model, options, () => this.#runtime.world);
-    this.#runtime = new LiveRuntime(this.#model.kernel.system, { ...surroundings, saw: (step) => this.#saw(step) });
+    const surround = (kernel: Model['kernel'], world: World): Surroundings => ({
+      ...surroundingsFor({ ...this.#model, kernel }, world, options),
+      saw: (step) => this.#saw(step),
+    });
+    this.#runtime = new LiveRuntime(this.#model.kernel.system, surround, options.inspect);
     this.#runtime.start();
   }
 
   async boot(first: BootRequest | string, rest?: Omit<BootRequest, 'boot'>): Promise<Outcome['servers']> {
-    const names = this.#issue(typeof first === 'string' ? { boot: first, ...rest } : first);
+    const request = typeof first === 'string' ? { ...rest, boot: first } : first;
+    if (request?.boot === undefined) throw new InputError('boot(): the request needs a name, as in { boot, flavor }.');
+    const names = this.#issue(parseOperation(request, this.#scenario));
     await Promise.all(names.map((name) => this.#until(name, (status) => status !== undefined && status !== 'BUILD')));
     const view = this.#runtime.kernel.view(this.#runtime.world);
     const unanswered = { status: 'BUILD', host: null, fault: null } as const;
@@ -66,7 +72,9 @@ export class LiveCloud implements Cloud {
   }
 
   async delete(server: string): Promise<void> {
-    this.#issue({ delete: server });
+    // A server that a later step of the scenario boots does not exist yet.
+    const begun = { ...this.#scenario, steps: this.#scenario.steps.slice(0, this.#runtime.world.rests) };
+    this.#issue(parseOperation({ delete: server }, begun));
     await this.#until(server, (status) => status === 'DELETED');
   }
 
@@ -94,9 +102,8 @@ export class LiveCloud implements Cloud {
   }
 
   /** Returns the servers that the request boots. */
-  #issue(request: unknown): string[] {
+  #issue(operations: readonly Operation[]): string[] {
     if (this.#runtime.isStopped) throw new InputError('This cloud has been stopped.');
-    const operations: Operation[] = parseOperation(request, this.#scenario);
     this.#scenario = withOperations(this.#scenario, this.#runtime.world.rests - 1, operations);
     const { env } = this.#model;
     const servers = operations.flatMap((operation) => ('boot' in operation ? serversOf(operation, env) : []));

@@ -15,7 +15,7 @@ function asProperty({ name, when, check }: BoundProperty): Property {
   if (when === 'at-rest') return { name, kind: 'invariant', atRest: judge };
   if (when === 'always') return { name, kind: 'invariant', watches: VISIBLE, atStart: judge, changed: judge };
   const isMet = (store: CloudStore): string | undefined => (judge(store) === undefined ? 'met' : undefined);
-  return { name, kind: 'invariant', isGoal: true, watches: VISIBLE, changed: isMet };
+  return { name, kind: 'invariant', isGoal: true, watches: VISIBLE, atStart: isMet, changed: isMet };
 }
 
 /** Those that are named, or by default the invariants and any advisory that is expected to fail. */

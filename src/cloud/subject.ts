@@ -61,6 +61,16 @@ export function openScenario(source: string | ScenarioInput | Scenario, options:
   return { ...overridden(loaded, options, namesKnownWith(plugins)), plugins };
 }
 
+/** A race that is gone because its filter was left out would otherwise pass for fixed. */
+function absentParts(trace: Trace, { used }: PluginSet, origin: string): string[] {
+  return (['filters', 'weighers', 'properties'] as const).flatMap((kind) => {
+    const absent = trace.plugins?.[kind].filter((name) => !used[kind].includes(name)) ?? [];
+    return absent.length === 0
+      ? []
+      : printable(`${origin}: it was made with ${kind} that no plugin given defines: ${absent.join(', ')}.`);
+  });
+}
+
 /** Loads only the plugins that the caller names, never those that the trace does. */
 export function openTrace(source: string | Trace, options: SubjectOptions = {}): Subject & { readonly trace: Trace } {
   const origin = typeof source === 'string' ? source : 'trace';
@@ -77,5 +87,5 @@ export function openTrace(source: string | Trace, options: SubjectOptions = {}):
   const plugins = pluginSet(options.plugins ?? []);
   const known = { ...namesKnownWith(plugins), properties: undefined };
   const { scenario } = toScenario({ ...trace.scenario, plugins: [] }, origin, known);
-  return { ...overridden({ scenario, warnings: [] }, options, known), plugins, trace };
+  return { ...overridden({ scenario, warnings: absentParts(trace, plugins, origin) }, options, known), plugins, trace };
 }

@@ -54,18 +54,17 @@ async function callDriver(
 }
 
 /** Real timers, the seed's picks and faults, and the user's driver. */
-export function surroundingsFor(model: Model, options: LiveOptions, currentWorld: () => World): Surroundings {
-  const { seed = 1, driver, inspect } = options;
+export function surroundingsFor(model: Model, world: World, options: LiveOptions): Surroundings {
+  const { seed = 1, driver } = options;
   const dice = new Random(seed, 1);
   const sampler = new Sampler(model, random, seed, 0);
   return {
-    inspect,
     async wait(item, signal) {
       const delayMs = driver && item.kind === 'driver' ? 0 : compressed(drawDelayMs(dice, model.latencies, item));
       await (delayMs < 0.5 ? nextTurn(undefined, { signal }) : sleep(Math.round(delayMs), undefined, { signal }));
-      return driver && item.kind === 'driver' ? callDriver(model, currentWorld(), item, options, signal) : undefined;
+      return driver && item.kind === 'driver' ? callDriver(model, world, item, options, signal) : undefined;
     },
-    decide: (world, item) => sampler.optionFor(world, item),
-    strike: (world) => sampler.strike(world),
+    decide: (item) => sampler.optionFor(world, item),
+    strike: () => sampler.strike(world),
   };
 }

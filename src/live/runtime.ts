@@ -13,11 +13,10 @@ import { type Inspector, LiveMachinery, occupy } from './machinery.ts';
 export interface Surroundings {
   /** Resolves when the item happens, with the option that it took if that is not for `decide` to say. */
   wait(item: Pending, signal: AbortSignal): Promise<Option | undefined>;
-  decide(world: World, item: Pending): Option;
+  decide(item: Pending): Option;
   /** A fault that strikes now, if any. */
-  strike?(world: World): Move | undefined;
-  saw?(step: Step, world: World): void;
-  readonly inspect?: Inspector;
+  strike?(): Move | undefined;
+  saw?(step: Step): void;
 }
 
 /** How many messages one process handles at a time, as oslo.messaging's executor pool has it. */
@@ -36,11 +35,12 @@ export class LiveRuntime<Env = unknown> {
   #waiters: { resolve(): void; reject(error: unknown): void }[] = [];
   #failure: { readonly error: unknown } | undefined;
 
-  constructor(system: System<Env>, surroundings: Surroundings) {
-    this.#surroundings = surroundings;
-    this.#machinery = new LiveMachinery(surroundings.inspect);
+  /** `surround` is handed the kernel, because a world can be read only through the kernel that began it. */
+  constructor(system: System<Env>, surround: (kernel: Kernel<Env>, world: World) => Surroundings, inspect?: Inspector) {
+    this.#machinery = new LiveMachinery(inspect);
     this.kernel = new Kernel(system, { stepping: 'direct', machinery: this.#machinery });
     this.world = this.kernel.begin();
+    this.#surroundings = surround(this.kernel, this.world);
     setMaxListeners(0, this.#stopping.signal);
   }
 
@@ -49,7 +49,11 @@ export class LiveRuntime<Env = unknown> {
   }
 
   start(): void {
-    this.#guarded(() => this.#carryOn());
+    try {
+      this.#carryOn();
+    } catch (error) {
+      this.#fail(error);
+    }
   }
 
   inject(stimulus: Stimulus): void {
@@ -74,7 +78,7 @@ export class LiveRuntime<Env = unknown> {
     try {
       const settledOn = await (this.#machinery.granted(item) ?? this.#surroundings.wait(item, this.#stopping.signal));
       if (this.isStopped || (item.background && this.world.finished)) return;
-      const option = settledOn ?? this.#surroundings.decide(this.world, item);
+      const option = settledOn ?? this.#surroundings.decide(item);
       const { message } = option;
       // A fault is paid for now, so it cannot wait while another spends its budget.
       const takesPlace = message?.type === 'start' && option.budget === undefined;
@@ -101,13 +105,13 @@ export class LiveRuntime<Env = unknown> {
       this.#poolPlaces.delete(key);
     }
     for (const item of step.sent) if (item.kind !== 'fault') void this.#pursue(item);
-    this.#surroundings.saw?.(step, this.world);
+    this.#surroundings.saw?.(step);
   }
 
   /** Takes the steps that nothing has to wait for: faults that strike, and coming to rest. */
   #carryOn(): void {
     while (!this.world.finished && !this.isStopped) {
-      const fault = this.#surroundings.strike?.(this.world);
+      const fault = this.#surroundings.strike?.();
       const [rest] = this.world.pending.length === 0 ? this.kernel.due(this.world) : [];
       const move = fault ?? (rest && { pending: rest, option: rest.options[0] as Option });
       if (!move) break;
@@ -120,14 +124,6 @@ export class LiveRuntime<Env = unknown> {
     const pool = this.#pools.get(process) ?? new PQueue({ concurrency: RPC_POOL_SIZE });
     this.#pools.set(process, pool);
     return pool;
-  }
-
-  #guarded(work: () => void): void {
-    try {
-      work();
-    } catch (error) {
-      this.#fail(error);
-    }
   }
 
   #fail(error: unknown): void {

@@ -1,3 +1,4 @@
+import { checkRankInput } from './rank-input.ts';
 import { createRanker } from './ranking.ts';
 import { RELEASES } from './releases.ts';
 import type { FilterSchedulerSettings } from './settings.ts';
@@ -90,7 +91,7 @@ function requestView({ flavor, group, ...request }: RankRequest): RequestView {
 }
 
 function settingsFrom(config: Partial<FilterSchedulerSettings>): FilterSchedulerSettings {
-  const given = Object.entries(config).filter(([, value]) => value !== undefined);
+  const given = Object.entries(config).filter(([, value]) => value != null);
   return { ...RELEASES.zed.defaults.filter_scheduler, ...Object.fromEntries(given) };
 }
 
@@ -98,11 +99,19 @@ function isWholeNumber(name: string): boolean {
   return name.charAt(0) <= '9' && /^\d+$/.test(name);
 }
 
+function refuseTwin(name: string): never {
+  throw new TypeError(`rank(): two hosts are named ${JSON.stringify(name)}.`);
+}
+
 /** An object that lists its keys in the order given, whatever they are. */
 function orderedRecord<Value>(names: readonly string[], values: readonly Value[]): Record<string, Value> {
   // While there is no prototype, `__proto__` is a key like any other.
   const record: Record<string, Value> = Object.create(null);
-  for (let index = 0; index < names.length; index++) record[names[index] as string] = values[index] as Value;
+  for (let index = 0; index < names.length; index++) {
+    const name = names[index] as string;
+    if (record[name] !== undefined) refuseTwin(name);
+    record[name] = values[index] as Value;
+  }
   Object.setPrototypeOf(record, Object.prototype);
   if (!names.some(isWholeNumber)) return record;
   // A plain object would list keys such as "7" first, in numeric order.
@@ -111,9 +120,10 @@ function orderedRecord<Value>(names: readonly string[], values: readonly Value[]
 
 /**
  * Filters and weighs hosts for one request, as Nova's scheduler does. Capacity is not checked: that is Placement's job.
- * @throws Error if the configuration names an unknown filter or weigher.
+ * @throws Error if the input is malformed, or names an unknown filter or weigher.
  */
 export function rank(input: RankInput): RankResult {
+  checkRankInput(input);
   const ranker = createRanker(settingsFrom(input.config ?? {}));
   const request = requestView(input.request ?? {});
   const rejection = ranker.screen(request);
@@ -132,9 +142,7 @@ export function rank(input: RankInput): RankResult {
   }
   const { hosts, weights } = ranker.weigh(survivors, request);
   const ranked = hosts.map((host) => host.name);
-  return {
-    passed: survivors.map((host) => host.name),
-    rejectedBy: orderedRecord(rejected, reasons),
-    weights: orderedRecord(ranked, weights),
-  };
+  const totals = orderedRecord(ranked, weights);
+  for (const name of rejected) if (Object.hasOwn(totals, name)) refuseTwin(name);
+  return { passed: survivors.map((host) => host.name), rejectedBy: orderedRecord(rejected, reasons), weights: totals };
 }

@@ -41,8 +41,7 @@ function atAnotherTime(shiftMs: number, call: () => unknown): unknown {
 /** Repeats a call that once gave `answer`, and says what else it depends on than its arguments, if anything shows. */
 export function hiddenInput(call: () => unknown, answer: unknown): string | undefined {
   if (drawsRandomly(call)) return 'it calls Math.random';
-  const again = [call(), call()].find((result) => !Object.is(result, answer));
-  if (again !== undefined || !Object.is(call(), answer))
+  if ([call(), call(), call()].some((result) => !Object.is(result, answer)))
     return 'it gave another answer to the same input, so it reads the clock or outside state';
   const readsClock = CLOCK_SHIFTS_MS.some((shiftMs) => !Object.is(atAnotherTime(shiftMs, call), answer));
   return readsClock ? 'its answer changes with the clock' : undefined;

@@ -58,7 +58,10 @@ function importFile(file: string, shown: string): unknown {
     return exported?.default ?? exported;
   } catch (error) {
     const message = printable(
-      `${shown}: the plugin could not be loaded: ${(error as Error).message ?? error}`.replace(/\s*\n\s*/g, ' '),
+      `${shown}: the plugin could not be loaded: ${(error as Error | undefined)?.message ?? error}`.replace(
+        /\s*\n\s*/g,
+        ' ',
+      ),
     );
     const isUnreadable = error instanceof SyntaxError || /ParseError|Cannot find module/.test(message);
     throw isUnreadable ? new InputError(message) : new PluginError(message, { cause: error });
