@@ -82,7 +82,9 @@ export function decide(store: CloudStore, args: Round, bounds?: Bounds): Decisio
   const server = serverOf(env, args.server);
   const usesCache = needsInstances(env, server);
   const none: readonly string[] = [];
-  const seen = sightings.map(({ host, usage, disabled, instances }) => {
+  const skipsDownHosts = server.forced_host !== undefined && !env.quirks.forced_host_may_be_down;
+  const eligible = skipsDownHosts ? sightings.filter(({ host }) => hostOf(env, host).up) : sightings;
+  const seen = eligible.map(({ host, usage, disabled, instances }) => {
     const known = instances ?? (usesCache ? store.actor(CACHE.at(worker, host)).context.instances : none);
     return hostView(hostOf(env, host), usage, disabled, known);
   });

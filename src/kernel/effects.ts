@@ -28,7 +28,7 @@ export interface Job<Order> {
   /** With several processes, any one of them takes the job. */
   readonly on: string | readonly string[];
   readonly order: Order;
-  /** The line of work that the job belongs to; by default that of its sender. */
+  /** The line of work that a cast belongs to; by default that of its sender. A call always stays in its caller's. */
   readonly thread?: string;
 }
 

@@ -59,7 +59,8 @@ export class Interner {
       count(pool.intern(before.get(key)), -1);
       return count(pool.intern(step.values[index]), 1);
     });
-    return { ...step, values, sent, deltaHigh, deltaLow };
+    const queued = step.queued.map((grant) => this.#items.intern(grant).value as Pending);
+    return { ...step, values, sent, queued, deltaHigh, deltaLow };
   }
 
   #poolOf(key: Key): Pool {

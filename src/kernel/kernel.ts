@@ -1,7 +1,7 @@
 import { Footprint } from './footprint.ts';
 import { Interner } from './interner.ts';
 import type { Keys } from './keys.ts';
-import { type Machinery, pureMachinery } from './machinery.ts';
+import { LOCKS, type LockState, type Machinery, pureMachinery } from './machinery.ts';
 import type { Stimulus, System, View } from './model.ts';
 import { request, rest } from './network.ts';
 import type { Move, Option, Pending } from './pending.ts';
@@ -121,6 +121,11 @@ export class Kernel<Env = unknown> {
     const item = request(stimulus);
     draft.add(item);
     return item;
+  }
+
+  /** The threads that hold the lock for which a queued grant waits. */
+  holdersBefore(world: World, grant: Pending): readonly string[] {
+    return (world.get(this.#keys.of(LOCKS, grant.what, grant.origin)) as LockState).holders;
   }
 
   view(world: World): View<Env> {

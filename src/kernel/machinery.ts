@@ -17,15 +17,16 @@ export interface Machinery {
   /** Returns the grant if the lock is to be had now. */
   acquire(footprint: Footprint, process: string, lock: Lock, grant: Pending): Pending | undefined;
   /** Returns the grant of the next waiter, if this step is the one to post it. */
-  release(footprint: Footprint, process: string, lock: Lock): Pending | undefined;
+  release(footprint: Footprint, process: string, lock: Lock, thread: string): Pending | undefined;
 }
 
-interface LockState {
-  readonly holders: number;
+export interface LockState {
+  /** The thread of each holder, sorted. */
+  readonly holders: readonly string[];
   readonly waiting: readonly Pending[];
 }
 
-export const LOCKS = new Table<LockState>('lock', () => ({ holders: 0, waiting: [] }));
+export const LOCKS = new Table<LockState>('lock', () => ({ holders: [], waiting: [] }));
 
 let emitted: Effect[] = [];
 
@@ -64,16 +65,21 @@ export const pureMachinery: Machinery = {
     if (lock.slots === null) return grant;
     const key = footprint.keys.of(LOCKS, lock.name, process);
     const { holders, waiting } = footprint.read(key) as LockState;
-    const isFree = holders < lock.slots;
-    footprint.write(key, isFree ? { holders: holders + 1, waiting } : { holders, waiting: [...waiting, grant] });
+    const isFree = holders.length < lock.slots;
+    footprint.write(
+      key,
+      isFree ? { holders: [...holders, grant.thread].sort(), waiting } : { holders, waiting: [...waiting, grant] },
+    );
     return isFree ? grant : undefined;
   },
 
-  release(footprint, process, lock) {
+  release(footprint, process, lock, thread) {
     if (lock.slots === null) return undefined;
     const key = footprint.keys.of(LOCKS, lock.name, process);
     const { holders, waiting } = footprint.read(key) as LockState;
-    footprint.write(key, { holders: waiting.length > 0 ? holders : holders - 1, waiting: waiting.slice(1) });
-    return waiting[0];
+    const [next, ...others] = waiting;
+    const remaining = holders.toSpliced(holders.indexOf(thread), 1);
+    footprint.write(key, { holders: next ? [...remaining, next.thread].sort() : remaining, waiting: others });
+    return next;
   },
 };

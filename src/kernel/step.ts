@@ -18,6 +18,8 @@ export interface Step {
   readonly modelReads: number;
   readonly modelWrites: number;
   readonly sent: readonly Pending[];
+  /** Grants that now wait in a lock's queue. A later step sends them. */
+  readonly queued: readonly Pending[];
   readonly facts: readonly Fact[];
   readonly violations: readonly Violation[];
   /** What the step adds to the two halves of the world's fingerprint, where fingerprints are kept. */
@@ -79,6 +81,7 @@ export function computeStep(system: System, keys: Keys, machinery: Machinery, wo
     modelReads,
     modelWrites: written.length,
     sent: isRest ? issuePhase(system, world.rests) : turn.sent,
+    queued: turn.queued,
     facts: turn.facts,
     violations,
     deltaHigh: 0,

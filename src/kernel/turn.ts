@@ -18,6 +18,7 @@ interface Activation extends network.Sender {
 /** Carries out one move: delivers its message, then every message that the process sends itself. */
 export class Turn {
   readonly sent: Pending[] = [];
+  readonly queued: Pending[] = [];
   readonly facts: Fact[] = [];
   readonly #inbox: { readonly message: Message; readonly thread: string }[] = [];
   readonly #system: System;
@@ -126,7 +127,10 @@ export class Turn {
         this.#route([{ type: 'event', to: effect.to, event: effect.event, caller }], by);
         return;
       case 'start':
-        this.#route(copiesOf(effect.job, caller), { ...by, thread: effect.job.thread ?? by.thread });
+        this.#route(copiesOf(effect.job, caller), {
+          ...by,
+          thread: (caller ? undefined : effect.job.thread) ?? by.thread,
+        });
         return;
       case 'run': {
         const { procedure, args } = effect;
@@ -137,8 +141,7 @@ export class Turn {
         this.#reply(effect.event, by);
         return;
       case 'acquire':
-        by.locks = [...by.locks, effect.lock];
-        this.#post(this.#machinery.acquire(this.#footprint, by.process, effect.lock, network.grant(by, effect.lock)));
+        this.#acquire(effect.lock, by);
         return;
       case 'release':
         this.#release(effect.lock, by);
@@ -182,11 +185,18 @@ export class Turn {
     by.caller = undefined;
   }
 
+  #acquire(lock: Lock, by: Activation): void {
+    by.locks = [...by.locks, lock];
+    const grant = network.grant(by, lock);
+    const isGranted = this.#machinery.acquire(this.#footprint, by.process, lock, grant) !== undefined;
+    (isGranted ? this.sent : this.queued).push(grant);
+  }
+
   #release(lock: Lock, by: Activation): void {
     const held = by.locks.filter(({ name }) => name !== lock.name);
     if (held.length === by.locks.length) throw new Error(`"${lock.name}" was released but not held`);
     by.locks = held;
-    this.#post(this.#machinery.release(this.#footprint, by.process, lock));
+    this.#post(this.#machinery.release(this.#footprint, by.process, lock, by.thread));
   }
 
   #abandon(caller: Address | undefined, thread: string): void {

@@ -15,6 +15,7 @@ export const QUIRK_VALUES = {
   deleted_build_keeps_guest: [true, false],
   delete_trusts_first_read: [true, false],
   failed_cleanup_forgets_guest: [true, false],
+  forced_host_may_be_down: [true, false],
   tracker_keeps_old_timestamp: [true, false],
 } as const;
 
@@ -37,5 +38,6 @@ export const NO_QUIRKS: Quirks = {
   deleted_build_keeps_guest: false,
   delete_trusts_first_read: false,
   failed_cleanup_forgets_guest: false,
+  forced_host_may_be_down: false,
   tracker_keeps_old_timestamp: false,
 };

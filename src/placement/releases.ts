@@ -110,6 +110,7 @@ const LASTING_QUIRKS: Quirks = {
   reschedule_overwrites_delete: true,
   deleted_build_keeps_guest: true,
   failed_cleanup_forgets_guest: true,
+  forced_host_may_be_down: true,
 };
 
 const grizzly: Release = {

@@ -22,6 +22,7 @@ const QUIRK_BEHAVIOURS: Readonly<Record<keyof Quirks, string>> = {
   reschedule_overwrites_delete: 'the save before a reschedule is not guarded, so it overwrites a delete under way',
   deleted_build_keeps_guest: 'a build that finds its server deleted after the spawn frees its room, but not its guest',
   delete_trusts_first_read: 'a delete that first saw no host destroys the row, even if a claim has given it one since',
+  forced_host_may_be_down: 'a forced boot skips the filters, so it is cast to a host that is known to be down',
   failed_cleanup_forgets_guest: 'a build whose cleanup failed gives up its host and its resources all the same',
 };
 

@@ -12,7 +12,7 @@ export interface Observer {
   sawEnd(world: World): void;
 }
 
-/** A depth-first search that can be paused. The kernel must keep fingerprints. */
+/** A depth-first search that can be paused. Its kernel must have a table that is never cleared. */
 export interface Explorer {
   readonly states: StateSet;
   /** Does a bounded amount of work, and returns whether the search is complete. */
@@ -22,12 +22,8 @@ export interface Explorer {
 export function choicesAlong(kernel: Kernel, moves: readonly Move[]): Choice[] {
   const world = kernel.begin();
   return moves.map((move) => {
-    const among = move.pending.background ? world.background : kernel.due(world);
-    // If the table was cleared on the way, an item here is only equal to the one that the search held.
-    const text = JSON.stringify(move.pending);
-    const pending = among.find((item) => item === move.pending || JSON.stringify(item) === text) ?? move.pending;
-    const choice = choiceOf({ pending, option: move.option }, among);
-    kernel.apply(world, pending, move.option);
+    const choice = choiceOf(move, move.pending.background ? world.background : world.pending);
+    kernel.apply(world, move.pending, move.option);
     return choice;
   });
 }
