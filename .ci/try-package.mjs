@@ -54,7 +54,8 @@ try {
   write('tsconfig.json', JSON.stringify(TSCONFIG));
   for (const { name, code } of GUIDE_FILES) write(name, code);
   run(join(modules, '.bin', 'tsc'), []);
-  run(join(modules, '.bin', 'vitest'), ['run']);
+  // The verdict must not depend on how busy the machine is.
+  run(join(modules, '.bin', 'vitest'), ['run', '--testTimeout=120000']);
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

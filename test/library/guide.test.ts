@@ -8,6 +8,9 @@ import { sandbox } from '../support.ts';
 
 const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 
+/** The hosts are alike and so are the boots, so any of them may play each part in the race. */
+const withoutNames = (text) => text.replace(/\b(left-\d|right-\d|a|b)\b/g, '_');
+
 function runVitest(folder) {
   const args = ['run', '--reporter=json', '--outputFile=result.json', '--testTimeout=120000', '--no-file-parallelism'];
   spawnSync(process.execPath, [join(ROOT, 'node_modules/vitest/vitest.mjs'), ...args], { cwd: folder });
@@ -34,7 +37,7 @@ it('fails with the first filter of the guide as it says, and passes with the rem
   expect(before.failed).toEqual(['any cloud', 'boots in parallel']);
   const [message] = before.tests.find(({ title }) => title === 'boots in parallel').failureMessages;
   for (const line of /```text\s+([^`]+)```/.exec(GUIDE)[1].trim().split(/\r?\n/))
-    expect(message).toContain(line.trim());
+    expect(withoutNames(message)).toContain(withoutNames(line.trim()));
   const races = readdirSync(join(folder, 'races'));
   expect(races).toHaveLength(1);
   const replay = () => json('replay', `races/${races[0]}`, '--plugin', 'rack-rule.ts', '--plugin', 'rack-filter.ts');
