@@ -48,40 +48,58 @@ function record<Shape>(fields: Record<keyof Shape, Rule>, required?: keyof Shape
   };
 }
 
-const host = record<RankHost>(
-  {
-    name: text,
-    vcpus: number,
-    memory_mb: number,
-    disk_gb: number,
-    vcpus_used: number,
-    memory_mb_used: number,
-    disk_gb_used: number,
-    cpu_allocation_ratio: number,
-    ram_allocation_ratio: number,
-    disk_allocation_ratio: number,
-    num_instances: number,
-    num_io_ops: number,
-    failed_builds: number,
-    disabled: flag,
-    up: flag,
-    instances: texts,
-    aggregates: must(
-      'a list of { name, metadata }, with strings as metadata',
-      isListOf((each) => isObject(each) && isTextsByName(each.metadata)),
-    ),
-    supported_instances: must('a list of lists of strings', isListOf(isTexts)),
-    hypervisor_type: text,
-    hypervisor_version: number,
-    cpu_info: must('an object', isObject),
-  },
-  'name',
-);
+const HOST_FIELDS: Record<keyof RankHost, Rule> = {
+  name: text,
+  vcpus: number,
+  memory_mb: number,
+  disk_gb: number,
+  vcpus_used: number,
+  memory_mb_used: number,
+  disk_gb_used: number,
+  cpu_allocation_ratio: number,
+  ram_allocation_ratio: number,
+  disk_allocation_ratio: number,
+  num_instances: number,
+  num_io_ops: number,
+  failed_builds: number,
+  disabled: flag,
+  up: flag,
+  instances: texts,
+  aggregates: must(
+    'a list of { name, metadata }, with strings as metadata',
+    isListOf((each) => isObject(each) && isTextsByName(each.metadata)),
+  ),
+  supported_instances: must('a list of lists of strings', isListOf(isTexts)),
+  hypervisor_type: text,
+  hypervisor_version: number,
+  cpu_info: must('an object', isObject),
+};
+const host = record<RankHost>(HOST_FIELDS, 'name');
 
+/** Hosts tend to have the same keys in the same order, so most of one's rules are those that the last one needed. */
 const hosts: Rule = (value) => {
   if (!Array.isArray(value)) return ' must be a list';
-  const index = value.findIndex(host);
-  return index < 0 ? undefined : `[${index}]${host(value[index])}`;
+  const keys: string[] = [];
+  const rules: (Rule | undefined)[] = [];
+  for (let index = 0; index < value.length; index++) {
+    const each = value[index];
+    let isSound = typeof each?.name === 'string';
+    let at = 0;
+    for (const key in each) {
+      if (keys[at] !== key) {
+        keys[at] = key;
+        rules[at] = Object.hasOwn(HOST_FIELDS, key) ? HOST_FIELDS[key as keyof RankHost] : undefined;
+      }
+      const rule = rules[at++];
+      const field = each[key];
+      if (rule === number) isSound &&= Number.isFinite(field);
+      else if (rule === text) isSound &&= typeof field === 'string';
+      else isSound &&= rule !== undefined && rule(field) === undefined;
+    }
+    const fault = isSound ? undefined : host(each);
+    if (fault) return `[${index}]${fault}`;
+  }
+  return undefined;
 };
 
 const POLICIES: readonly unknown[] = ['affinity', 'anti-affinity', 'soft-affinity', 'soft-anti-affinity'];

@@ -48,6 +48,13 @@ describe('a plugin object', () => {
     expect([scenario.hosts[0], SMALL.small].some(Object.isFrozen)).toBe(false);
   });
 
+  it('replaces a built-in filter of its name', async () => {
+    const onXen = { ...scenario, flavors: { small: { ...SMALL.small, extra_specs: { hypervisor_type: 'Xen' } } } };
+    const plugins = [{ filters: { ComputeCapabilitiesFilter: () => true } }];
+    expect(countOf((await run(onXen)).outcome, 'ACTIVE')).toBe(0);
+    expect(countOf((await run(onXen, { plugins })).outcome, 'ACTIVE')).toBe(2);
+  });
+
   it('tells always from at-rest', async () => {
     const noneBuilding = (cloud) => (countOf(cloud, 'BUILD') > 0 ? 'one is building' : undefined);
     const { violations } = await checkWith({
