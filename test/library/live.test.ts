@@ -78,7 +78,8 @@ describe('a cloud with a driver', () => {
     let [building, most] = [0, 0];
     const spawn = async () => {
       most = Math.max(most, ++building);
-      await sleep(60);
+      do await sleep(30);
+      while (most < slots);
       building--;
     };
     const config = { DEFAULT: { max_concurrent_builds: slots } };
