@@ -1,4 +1,4 @@
-# Two racing boots both join a group whose quota allows one member
+# Two racing boots both join a group whose quota allows one member.
 # The API's recount uses the member list that it read before the first count. Real Nova 26.2.2 does this too.
 config: { quota: { server_group_members: 1 } }
 hosts: [{ name: h1, vcpus: 8, memory_mb: 16384, disk_gb: 200 }]

@@ -28,7 +28,7 @@ export function arbitraryHosts({ release, maxHosts, operations }: Bounds): fc.Ar
     spawn: trait(operations.includes('break'), 1, 'fail', 'fail_dirty'),
     availability_zone: trait(operations.includes('zone'), 2, 'edge'),
     disabled: trait(operations.includes('disable'), 6, true),
-    up: trait(operations.includes('disable'), 8, false),
+    up: trait(operations.includes('down'), 2, false),
   });
   // A lone host has no alternate and cannot split a group, so it is the rare case.
   const several = fc.array(host, { minLength: Math.min(2, maxHosts), maxLength: maxHosts, size: 'max' });

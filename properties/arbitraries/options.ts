@@ -4,10 +4,11 @@ import type { FaultBudget } from '../../src/scenario/types.ts';
 
 /**
  * What a scenario may do besides plain boots. `zone` and `force-host` are boots with an availability zone, `disable`
- * covers `enable` and hosts that start disabled or down, and `break` covers `repair` and hosts that start broken.
+ * covers `enable` and hosts that start disabled, `break` covers `repair` and hosts that start broken, and `down` is a
+ * host that is empty and down throughout.
  */
 export type OperationKind =
-  'multi-create' | 'zone' | 'force-host' | 'delete' | 'audit' | 'disable' | 'break' | 'restart';
+  'multi-create' | 'zone' | 'force-host' | 'delete' | 'audit' | 'disable' | 'break' | 'restart' | 'down';
 
 /** Bounds on what `arbitraryScenario` generates. */
 export interface ScenarioOptions {
@@ -32,7 +33,7 @@ export function boundsOf({
   quirks = {},
   maxHosts = 3,
   maxServers = 6,
-  operations = ['multi-create', 'zone', 'force-host', 'delete', 'audit', 'disable', 'break'],
+  operations = ['multi-create', 'zone', 'force-host', 'delete', 'audit', 'disable', 'break', 'down'],
   faults = ['spawn_failures', 'audits'],
 }: ScenarioOptions): Bounds {
   for (const [option, value] of Object.entries({ maxHosts, maxServers })) {

@@ -39,6 +39,8 @@ export function settle(residents: readonly Resident[], hosts: readonly SizedHost
   const servers: ServerEntry[] = [];
   for (const resident of residents) {
     const host = at(hosts, resident.host);
+    // No protocol can remove a deleted server's guest from a host that never comes back.
+    if (host.entry.up === false) continue;
     const server = withoutUndefined({
       name: `old${servers.length + 1}`,
       flavor: resident.flavor,

@@ -30,6 +30,14 @@ it('keeps to the operations and faults asked for', () => {
   expect(keysOf(scenarios.flatMap(({ hosts }) => hosts))).toEqual(['disk_gb', 'memory_mb', 'name', 'vcpus']);
 });
 
+it('takes hosts down, but none that has a server', () => {
+  const serversOnDownHosts = sample({}).flatMap(({ hosts, servers }) =>
+    hosts.filter(({ up }) => up === false).map(({ name }) => servers.filter(({ host }) => host === name)),
+  );
+  expect(serversOnDownHosts.length).toBeGreaterThan(0);
+  expect(serversOnDownHosts.flat()).toEqual([]);
+});
+
 it('shrinks to one host and one plain boot', () => {
   const neverBoots = fc.property(
     arbitraryScenario(),

@@ -19,6 +19,7 @@ const PERCENT_WITH: Readonly<Record<OperationKind, number>> = {
   disable: 15,
   break: 45,
   restart: 70,
+  down: 15,
 };
 
 function arbitraryFaults({ faults }: Bounds): fc.Arbitrary<Scenario['faults']> {

@@ -49,7 +49,12 @@ export function arbitraryDrafts({ operations }: Bounds): fc.Arbitrary<Draft[][]>
   const draft = fc.oneof({ arbitrary: boot as fc.Arbitrary<Draft>, weight: BOOT_WEIGHT }, ...others);
   // Identical requests rank the hosts alike, which is where most races start.
   const burst = fc.tuple(boot, fc.integer({ min: 2, max: 4 })).map(([each, size]) => Array<Draft>(size).fill(each));
-  const step = fc.tuple(mostly([], 1, burst), fc.array(draft, { maxLength: 4 })).map((parts) => parts.flat());
+  // One server is deleted while its twin wants the room.
+  const churn = boot.map((each): Draft[] => [each, each, { verb: 'delete', target: 0 }]);
+  const opening = operations.includes('delete')
+    ? fc.oneof({ arbitrary: burst, weight: 2 }, { arbitrary: churn, weight: 1 })
+    : burst;
+  const step = fc.tuple(mostly([], 1, opening), fc.array(draft, { maxLength: 4 })).map((parts) => parts.flat());
   return oneOrMore(step, 3);
 }
 

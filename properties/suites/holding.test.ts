@@ -2,16 +2,18 @@ import { expect, it } from 'vitest';
 import { HOLDING_SUITES } from './holding.ts';
 import { runSuite } from './search.ts';
 
+const MOST_BATCHES = 5;
+
 it.each(HOLDING_SUITES)('$name holds its invariants, in runs that reach the hard cases', (suite) => {
-  const { failure, reached } = runSuite(suite, { seed: 1, scenarios: 40, runsEach: 12 });
-  if (failure) expect.fail(failure);
-  expect(reached.conflicts).toBeGreaterThan(0);
-  expect(reached.reschedules).toBeGreaterThan(0);
-  expect(reached.deletes_in_build).toBeGreaterThan(0);
   // Grizzly has no late check, and no fault of its own for exhausted retries.
-  if (suite.options.release === 'grizzly') return;
-  expect(reached.late_check_failures).toBeGreaterThan(0);
-  expect(reached.exhausted_retries).toBeGreaterThan(0);
+  const afterGrizzly = suite.options.release === 'grizzly' ? [] : ['late_check_failures', 'exhausted_retries'];
+  let unreached = ['conflicts', 'reschedules', 'deletes_in_build', ...afterGrizzly];
+  for (let seed = 1; seed <= MOST_BATCHES && unreached.length > 0; seed++) {
+    const { failure, reached } = runSuite(suite, { seed, scenarios: 40, runsEach: 12 });
+    if (failure) expect.fail(failure);
+    unreached = unreached.filter((name) => !(reached[name] > 0));
+  }
+  expect(unreached).toEqual([]);
 });
 
 it('shrinks a failure in scenario and schedule, and explains it', () => {

@@ -1,5 +1,6 @@
 import { NO_QUIRKS, type Quirks } from '../../src/placement/quirks.ts';
 import { RELEASES, type ReleaseName } from '../../src/placement/releases.ts';
+import { boundsOf } from '../arbitraries/options.ts';
 import { PROPERTIES } from '../index.ts';
 import { QUIRK_TABLE } from './quirk-table.ts';
 import type { Suite } from './search.ts';
@@ -10,8 +11,13 @@ const INVARIANTS = PROPERTIES.filter(({ kind }) => kind === 'invariant').map(({ 
 
 function stock(release: ReleaseName): Suite {
   const present = QUIRK_TABLE.filter(({ quirk, value }) => RELEASES[release].quirks[quirk] === value);
-  const broken = present.flatMap(({ breaks, alsoBreaks = [] }) => [breaks, ...alsoBreaks]);
-  return { name: release, options: { release }, properties: INVARIANTS.filter((name) => !broken.includes(name)) };
+  const broken = present.flatMap(({ breaks, alsoBreaks = [], onlyWith }) => (onlyWith ? [] : [breaks, ...alsoBreaks]));
+  const operations = boundsOf({}).operations.filter((kind) => !present.some(({ onlyWith }) => onlyWith === kind));
+  return {
+    name: release,
+    options: { release, operations },
+    properties: INVARIANTS.filter((name) => !broken.includes(name)),
+  };
 }
 
 function fixed(release: ReleaseName): Suite {

@@ -1,5 +1,6 @@
 import type { Quirks } from '../../src/placement/quirks.ts';
 import type { ReleaseName } from '../../src/placement/releases.ts';
+import type { OperationKind } from '../arbitraries/options.ts';
 
 type RowFor<Name extends keyof Quirks> = {
   readonly quirk: Name;
@@ -9,10 +10,12 @@ type RowFor<Name extends keyof Quirks> = {
   readonly breaks: string;
   /** What else follows from it, and so is not asked of a release that has it. */
   readonly alsoBreaks?: readonly string[];
+  /** A release that has the quirk is spared this operation, rather than excused from the property. */
+  readonly onlyWith?: OperationKind;
   /** Replaces a fix of another quirk that would cure this one too. */
   readonly beside?: Partial<Quirks>;
-  /** Few schedules show it, so its search goes deep rather than wide. */
-  readonly isNarrow?: boolean;
+  /** The fewer schedules show it, the deeper its search goes, and the smaller its scenarios. */
+  readonly search?: 'deep' | 'deepest';
 };
 
 type Row = { [Name in keyof Quirks]: RowFor<Name> }[keyof Quirks];
@@ -35,22 +38,22 @@ export const QUIRK_TABLE: readonly Row[] = [
   { quirk: 'delete_counts_as_failed_build', value: true, shownOn: 'patched', breaks: 'host-blame' },
   { quirk: 'policy_failure_keeps_allocation', value: true, shownOn: 'patched', breaks: 'no-leaked-allocation' },
   { quirk: 'quota_failure_keeps_allocation', value: true, shownOn: 'patched', breaks: 'no-leaked-allocation' },
-  { quirk: 'late_affinity_accepts_any_member', value: true, shownOn: 'patched', breaks: 'affinity', isNarrow: true },
+  { quirk: 'late_affinity_accepts_any_member', value: true, shownOn: 'patched', breaks: 'affinity', search: 'deep' },
   {
     quirk: 'deleted_reschedule_keeps_allocation',
     value: true,
     shownOn: 'patched',
     breaks: 'no-leaked-allocation',
-    isNarrow: true,
+    search: 'deep',
   },
   {
     quirk: 'reschedule_overwrites_delete',
     value: true,
     shownOn: 'patched',
     breaks: 'guests-accounted',
-    isNarrow: true,
+    search: 'deep',
   },
-  { quirk: 'deleted_build_keeps_guest', value: true, shownOn: 'patched', breaks: 'capacity', isNarrow: true },
+  { quirk: 'deleted_build_keeps_guest', value: true, shownOn: 'patched', breaks: 'capacity', search: 'deepest' },
   {
     quirk: 'failed_cleanup_forgets_guest',
     value: true,
@@ -58,6 +61,7 @@ export const QUIRK_TABLE: readonly Row[] = [
     breaks: 'guests-accounted',
     beside: { error_servers: 'count' },
   },
-  { quirk: 'delete_trusts_first_read', value: true, shownOn: 'patched', breaks: 'guests-accounted', isNarrow: true },
+  { quirk: 'delete_trusts_first_read', value: true, shownOn: 'patched', breaks: 'guests-accounted', search: 'deep' },
   { quirk: 'member_recount_uses_old_list', value: true, shownOn: 'patched', breaks: 'quota' },
+  { quirk: 'forced_host_may_be_down', value: true, shownOn: 'patched', breaks: 'no-stuck-build', onlyWith: 'down' },
 ];

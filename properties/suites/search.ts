@@ -34,18 +34,26 @@ export interface Case {
   readonly seed: number;
 }
 
-const RUNS_PER_OUTCOME = 20;
+const FIRST_RUNS = 20;
 
 export function arbitraryCase(options: ScenarioOptions): fc.Arbitrary<Case> {
   return fc.record({ scenario: arbitraryScenario(options), seed: fc.noShrink(fc.noBias(fc.nat())) });
 }
 
-/** Each distinct outcome earns more runs, up to `runs`, so that they go where order matters. Stops at a violation. */
-export function searchSchedules({ scenario, seed }: Case, properties: readonly string[], runs: number): Tally {
+/** Each further outcome earns more runs, up to `runs`, so that they go where order matters. Stops at a violation. */
+export function searchSchedules(
+  { scenario, seed }: Case,
+  properties: readonly string[],
+  runs: number,
+  runsPerOutcome = FIRST_RUNS,
+): Tally {
   const surveyor = new Surveyor(compile(scenario, { properties }), { seed, strategy: 'portfolio' });
   const { tally } = surveyor;
   do surveyor.sample(tally.runs);
-  while (tally.firstRuns.size === 0 && tally.runs < Math.min(runs, RUNS_PER_OUTCOME * tally.outcomes.size));
+  while (
+    tally.firstRuns.size === 0 &&
+    tally.runs < Math.min(runs, FIRST_RUNS + runsPerOutcome * (tally.outcomes.size - 1))
+  );
   return tally;
 }
 
