@@ -1,5 +1,9 @@
-import { type Command, InvalidArgumentError } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { SearchSettings } from '../cloud/budget.ts';
+import { MOST_JOBS, type Shard } from '../cloud/workforce.ts';
 import { parseDurationMs } from '../scenario/duration.ts';
+import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
+import { warn } from './output.ts';
 
 export interface ScenarioFlags {
   readonly release?: string;
@@ -10,21 +14,31 @@ export interface ScenarioFlags {
   readonly json?: boolean;
 }
 
-export interface SearchFlags {
+export interface SharingFlags {
   readonly runs?: number;
-  readonly time?: number;
   readonly seed?: number;
+  readonly jobs?: number;
+  readonly shard?: Shard;
+}
+
+export interface SearchFlags extends SharingFlags {
+  readonly time?: number;
+  readonly strategy?: StrategyName;
+  readonly exhaustive?: boolean;
+  readonly memory?: number;
 }
 
 export function repeatable(value: string, earlier: readonly string[] = []): string[] {
   return [...earlier, value];
 }
 
-export function wholeNumber(least: number): (text: string) => number {
+export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (text: string) => number {
   return (text) => {
     const value = text.trim() === '' ? Number.NaN : Number(text);
-    if (!Number.isSafeInteger(value) || value < least) {
-      throw new InvalidArgumentError(`It must be a whole number, ${least} or more.`);
+    if (!Number.isSafeInteger(value) || value < least || value > most) {
+      throw new InvalidArgumentError(
+        `It must be a whole number, ${most === Number.MAX_SAFE_INTEGER ? `${least} or more` : `from ${least} to ${most}`}.`,
+      );
     }
     return value;
   };
@@ -54,8 +68,42 @@ export function withSeed(command: Command): Command {
   return command.option('--seed <n>', 'the same seed gives the same result (default: 1)', wholeNumber(0));
 }
 
-export function withSearchFlags(command: Command): Command {
+function shard(text: string): Shard {
+  const [index = 0, count = 0] = /^(\d{1,6})\/(\d{1,6})$/.exec(text)?.slice(1).map(Number) ?? [];
+  if (index < 1 || index > count) throw new InvalidArgumentError('It must be I/N, with I from 1 to N, such as 2/8.');
+  return { index, count };
+}
+
+export function withSharingFlags(command: Command): Command {
   return withSeed(command)
-    .option('--runs <n>', "how many runs to make (default: by the scenario's size)", wholeNumber(1))
-    .option('--time <duration>', 'stop after this long, such as 30s', duration);
+    .option('--runs <n>', "how many runs to make, over all shards (default: by the scenario's size)", wholeNumber(1))
+    .option('--jobs <n>', 'how many threads to use (default: 1)', wholeNumber(1, MOST_JOBS))
+    .option('--shard <i/n>', 'make only this part of the runs, for "merge" to join', shard);
+}
+
+export function withSearchFlags(command: Command): Command {
+  return withSharingFlags(command)
+    .option('--time <duration>', 'stop after this long, such as 30s', duration)
+    .addOption(
+      new Option('--strategy <name>', 'how to order the steps (default: portfolio)').choices(Object.keys(STRATEGIES)),
+    )
+    .option('--exhaustive', 'cover every interleaving instead of sampling')
+    .option('--memory <megabytes>', 'stop an exhaustive search at this size (default: up to 4096)', wholeNumber(1));
+}
+
+export function searchSettings({
+  runs,
+  seed,
+  jobs,
+  shard,
+  time,
+  strategy,
+  exhaustive,
+  memory,
+}: SearchFlags): SearchSettings {
+  const unused = Object.entries(exhaustive ? { runs, jobs, strategy } : { memory }).filter(
+    ([, value]) => value !== undefined,
+  );
+  warn(unused.map(([flag]) => `--${flag} has no effect ${exhaustive ? 'with' : 'without'} --exhaustive.`));
+  return { runs, seed, jobs, shard, strategy, exhaustive, timeMs: time, memoryMb: memory };
 }

@@ -1,138 +1,121 @@
-import { createHash } from 'node:crypto';
-import { join } from 'node:path';
-import { explain } from '../report/explain.ts';
-import { counted } from '../report/words.ts';
-import { InputError } from '../scenario/errors.ts';
-import { printable } from '../scenario/printable.ts';
+import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
-import { traceText, writeTrace } from '../trace/file.ts';
-import type { Trace, TraceViolation } from '../trace/trace.ts';
-import { planSurvey, type SearchOptions } from './budget.ts';
+import { planSurvey, type SearchSettings } from './budget.ts';
 import { type CorpusResult, runCorpus } from './corpus.ts';
+import { type Exhaustion, exhaust } from './exhaust.ts';
 import { minimise, minimiseSchedule } from './minimise.ts';
 import type { Model } from './model.ts';
-import { samplerFor, survey } from './survey.ts';
+import { digestOf, type ShardTag, shardTag } from './shards.ts';
+import { countedRuns, type SurveyPlan, samplerFor, survey } from './survey.ts';
 import type { Happenings, Tally } from './tally.ts';
+import { type CheckViolation, missingFrom, reportViolation, type Saving, saveTrace, unmetGoal } from './violations.ts';
 
-export interface CheckViolation {
-  readonly property: string;
-  readonly message: string;
-  /** Whether the scenario's `expect` lists it. */
-  readonly expected: boolean;
-  readonly runs_to_find: number;
-  /** Up to the violation, after shrinking. */
-  readonly steps: number;
-  /** The path of the saved trace, or `null` if none was to be saved. */
-  readonly trace: string | null;
-  readonly explanation: string;
+/** What `merge` needs of a shard beyond its report. */
+export interface CheckShard extends ShardTag {
+  readonly expect: readonly string[];
+  readonly unmet_goals: readonly string[];
+  readonly state_sketch: string;
+  readonly outcome_digests: readonly string[];
 }
 
 export interface CheckReport {
   readonly scenario: string;
+  /** `proved` only when an exhaustive search covered every interleaving. */
   readonly verdict: 'violated' | 'proved' | 'no-violation-found';
   readonly seed: number;
+  /** For an exhaustive search, the distinct final states. */
   readonly runs: number;
-  /** Distinct states. A sampled search estimates them, to about 1%. */
+  /** Those that an exhaustive search stored, or a sampled one's estimate of the distinct states, to about 1%. */
   readonly states: number;
+  /** How many of the runs `states` covers. On a large cloud it is only the first few. */
+  readonly runs_counted: number;
   readonly distinct_outcomes: number;
   readonly reached: Readonly<Happenings>;
   readonly seconds: number;
   /** Those that were checked. */
   readonly properties: readonly string[];
   readonly violations: readonly CheckViolation[];
-  /** Those that `expect` lists and that were checked, but not found. */
+  /** Those that `expect` lists and a whole search did not find. */
   readonly missing: readonly string[];
   /** The saved races that were run first. */
   readonly corpus: readonly CorpusResult[];
+  readonly interrupted: boolean;
+  readonly exhaustive?: Exhaustion;
+  readonly shard?: CheckShard;
 }
 
-export interface CheckSettings extends SearchOptions {
-  /** The folder to save traces in. */
-  readonly out?: string;
+export interface CheckSettings extends SearchSettings, Saving {
   /** A folder of races to run first, and to save new ones in. */
   readonly corpus?: string;
-  /** Takes the error of a trace that could not be saved, so that what the search found is still reported. */
-  readonly onUnsaved?: (error: InputError) => void;
 }
 
 const RUNS_WHEN_SMALL = 10_000;
 
-/** The digest keeps a new trace from overwriting a different one. */
-function saveTrace(folder: string, trace: Trace, property: string): string {
-  const digest = createHash('sha256').update(traceText(trace)).digest('hex').slice(0, 6);
-  const stem = [trace.scenario.name, property].map((part) => part.replace(/[^\w-]+/g, '_').slice(0, 60)).join('.');
-  const path = join(folder, `${stem}.${digest}.json`);
-  writeTrace(path, trace);
-  return path;
+interface Searched extends Pick<CheckReport, 'states' | 'runs_counted' | 'exhaustive'> {
+  readonly tally: Tally;
+  pilotFor(model: Model, property: string, run: number): Pilot;
 }
 
-function reportViolation(model: Model, trace: Trace, runs: number, { out, onUnsaved }: CheckSettings): CheckViolation {
-  const { property, message, step } = trace.violations[0] as TraceViolation;
-  let path: string | undefined;
-  try {
-    if (out !== undefined) path = saveTrace(out, trace, property);
-  } catch (error) {
-    if (!onUnsaved || !(error instanceof InputError)) throw error;
-    onUnsaved(error);
+async function search(model: Model, plan: SurveyPlan, settings: CheckSettings): Promise<Searched> {
+  if (settings.exhaustive) {
+    const { tally, states, witnesses, exhaustion } = await exhaust(model, settings);
+    const pilotFor = ({ kernel }: Model, property: string): Pilot =>
+      new Follower(kernel, witnesses.get(property) ?? []);
+    return { tally, states, runs_counted: tally.runs, exhaustive: exhaustion, pilotFor };
   }
-  return {
-    property,
-    message,
-    expected: model.scenario.expect.includes(property),
-    runs_to_find: runs,
-    steps: step,
-    trace: path ?? null,
-    explanation: explain(trace, { path }),
-  };
-}
-
-function unmetGoals({ kernel, scenario }: Model, { goalsMet, runs }: Tally): CheckViolation[] {
-  const unmet = kernel.system.monitors.filter(({ isGoal, name }) => isGoal && !goalsMet.has(name));
-  return unmet.map(({ name: property }) => {
-    const message = `it should hold sometimes, but did so in none of ${counted(runs, 'run')}`;
-    const explanation = printable(`${property} is violated: ${message}.`);
-    return {
-      property,
-      message,
-      expected: scenario.expect.includes(property),
-      runs_to_find: runs,
-      steps: 0,
-      trace: null,
-      explanation,
-    };
-  });
+  const tally = await survey(model, plan);
+  const pilotFor = (own: Model, _property: string, run: number): Pilot => samplerFor(own, plan, run);
+  return { tally, states: tally.states.estimate(), runs_counted: Math.min(tally.runs, countedRuns(model)), pilotFor };
 }
 
 export async function checkModel(model: Model, settings: CheckSettings = {}): Promise<CheckReport> {
   const started = performance.now();
-  const corpus = runCorpus(model, settings.corpus);
   const plan = planSurvey(model, settings, RUNS_WHEN_SMALL);
-  const tally = await survey(model, plan);
+  const corpus = runCorpus(model, settings.corpus);
+  const { tally, states, runs_counted, exhaustive, ...searched } = await search(model, plan, settings);
+  const interrupted = settings.signal?.aborted ?? false;
   const found = model.properties.flatMap((property) => {
     const saved = corpus.reproduced.get(property);
     const run = saved ? 0 : tally.firstRuns.get(property);
     if (run === undefined) return [];
-    const pilotFor = saved ?? ((own: Model): Pilot => samplerFor(own, plan, run));
+    const pilotFor = saved ?? ((own: Model): Pilot => searched.pilotFor(own, property, run));
     // The corpus keeps the whole scenario, so that its schedule still fits when it is next tried on that scenario.
-    if (!saved && settings.corpus !== undefined)
-      saveTrace(settings.corpus, minimiseSchedule(model, pilotFor, property), property);
-    return [reportViolation(model, minimise(model, pilotFor, property), run + 1, settings)];
+    if (!saved && settings.corpus !== undefined) {
+      saveTrace(minimiseSchedule(model, pilotFor, property), { ...settings, out: settings.corpus });
+    }
+    return [reportViolation(minimise(model, pilotFor, property), run + 1, settings)];
   });
   model.options.plugins?.verify();
-  const violations = [...found, ...unmetGoals(model, tally)];
-  const isFound = (name: string): boolean => violations.some(({ property }) => property === name);
+
+  // Only a whole search can say that something was not found.
+  const isWhole = !plan.shard && !interrupted && exhaustive?.complete !== false;
+  const { expect, name } = model.scenario;
+  const goals = model.kernel.system.monitors.filter(({ isGoal }) => isGoal).map((goal) => goal.name);
+  const unmet = goals.filter((goal) => !tally.goalsMet.has(goal));
+  const violations = [...found, ...(isWhole ? unmet.map((goal) => unmetGoal(goal, tally.runs, expect)) : [])];
+  const shard = plan.shard && {
+    ...shardTag('check', plan.shard, model, { seed: plan.seed, strategy: plan.strategy, runs: plan.runs }),
+    expect,
+    unmet_goals: unmet,
+    state_sketch: Buffer.from(tally.states.registers).toString('base64'),
+    outcome_digests: [...tally.outcomes.keys()].map(digestOf),
+  };
   return {
-    scenario: model.scenario.name,
-    verdict: violations.length > 0 ? 'violated' : 'no-violation-found',
+    scenario: name,
+    verdict: violations.length > 0 ? 'violated' : exhaustive?.complete ? 'proved' : 'no-violation-found',
     seed: plan.seed,
     runs: tally.runs,
-    states: tally.states.estimate(),
+    states,
+    runs_counted,
     distinct_outcomes: tally.outcomes.size,
     reached: tally.happenings,
     seconds: Math.round(performance.now() - started) / 1000,
     properties: model.properties,
     violations,
-    missing: model.scenario.expect.filter((name) => model.properties.includes(name) && !isFound(name)),
+    missing: isWhole ? missingFrom(violations, model.properties, expect) : [],
     corpus: corpus.results,
+    interrupted,
+    ...(exhaustive && { exhaustive }),
+    ...(shard && { shard }),
   };
 }

@@ -21,7 +21,7 @@ export interface SubjectOptions extends Overrides {
   readonly plugins?: readonly (Plugin | string)[];
 }
 
-function pluginSet(sources: readonly (Plugin | string)[]): PluginSet {
+export function pluginSet(sources: readonly (Plugin | string)[]): PluginSet {
   return new PluginSet(loadPlugins(sources), PROPERTY_NAMES);
 }
 

@@ -1,24 +1,28 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Move } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
 import type { World } from '../kernel/world.ts';
 import { LIMITS } from '../scenario/limits.ts';
+import type { Scenario } from '../scenario/types.ts';
 import { play } from '../search/play.ts';
 import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 import { Sampler } from '../search/sampler.ts';
 import { estimatedSteps, type Model } from './model.ts';
 import { outcomeOf } from './outcome.ts';
-import { Tally } from './tally.ts';
+import { Tally, type TallyData } from './tally.ts';
+import { type Labourer, shareOut, type Workload } from './workforce.ts';
 
-export interface SurveyPlan {
+export interface SurveyPlan extends Workload {
   readonly seed: number;
   readonly strategy: StrategyName;
-  /** The runs are numbered from 0, and this search takes those below `runs`. */
-  readonly runs: number;
-  readonly timeMs?: number;
 }
 
-const SLICE_MS = 50;
+/** What another thread needs to make the same runs. */
+export interface SurveyTask {
+  readonly scenario: Scenario;
+  readonly properties: readonly string[];
+  readonly plan: Pick<SurveyPlan, 'seed' | 'strategy'>;
+}
+
 const MAX_REMEMBERED_ENDS = 100_000;
 /** Up to this many steps a run, the table gives fingerprints for free. Above it, only the first runs are counted. */
 const SHORT_RUN = 600;
@@ -39,7 +43,7 @@ export function countedRuns(model: Model): number {
 }
 
 /** Makes seeded runs of one model and tallies what they show. */
-export class Surveyor {
+export class Surveyor implements Labourer<TallyData> {
   readonly tally = new Tally();
   readonly #model: Model;
   readonly #plan: Pick<SurveyPlan, 'seed' | 'strategy'>;
@@ -70,6 +74,11 @@ export class Surveyor {
     tally.noteRun(run, played, this.#outcomeText(played.world, isCounted));
   }
 
+  result(): TallyData {
+    this.#model.options.plugins?.verify();
+    return this.tally;
+  }
+
   #outcomeText(world: World, hasFingerprint: boolean): string {
     const describe = (): string => JSON.stringify(outcomeOf(this.#model.kernel.view(world)));
     if (!hasFingerprint) return describe();
@@ -84,15 +93,10 @@ export class Surveyor {
 }
 
 export async function survey(model: Model, plan: SurveyPlan): Promise<Tally> {
-  const surveyor = new Surveyor(model, plan);
-  const deadline = performance.now() + (plan.timeMs ?? Infinity);
-  let run = 0;
-  do {
-    const pause = Math.min(performance.now() + SLICE_MS, deadline);
-    do surveyor.sample(run++);
-    while (run < plan.runs && performance.now() < pause);
-    await nextTurn();
-  } while (run < plan.runs && performance.now() < deadline);
-  model.options.plugins?.verify();
+  const { seed, strategy } = plan;
+  const task: SurveyTask = { scenario: model.scenario, properties: model.properties, plan: { seed, strategy } };
+  const surveyor = new Surveyor(model, task.plan);
+  const [, ...others] = await shareOut(surveyor, task, model.options.plugins, plan);
+  for (const other of others) surveyor.tally.absorb(other);
   return surveyor.tally;
 }

@@ -32,6 +32,18 @@ export function countHappenings(happenings: Happenings, facts: readonly Fact[]):
   }
 }
 
+export function addHappenings(total: Happenings, more: Readonly<Happenings>): void {
+  for (const name of Object.keys(total) as (keyof Happenings)[]) total[name] += more[name] ?? 0;
+}
+
+/** What is left of a tally when it is sent from another thread. */
+export type TallyData = Pick<
+  Tally,
+  'runs' | 'steps' | 'firstRuns' | 'goalsMet' | 'outcomes' | 'unlistedRuns' | 'happenings'
+> & {
+  readonly states: Pick<Sketch, 'registers'>;
+};
+
 /** What a set of runs showed. */
 export class Tally {
   runs = 0;
@@ -74,6 +86,17 @@ export class Tally {
     } else {
       this.unlistedRuns += count;
     }
+  }
+
+  absorb(other: TallyData): void {
+    this.runs += other.runs;
+    this.steps += other.steps;
+    this.unlistedRuns += other.unlistedRuns;
+    for (const [property, run] of other.firstRuns) this.#noteViolation(property, run);
+    for (const goal of other.goalsMet) this.goalsMet.add(goal);
+    for (const { text, count } of other.outcomes.values()) this.noteOutcome(text, count);
+    this.states.merge(other.states.registers);
+    addHappenings(this.happenings, other.happenings);
   }
 
   #noteViolation(property: string, run: number): void {

@@ -1,6 +1,6 @@
 // The package's public face. Whatever is exported here has to keep working in every later release.
 
-export type { CheckReport, CheckViolation } from '../cloud/check.ts';
+export type { CheckReport } from '../cloud/check.ts';
 export type { Driver, DriverTask } from '../cloud/driver.ts';
 export type { Cloud } from '../cloud/live-cloud.ts';
 export type { OutcomesReport } from '../cloud/outcomes.ts';

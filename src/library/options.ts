@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { SubjectOptions } from '../cloud/subject.ts';
+import { MOST_JOBS } from '../cloud/workforce.ts';
 import type { Quirks } from '../placement/quirks.ts';
 import type { ReleaseName } from '../placement/releases.ts';
 import type { Plugin } from '../plugins/plugin.ts';
@@ -28,6 +29,10 @@ export interface SearchOptions extends CommonOptions {
   /** 1 by default. */
   readonly seed?: number;
   readonly strategy?: StrategyName;
+  /** Covers every interleaving instead of sampling. Of the options above, only `time` then counts. */
+  readonly exhaustive?: boolean;
+  /** Threads for a sampled search, 1 by default. With more, plugins must be given as paths. */
+  readonly jobs?: number;
 }
 
 export interface CheckOptions extends SearchOptions {
@@ -60,6 +65,8 @@ const common = {
 const search = {
   ...common,
   seed,
+  exhaustive: z.boolean(),
+  jobs: z.int().min(1).max(MOST_JOBS),
   runs: z.int().min(1),
   time: z.string().refine((text) => parseDurationMs(text), 'expected a duration such as "30s"'),
   strategy: z.enum(Object.keys(STRATEGIES)),

@@ -1,8 +1,9 @@
 import { expect } from 'vitest';
 import { planSurvey } from '../cloud/budget.ts';
-import type { CheckReport, CheckViolation } from '../cloud/check.ts';
+import type { CheckReport } from '../cloud/check.ts';
 import { compile } from '../cloud/model.ts';
 import { openScenario } from '../cloud/subject.ts';
+import type { CheckViolation } from '../cloud/violations.ts';
 import { counted } from '../report/words.ts';
 import { InputError } from '../scenario/errors.ts';
 import { printable } from '../scenario/printable.ts';
@@ -27,15 +28,22 @@ interface Verdict {
 const RUNS_WHEN_SMALL = 1_000;
 
 function defaultRuns(source: ScenarioSource, options: CheckOptions): number | undefined {
-  if (options.time !== undefined) return undefined;
+  if (options.time !== undefined || options.exhaustive) return undefined;
   const { scenario, plugins } = openScenario(source, subjectOptionsFor('check', options));
   return planSurvey(compile(scenario, { plugins }), {}, RUNS_WHEN_SMALL).runs;
 }
 
 /** A violation that the test asks for needs no looking into, so by default it leaves no trace file. */
-function search(source: ScenarioSource, options: CheckOptions, wantsViolation: boolean): Promise<CheckReport> {
+async function search(source: ScenarioSource, options: CheckOptions, wantsViolation: boolean): Promise<CheckReport> {
   const { runs = defaultRuns(source, options), out = wantsViolation ? null : undefined } = options;
-  return check(source, { ...options, runs, out });
+  const report = await check(source, { ...options, runs, out });
+  const stoppedBy = report.exhaustive?.stopped_by;
+  if (stoppedBy && report.violations.every(({ expected }) => expected && !wantsViolation)) {
+    throw new Error(
+      `The exhaustive search of ${printable(report.scenario)} ran out of ${stoppedBy}, so it has no verdict.`,
+    );
+  }
+  return report;
 }
 
 function describe(report: CheckReport, violations: readonly CheckViolation[], ifNone: string): string {

@@ -70,6 +70,8 @@ function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] 
       `Cause: ${causeOf(setting)}.`,
       `Fix: with ${setting.includes('.') ? '--set' : '--quirk'} ${setting}=${value} the property holds in this run.`,
     ]);
+  const down = trace.scenario.hosts.filter(({ up }) => up === false).map(({ name }) => `${name} is down`);
+  if (diagnosis.cures.length === 0) faults.push(...down);
   const blame =
     cures.length === 0 ? 'Cause: an injected fault that Nova does not recover from' : 'Needs an injected fault';
   return [raceText(diagnosis, lastStep), ...(faults.length > 0 ? [`${blame}: ${faults.join('; ')}.`] : []), ...cures];

@@ -17,6 +17,8 @@ interface Checked {
     readonly explanation: string;
   }[];
   readonly missing: readonly string[];
+  readonly interrupted?: boolean;
+  readonly exhaustive?: { readonly complete: boolean };
 }
 
 interface Case {
@@ -73,8 +75,8 @@ function documentOf(scenario: string, cases: readonly Case[], seconds: number, f
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', { name: 'novarace', ...totals }, block([suite]))}\n`;
 }
 
-function caseFor(name: string, { violations, missing, verdict, runs, seed }: Checked): Case {
-  const search = `${counted(runs, 'run')} with seed ${seed}`;
+function caseFor(name: string, { violations, missing, runs, seed, interrupted, exhaustive }: Checked): Case {
+  const search = exhaustive ? counted(runs, 'final state') : `${counted(runs, 'run')} with seed ${seed}`;
   const violation = violations.find(({ property }) => property === name);
   if (violation) {
     const { expected, message, explanation } = violation;
@@ -82,10 +84,13 @@ function caseFor(name: string, { violations, missing, verdict, runs, seed }: Che
     if (expected) return { name, text: `Violated, as the scenario expects.\n\n${text}` };
     return { name, text, problem: { tag: 'failure', type: 'violation', message } };
   }
-  const text =
-    verdict === 'proved'
-      ? 'No violation exists: the search covered every order.'
-      : `No violation found in ${search}. The search is a sample, so this is no proof.`;
+  if (interrupted || exhaustive?.complete === false) {
+    const message = 'the search was stopped before it was complete';
+    return { name, text: `No verdict: ${message}.`, problem: { tag: 'error', type: 'no-verdict', message } };
+  }
+  const text = exhaustive
+    ? 'No violation exists: the search covered every order.'
+    : `No violation found in ${search}. The search is a sample, so this is no proof.`;
   if (!missing.includes(name)) return { name, text };
   const message = `expected a violation of ${name}, but found none`;
   return { name, text, problem: { tag: 'failure', type: 'missing-violation', message } };

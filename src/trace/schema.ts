@@ -12,7 +12,7 @@ function byName(value: z.ZodType): z.ZodType {
     .pipe(z.array(value));
 }
 
-const outcome = z.object({
+export const outcomeSchema: z.ZodType = z.object({
   servers: byName(z.object({ status: z.string(), host: z.string().nullable(), fault: z.string().nullable() })),
   hosts: byName(
     z.object({
@@ -53,7 +53,7 @@ export const traceSchema: z.ZodType = z
     violations: z.array(z.object({ property: z.string(), message: z.string(), step: stepNumber })),
     diagnosis: diagnosis.optional(),
     finished: z.boolean(),
-    outcome,
+    outcome: outcomeSchema,
     choices: z.array(choice),
     events: z.array(event),
   })

@@ -2,11 +2,19 @@ import type { Command } from 'commander';
 import { type CheckReport, checkModel } from '../../cloud/check.ts';
 import { compile } from '../../cloud/model.ts';
 import { junitOfError, junitOfReport, refuseToOverwriteWithJunit } from '../../report/junit.ts';
-import { counted } from '../../report/words.ts';
 import { writeFileAtomically } from '../../scenario/files.ts';
-import { repeatable, type ScenarioFlags, type SearchFlags, withScenarioFlags, withSearchFlags } from '../flags.ts';
+import {
+  repeatable,
+  type ScenarioFlags,
+  type SearchFlags,
+  searchSettings,
+  withScenarioFlags,
+  withSearchFlags,
+} from '../flags.ts';
 import { openSubject } from '../input.ts';
-import { EXIT, type Finish, present } from '../output.ts';
+import { type Finish, present } from '../output.ts';
+import { checkExitCode, checkLines } from '../search-results.ts';
+import { watched } from '../watch.ts';
 
 interface Flags extends ScenarioFlags, SearchFlags {
   readonly property?: readonly string[];
@@ -15,29 +23,12 @@ interface Flags extends ScenarioFlags, SearchFlags {
   readonly junit?: string;
 }
 
-function checkLines(report: CheckReport): string[] {
-  const { violations, missing, reached } = report;
-  const found = violations.map(
-    ({ property, expected, runs_to_find }) =>
-      `${property} (${expected ? 'expected' : 'not expected'}, run ${runs_to_find})`,
-  );
-  return [
-    ...violations.flatMap(({ explanation }) => [explanation, '']),
-    found.length > 0
-      ? `Violated: ${found.join(', ')}.`
-      : 'No violation found. The search is a sample, so this is no proof.',
-    ...report.corpus.map(({ trace, status }) => `Saved race ${trace}: ${status}.`),
-    ...missing.map((property) => `Expected a violation of ${property}, but found none.`),
-    `Covered ${counted(report.runs, 'run')} with seed ${report.seed} in ${report.seconds.toFixed(1)} s: about ` +
-      `${counted(report.states, 'state')}, ${counted(report.distinct_outcomes, 'outcome')}, ` +
-      `${counted(reached.conflicts, 'claim conflict')}, ${counted(reached.reschedules, 'reschedule')}.`,
-  ];
-}
-
 async function search(path: string, flags: Flags, onUnsaved: (error: Error) => void): Promise<CheckReport> {
   const { scenario, plugins } = openSubject(path, flags);
   const model = compile(scenario, { plugins, properties: flags.property });
-  return checkModel(model, { ...flags, timeMs: flags.time, onUnsaved });
+  return watched((watch) =>
+    checkModel(model, { ...searchSettings(flags), ...watch, out: flags.out, corpus: flags.corpus, onUnsaved }),
+  );
 }
 
 export function checkCommand(program: Command, finish: Finish): void {
@@ -59,7 +50,6 @@ export function checkCommand(program: Command, finish: Finish): void {
     present(report, flags.json, () => checkLines(report));
     if (junit !== undefined) writeFileAtomically(junit, junitOfReport(report));
     if (unsaved[0]) throw unsaved[0];
-    const isAsExpected = report.missing.length === 0 && report.violations.every(({ expected }) => expected);
-    finish(isAsExpected ? EXIT.asExpected : EXIT.violation);
+    finish(checkExitCode(report));
   });
 }

@@ -1,0 +1,90 @@
+import type { CheckReport } from '../cloud/check.ts';
+import type { Exhaustion } from '../cloud/exhaust.ts';
+import type { OutcomesReport } from '../cloud/outcomes.ts';
+import { outcomeLine } from '../report/outcome.ts';
+import { counted, wrapped } from '../report/words.ts';
+import { EXIT } from './output.ts';
+
+const MOST_LISTED = 60;
+const STOPS = { time: 'ran out of time', memory: 'ran out of memory', interrupt: 'was interrupted' };
+
+type Search = Pick<OutcomesReport, 'interrupted' | 'exhaustive' | 'shard'>;
+
+function exhaustionLines({ stopped_by, bounds, collision_chance }: Exhaustion): string[] {
+  if (stopped_by !== null)
+    return [`The exhaustive search ${STOPS[stopped_by]} before it was complete, so it proves nothing.`];
+  const chance = `The chance that a fingerprint collision hid a state is ${collision_chance.toExponential(0)}.`;
+  return wrapped(`Every interleaving was covered, within these bounds: ${bounds}. ${chance}`);
+}
+
+function scopeLines({ interrupted, exhaustive, shard }: Search): string[] {
+  if (exhaustive) return exhaustionLines(exhaustive);
+  return [
+    ...(interrupted ? ['The search was interrupted.'] : []),
+    ...(shard
+      ? [`This is shard ${shard.index} of ${shard.count}. "novarace merge" joins the shards' --json reports.`]
+      : []),
+  ];
+}
+
+function coverageLine(report: CheckReport): string {
+  const { runs, runs_counted, states, exhaustive, reached } = report;
+  const sampledStates = `about ${counted(states, 'distinct state')}${runs_counted < runs ? ` in the first ${runs_counted}` : ''}`;
+  const parts = exhaustive
+    ? [counted(states, 'stored state'), counted(runs, 'final state')]
+    : [`${counted(runs, 'run')} with seed ${report.seed}`, ...(runs_counted > 0 ? [sampledStates] : [])];
+  const happened = (count: number, noun: string): string =>
+    exhaustive ? `${count > 0 ? 'some' : 'no'} ${noun}s` : counted(count, noun);
+  parts.push(
+    counted(report.distinct_outcomes, 'outcome'),
+    happened(reached.conflicts, 'claim conflict'),
+    happened(reached.reschedules, 'reschedule'),
+  );
+  return `Covered in ${report.seconds.toFixed(1)} s: ${parts.join(', ')}.`;
+}
+
+function verdictLine({ verdict, violations, exhaustive, properties }: CheckReport): string {
+  if (verdict === 'proved') return `Proved: ${properties.join(', ')}.`;
+  if (verdict !== 'violated')
+    return `No violation found.${exhaustive ? '' : ' The search is a sample, so this is no proof.'}`;
+  const found = violations.map(
+    ({ property, expected, runs_to_find }) =>
+      `${property} (${expected ? 'expected' : 'not expected'}${exhaustive ? '' : `, run ${runs_to_find}`})`,
+  );
+  return `Violated: ${found.join(', ')}.`;
+}
+
+export function checkLines(report: CheckReport): string[] {
+  return [
+    ...report.violations.flatMap(({ explanation }) => [explanation, '']),
+    ...wrapped(verdictLine(report)),
+    ...report.corpus.map(({ trace, status }) => `Saved race ${trace}: ${status}.`),
+    ...report.missing.map((property) => `Expected a violation of ${property}, but found none.`),
+    ...scopeLines(report),
+    coverageLine(report),
+  ];
+}
+
+export function outcomesLines(report: OutcomesReport): string[] {
+  const { outcomes, runs, unlisted_runs, exhaustive, complete } = report;
+  const more = outcomes.length - MOST_LISTED;
+  const total = `${counted(outcomes.length, 'outcome')} in ${counted(runs, exhaustive ? 'final state' : 'run')}.`;
+  return [
+    ...outcomes
+      .slice(0, MOST_LISTED)
+      .map(({ outcome, count }) => `${String(count).padStart(7)}  ${outcomeLine(outcome)}`),
+    ...(more > 0 ? [`... and ${more} more; --json has them all`] : []),
+    ...(unlisted_runs > 0 ? [`The list is full: ${counted(unlisted_runs, 'run')} ended in yet other ways.`] : []),
+    ...scopeLines(report),
+    `${total} ${complete ? 'There are no others. The' : 'Others may exist, and the'} counts are not production rates.`,
+  ];
+}
+
+export function searchExitCode({ interrupted, exhaustive }: Search): number {
+  return interrupted || exhaustive?.complete === false ? EXIT.noVerdict : EXIT.asExpected;
+}
+
+export function checkExitCode(report: CheckReport): number {
+  const isAsExpected = report.missing.length === 0 && report.violations.every(({ expected }) => expected);
+  return isAsExpected ? searchExitCode(report) : EXIT.violation;
+}

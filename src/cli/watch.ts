@@ -1,0 +1,36 @@
+import type { Progress, Workload } from '../cloud/workforce.ts';
+import { counted } from '../report/words.ts';
+
+const QUIET_MS = 700;
+const REDRAW_MS = 200;
+const CLEAR_LINE = '\r\u001b[K';
+
+/** Runs long work with progress on a terminal. The first Ctrl-C asks it to stop and report; a second ends the process. */
+export async function watched<Result>(
+  work: (watch: Pick<Workload, 'signal' | 'onProgress'>) => Promise<Result>,
+): Promise<Result> {
+  const started = performance.now();
+  const interrupt = new AbortController();
+  let drawnAt: number | undefined;
+  const draw = (text: string): void => {
+    if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE + text);
+  };
+  const onProgress = ({ done, total, unit }: Progress): void => {
+    const now = performance.now();
+    if (now - started < QUIET_MS || now - (drawnAt ?? 0) < REDRAW_MS || interrupt.signal.aborted) return;
+    drawnAt = now;
+    const share = total === Infinity ? '' : ` (${Math.floor((100 * done) / total)}%)`;
+    draw(`${counted(done, unit)}${share} in ${Math.round((now - started) / 1000)} s. Ctrl-C stops and reports.`);
+  };
+  const onInterrupt = (): void => {
+    interrupt.abort();
+    draw('Stopping, and shrinking what was found...');
+  };
+  process.once('SIGINT', onInterrupt);
+  try {
+    return await work({ signal: interrupt.signal, onProgress });
+  } finally {
+    process.off('SIGINT', onInterrupt);
+    if (drawnAt !== undefined || interrupt.signal.aborted) draw('');
+  }
+}

@@ -1,0 +1,126 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { PluginError } from '../plugins/plugin.ts';
+import type { PluginSet } from '../plugins/plugin-set.ts';
+import { InputError } from '../scenario/errors.ts';
+import { StepLimitError } from '../search/play.ts';
+
+/** One of `count` equal parts of a search, counted from 1. */
+export interface Shard {
+  readonly index: number;
+  readonly count: number;
+}
+
+export interface Progress {
+  readonly done: number;
+  /** `Infinity` if it is not known. */
+  readonly total: number;
+  readonly unit: 'run' | 'state';
+}
+
+/** How numbered runs are shared out, watched and stopped. */
+export interface Workload {
+  /** The runs are numbered from 0, over all shards. */
+  readonly runs: number;
+  readonly timeMs?: number;
+  readonly jobs?: number;
+  readonly shard?: Shard;
+  readonly signal?: AbortSignal;
+  readonly onProgress?: (progress: Progress) => void;
+}
+
+/** Makes runs in one thread. Its result must survive a structured clone. */
+export interface Labourer<Result> {
+  sample(run: number): void;
+  result(): Result;
+}
+
+export interface WorkerData<Task> {
+  readonly task: Task;
+  readonly pluginFiles: readonly string[];
+  readonly share: Pick<Workload, 'runs' | 'shard'>;
+  readonly board: Int32Array;
+}
+
+export type WorkerReply = { readonly result: unknown } | { readonly error: string; readonly message: string };
+
+/** The slots of the board that the threads share. */
+const NEXT = 0;
+const STOP = 1;
+export const SLICE_MS = 50;
+export const MOST_JOBS = 256;
+
+/** Takes the shard's next runs until told to stop or pause. Returns whether there may be more. */
+export function workThrough(
+  labourer: Labourer<unknown>,
+  { share, board }: Pick<WorkerData<unknown>, 'share' | 'board'>,
+  pauseAt = Infinity,
+): boolean {
+  const { index, count } = share.shard ?? { index: 1, count: 1 };
+  while (Atomics.load(board, STOP) === 0) {
+    const run = Atomics.add(board, NEXT, 1) * count + index - 1;
+    if (run >= share.runs) break;
+    labourer.sample(run);
+    if (performance.now() >= pauseAt) return true;
+  }
+  return false;
+}
+
+function filesOf(plugins: PluginSet | undefined): string[] {
+  return (plugins?.loaded ?? []).map(({ file }) => {
+    if (file === undefined)
+      throw new InputError('With more than one job, give plugins as paths: a thread cannot be sent a function.');
+    return file;
+  });
+}
+
+function startWorker<Result>(workerData: WorkerData<unknown>): Promise<Result> {
+  // A thread runs the built file, even when this one was loaded from source.
+  const root = dirname(createRequire(import.meta.url).resolve('novarace/package.json'));
+  const worker = new Worker(join(root, 'dist/src/cloud/worker.js'), { workerData, execArgv: [] });
+  return new Promise((resolve, reject) => {
+    worker.once('message', (reply: WorkerReply) => {
+      if ('result' in reply) return resolve(reply.result as Result);
+      const Known = [PluginError, InputError, StepLimitError].find(({ name }) => name === reply.error) ?? Error;
+      reject(new Known(reply.message));
+    });
+    worker.once('error', reject);
+    worker.once('exit', (code) => reject(new Error(`a worker thread ended with code ${code}`)));
+  });
+}
+
+/**
+ * Shares the runs among this thread and `jobs - 1` others, and returns each one's result. A run depends only on its
+ * number, so who makes it changes nothing.
+ */
+export async function shareOut<Result>(
+  own: Labourer<Result>,
+  task: unknown,
+  plugins: PluginSet | undefined,
+  workload: Workload,
+): Promise<Result[]> {
+  const { runs, shard, timeMs = Infinity, jobs = 1, signal, onProgress } = workload;
+  const common = { share: { runs, shard }, board: new Int32Array(new SharedArrayBuffer(8)) };
+  const stop = (): unknown => Atomics.store(common.board, STOP, 1);
+  const others = Promise.all(
+    Array.from({ length: jobs - 1 }, () => startWorker<Result>({ ...common, task, pluginFiles: filesOf(plugins) })),
+  );
+  others.catch(stop);
+  const deadline = performance.now() + timeMs;
+  try {
+    while (workThrough(own, common, Math.min(performance.now() + SLICE_MS, deadline))) {
+      onProgress?.({
+        done: Atomics.load(common.board, NEXT),
+        total: Math.ceil(runs / (shard?.count ?? 1)),
+        unit: 'run',
+      });
+      await nextTurn();
+      if (signal?.aborted || performance.now() >= deadline) break;
+    }
+  } finally {
+    stop();
+  }
+  return [own.result(), ...(await others)];
+}
