@@ -38,7 +38,8 @@ export function violationsOf({ findings }: Pick<Played, 'findings'>): Violation[
 export function runModel(model: Model, { seed = 1, trace }: RunSettings = {}): RunReport {
   const pilot = samplerFor(model, { seed, strategy: 'latency' }, 0);
   const limit = { maxSteps: LIMITS.stepsPerRun };
-  const recording = trace === undefined ? undefined : record(model.kernel, pilot, limit);
+  const recording =
+    trace === undefined ? undefined : record(model.kernel, pilot, { ...limit, clock: () => pilot.scheduler.nowMs });
   if (trace !== undefined && recording) writeTrace(trace, traceOf(model, recording));
   const played = recording ?? play(model.kernel, pilot, limit);
   const outcome = outcomeOf(model.kernel.view(played.world));

@@ -1,20 +1,93 @@
+import { guestsOn } from '../../actors/accounting.ts';
+import type { CloudView, Deployment } from '../../actors/deployment.ts';
+import type { CloudFact } from '../../actors/facts.ts';
+import { HYPERVISOR, INSTANCE, PROVIDER, TICKET, TRACKER } from '../../actors/roles.ts';
 import { OUTSIDE, processOf } from '../kernel/pending.ts';
+import type { Step } from '../kernel/step.ts';
 import { narrate } from '../report/narrate.ts';
+import { causalPast, dependencies } from '../search/causality.ts';
 import { choicesOf, type Entry, type Recording } from '../search/record.ts';
-import { type Diagnosis, TRACE_FORMAT, type Trace, type TraceEvent } from '../trace/trace.ts';
+import { type Decision, type Diagnosis, TRACE_FORMAT, type Trace, type TraceEvent } from '../trace/trace.ts';
 import type { Model } from './model.ts';
-import { outcomeOf } from './outcome.ts';
+import { hostOutcome, outcomeOf, serverOutcome } from './outcome.ts';
 
-function eventOf(model: Model, { choice, move, step, sentBy }: Entry): TraceEvent {
-  const says = narrate(choice, step.facts, model.env);
-  const { message } = move.option;
+/** Of the hosts that pass, and of those that don't. A whole table for each decision would swamp a large trace. */
+const MOST_HOSTS_A_DECISION = 12;
+
+function decisionOf({ ranker }: Deployment, fact: Extract<CloudFact, { type: 'ranked' }>): Decision {
+  const verdicts = ranker.explain(fact.seen, fact.request, fact.round, fact.bounds);
+  const passed = verdicts.filter((verdict) => 'weight' in verdict).sort((a, b) => b.weight - a.weight);
+  const rejected = verdicts.filter((verdict) => 'rejectedBy' in verdict);
   return {
-    process: message ? processOf(message) : OUTSIDE,
-    ...(sentBy >= 0 && { sentAt: sentBy + 1 }),
-    ...(says.length > 0 && { says }),
+    server: fact.server,
+    worker: fact.worker,
+    considered: verdicts.length,
+    passed: passed
+      .slice(0, MOST_HOSTS_A_DECISION)
+      .map(({ host, weight, contributions }) => ({ host, weight, contributions: [...contributions] })),
+    rejected: rejected.slice(0, MOST_HOSTS_A_DECISION),
   };
 }
 
+/** Finds the servers and hosts that each step changed, given the steps in order. */
+class ChangeTracker {
+  readonly #lastSeen = new Map<string, string>();
+
+  changes(view: CloudView, step: Step, isFirst: boolean): Pick<TraceEvent, 'servers' | 'hosts'> {
+    const written = (families: readonly unknown[]): string[] =>
+      step.writes.filter(({ family }) => families.includes(family)).map(({ name }) => name);
+    const servers = (isFirst ? [...view.env.initialServers.values()].flat() : written([INSTANCE, TICKET]))
+      .flatMap((name) => {
+        const outcome = serverOutcome(view, name);
+        return outcome ? { name, ...outcome } : [];
+      })
+      .filter((server) => this.#isNew(`server ${server.name}`, server));
+    const hosts = (isFirst ? [...view.env.hosts.keys()] : written([PROVIDER, TRACKER, HYPERVISOR]))
+      .map((name) => ({ name, ...hostOutcome(view, name), guests: guestsOn(view, name) }))
+      .filter((host) => this.#isNew(`host ${host.name}`, host));
+    return { ...(servers.length > 0 && { servers }), ...(hosts.length > 0 && { hosts }) };
+  }
+
+  #isNew(subject: string, state: object): boolean {
+    const text = JSON.stringify(state);
+    const isNew = this.#lastSeen.get(subject) !== text;
+    this.#lastSeen.set(subject, text);
+    return isNew;
+  }
+}
+
+function serversIn(facts: readonly CloudFact[]): string[] {
+  return [
+    ...new Set(facts.flatMap((fact) => ('server' in fact ? fact.server : 'servers' in fact ? fact.servers : []))),
+  ];
+}
+
+function eventsOf({ kernel, env }: Model, entries: readonly Entry[], violationStep: number | undefined): TraceEvent[] {
+  const causal = new Set(
+    violationStep ? causalPast(dependencies(entries.slice(0, violationStep)), violationStep - 1) : [],
+  );
+  const tracker = new ChangeTracker();
+  const world = kernel.begin();
+  return entries.map(({ choice, move, step, sentBy, timeMs }, index) => {
+    world.commit(move.pending, step);
+    const facts = step.facts as readonly CloudFact[];
+    const says = narrate(choice, facts, env);
+    const about = serversIn(facts);
+    const decisions = facts.filter((fact) => fact.type === 'ranked').map((fact) => decisionOf(env, fact));
+    return {
+      process: move.option.message ? processOf(move.option.message) : OUTSIDE,
+      ...(sentBy >= 0 && { sentAt: sentBy + 1 }),
+      ...(timeMs !== undefined && { timeMs: Math.round(timeMs * 1000) / 1000 }),
+      ...(causal.has(index) && { causal: true }),
+      ...(says.length > 0 && { says }),
+      ...(about.length > 0 && { about }),
+      ...tracker.changes(kernel.view(world), step, index === 0),
+      ...(decisions.length > 0 && { decisions }),
+    };
+  });
+}
+
+/** The recording must start where the model does. */
 export function traceOf(model: Model, { entries, findings, world }: Recording, diagnosis?: Diagnosis): Trace {
   return {
     format: TRACE_FORMAT,
@@ -26,6 +99,6 @@ export function traceOf(model: Model, { entries, findings, world }: Recording, d
     finished: world.finished,
     outcome: outcomeOf(model.kernel.view(world)),
     choices: choicesOf(entries),
-    events: entries.map((entry) => eventOf(model, entry)),
+    events: eventsOf(model, entries, findings[0]?.step),
   };
 }

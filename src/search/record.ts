@@ -12,6 +12,7 @@ export interface Entry {
   readonly step: Step;
   /** The index of the entry that sent its item, or -1. */
   readonly sentBy: number;
+  readonly timeMs?: number;
 }
 
 export interface Recording extends Played {
@@ -24,10 +25,12 @@ export class Recorder implements Pilot {
   readonly #pilot: Pilot;
   /** The table makes equal items one object, so an item can be in flight more than once. */
   readonly #senders = new Map<Pending, number[]>();
+  readonly #clock: (() => number | undefined) | undefined;
   #choice: Choice | undefined;
 
-  constructor(pilot: Pilot) {
+  constructor(pilot: Pilot, clock?: () => number | undefined) {
     this.#pilot = pilot;
+    this.#clock = clock;
   }
 
   next(world: Draft): Move | undefined {
@@ -41,13 +44,17 @@ export class Recorder implements Pilot {
     const sentBy = senders?.shift() ?? -1;
     if (senders?.length === 0) this.#senders.delete(move.pending);
     for (const item of step.sent) this.#senders.set(item, [...(this.#senders.get(item) ?? []), this.entries.length]);
-    this.entries.push({ choice: this.#choice as Choice, move, step, sentBy });
+    this.entries.push({ choice: this.#choice as Choice, move, step, sentBy, timeMs: this.#clock?.() });
     this.#pilot.saw(move, step, world);
   }
 }
 
-export function record(kernel: Kernel, pilot: Pilot, options?: PlayOptions): Recording {
-  const recorder = new Recorder(pilot);
+export function record(
+  kernel: Kernel,
+  pilot: Pilot,
+  options?: PlayOptions & { clock?: () => number | undefined },
+): Recording {
+  const recorder = new Recorder(pilot, options?.clock);
   return { ...play(kernel, recorder, options), entries: recorder.entries };
 }
 

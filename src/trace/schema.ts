@@ -12,14 +12,22 @@ function byName(value: z.ZodType): z.ZodType {
     .pipe(z.array(value));
 }
 
-export const outcomeSchema: z.ZodType = z.object({
-  servers: byName(z.object({ status: z.string(), host: z.string().nullable(), fault: z.string().nullable() })),
-  hosts: byName(
-    z.object({
-      failed_builds: z.number(),
-      allocated: z.object({ VCPU: z.number(), MEMORY_MB: z.number(), DISK_GB: z.number() }),
-    }),
+const server = z.object({ status: z.string(), host: z.string().nullable(), fault: z.string().nullable() });
+const host = z.object({
+  failed_builds: z.number(),
+  allocated: z.object({ VCPU: z.number(), MEMORY_MB: z.number(), DISK_GB: z.number() }),
+});
+
+export const outcomeSchema: z.ZodType = z.object({ servers: byName(server), hosts: byName(host) });
+
+const decision = z.object({
+  server: z.string(),
+  worker: z.string(),
+  considered: z.int(),
+  passed: z.array(
+    z.object({ host: z.string(), weight: z.number(), contributions: z.array(z.tuple([z.string(), z.number()])) }),
   ),
+  rejected: z.array(z.object({ host: z.string(), rejectedBy: z.string() })),
 });
 
 const choice = z.object({
@@ -36,6 +44,12 @@ const choice = z.object({
 const event = z.object({
   process: z.string(),
   sentAt: stepNumber.optional(),
+  timeMs: z.number().min(0).optional(),
+  causal: z.boolean().optional(),
+  about: names.optional(),
+  servers: z.array(server.extend({ name: z.string() })).optional(),
+  hosts: z.array(host.extend({ name: z.string(), guests: names })).optional(),
+  decisions: z.array(decision).optional(),
   says: z.array(z.object({ text: z.string(), weight: z.enum(['routine', 'context', 'notable']) })).optional(),
 });
 
@@ -53,6 +67,7 @@ export const traceSchema: z.ZodType = z
     violations: z.array(z.object({ property: z.string(), message: z.string(), step: stepNumber })),
     diagnosis: diagnosis.optional(),
     finished: z.boolean(),
+    opensAtEnd: z.boolean().optional(),
     outcome: outcomeSchema,
     choices: z.array(choice),
     events: z.array(event),

@@ -1,6 +1,6 @@
 import type { Choice } from '../kernel/choice.ts';
 import type { Scenario } from '../scenario/types.ts';
-import type { Outcome } from './outcome.ts';
+import type { HostOutcome, Outcome, ServerOutcome } from './outcome.ts';
 
 export const TRACE_FORMAT = 1;
 
@@ -9,13 +9,38 @@ export interface Sentence {
   readonly weight: 'routine' | 'context' | 'notable';
 }
 
+/** One round of filtering and weighing, as the worker saw it. Both lists are cut short on a large cloud. */
+export interface Decision {
+  readonly server: string;
+  readonly worker: string;
+  /** How many hosts went into the filters. */
+  readonly considered: number;
+  /** Best first, with what each weigher added. */
+  readonly passed: readonly {
+    readonly host: string;
+    readonly weight: number;
+    readonly contributions: readonly (readonly [weigher: string, amount: number])[];
+  }[];
+  readonly rejected: readonly { readonly host: string; readonly rejectedBy: string }[];
+}
+
 /** What the choice of the same number did. Steps count from 1. */
 export interface TraceEvent {
-  /** The process that took the step. */
+  /** The process that took the step: `outside` for a request, a rest, a fault or a lost message. */
   readonly process: string;
   /** The step that sent the message, or asked for the grant, timer or pick. */
   readonly sentAt?: number;
+  /** On the virtual clock, in a timed run. */
+  readonly timeMs?: number;
+  /** Set if the first violation depends on this step. */
+  readonly causal?: boolean;
   readonly says?: readonly Sentence[];
+  /** The servers that `says` speaks of. */
+  readonly about?: readonly string[];
+  /** The new state of each that changed. The first step lists all there are. */
+  readonly servers?: readonly (ServerOutcome & { readonly name: string })[];
+  readonly hosts?: readonly (HostOutcome & { readonly name: string; readonly guests: readonly string[] })[];
+  readonly decisions?: readonly Decision[];
 }
 
 export interface TraceViolation {
@@ -53,6 +78,8 @@ export interface Trace {
   readonly diagnosis?: Diagnosis;
   /** Whether the run went on to its end. */
   readonly finished: boolean;
+  /** Set by the REPL, which opens its own traces where they were saved instead of at the violation. */
+  readonly opensAtEnd?: boolean;
   readonly outcome: Outcome;
   readonly choices: readonly Choice[];
   readonly events: readonly TraceEvent[];
