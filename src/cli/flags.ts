@@ -50,7 +50,7 @@ function duration(text: string): number {
   return milliseconds;
 }
 
-export function withScenarioFlags(command: Command): Command {
+export function withOverrideFlags(command: Command): Command {
   return command
     .option('--release <name>', "use this release instead of the scenario's")
     .option('--quirk <name=value>', 'set a quirk (repeatable)', repeatable)
@@ -60,8 +60,11 @@ export function withScenarioFlags(command: Command): Command {
       repeatable,
     )
     .option('--plugin <file>', 'load your own filters, weighers or properties (repeatable)', repeatable)
-    .option('--ignore-expect', "drop the scenario's list of known violations")
-    .option('--json', 'print the result as one JSON object');
+    .option('--ignore-expect', "drop the scenario's list of known violations");
+}
+
+export function withScenarioFlags(command: Command): Command {
+  return withOverrideFlags(command).option('--json', 'print the result as one JSON object');
 }
 
 export function withSeed(command: Command): Command {

@@ -8,12 +8,22 @@ import { checkCommand } from './commands/check.ts';
 import { listCommand } from './commands/list.ts';
 import { mergeCommand } from './commands/merge.ts';
 import { outcomesCommand } from './commands/outcomes.ts';
+import { replCommand } from './commands/repl.ts';
 import { replayCommand } from './commands/replay.ts';
 import { runCommand } from './commands/run.ts';
 import { tourCommand } from './commands/tour.ts';
 import { EXIT, type Finish } from './output.ts';
 
-const COMMANDS = [runCommand, checkCommand, outcomesCommand, replayCommand, mergeCommand, listCommand, tourCommand];
+const COMMANDS = [
+  runCommand,
+  checkCommand,
+  outcomesCommand,
+  replayCommand,
+  replCommand,
+  mergeCommand,
+  listCommand,
+  tourCommand,
+];
 
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.asExpected : EXIT.badInput;

@@ -1,8 +1,8 @@
 import { Footprint } from './footprint.ts';
 import { Interner } from './interner.ts';
-import type { Keys } from './keys.ts';
+import type { Key, Keys } from './keys.ts';
 import { LOCKS, type LockState, type Machinery, pureMachinery } from './machinery.ts';
-import type { Stimulus, System, View } from './model.ts';
+import type { Address, Stimulus, System, View } from './model.ts';
 import { request, rest } from './network.ts';
 import type { Move, Option, Pending } from './pending.ts';
 import { computeStep, type Step } from './step.ts';
@@ -126,6 +126,10 @@ export class Kernel<Env = unknown> {
   /** The threads that hold the lock for which a queued grant waits. */
   holdersBefore(world: World, grant: Pending): readonly string[] {
     return (world.get(this.#keys.of(LOCKS, grant.what, grant.origin)) as LockState).holders;
+  }
+
+  keyOf({ role, name, process }: Address): Key {
+    return this.#keys.of(role, name, process);
   }
 
   view(world: World): View<Env> {

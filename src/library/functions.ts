@@ -6,6 +6,9 @@ import { modelForTrace, type ReplayReport, replayOnModel } from '../cloud/replay
 import { type RunReport, runSubject } from '../cloud/run.ts';
 import { openScenario, openTrace, type Subject } from '../cloud/subject.ts';
 import type { LiveOptions } from '../cloud/surroundings.ts';
+import type { Explorer } from '../repl/explorer.ts';
+import { type ExplorerSource, open as openBranch } from '../repl/opening.ts';
+import { Session } from '../repl/session.ts';
 import { parseDurationMs } from '../scenario/duration.ts';
 import type { ScenarioInput } from '../scenario/input.ts';
 import type { Scenario } from '../scenario/types.ts';
@@ -76,4 +79,11 @@ export async function replay(source: string | Trace, options: CommonOptions = {}
 /** Starts the scenario's cloud on real timers. Its steps run at once, and it takes further requests until stopped. */
 export function startCloud(source: ScenarioSource, options: CloudOptions = {}): Cloud {
   return new LiveCloud(open('startCloud', source, options), options);
+}
+
+/** Opens a scenario, a trace or, given nothing, a small cloud, to step by hand as in the REPL. */
+export function explore(source?: ExplorerSource, options: CommonOptions = {}): Explorer {
+  const { warnings, ...branch } = openBranch(source, subjectOptionsFor('explore', options));
+  passOnWarnings(warnings, options);
+  return new Session(branch, options.plugins);
 }

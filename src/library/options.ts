@@ -75,6 +75,7 @@ const search = {
 const SHAPES = {
   loadScenario: common,
   replay: common,
+  explore: common,
   outcomes: search,
   check: { ...search, properties: z.array(z.string()), corpus: z.string(), out: z.string().nullable() },
   run: { ...common, seed, live: z.boolean(), trace: z.string() },

@@ -1,7 +1,7 @@
 import type { Outcome, ServerOutcome } from '../trace/outcome.ts';
 import { columns, listed } from './words.ts';
 
-function statusText({ status, host, fault }: ServerOutcome): string {
+export function statusText({ status, host, fault }: ServerOutcome): string {
   return `${status}${host === null ? '' : ` on ${host}`}${fault === null ? '' : ` (${fault})`}`;
 }
 

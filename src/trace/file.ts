@@ -5,7 +5,7 @@ import { printable } from '../scenario/printable.ts';
 import { traceSchema } from './schema.ts';
 import { TRACE_FORMAT, type Trace } from './trace.ts';
 
-const MAX_TRACE_BYTES = 400 * 1024 * 1024;
+export const MAX_TRACE_BYTES = 400 * 1024 * 1024;
 
 /** One choice or event a line, so that a trace reads and diffs well. */
 export function traceText(trace: Trace): string {

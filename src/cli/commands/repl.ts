@@ -1,0 +1,16 @@
+import type { Command } from 'commander';
+import { open } from '../../repl/opening.ts';
+import { Session } from '../../repl/session.ts';
+import { runShell } from '../../repl/shell.ts';
+import { type ScenarioFlags, withOverrideFlags } from '../flags.ts';
+import { subjectOptions } from '../input.ts';
+import { warn } from '../output.ts';
+
+export function replCommand(program: Command): void {
+  const command = program.command('repl [scenario-or-trace]').description('explore interleavings by hand');
+  withOverrideFlags(command).action(async (source: string | undefined, flags: ScenarioFlags) => {
+    const { warnings, ...branch } = open(source, subjectOptions(flags));
+    warn(warnings);
+    await runShell(new Session(branch, flags.plugin));
+  });
+}

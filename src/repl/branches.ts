@@ -1,0 +1,62 @@
+import { InputError } from '../scenario/errors.ts';
+import { quoted } from '../scenario/printable.ts';
+import { unknownName } from '../scenario/report.ts';
+import type { Moment } from './moment.ts';
+import type { Branch } from './opening.ts';
+
+/** The named lines of steps in one exploration, and the one being followed. */
+export class Branches {
+  current = 'main';
+  readonly #byName = new Map<string, Branch>();
+
+  constructor(first: Branch) {
+    this.#byName.set(this.current, first);
+  }
+
+  get names(): string[] {
+    return [...this.#byName.keys()];
+  }
+
+  get now(): Moment {
+    return this.get(this.current).now;
+  }
+
+  get(name: string): Branch {
+    const branch = this.#byName.get(name);
+    if (!branch) throw new InputError(unknownName('branch', name, this.names));
+    return branch;
+  }
+
+  /** A new step replaces those that were gone back over. */
+  advanceTo(moment: Moment): void {
+    this.#byName.set(this.current, { now: moment, tip: moment });
+  }
+
+  goto(step: number): void {
+    const { tip } = this.get(this.current);
+    const now = tip.history()[step - 1];
+    if (!now) throw new InputError(`This branch has the steps 1 to ${tip.step}.`);
+    this.#byName.set(this.current, { now, tip });
+  }
+
+  switch(name: string): void {
+    this.get(name);
+    this.current = name;
+  }
+
+  /** Going back and forking is how one tries another order, so the old branch returns to where it had got. */
+  fork(name: string): void {
+    if (this.#byName.has(name)) throw new InputError(`There is a branch ${quoted(name)} already; "switch" goes there.`);
+    const { now, tip } = this.get(this.current);
+    this.advanceTo(tip);
+    this.add(name, { now, tip: now });
+  }
+
+  /** Adds a branch and follows it. If the name is taken, a number is put after it. */
+  add(stem: string, branch: Branch): void {
+    let name = stem;
+    for (let number = 2; this.#byName.has(name); number++) name = `${stem}-${number}`;
+    this.#byName.set(name, branch);
+    this.current = name;
+  }
+}

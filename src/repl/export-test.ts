@@ -1,0 +1,41 @@
+import { dirname, relative, resolve, sep } from 'node:path';
+import { refuseToOverwrite, writeFileAtomically } from '../scenario/files.ts';
+import { traceText } from '../trace/file.ts';
+import type { Trace } from '../trace/trace.ts';
+
+const MARK = '// Exported from the novarace REPL.';
+
+/** JSON as source code, in which a plain `__proto__` key would set the prototype. */
+const asSource = (json: string): string => json.trimEnd().replaceAll('"__proto__":', '["__proto__"]:');
+
+function pluginsOption({ plugins }: Trace, path: string): string {
+  if (!plugins) return '';
+  const beside = plugins.files.map((file) => relative(dirname(resolve(path)), file).replaceAll(sep, '/'));
+  const paths = beside.map((file) => `join(import.meta.dirname, ${JSON.stringify(file)})`);
+  return `, { plugins: [${paths.length > 0 ? paths.join(', ') : '/* Put your plugin objects here. */'}] }`;
+}
+
+function testSource(trace: Trace, path: string): string {
+  const isTyped = /\.[cm]?ts$/.test(path);
+  const violated = trace.violations.map(({ property }) => property);
+  const title = `${trace.scenario.name}: ${violated.length > 0 ? `this order violates ${violated.join(', ')}` : 'this order ends as recorded'}`;
+  // A replay compares only what each step said.
+  const events = trace.events.map(({ process, says }) => ({ process, says }));
+  return `${MARK}
+${trace.plugins?.files.length ? "import { join } from 'node:path';\n" : ''}import { replay${isTyped ? ', type Trace' : ''} } from 'novarace';
+import { expect, test } from 'vitest';
+
+test(${JSON.stringify(title)}, async () => {
+  const report = await replay(trace${pluginsOption(trace, path)});
+${violated.length > 0 ? "  // Once the race is closed, expect 'fixed' here and drop the line after it.\n" : ''}  expect(report.status).toBe('reproduced');
+  expect(report.outcome.servers).toEqual(${asSource(JSON.stringify(trace.outcome.servers, null, 2)).replaceAll('\n', '\n  ')});
+});
+
+const trace${isTyped ? ': Trace' : ''} = ${asSource(traceText({ ...trace, events }))};
+`;
+}
+
+export function writeTest(trace: Trace, path: string): void {
+  refuseToOverwrite(path, (start) => start.startsWith(MARK), 'an exported test');
+  writeFileAtomically(path, testSource(trace, path));
+}

@@ -1,0 +1,83 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { createInterface } from 'node:readline';
+import picocolors from 'picocolors';
+import { writeFileAtomically } from '../scenario/files.ts';
+import { printable } from '../scenario/printable.ts';
+import { complete } from './completion.ts';
+import type { Session } from './session.ts';
+
+const HISTORY_LINES = 500;
+
+function historyFile(): string {
+  return process.env.NOVARACE_HISTORY ?? join(homedir(), '.novarace_history');
+}
+
+/** History is a convenience, so a home folder that cannot be read or written is no error. */
+function quietly<Result>(work: () => Result): Result | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+type Colours = ReturnType<typeof picocolors.createColors>;
+
+function coloured(text: string, { green, red, yellow, dim, bold }: Colours): string {
+  return text
+    .replace(/\bACTIVE\b/g, green)
+    .replace(/\b(ERROR|REJECTED)\b|\bfails$/gm, red)
+    .replace(/\bBUILD\b|\(held\)|<- .*$/gm, yellow)
+    .replace(/^\S+ is violated:/gm, (match) => bold(red(match)))
+    .replace(/^ +\(.* folded.*\)$/gm, dim);
+}
+
+/** Reads commands until `quit` or the end of the input. From a pipe it echoes each, so that the output is a transcript. */
+export async function runShell(session: Session): Promise<void> {
+  const { stdin, stdout, stderr } = process;
+  const terminal = Boolean(stdin.isTTY && stdout.isTTY);
+  const colours = picocolors.createColors(
+    Boolean(stdout.isTTY) && !process.env.NO_COLOR && process.env.TERM !== 'dumb',
+  );
+  const promptText = (): string => printable(`${session.branch}:${session.position}> `);
+  const say = (text: string): unknown => text !== '' && stdout.write(`${coloured(text, colours)}\n`);
+  const history = terminal ? quietly(() => readFileSync(historyFile(), 'utf8').split('\n').filter(Boolean)) : undefined;
+  const completer = (line: string): [string[], string] => complete(session, line);
+  const lines = createInterface({
+    input: stdin,
+    ...(terminal && { output: stdout, completer }),
+    terminal,
+    history,
+    historySize: HISTORY_LINES,
+  });
+  const prompt = (): void => {
+    lines.setPrompt(colours.cyan(promptText()));
+    if (terminal) lines.prompt();
+  };
+  lines.on('history', (all: string[]) => quietly(() => writeFileAtomically(historyFile(), all.join('\n'))));
+  lines.on('SIGINT', () => {
+    lines.write(null, { ctrl: true, name: 'e' });
+    lines.write(null, { ctrl: true, name: 'u' });
+    stdout.write('\n(To leave, type quit or press Ctrl-D.)\n');
+    prompt();
+  });
+
+  say(session.overview());
+  if (terminal) say('"help" lists the commands, and Tab completes them.');
+  prompt();
+  for await (const line of lines) {
+    if (!terminal && line.trim() !== '') stdout.write(`${promptText()}${printable(line)}\n`);
+    if (/^\s*(quit|exit)\s*$/.test(line)) break;
+    try {
+      say(session.command(line));
+    } catch (error) {
+      stderr.write(`${colours.red((error as Error).message.split('\n').map(printable).join('\n'))}\n`);
+    }
+    prompt();
+  }
+  lines.close();
+  // An open pipe would keep the process waiting after "quit".
+  stdin.destroy();
+}
