@@ -1,11 +1,23 @@
-// tsc neither removes the output of a deleted source nor marks a file executable.
+// What tsc leaves undone: removing the output of deleted sources, marking the command executable, bundling the viewer.
 import { chmodSync, existsSync, readdirSync, rmSync, statSync } from 'node:fs';
 import { join } from 'node:path';
+import { buildSync } from 'esbuild';
+
+const VIEWER = join('dist', 'viewer');
 
 for (const name of readdirSync('dist', { recursive: true })) {
   const path = join('dist', name);
+  if (path.startsWith(VIEWER)) continue;
   const isFile = statSync(path, { throwIfNoEntry: false })?.isFile();
   const source = isFile ? name.replace(/\.(js|d\.ts)$/, '.ts') : name;
   if (!existsSync(source) || (isFile && source === name)) rmSync(path, { recursive: true, force: true });
 }
 chmodSync('dist/src/cli/main.js', 0o755);
+
+buildSync({
+  entryPoints: ['src/viewer/page/main.ts', 'src/viewer/page/main.css'],
+  outdir: VIEWER,
+  bundle: true,
+  minify: true,
+  target: 'es2023',
+});

@@ -1,0 +1,86 @@
+import { button, figure, html } from './dom.ts';
+import { DETAILS } from './rows.ts';
+import { marks, run } from './run.ts';
+import type { State } from './state.ts';
+
+const DETAIL_NAMES = { key: 'Key steps', narrated: 'Narrated', all: 'All' };
+
+export function switchTheme(): void {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === 'dark' : matchMedia('(prefers-color-scheme: dark)').matches;
+  dataset.theme = isDark ? 'light' : 'dark';
+}
+
+function detailSwitch(state: State): HTMLElement {
+  const choices = DETAILS.map((detail) => {
+    const choice = button('', DETAIL_NAMES[detail], () => state.setDetail(detail));
+    state.watch(() => {
+      choice.ariaPressed = String(state.view.detail === detail);
+    });
+    return choice;
+  });
+  return html('div', 'switch', ...choices);
+}
+
+function serverFilter(state: State): HTMLElement {
+  const select = html('select', '', ...['All servers', ...run.servers].map((name) => html('option', '', name)));
+  select.ariaLabel = 'Filter by server';
+  select.addEventListener('change', () => state.filter(run.servers[select.selectedIndex - 1]));
+  state.watch(() => {
+    const { server } = state.view;
+    select.selectedIndex = server === undefined ? 0 : run.servers.indexOf(server) + 1;
+  });
+  return select;
+}
+
+export function toolbar(state: State): HTMLElement {
+  return html(
+    'div',
+    'toolbar',
+    detailSwitch(state),
+    serverFilter(state),
+    button('icon', '◐', switchTheme, 'Light or dark'),
+  );
+}
+
+function slider(state: State): HTMLElement {
+  const input = html('input');
+  Object.assign(input, { type: 'range', min: '1', max: String(run.steps.length), ariaLabel: 'Step' });
+  input.addEventListener('input', () => state.select(input.valueAsNumber));
+  state.watch(() => {
+    input.value = String(state.view.selected);
+  });
+  const ticks = [...marks].map(([step, [mark]]) => {
+    const tick = button(`tick ${mark?.kind}`, '', () => state.select(step), `Step ${step}: ${mark?.text}`);
+    tick.style.left = `${(100 * (step - 1)) / Math.max(1, run.steps.length - 1)}%`;
+    return tick;
+  });
+  return html('div', 'slider', html('div', 'ticks', ...ticks), input);
+}
+
+export function transport(state: State): HTMLElement {
+  const position = html('span', 'position');
+  state.watch(() => {
+    position.textContent = `${figure(state.view.selected)} of ${figure(run.steps.length)}`;
+  });
+  return html(
+    'div',
+    'transport',
+    button('icon', '‹', () => state.step(-1), 'Previous step'),
+    button('icon', '›', () => state.step(1), 'Next step'),
+    position,
+    slider(state),
+  );
+}
+
+export function legend(): HTMLElement {
+  const entry = (kind: string, text: string): HTMLElement => html('span', '', html('i', `sample ${kind}`), text);
+  const isViolated = run.violations.length > 0;
+  return html(
+    'div',
+    'legend',
+    isViolated && entry('violation', 'violation'),
+    run.races.length > 0 && entry('race', 'race pair'),
+    isViolated && entry('causal', 'causal chain'),
+  );
+}

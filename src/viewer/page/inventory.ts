@@ -1,0 +1,96 @@
+import { button, type Child, figure, fill, html } from './dom.ts';
+import type { StepView } from './model.ts';
+import { hueOf, run } from './run.ts';
+import type { State } from './state.ts';
+
+type Server = NonNullable<StepView['servers']>[number];
+type Host = NonNullable<StepView['hosts']>[number];
+
+interface Listing<Item> {
+  readonly title: string;
+  readonly columns: readonly string[];
+  changes(step: StepView): readonly Item[] | undefined;
+  cells(item: Item): Child[];
+}
+
+const MOST_ROWS = 8;
+const MOST_GUESTS = 4;
+const RESOURCES = [
+  ['VCPU', 1],
+  ['MEMORY_MB', 1024],
+  ['DISK_GB', 1],
+] as const;
+const capacities = new Map(run.capacities);
+const byName = new Intl.Collator('en', { numeric: true });
+
+/** A table of things as they stand after the selected step. A long one shows those that changed last. */
+function listingPanel<Item extends { readonly name: string }>(state: State, listing: Listing<Item>): HTMLElement {
+  const panel = html('section', `panel ${listing.title.toLowerCase()}`);
+  let showsAll = false;
+  const draw = (): void => {
+    const { selected } = state.view;
+    const latest = new Map<string, { item: Item; changedAt: number }>();
+    for (const step of run.steps.slice(0, selected)) {
+      for (const item of listing.changes(step) ?? []) latest.set(item.name, { item, changedAt: step.number });
+    }
+    const rows = [...latest.values()]
+      .sort((a, b) => b.changedAt - a.changedAt)
+      .slice(0, showsAll ? undefined : MOST_ROWS)
+      .sort((a, b) => byName.compare(a.item.name, b.item.name))
+      .map(({ item, changedAt }) =>
+        html('tr', changedAt === selected ? 'changed' : '', ...listing.cells(item).map((cell) => html('td', '', cell))),
+      );
+    const head = html('tr', '', ...listing.columns.map((column) => html('th', '', column)));
+    const toggle = (): void => {
+      showsAll = !showsAll;
+      draw();
+    };
+    const label = showsAll ? `Show the ${MOST_ROWS} that changed last` : `Show all ${figure(latest.size)}`;
+    fill(
+      panel,
+      html('h2', '', listing.title),
+      rows.length > 0 ? html('table', '', head, ...rows) : html('p', 'quiet', 'None yet.'),
+      latest.size > MOST_ROWS && button('link', label, toggle),
+    );
+  };
+  state.watch(draw);
+  return panel;
+}
+
+export function serversPanel(state: State): HTMLElement {
+  return listingPanel<Server>(state, {
+    title: 'Servers',
+    columns: ['server', 'status', 'host'],
+    changes: ({ servers }) => servers,
+    cells({ name, status, host, fault }) {
+      const isChosen = state.view.server === name;
+      const label = html('span', '', html('i', `swatch ${hueOf(name)}`), name);
+      const filter = button('server', label, () => state.filter(isChosen ? undefined : name));
+      filter.ariaPressed = String(isChosen);
+      const badge = html('span', `badge ${status.toLowerCase()}`, status);
+      return [filter, html('span', '', badge, fault !== null && html('small', '', ` ${fault}`)), host ?? '–'];
+    },
+  });
+}
+
+function gauge(used: number, capacity: number): HTMLElement {
+  const bar = html('i');
+  bar.style.width = `${used > 0 ? Math.min(100, (100 * used) / capacity) : 0}%`;
+  const text = `${figure(used)}/${figure(Math.round(capacity * 10) / 10)}`;
+  return html('span', `gauge${used > capacity ? ' over' : ''}`, text, html('span', '', bar));
+}
+
+export function hostsPanel(state: State): HTMLElement {
+  return listingPanel<Host>(state, {
+    title: 'Hosts',
+    columns: ['host', 'vCPUs', 'RAM, GB', 'disk, GB', 'guests'],
+    changes: ({ hosts }) => hosts,
+    cells: ({ name, allocated, guests, failed_builds }) => [
+      html('span', '', name, failed_builds > 0 && html('small', 'failures', `failed_builds ${failed_builds}`)),
+      ...RESOURCES.map(([resource, unit]) =>
+        gauge(allocated[resource] / unit, (capacities.get(name)?.[resource] ?? 0) / unit),
+      ),
+      guests.length > MOST_GUESTS ? `${guests.length} guests` : guests.join(', ') || '–',
+    ],
+  });
+}

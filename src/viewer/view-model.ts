@@ -1,0 +1,83 @@
+import { OUTSIDE } from '../kernel/pending.ts';
+import { capacityOf } from '../placement/capacity.ts';
+import { capacityWithoutPlacement } from '../placement/limits.ts';
+import { RELEASES } from '../placement/releases.ts';
+import { choiceText } from '../report/choices.ts';
+import { explain } from '../report/explain.ts';
+import { processName } from '../report/narrate.ts';
+import { settingOf } from '../report/setting.ts';
+import { printable } from '../scenario/printable.ts';
+import { resolveTopology } from '../scenario/resolve.ts';
+import type { Trace, TraceEvent } from '../trace/trace.ts';
+import type { Detail, StepView, ViewModel } from './page/model.ts';
+
+/** The way a request travels. The computes come after these. */
+const LANE_ORDER = [OUTSIDE, 'api', 'conductor', 'scheduler', 'placement', 'database'];
+/** As many as the explanation tells of. */
+const MOST_RACES = 2;
+
+function processesOf({ events }: Trace): string[] {
+  const rank = (process: string): number => {
+    const index = LANE_ORDER.indexOf(process.replace(/-\d+$/, ''));
+    return index < 0 ? LANE_ORDER.length : index;
+  };
+  const { compare } = new Intl.Collator('en', { numeric: true });
+  return [...new Set(events.map(({ process }) => process))].sort((a, b) => rank(a) - rank(b) || compare(a, b));
+}
+
+function detailOf({ says = [] }: TraceEvent): Detail {
+  if (says.length === 0) return 'all';
+  return says.some(({ weight }) => weight !== 'routine') ? 'key' : 'narrated';
+}
+
+/** The explanation's paragraphs on race, cause and fix. The page shows the headline, case and steps in its own way. */
+function findingsOf(trace: Trace): string[] {
+  return explain(trace)
+    .split(/\n(?! )/)
+    .slice(1)
+    .filter((paragraph) => !paragraph.startsWith('Case: '))
+    .map((paragraph) => paragraph.replace(/\n +/g, ' '));
+}
+
+function stepsOf({ events, choices }: Trace, processes: readonly string[], servers: ReadonlySet<string>): StepView[] {
+  const lanes = new Map(processes.map((process, lane) => [process, lane]));
+  return events.map((event, index) => {
+    const { process, says = [], about = [], sentAt, ...rest } = event;
+    const choice = choices[index];
+    const thread = choice && servers.has(choice.thread) ? [choice.thread] : [];
+    return {
+      ...rest,
+      number: index + 1,
+      lane: lanes.get(process) ?? 0,
+      // Nobody sends a request or a fault: it only waits for the cloud to rest.
+      ...(sentAt !== undefined && process !== OUTSIDE && { sentAt }),
+      detail: detailOf(event),
+      action: choice ? printable(choiceText(choice)) : '',
+      says: says.map(({ text }) => printable(text)),
+      about: [...new Set([...thread, ...about])],
+    };
+  });
+}
+
+export function viewModelOf(trace: Trace): ViewModel {
+  const { scenario, violations, diagnosis, events } = trace;
+  const topology = resolveTopology(scenario);
+  const capacity = RELEASES[topology.release].era === 'zed' ? capacityOf : capacityWithoutPlacement;
+  const processes = processesOf(trace);
+  const steps = stepsOf(trace, processes, new Set(topology.servers.keys()));
+  const races = diagnosis?.needsRace ? diagnosis.races.slice(0, MOST_RACES) : [];
+  return {
+    title: printable(scenario.name),
+    setting: printable(settingOf(scenario)),
+    findings: findingsOf(trace),
+    violations: violations.map((violation) => ({ ...violation, message: printable(violation.message) })),
+    races: races.filter(({ first, second }) => Math.max(first, second) <= events.length),
+    checked: trace.properties.length,
+    finished: trace.finished,
+    opensAt: trace.opensAtEnd ? events.length : (violations[0]?.step ?? 1),
+    lanes: processes.map(processName),
+    servers: [...new Set(steps.flatMap(({ about }) => about))],
+    capacities: [...topology.hosts].map(([name, host]) => [name, capacity(host)]),
+    steps,
+  };
+}
