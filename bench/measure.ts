@@ -1,0 +1,55 @@
+import { compile, type Model } from '../src/cloud/model.ts';
+import { openScenario } from '../src/cloud/subject.ts';
+import type { ScenarioInput } from '../src/scenario/input.ts';
+
+/** A line of the headline table. */
+export interface Row {
+  readonly measure: string;
+  readonly ours: string;
+  readonly against: string;
+  readonly ratio: string;
+  readonly target: string;
+  readonly verdict: 'met' | 'missed' | 'skipped';
+}
+
+/** A table of a measure's own. Its first line is the heading. */
+export type Table = readonly (readonly string[])[];
+
+export interface Report {
+  readonly rows?: readonly Row[];
+  readonly table?: Table;
+}
+
+/** The seconds that one run of real Nova takes, with two boots and with three. */
+export interface Settings {
+  readonly novaTwo: number;
+  readonly novaThree: number;
+}
+
+export type Measure = (settings: Settings) => Promise<Report>;
+
+export function modelOf(source: string | ScenarioInput): Model {
+  return compile(openScenario(source).scenario);
+}
+
+/** Of the whole process, so the compiler's and the collector's threads count too. */
+function cpuSeconds(): number {
+  const { user, system } = process.cpuUsage();
+  return (user + system) / 1e6;
+}
+
+export async function timed<Result>(
+  work: () => Result | Promise<Result>,
+): Promise<{ result: Result; cpu: number; wall: number }> {
+  const [cpuBefore, wallBefore] = [cpuSeconds(), performance.now()];
+  const result = await work();
+  return { result, cpu: cpuSeconds() - cpuBefore, wall: (performance.now() - wallBefore) / 1000 };
+}
+
+export function figure(value: number): string {
+  return value.toLocaleString('en-US', value >= 100 ? { maximumFractionDigits: 0 } : { maximumSignificantDigits: 3 });
+}
+
+export function judged(ratio: number, target: number): Pick<Row, 'ratio' | 'target' | 'verdict'> {
+  return { ratio: `${figure(ratio)}x`, target: `${figure(target)}x`, verdict: ratio >= target ? 'met' : 'missed' };
+}

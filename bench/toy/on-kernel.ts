@@ -1,0 +1,78 @@
+import { assign, emit, setup } from 'xstate';
+import { ask, cast } from '../../src/kernel/effects.ts';
+import { Kernel } from '../../src/kernel/kernel.ts';
+import { type Birth, Handler, Procedure, type Store, type System, Table } from '../../src/kernel/model.ts';
+import { UnreducedExplorer } from '../../src/search/exhaustive/unreduced.ts';
+import { timed } from '../measure.ts';
+import { ATTEMPTS, type Explored, RADIX, SLOTS, sorted } from './protocol.ts';
+
+type Answer = { type: 'seen'; generation: number } | { type: 'claimed' } | { type: 'refused' };
+
+const HOST = new Table('host', () => ({ generation: 0, holders: 0 }));
+const CLIENT = new Handler<number>('client');
+
+const read = new Procedure<null>(
+  'read',
+  'db',
+  (store: Store): Answer => ({ type: 'seen', generation: store.get(HOST, 'h').generation }),
+);
+
+const claim = new Procedure<{ id: number; seen: number }>('claim', 'db', (store: Store, { id, seen }): Answer => {
+  const { generation, holders } = store.get(HOST, 'h');
+  if (seen !== generation) return { type: 'refused' };
+  store.set(HOST, 'h', { generation: generation + 1, holders: holders * RADIX + id });
+  return { type: 'claimed' };
+});
+
+const client = setup({
+  types: {} as { context: { id: number; attempt: number }; events: Answer; input: Birth<null, number> },
+}).createMachine({
+  context: ({ input }) => ({ id: input.order, attempt: 1 }),
+  initial: 'reading',
+  states: {
+    reading: {
+      entry: emit(ask(read, null)),
+      on: {
+        seen: [
+          { guard: ({ event }) => event.generation === SLOTS, target: 'done' },
+          {
+            actions: emit(({ context, event }) => ask(claim, { id: context.id, seen: event.generation })),
+            target: 'claiming',
+          },
+        ],
+      },
+    },
+    claiming: {
+      on: {
+        claimed: 'done',
+        refused: [
+          { guard: ({ context }) => context.attempt === ATTEMPTS, target: 'done' },
+          { actions: assign({ attempt: ({ context }) => context.attempt + 1 }), target: 'reading' },
+        ],
+      },
+    },
+    done: { type: 'final' },
+  },
+});
+
+function systemOf(clients: number): System {
+  const requests = Array.from({ length: clients }, (_, index) => {
+    const name = `client-${index + 1}`;
+    return { label: name, thread: name, effect: cast({ role: CLIENT, name, on: 'app', order: index + 1 }) };
+  });
+  return { env: null, machines: new Map([[CLIENT, client]]), phases: [requests], monitors: [] };
+}
+
+export async function onKernel(clients: number): Promise<Explored> {
+  const ends: number[] = [];
+  const { result: states, cpu } = await timed(() => {
+    const kernel = new Kernel(systemOf(clients), { stepping: 'table', maxTableNodes: Infinity });
+    const explorer = new UnreducedExplorer(kernel, {
+      sawStep() {},
+      sawEnd: (world) => ends.push(kernel.view(world).get(HOST, 'h').holders),
+    });
+    while (!explorer.advance(10_000));
+    return explorer.states.size;
+  });
+  return { states, ends: sorted(ends), cpu };
+}
