@@ -12,6 +12,7 @@ import { replCommand } from './commands/repl.ts';
 import { replayCommand } from './commands/replay.ts';
 import { runCommand } from './commands/run.ts';
 import { tourCommand } from './commands/tour.ts';
+import { viewCommand } from './commands/view.ts';
 import { EXIT, type Finish } from './output.ts';
 
 const COMMANDS = [
@@ -19,6 +20,7 @@ const COMMANDS = [
   checkCommand,
   outcomesCommand,
   replayCommand,
+  viewCommand,
   replCommand,
   mergeCommand,
   listCommand,

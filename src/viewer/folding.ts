@@ -65,7 +65,7 @@ export function foldedSequence(trace: Trace, room: Room): FoldedSequence {
 }
 
 /** Arrows are level, so words have to say that a message was overtaken. */
-export function caption({ number, text, from, to, event: { sentAt } }: DrawnStep): string {
+export function caption({ number, text, from, to, sentAt }: DrawnStep): string {
   const wasDelayed = from !== to && sentAt !== undefined && sentAt < number - 1;
   return wasDelayed ? `${text} (sent at ${sentAt})` : text;
 }

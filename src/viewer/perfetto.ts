@@ -35,8 +35,8 @@ function within({ pid, tid, ts, dur }: Slice): Omit<Slice, 'dur'> {
   return { pid, tid, ts: ts + Math.floor(dur / 2) };
 }
 
-function sliceEvent({ number, choice, event, text, isLost }: DrawnStep, slice: Slice): object {
-  const { says, about, causal = false, sentAt, timeMs, decisions } = event;
+function sliceEvent({ number, choice, event, text, isLost, sentAt }: DrawnStep, slice: Slice): object {
+  const { says, about, causal = false, timeMs, decisions } = event;
   return {
     ph: 'X',
     ...slice,
@@ -93,7 +93,7 @@ export function renderPerfetto(trace: Trace): string {
     ]),
     ...steps.flatMap((step, index) => {
       const slice = slices[index] as Slice;
-      const sender = step.event.sentAt === undefined ? undefined : slices[step.event.sentAt - 1];
+      const sender = step.sentAt === undefined ? undefined : slices[step.sentAt - 1];
       return [
         sliceEvent(step, slice),
         ...(sender ? flowEvents(step, sender, slice) : []),

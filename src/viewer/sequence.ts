@@ -1,4 +1,5 @@
 import type { Choice } from '../kernel/choice.ts';
+import { OUTSIDE } from '../kernel/pending.ts';
 import { choiceText } from '../report/choices.ts';
 import { processName } from '../report/narrate.ts';
 import { counted } from '../report/words.ts';
@@ -9,6 +10,7 @@ export interface DrawnStep {
   readonly number: number;
   readonly from: number;
   readonly to: number;
+  readonly sentAt: number | undefined;
   readonly isLost: boolean;
   readonly text: string;
   /** Its part in each race that was diagnosed. */
@@ -24,7 +26,7 @@ export interface Sequence {
 }
 
 /** The way that a request travels. Any other process comes after these. */
-const LANE_ORDER = ['outside', 'api', 'conductor', 'scheduler', 'placement', 'database'];
+const LANE_ORDER = [OUTSIDE, 'api', 'conductor', 'scheduler', 'placement', 'database'];
 const byName = new Intl.Collator('en', { numeric: true }).compare;
 
 function laneRank(process: string): number {
@@ -54,13 +56,16 @@ export function sequenceOf(trace: Trace): Sequence {
     const choice = trace.choices[index] as Choice;
     const isLost = choice.fault === 'lost_messages';
     const own = laneOf.get(event.process) as number;
-    const sender = event.sentAt === undefined ? undefined : trace.events[event.sentAt - 1];
+    // A request or a fault may wait for an earlier step, but that step did not send it.
+    const sentAt = event.process === OUTSIDE && !isLost ? undefined : event.sentAt;
+    const sender = sentAt === undefined ? undefined : trace.events[sentAt - 1];
     // A lost message is taken by nobody, so only its address says where it was going.
     const addressee = isLost ? processes.findIndex((process) => `${choice.to}/`.startsWith(`${process}/`)) : -1;
     return {
       number: index + 1,
       from: sender ? (laneOf.get(sender.process) as number) : own,
       to: addressee === -1 ? own : addressee,
+      sentAt,
       isLost,
       text: textOf(choice, event.says),
       races: racesAt(trace, index + 1),
