@@ -39,6 +39,13 @@ export class Branches {
     this.#byName.set(this.current, { now, tip });
   }
 
+  /** Returns towards the last step that this branch reached. */
+  forward(steps: number): void {
+    const { now, tip } = this.get(this.current);
+    if (now === tip) throw new InputError('This is the last step of the branch. "step" takes a new one.');
+    this.goto(Math.min(now.step + steps, tip.step));
+  }
+
   switch(name: string): void {
     this.get(name);
     this.current = name;
@@ -46,6 +53,7 @@ export class Branches {
 
   /** Going back and forking is how one tries another order, so the old branch returns to where it had got. */
   fork(name: string): void {
+    if (!name) throw new InputError('A branch needs a name.');
     if (this.#byName.has(name)) throw new InputError(`There is a branch ${quoted(name)} already; "switch" goes there.`);
     const { now, tip } = this.get(this.current);
     this.advanceTo(tip);

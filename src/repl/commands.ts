@@ -1,20 +1,15 @@
 import { PROPERTY_NAMES } from '../../properties/index.ts';
-import { columns } from '../report/words.ts';
-import { InputError } from '../scenario/errors.ts';
-import { quoted } from '../scenario/printable.ts';
-import { unknownName } from '../scenario/report.ts';
-import { didYouMean } from '../scenario/suggest.ts';
+import { actorNames, holdableNames } from './actors.ts';
+import { bootRequest, count, names, optionalCount, path } from './arguments.ts';
 import { STATUSES } from './conditions.ts';
-import { actorNames, holdableNames } from './holds.ts';
+import { commandNamed, type Described, helpLines, helpOn } from './help.ts';
+import { type Reply, reply } from './reply.ts';
 import type { Session } from './session.ts';
 
 type Suggest = (session: Session) => readonly string[];
 
-interface Command {
-  /** Its arguments. One in brackets is optional, and one that ends in `...` takes any number of words. */
-  readonly usage: string;
-  readonly help: string;
-  run(session: Session, ...args: string[]): string;
+interface Command extends Described {
+  run(session: Session, ...args: string[]): Reply;
   /** What its arguments can be, for tab completion. */
   readonly suggest?: Suggest | 'files';
 }
@@ -31,58 +26,44 @@ const bootWords: Suggest = ({ now }) => [
   'availability_zone=',
 ];
 
-function count(word: string): number {
-  if (!/^\d+$/.test(word)) throw new InputError(`Expected a number, but got ${quoted(word)}.`);
-  return Number(word);
-}
-
-const optionalCount = (word: string | undefined): number | undefined => (word === undefined ? undefined : count(word));
-
-/** A bare word is a flavor or a group; anything else is `key=value`, with the keys of a scenario's boot. */
-function bootRequest({ now }: Session, words: readonly string[]): Record<string, string> {
-  const { flavors, groups } = now.model.env;
-  const entries = words.map((word): [string, string] => {
-    const [, key, value] = /^(\w+)=(.*)$/.exec(word) ?? [];
-    if (key !== undefined) return [key, value ?? ''];
-    if (flavors.has(word) || groups.has(word)) return [flavors.has(word) ? 'flavor' : 'group', word];
-    throw new InputError(unknownName('flavor or group', word, [...flavors.keys(), ...groups.keys()]));
-  });
-  return Object.fromEntries(entries);
-}
-
 const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
   'Choose what happens next': {
     pending: { usage: '', help: 'list what can happen next', run: (s) => s.pending() },
     step: {
       usage: '[N]',
-      help: 'take item N of that list, or the oldest that is not held',
+      help: 'take pending item N, or the oldest that is not held',
       run: (s, n) => s.step(optionalCount(n)),
     },
-    run: { usage: '', help: 'go on until the end, a violation, or only held items are left', run: (s) => s.run() },
+    run: { usage: '', help: 'go on to the end, a violation, or a hold', run: (s) => s.run() },
     until: {
       usage: 'CONDITION...',
-      help: 'go on up to "rest", "violation", a property, "a ACTIVE", or a step told in these words',
+      help: 'go on to rest, violation, "a ACTIVE", or a step\'s words',
       run: (s, ...words) => s.until(words.join(' ')),
       suggest: (s) => ['rest', 'violation', ...STATUSES, ...servers(s), ...s.now.model.properties],
     },
     hold: {
       usage: 'ACTOR...',
-      help: 'keep a server, request, host or service from going on',
-      run: (s, ...words) => s.hold(words.join(' ')),
+      help: 'stop servers, requests, hosts or services',
+      run: (s, ...words) => s.hold(...names(words, holdableNames(s.now))),
       suggest: ({ now }) => holdableNames(now),
     },
     release: {
       usage: '[ACTOR...]',
-      help: 'let it go on, or all of them',
-      run: (s, ...words) => s.release(words.join(' ') || undefined),
-      suggest: (s) => [...s.holds],
+      help: 'let these go on, or all',
+      run: (s, ...words) => s.release(...names(words, s.holds.names)),
+      suggest: (s) => s.holds.names,
     },
   },
   Travel: {
     back: { usage: '[N]', help: 'undo N steps, or one', run: (s, n) => s.back(optionalCount(n)) },
+    forward: {
+      usage: '[N]',
+      help: 'retrace N of the steps undone, or one',
+      run: (s, n) => s.forward(optionalCount(n)),
+    },
     goto: {
       usage: 'STEP',
-      help: 'go back, or forward again, to just after that step',
+      help: 'go to just after that step of this branch',
       run: (s, step) => s.goto(count(step)),
     },
     fork: {
@@ -100,10 +81,10 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
   },
   Look: {
     servers: { usage: '', help: 'list the servers', run: (s) => s.servers() },
-    hosts: { usage: '', help: "compare each host's scheduler view, accounting and hypervisor", run: (s) => s.hosts() },
+    hosts: { usage: '', help: "compare scheduler's view, accounting and hypervisor", run: (s) => s.hosts() },
     show: {
       usage: 'ACTOR',
-      help: 'show the states and contexts of a server, host or service',
+      help: 'show the state of a server, host or service',
       run: (s, actor) => s.show(actor),
       suggest: ({ now }) => actorNames(now),
     },
@@ -124,7 +105,7 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
     boot: {
       usage: 'NAME [FLAVOR] [GROUP] [KEY=VALUE...]',
       help: 'request a server',
-      run: (s, name, ...words) => s.boot(name, bootRequest(s, words)),
+      run: (s, name, ...words) => s.boot(name, bootRequest(s.now, words)),
       suggest: bootWords,
     },
     delete: { usage: 'SERVER', help: 'request its deletion', run: (s, server) => s.delete(server), suggest: servers },
@@ -147,71 +128,41 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
       suggest: properties,
     },
     outcomes: { usage: '', help: 'list the ways in which this can still end', run: (s) => s.outcomes() },
-    shrink: { usage: '', help: 'shrink and explain the last violation, in a new branch', run: (s) => s.shrink() },
+    shrink: { usage: '', help: 'shrink and explain the violation, in a new branch', run: (s) => s.shrink() },
   },
   Keep: {
-    save: { usage: 'FILE', help: 'save the way here as a trace', run: (s, file) => s.save(file), suggest: 'files' },
+    save: {
+      usage: 'FILE',
+      help: 'save the way here as a trace',
+      run: (s, file) => s.save(path(file)),
+      suggest: 'files',
+    },
     load: {
       usage: 'FILE',
       help: 'open a trace or a scenario in a new branch',
-      run: (s, file) => s.load(file),
+      run: (s, file) => s.load(path(file)),
       suggest: 'files',
     },
     view: {
       usage: '[FILE]',
       help: 'draw the way here as an HTML page',
-      run: (s, file) => s.view(file),
+      run: (s, file) => s.view(file && path(file)),
       suggest: 'files',
     },
     'export-test': {
       usage: 'FILE',
       help: 'write a vitest file that replays it',
-      run: (s, file) => s.exportTest(file),
+      run: (s, file) => s.exportTest(path(file)),
       suggest: 'files',
     },
     help: {
       usage: '[COMMAND]',
       help: 'list the commands',
-      run: (_, name) => helpText(name),
+      run: (_, name) => (name ? reply(helpOn(name, commandNamed(name, COMMANDS))) : reply(...helpLines(SECTIONS))),
       suggest: () => [...COMMANDS.keys()],
     },
-    quit: { usage: '', help: 'leave', run: () => '' },
+    quit: { usage: '', help: 'leave', run: () => reply() },
   },
 };
 
 export const COMMANDS: ReadonlyMap<string, Command> = new Map(Object.values(SECTIONS).flatMap(Object.entries));
-
-function commandNamed(name: string): Command {
-  const command = COMMANDS.get(name);
-  if (!command)
-    throw new InputError(
-      `unknown command ${quoted(name)}.${didYouMean(name, [...COMMANDS.keys()]) || ' "help" lists them.'}`,
-    );
-  return command;
-}
-
-function helpText(name: string | undefined): string {
-  if (name !== undefined) return `${name} ${commandNamed(name).usage}`.trimEnd().concat(`: ${commandNamed(name).help}`);
-  const sections = Object.entries(SECTIONS).map(([title, commands]) => [
-    title,
-    ...columns(Object.entries(commands).map(([word, { usage, help }]) => [`  ${word} ${usage}`.padEnd(22), help])),
-  ]);
-  return sections.flat().join('\n');
-}
-
-/** Quotes at the start of a word keep it together. Elsewhere they are ordinary, as in "h1's". */
-export function wordsIn(line: string): string[] {
-  return [...line.matchAll(/"([^"]*)"|'([^']*)'|\S+/g)].map(([whole, double, single]) => double ?? single ?? whole);
-}
-
-export function runCommand(session: Session, line: string): string {
-  const [name, ...args] = wordsIn(line);
-  if (name === undefined || name.startsWith('#')) return '';
-  const { usage, run } = commandNamed(name);
-  const slots = usage.split(' ').filter((slot) => slot !== '');
-  const least = slots.filter((slot) => !slot.startsWith('[')).length;
-  if (args.length < least || (args.length > slots.length && !usage.includes('...'))) {
-    throw new InputError(`Usage: ${name} ${usage}`.trimEnd());
-  }
-  return run(session, ...args);
-}

@@ -1,11 +1,12 @@
 import { readdirSync } from 'node:fs';
+import { asWord, path } from './arguments.ts';
 import { COMMANDS } from './commands.ts';
 import type { Session } from './session.ts';
 
 function filesBeginning(word: string): string[] {
   const folder = word.slice(0, word.lastIndexOf('/') + 1);
   try {
-    return readdirSync(folder || '.', { withFileTypes: true }).map(
+    return readdirSync(path(folder) || '.', { withFileTypes: true }).map(
       (entry) => folder + entry.name + (entry.isDirectory() ? '/' : ''),
     );
   } catch {
@@ -19,7 +20,9 @@ export function complete(session: Session, line: string): [string[], string] {
   const word = args.at(-1) ?? name;
   const suggest = args.length === 0 ? (): string[] => [...COMMANDS.keys()] : COMMANDS.get(name)?.suggest;
   const candidates = suggest === 'files' ? filesBeginning(word) : (suggest?.(session) ?? []);
-  const fitting = candidates.filter((candidate) => candidate.startsWith(word) && !/\p{Cc}/u.test(candidate));
+  const fitting = [...new Set(candidates)]
+    .map(asWord)
+    .filter((candidate) => candidate.startsWith(word) && !/\p{Cc}/u.test(candidate));
   return [
     fitting.map((candidate) => (fitting.length === 1 && !/[/=]$/.test(candidate) ? `${candidate} ` : candidate)),
     word,

@@ -1,4 +1,7 @@
+import { PROPERTY_NAMES } from '../../properties/index.ts';
 import { serverOutcome } from '../cloud/outcome.ts';
+import { InputError } from '../scenario/errors.ts';
+import { quoted } from '../scenario/printable.ts';
 import type { Moment } from './moment.ts';
 import { stepText } from './telling.ts';
 
@@ -16,10 +19,12 @@ export function parseCondition(text: string, start: Moment): Condition {
   if (text === 'rest') return ({ choice }) => choice?.kind === 'rest';
   if (text === 'violation') return breaksSomething;
   if (properties.includes(text)) return ({ findings }) => findings.some(({ property }) => property === text);
+  if (PROPERTY_NAMES.includes(text)) throw new InputError(`${text} is not checked here, but "find ${text}" checks it.`);
   const [, server = '', status = ''] = /^(.+?)(?: is)? (\w+)$/.exec(text) ?? [];
   if (env.servers.has(server) && STATUSES.includes(status.toUpperCase())) {
     return ({ model, world }) => serverOutcome(model.kernel.view(world), server)?.status === status.toUpperCase();
   }
   const phrase = ` ${wordsOf(text).join(' ')} `;
+  if (phrase.trim() === '') throw new InputError(`The condition ${quoted(text)} has no words to look for.`);
   return (moment) => ` ${wordsOf(stepText(moment)).join(' ')} `.includes(phrase);
 }

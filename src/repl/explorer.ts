@@ -2,9 +2,10 @@ import type { BootRequest } from '../cloud/live-cloud.ts';
 import type { Violation } from '../kernel/model.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { Trace } from '../trace/trace.ts';
+import type { Reply } from './reply.ts';
 
 /**
- * Steps a cloud by hand. Each command of the REPL is a method, which returns the text that the REPL prints. One that
+ * Steps a cloud by hand. Each command of the REPL is a method, which returns what the REPL prints. One that
  * cannot be done throws, and changes nothing.
  */
 export interface Explorer {
@@ -19,55 +20,57 @@ export interface Explorer {
   /** The way here. */
   trace(): Trace;
   /** Runs a line as typed at the prompt. */
-  command(line: string): string;
+  command(line: string): Reply;
 
   /** What can happen next, numbered from 1. */
-  pending(): string;
+  pending(): Reply;
   /** Takes that item of `pending`, or the oldest that is not held. */
-  step(item?: number): string;
+  step(item?: number): Reply;
   /** Goes on, oldest first, until the end, a violation, or only held items are left. */
-  run(): string;
+  run(): Reply;
   /** Like `run`, up to `rest`, `violation`, a property, `SERVER STATUS` or a step told in these words. */
-  until(condition: string): string;
+  until(condition: string): Reply;
   /** Keeps `run`, `until` and `step()` from advancing a server, request, host or service. */
-  hold(actor: string): string;
+  hold(...actors: string[]): Reply;
   /** Without a name, releases all. */
-  release(actor?: string): string;
+  release(...actors: string[]): Reply;
 
-  back(steps?: number): string;
-  goto(step: number): string;
+  back(steps?: number): Reply;
+  /** Retraces steps that were gone back over. */
+  forward(steps?: number): Reply;
+  goto(step: number): Reply;
   /** Goes on in a new branch, and leaves the old one at the last step that it reached. */
-  fork(name: string): string;
-  switch(name: string): string;
-  diff(a: string, b?: string): string;
+  fork(name: string): Reply;
+  switch(name: string): Reply;
+  diff(a: string, b?: string): Reply;
 
-  servers(): string;
-  hosts(): string;
-  show(actor: string): string;
-  log(all?: boolean): string;
-  why(server: string): string;
+  servers(): Reply;
+  hosts(): Reply;
+  show(actor: string): Reply;
+  log(all?: boolean): Reply;
+  why(server: string): Reply;
 
   /** The flavor defaults to the scenario's first. */
-  boot(name: string, request?: Partial<Omit<BootRequest, 'boot'>>): string;
-  delete(server: string): string;
-  audit(host: string): string;
-  break(host: string): string;
-  repair(host: string): string;
-  restart(service: string): string;
+  boot(name: string, request?: Partial<Omit<BootRequest, 'boot'>>): Reply;
+  delete(server: string): Reply;
+  audit(host: string): Reply;
+  break(host: string): Reply;
+  repair(host: string): Reply;
+  restart(service: string): Reply;
   /** Loses that item of `pending`. */
-  drop(item: number): string;
+  drop(item: number): Reply;
 
   /** Samples runs from here, and moves to the first violation that it finds. */
-  find(property?: string): string;
-  outcomes(): string;
+  find(property?: string): Reply;
+  outcomes(): Reply;
   /** Shrinks the last violation on the way here into a new branch, and explains it. */
-  shrink(): string;
+  shrink(): Reply;
 
-  save(file: string): string;
+  save(file: string): Reply;
   /** Opens a scenario or trace in a new branch. */
-  load(file: string): string;
+  load(file: string): Reply;
   /** Writes the way here as an HTML page, by default into `.novarace`. */
-  view(file?: string): string;
+  view(file?: string): Reply;
   /** Writes a vitest file that replays the way here. */
-  exportTest(file: string): string;
+  exportTest(file: string): Reply;
 }

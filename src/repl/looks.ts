@@ -7,15 +7,26 @@ import { ActorCell, RESTARTS } from '../kernel/store.ts';
 import { processName } from '../report/narrate.ts';
 import { columns, counted, listed } from '../report/words.ts';
 import type { Decision } from '../trace/trace.ts';
-import { isProcessOf } from './holds.ts';
+import { isProcessOf } from './actors.ts';
+import type { Holds } from './holds.ts';
 import type { Moment } from './moment.ts';
-import { differences, stepLine, stepText } from './telling.ts';
+import { differences, moveText, stepLine, stepText } from './telling.ts';
 
 const MOST_ROWS = 60;
 
 function table(heading: readonly string[], rows: readonly (readonly string[])[]): string[] {
   const more = rows.length - MOST_ROWS;
   return [...columns([heading, ...rows.slice(0, MOST_ROWS)]), ...(more > 0 ? [`... and ${more} more`] : [])];
+}
+
+export function pendingLines(moment: Moment, holds: Holds): string[] {
+  const moves = moment.moves();
+  if (moves.length === 0) return ['Nothing is pending. "boot NAME" makes a request.'];
+  const rows = moves.slice(0, MOST_ROWS).map((move, index) => {
+    const mark = holds.blocks(move) ? ' (held)' : '';
+    return [String(index + 1).padStart(3), move.pending.thread, moveText(moment, move) + mark];
+  });
+  return [...columns(rows), ...(moves.length > MOST_ROWS ? [`... and ${moves.length - MOST_ROWS} more`] : [])];
 }
 
 export function serverLines(moment: Moment): string[] {

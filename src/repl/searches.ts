@@ -1,14 +1,19 @@
 import { planSurvey } from '../cloud/budget.ts';
+import { minimise } from '../cloud/minimise.ts';
 import { outcomeOf } from '../cloud/outcome.ts';
+import { explain } from '../report/explain.ts';
 import { outcomeLine } from '../report/outcome.ts';
 import { counted } from '../report/words.ts';
+import { InputError } from '../scenario/errors.ts';
+import { Follower } from '../search/follow.ts';
 import { type Played, play } from '../search/play.ts';
 import { Sampler } from '../search/sampler.ts';
 import { bursts } from '../search/strategies/bursts.ts';
 import { pos } from '../search/strategies/pos.ts';
 import { random } from '../search/strategies/random.ts';
 import type { Strategy } from '../search/strategy.ts';
-import type { Moment } from './moment.ts';
+import { Moment } from './moment.ts';
+import type { Branch } from './opening.ts';
 
 const RUNS_WHEN_SMALL = 5_000;
 const MOST_LISTED = 30;
@@ -16,8 +21,8 @@ const MOST_LISTED = 30;
 /** The strategies that need not have seen the run from its start. */
 const midRun: Strategy = (dice, terrain) => dice.pick([bursts, bursts, pos, random])(dice, terrain);
 
-export function runsFrom({ model }: Moment): number {
-  return planSurvey(model, {}, RUNS_WHEN_SMALL).runs;
+function runsFrom({ model, world }: Moment): number {
+  return world.finished ? 1 : planSurvey(model, {}, RUNS_WHEN_SMALL).runs;
 }
 
 const samplerFrom = ({ model }: Moment, run: number): Sampler => new Sampler(model, midRun, 1, run);
@@ -26,8 +31,20 @@ function sampleFrom(start: Moment, run: number): Played {
   return play(start.model.kernel, samplerFrom(start, run), { from: start.world.draft() });
 }
 
-/** The moment of a violation that can still follow. Without a name, one of any property that has not broken yet. */
-export function findFrom(start: Moment, property: string | undefined): Moment | undefined {
+function checking(moment: Moment, property: string | undefined): Moment {
+  const { scenario, properties } = moment.model;
+  const isChecked = property === undefined || properties.includes(property);
+  return isChecked ? moment : moment.recast(scenario, { properties: [...properties, property] });
+}
+
+/**
+ * The moment of a violation that can still follow, or else why there is none. Without a name, it is one of any
+ * property that has not broken yet.
+ */
+export function findFrom(now: Moment, property: string | undefined): Moment | string {
+  const start = checking(now, property);
+  const earlier = start.findings.find((finding) => finding.property === property);
+  if (earlier) return `${property} was violated at step ${earlier.step} already: ${earlier.message}.`;
   const isWanted = (found: { property: string }): boolean =>
     property === undefined
       ? !start.findings.some((known) => known.property === found.property)
@@ -37,7 +54,19 @@ export function findFrom(start: Moment, property: string | undefined): Moment | 
     const finding = sampleFrom(start, run).findings.find(isWanted);
     if (finding) return start.following(samplerFrom(start, run), finding.step);
   }
-  return undefined;
+  if (start.world.finished) return 'The scenario has ended, so nothing more can be violated. Go "back" first.';
+  return `No violation in ${counted(runs, 'run')} from here. A sample is no proof.`;
+}
+
+/** The last violation on the way here, shrunk, as a branch that stands at it. */
+export function shrunkFrom(now: Moment): Branch & { readonly explanation: string } {
+  const { findings, model } = now;
+  const property = findings.at(-1)?.property;
+  if (!property) throw new InputError('Nothing has been violated on the way here. "find" looks for a violation.');
+  const choices = now.choices();
+  const trace = minimise(model, ({ kernel }) => new Follower(kernel, choices), property);
+  const tip = Moment.replaying(Moment.first(model).recast(trace.scenario).model, trace.choices);
+  return { now: tip.history()[(trace.violations[0]?.step ?? 0) - 1] ?? tip, tip, explanation: explain(trace) };
 }
 
 export function outcomeLinesFrom(start: Moment): string[] {
@@ -50,6 +79,6 @@ export function outcomeLinesFrom(start: Moment): string[] {
   const listed = [...counts].sort((a, b) => b[1] - a[1]).slice(0, MOST_LISTED);
   return [
     ...listed.map(([text, count]) => `${String(count).padStart(7)}  ${outcomeLine(JSON.parse(text))}`),
-    `${counted(counts.size, 'outcome')} in ${counted(runs, 'run')} from step ${start.step}. Others may exist.`,
+    `${counted(counts.size, 'outcome')} in ${counted(runs, 'run')} from step ${start.step}.${start.world.finished ? '' : ' Others may exist.'}`,
   ];
 }

@@ -64,19 +64,23 @@ export async function runShell(session: Session): Promise<void> {
     prompt();
   });
 
-  say(session.overview());
+  say(session.overview().text);
   if (terminal) say('"help" lists the commands, and Tab completes them.');
   prompt();
+  let hasQuit = false;
   for await (const line of lines) {
     if (!terminal && line.trim() !== '') stdout.write(`${promptText()}${printable(line)}\n`);
-    if (/^\s*(quit|exit)\s*$/.test(line)) break;
+    hasQuit = /^\s*(quit|exit)\s*$/.test(line);
+    if (hasQuit) break;
     try {
-      say(session.command(line));
+      say(session.command(line).text);
     } catch (error) {
       stderr.write(`${colours.red((error as Error).message.split('\n').map(printable).join('\n'))}\n`);
     }
     prompt();
   }
+  // Ctrl-D leaves the cursor on the prompt's line.
+  if (terminal && !hasQuit) stdout.write('\n');
   lines.close();
   // An open pipe would keep the process waiting after "quit".
   stdin.destroy();

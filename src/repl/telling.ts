@@ -1,3 +1,4 @@
+import type { Violation } from '../kernel/model.ts';
 import type { Move } from '../kernel/pending.ts';
 import { choiceText } from '../report/choices.ts';
 import { narrate } from '../report/narrate.ts';
@@ -44,6 +45,10 @@ export function differences(before: Outcome, after: Outcome): [string, string, s
     .map((name) => [name, old.get(name) ?? 'absent', current.get(name) ?? 'absent']);
 }
 
+export function violationLine({ property, message }: Violation): string {
+  return `${property} is violated: ${message}.`;
+}
+
 /** The steps between two moments, with routine ones folded, then what changed and what broke. */
 export function progressLines(from: Moment, to: Moment): string[] {
   const steps = to.history().slice(from.step);
@@ -56,7 +61,8 @@ export function progressLines(from: Moment, to: Moment): string[] {
     ...told.map(stepLine),
     ...(told.length < steps.length ? [`       (${counted(steps.length - told.length, 'other step')} folded)`] : []),
     ...changes.slice(0, MOST_TOLD).map(([name, old, now]) => `${name}: ${old} -> ${now}`),
-    ...broken.map(({ property, message }) => `${property} is violated: ${message}.`),
+    ...(changes.length > MOST_TOLD ? [`... and ${counted(changes.length - MOST_TOLD, 'more change')}`] : []),
+    ...broken.map(violationLine),
     ...(to.world.finished ? ['The scenario has ended.'] : []),
   ];
 }
