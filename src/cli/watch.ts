@@ -13,7 +13,9 @@ export async function watched<Result>(
   const interrupt = new AbortController();
   let drawnAt: number | undefined;
   const draw = (text: string): void => {
-    if (process.stderr.isTTY) process.stderr.write(CLEAR_LINE + text);
+    const { isTTY, columns } = process.stderr;
+    // A line that wrapped could not be cleared.
+    if (isTTY && process.env.TERM !== 'dumb') process.stderr.write(CLEAR_LINE + text.slice(0, (columns || 80) - 1));
   };
   const onProgress = ({ done, total, unit }: Progress): void => {
     const now = performance.now();

@@ -9,6 +9,7 @@ import { digestOf, type ShardTag, shardTag } from './shards.ts';
 import { countedRuns, type SurveyPlan, samplerFor, survey } from './survey.ts';
 import type { Happenings, Tally } from './tally.ts';
 import { type CheckViolation, missingFrom, reportViolation, type Saving, saveTrace, unmetGoal } from './violations.ts';
+import { runsOfShard } from './workforce.ts';
 
 /** What `merge` needs of a shard beyond its report. */
 export interface CheckShard extends ShardTag {
@@ -65,7 +66,12 @@ async function search(model: Model, plan: SurveyPlan, settings: CheckSettings): 
   }
   const tally = await survey(model, plan);
   const pilotFor = (own: Model, _property: string, run: number): Pilot => samplerFor(own, plan, run);
-  return { tally, states: tally.states.estimate(), runs_counted: Math.min(tally.runs, countedRuns(model)), pilotFor };
+  return {
+    tally,
+    states: tally.states.estimate(),
+    runs_counted: Math.min(tally.runs, runsOfShard(countedRuns(model), plan.shard)),
+    pilotFor,
+  };
 }
 
 export async function checkModel(model: Model, settings: CheckSettings = {}): Promise<CheckReport> {

@@ -42,7 +42,7 @@ export interface ExhaustOptions extends Pick<Workload, 'timeMs' | 'signal' | 'on
 const MEGABYTE = 2 ** 20;
 const USUAL_MEMORY_MB = 4096;
 const HEAP_SHARE = 0.7;
-/** Small enough to keep to a deadline even where every step is computed afresh on a large cloud. */
+/** Steps between looks at the clock. On a large cloud, where one step can take long, it is looked at after each. */
 const WORK_BETWEEN_LOOKS = 200;
 
 function boundsOf({ scenario, env }: Model): string {
@@ -65,7 +65,7 @@ function isOutOfMemory({ states }: Explorer, memoryMb: number): boolean {
   );
 }
 
-async function drive(explorer: Explorer, options: ExhaustOptions): Promise<Exhaustion['stopped_by']> {
+async function drive(explorer: Explorer, work: number, options: ExhaustOptions): Promise<Exhaustion['stopped_by']> {
   const available = Math.min(totalmem(), process.constrainedMemory() || Infinity) / MEGABYTE;
   const {
     timeMs = Infinity,
@@ -76,7 +76,7 @@ async function drive(explorer: Explorer, options: ExhaustOptions): Promise<Exhau
   const deadline = performance.now() + timeMs;
   for (;;) {
     const pause = Math.min(performance.now() + SLICE_MS, deadline);
-    do if (explorer.advance(WORK_BETWEEN_LOOKS)) return null;
+    do if (explorer.advance(work)) return null;
     while (performance.now() < pause);
     onProgress?.({ done: explorer.states.size, total: Infinity, unit: 'state' });
     await nextTurn();
@@ -107,7 +107,7 @@ export async function exhaust(model: Model, options: ExhaustOptions = {}): Promi
     },
   };
   const explorer = new (options.reduce === false ? UnreducedExplorer : ReducedExplorer)(kernel, observer);
-  const stopped_by = await drive(explorer, options);
+  const stopped_by = await drive(explorer, kernel.system.incremental ? 1 : WORK_BETWEEN_LOOKS, options);
   model.options.plugins?.verify();
   const states = explorer.states.size;
   const exhaustion = {

@@ -10,25 +10,36 @@ import { missingFrom, unmetGoal } from './violations.ts';
 const names = z.array(z.string());
 const count = z.int().min(0);
 
+const SKETCH_BYTES = new Sketch().registers.length;
+const sketch = z
+  .base64()
+  .refine((text) => Buffer.byteLength(text, 'base64') === SKETCH_BYTES, `expected ${SKETCH_BYTES} bytes`);
+
 const checkShape = z.object({
+  scenario: z.string(),
   runs: count,
   runs_counted: count,
   seed: count,
   seconds: z.number(),
-  reached: z.record(z.string(), count),
+  reached: z.record(z.enum(Object.keys(noHappenings())), count),
   properties: names,
   violations: z.array(
     z.object({ property: z.string(), expected: z.boolean(), runs_to_find: count, explanation: z.string() }),
   ),
   corpus: z.array(z.object({ trace: z.string(), status: z.string() })),
-  shard: z.object({ expect: names, unmet_goals: names, state_sketch: z.base64(), outcome_digests: names }),
+  shard: z.object({ expect: names, unmet_goals: names, state_sketch: sketch, outcome_digests: names }),
 });
 
-const outcomesShape = z.object({
-  runs: count,
-  unlisted_runs: count,
-  outcomes: z.array(z.object({ outcome: outcomeSchema, count })),
-});
+const outcomesShape = z
+  .object({
+    runs: count,
+    unlisted_runs: count,
+    outcomes: z.array(z.object({ outcome: outcomeSchema, count })),
+  })
+  .refine((report) => sum(report.outcomes.map((each) => each.count)) + report.unlisted_runs === report.runs, {
+    path: ['outcomes'],
+    error: 'the counts do not add up to the runs',
+  });
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
@@ -54,8 +65,7 @@ export function mergeChecks(files: readonly ShardFile[]): CheckReport {
     verdict: violations.length > 0 ? 'violated' : 'no-violation-found',
     runs,
     states: states.estimate(),
-    runs_counted:
-      first.runs_counted === first.runs ? sum(reports.map((report) => report.runs_counted)) : first.runs_counted,
+    runs_counted: sum(reports.map((report) => report.runs_counted)),
     distinct_outcomes: new Set(reports.flatMap(({ shard }) => shard.outcome_digests)).size,
     reached,
     seconds: Math.max(...reports.map(({ seconds }) => seconds)),

@@ -41,7 +41,8 @@ export interface WorkerData<Task> {
   readonly task: Task;
   readonly pluginFiles: readonly string[];
   readonly share: Pick<Workload, 'runs' | 'shard'>;
-  readonly board: Int32Array;
+  /** 64 bits wide, since a long search with many jobs passes 2^31 runs. */
+  readonly board: BigInt64Array;
 }
 
 export type WorkerReply = { readonly result: unknown } | { readonly error: string; readonly message: string };
@@ -52,15 +53,22 @@ const STOP = 1;
 export const SLICE_MS = 50;
 export const MOST_JOBS = 256;
 
+const WHOLE: Shard = { index: 1, count: 1 };
+
+/** How many of a search's first `runs` fall to this shard. */
+export function runsOfShard(runs: number, { index, count }: Shard = WHOLE): number {
+  return Math.max(0, Math.ceil((runs - index + 1) / count));
+}
+
 /** Takes the shard's next runs until told to stop or pause. Returns whether there may be more. */
 export function workThrough(
   labourer: Labourer<unknown>,
   { share, board }: Pick<WorkerData<unknown>, 'share' | 'board'>,
   pauseAt = Infinity,
 ): boolean {
-  const { index, count } = share.shard ?? { index: 1, count: 1 };
-  while (Atomics.load(board, STOP) === 0) {
-    const run = Atomics.add(board, NEXT, 1) * count + index - 1;
+  const { index, count } = share.shard ?? WHOLE;
+  while (Atomics.load(board, STOP) === 0n) {
+    const run = Number(Atomics.add(board, NEXT, 1n)) * count + index - 1;
     if (run >= share.runs) break;
     labourer.sample(run);
     if (performance.now() >= pauseAt) return true;
@@ -102,20 +110,17 @@ export async function shareOut<Result>(
   workload: Workload,
 ): Promise<Result[]> {
   const { runs, shard, timeMs = Infinity, jobs = 1, signal, onProgress } = workload;
-  const common = { share: { runs, shard }, board: new Int32Array(new SharedArrayBuffer(8)) };
-  const stop = (): unknown => Atomics.store(common.board, STOP, 1);
+  const common = { share: { runs, shard }, board: new BigInt64Array(new SharedArrayBuffer(16)) };
+  const stop = (): unknown => Atomics.store(common.board, STOP, 1n);
   const others = Promise.all(
     Array.from({ length: jobs - 1 }, () => startWorker<Result>({ ...common, task, pluginFiles: filesOf(plugins) })),
   );
   others.catch(stop);
+  const total = runsOfShard(runs, shard);
   const deadline = performance.now() + timeMs;
   try {
     while (workThrough(own, common, Math.min(performance.now() + SLICE_MS, deadline))) {
-      onProgress?.({
-        done: Atomics.load(common.board, NEXT),
-        total: Math.ceil(runs / (shard?.count ?? 1)),
-        unit: 'run',
-      });
+      onProgress?.({ done: Math.min(Number(Atomics.load(common.board, NEXT)), total), total, unit: 'run' });
       await nextTurn();
       if (signal?.aborted || performance.now() >= deadline) break;
     }

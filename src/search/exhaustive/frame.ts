@@ -112,7 +112,10 @@ export class Frame {
     return hasConflict;
   }
 
-  /** A queued grant cannot happen before a holder moves. Returns whether any item but the one explored could be that. */
+  /**
+   * A queued grant cannot happen before a holder moves, which takes an item of the holder's own thread: only handlers
+   * may hold locks. Returns whether any item but the one explored could be that.
+   */
   #chooseWhatCouldGrant(grant: Pending, holdersBefore: (grant: Pending) => readonly string[]): boolean {
     const threads = new Set(holdersBefore(grant));
     let choseAnother = false;

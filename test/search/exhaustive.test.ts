@@ -1,0 +1,203 @@
+import fc from 'fast-check';
+import { describe, expect, it } from 'vitest';
+import * as fx from '../../src/kernel/effects.ts';
+import { Kernel } from '../../src/kernel/kernel.ts';
+import { Procedure, Table } from '../../src/kernel/model.ts';
+import { choicesAlong } from '../../src/search/exhaustive/explorer.ts';
+import { ReducedExplorer } from '../../src/search/exhaustive/reduced.ts';
+import { UnreducedExplorer } from '../../src/search/exhaustive/unreduced.ts';
+import { Follower } from '../../src/search/follow.ts';
+import { play } from '../../src/search/play.ts';
+import { busy, twins } from '../toys/busy.ts';
+import { counter, LOST_UPDATE } from '../toys/counter.ts';
+import { allRuns, fingerprint } from '../toys/drive.ts';
+import { DISK, job, MEMORY, put, say, script, stimulus, toy } from '../toys/script.ts';
+import { workers } from '../toys/workers.ts';
+
+const kernelOf = (system) => new Kernel(system, { stepping: 'table', maxTableNodes: Infinity });
+
+function explore(Explorer, kernel, work = 1e7) {
+  const seen = { ends: [], steps: new Set(), visits: 0, witnesses: new Map() };
+  const explorer = new Explorer(kernel, {
+    sawStep(step, path) {
+      seen.steps.add(step);
+      seen.visits++;
+      for (const { property } of step.violations)
+        if (!seen.witnesses.has(property)) seen.witnesses.set(property, path());
+    },
+    sawEnd: (world) => seen.ends.push(fingerprint(world)),
+  });
+  const complete = explorer.advance(work);
+  return { ...seen, complete, ends: seen.ends.sort(), states: explorer.states.size };
+}
+
+/** Steps are memoised, so meeting the same objects means meeting each step with each set of values that it can read. */
+function compare(system, work) {
+  const kernel = kernelOf(system);
+  const full = explore(UnreducedExplorer, kernel, work);
+  if (!full.complete) return undefined;
+  const reduced = explore(ReducedExplorer, kernel);
+  expect(reduced.ends.join()).toBe(full.ends.join());
+  expect([...full.steps].filter((step) => !reduced.steps.has(step)).map(({ facts }) => facts)).toEqual([]);
+  expect(reduced.steps.size).toBe(full.steps.size);
+  return { full, reduced };
+}
+
+const CELL = new Table('cell', () => 0);
+const procedure = (name, body) =>
+  new Procedure(name, null, (store, args) => ({ type: name, value: body(store, args) ?? null }));
+const read = procedure('read', (store, { from }) => store.get(CELL, from));
+const write = procedure('write', (store, { to, value }) => store.set(CELL, to, value));
+/** What it writes to depends on what it read. */
+const guarded = procedure('guarded', (store, { from, to, value }) =>
+  store.get(CELL, from) > 0 ? store.set(CELL, to, value) : undefined,
+);
+const pause = fx.setTimer('pause', 1);
+const lock = (name, slots = 1) => ({ name, slots });
+
+describe('counts that can be worked out on paper', () => {
+  it.each([
+    [2, 2, 6],
+    [2, 4, 70],
+    [3, 2, 90],
+  ])('%i independent workers of %i steps have %i runs, and one is enough', (count, steps, runs) => {
+    expect(allRuns(kernelOf(workers(count, steps)))).toHaveLength(runs);
+    const { full, reduced } = compare(workers(count, steps));
+    expect(full.states).toBe((steps + 1) ** count + 2);
+    // The three that are at rest: before the requests, after them, and finished.
+    expect([reduced.states, reduced.ends.length]).toEqual([3, 1]);
+  });
+
+  it('takes each independent step once', () => {
+    const names = [...'abcd'];
+    const { full, reduced } = compare(toy([names.map((name) => script(name, name, pause, pause, say('end')))]));
+    // Two steps of each thread have a fact, and the other three threads can be in 4 x 4 x 4 places.
+    expect([full.visits, reduced.visits]).toEqual([8 * 4 ** 3, 8]);
+  });
+
+  it.each([
+    [2, 2, 5],
+    [3, 6, 16],
+    [4, 24, 65],
+  ])('%i appends to one list end in %i ways, through %i prefixes', (count, ends, prefixes) => {
+    const names = [...'abcd'].slice(0, count);
+    const { full, reduced } = compare(toy([names.map((name) => stimulus(name, fx.send(DISK.at('db'), put(name))))]));
+    expect([reduced.ends.length, full.states]).toEqual([ends, 1 + prefixes + ends]);
+  });
+
+  it('loses none, one or two of three messages in 6 + 6 + 3 ways', () => {
+    const sends = fx.all(...[...'xyz'].map((text) => fx.send(DISK.at('db'), put(text))));
+    expect(compare(toy([[script('a', 'app', sends)]], { budgets: { lost_messages: 2 } })).reduced.ends).toHaveLength(
+      15,
+    );
+  });
+
+  it('ends two threads that take two locks in opposite orders either finished or deadlocked', () => {
+    const taking = (name, ...locks) => script(name, 'app', ...locks.map((each) => fx.acquire(lock(each))), fx.all());
+    expect(compare(toy([[taking('a', 'L', 'M'), taking('b', 'M', 'L')]])).reduced.ends).toHaveLength(2);
+  });
+});
+
+describe('the reduced search', () => {
+  it('finds a lost update, with a schedule that replays, and none under a lock', () => {
+    const kernel = kernelOf(counter({ adders: 3, noise: 2 }));
+    const choices = choicesAlong(kernel, explore(ReducedExplorer, kernel).witnesses.get(LOST_UPDATE));
+    expect(play(kernel, new Follower(kernel, choices)).findings).toMatchObject([{ property: LOST_UPDATE }]);
+    expect(compare(counter({ adders: 3, locked: true })).reduced.witnesses.size).toBe(0);
+  });
+
+  it('misses nothing among equal messages, or with every kind of fault', () => {
+    expect(compare(twins()).reduced.ends).toHaveLength(6);
+    const { phases, ...rest } = busy();
+    expect(compare({ ...rest, phases: [phases[0].slice(2)] }).reduced.ends.length).toBeGreaterThan(10);
+  });
+
+  // Each thread starts the next, so the reader meets the waiter only once that is queued, where no enabled item shows it.
+  const starting = (name, ...effects) => fx.cast({ ...job(name, 'app', pause, ...effects, fx.all()), thread: name });
+  const copy = (from, to) => fx.ask(guarded, { from, to, value: 1 });
+  const set = (to, value) => fx.ask(write, { to, value });
+  const reader = starting('reader', copy('x', 'saw'));
+  const waiter = (name) =>
+    starting('waiter', copy('held', 'waited'), fx.all(reader, fx.acquire(lock(name))), set('x', 1));
+
+  it.each([
+    ['a holder', waiter('L')],
+    [
+      'a holder that itself waits',
+      starting('middle', fx.acquire(lock('M')), fx.all(waiter('M'), fx.acquire(lock('L')))),
+    ],
+  ])('lets a waiter behind %s overtake a step that needs no lock', (_name, others) => {
+    const holding = [fx.acquire(lock('L')), set('held', 1), fx.all(others, pause), set('held', 0), fx.all()];
+    // The waiter waited or did not, and the reader saw its write or did not.
+    expect(compare(toy([[script('holder', 'app', ...holding)]])).reduced.ends).toHaveLength(4);
+  });
+});
+
+describe('on generated systems', () => {
+  const cell = fc.constantFrom('x', 'y', 'z');
+  const access = fc.record({ from: cell, to: cell, value: fc.integer({ min: 1, max: 2 }) });
+  const process = fc.constantFrom('app', 'app', 'app', 'db');
+  const letter = fc.tuple(fc.constantFrom(DISK.at('db'), MEMORY.at('db')), fc.constantFrom(put('p'), put('q')));
+  const query = fc.tuple(fc.constantFrom(read, write, write, guarded), access).map((args) => fx.ask(...args));
+  const { body } = fc.letrec((tie) => ({
+    body: fc.array(tie('block'), { minLength: 1, maxLength: 2 }).map((blocks) => blocks.flat()),
+    block: fc.oneof(
+      { maxDepth: 2 },
+      { weight: 8, arbitrary: query.map((effect) => [effect, pause]) },
+      { weight: 1, arbitrary: fc.constantFrom([fx.setTimer('later', 1, true)], [fx.choose('side', ['l', 'r'])]) },
+      { weight: 1, arbitrary: letter.map((args) => [fx.call(...args)]) },
+      {
+        weight: 2,
+        arbitrary: letter.map((args) => fx.all(fx.send(...args), pause)).map((sending) => [sending, sending]),
+      },
+      {
+        weight: 18,
+        arbitrary: fc
+          .tuple(fc.constantFrom(lock('L'), lock('L'), lock('M'), lock('pool', 2)), tie('body'))
+          .filter(([held, inner]) => !inner.some((effect) => effect.lock?.name === held.name))
+          .map(([held, inner]) => [fx.acquire(held), ...inner, fx.all(fx.release(held), pause)]),
+      },
+      {
+        weight: 2,
+        arbitrary: fc.tuple(process, tie('block'), fc.boolean()).map(([on, inner, isCall]) => {
+          const helper = job('helper', on, ...inner, fx.reply({ type: 'ok' }));
+          return [isCall ? fx.callHandler(helper) : fx.all(fx.cast({ ...helper, thread: 'helper' }), pause)];
+        }),
+      },
+    ),
+  }));
+  const budget = fc.constantFrom(0, 0, 0, 0, 1);
+  const monitor = {
+    name: 'x-is-never-ahead',
+    watches: [CELL],
+    changed: (store) => (store.get(CELL, 'x') > store.get(CELL, 'y') ? 'it is' : undefined),
+  };
+  const parts = fc.record({
+    threads: fc.array(fc.tuple(process, body), { minLength: 2, maxLength: 4 }),
+    split: fc.constantFrom(4, 4, 2),
+    budgets: fc.record({ lost_messages: budget, timeouts: budget, restarts: budget }),
+    monitors: fc.constantFrom([], [], [monitor]),
+  });
+
+  function systemOf({ threads, split, budgets, monitors }) {
+    const requests = threads.map(([on, effects], index) => script(`t${index}`, on, ...effects, fx.all()));
+    const ambientFaults = { restarts: ['app', 'db'].map((name) => stimulus(name, fx.restart(name))) };
+    const phases = [requests.slice(0, split), requests.slice(split)];
+    return toy(phases, { budgets, monitors, ambientFaults, restartable: budgets.restarts > 0 });
+  }
+
+  it('meets the same final states and the same steps as the unreduced search', () => {
+    const met = { compared: 0, queued: 0, violated: 0 };
+    const agrees = fc.property(fc.noBias(parts), (each) => {
+      const { reduced } = compare(systemOf(each), 60_000) ?? {};
+      if (!reduced) return;
+      met.compared++;
+      if ([...reduced.steps].some(({ queued }) => queued.length > 0)) met.queued++;
+      if (reduced.witnesses.size > 0) met.violated++;
+    });
+    fc.assert(agrees, { seed: 1, numRuns: 200, endOnFailure: true });
+    expect(met.compared).toBeGreaterThan(80);
+    expect(met.queued).toBeGreaterThan(30);
+    expect(met.violated).toBeGreaterThan(5);
+  });
+});
