@@ -6,7 +6,8 @@ import { random } from './strategies/random.ts';
 import { stall } from './strategies/stall.ts';
 import type { Strategy } from './strategy.ts';
 
-const MIX = [bursts, bursts, bursts, bursts, pct, pct, stall, stall, random, pos];
+/** Weighted by the table of runs to find each race, in docs/performance.md. */
+const MIX = [bursts, bursts, bursts, bursts, pct, pct, pct, stall, stall, stall, stall, random, pos, latency];
 
 /** Lets each run's seed pick the strategy, since none is best for every race. */
 const portfolio: Strategy = (dice, terrain) => dice.pick(MIX)(dice, terrain);
