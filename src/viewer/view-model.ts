@@ -1,3 +1,4 @@
+import type { Choice } from '../kernel/choice.ts';
 import { OUTSIDE } from '../kernel/pending.ts';
 import { capacityOf } from '../placement/capacity.ts';
 import { capacityWithoutPlacement } from '../placement/limits.ts';
@@ -16,16 +17,27 @@ const LANE_ORDER = [OUTSIDE, 'api', 'conductor', 'scheduler', 'placement', 'data
 /** As many as the explanation tells of. */
 const MOST_RACES = 2;
 
-function processesOf({ events }: Trace): string[] {
+/** The process that takes each step. A request comes from outside, but is the API's step if the API acts on it. */
+function takersOf({ events, choices }: Trace): string[] {
+  const sentByApi = new Set(
+    events.filter((_, index) => choices[index]?.from?.startsWith('api/')).map(({ sentAt }) => sentAt),
+  );
+  return events.map(({ process }, index) =>
+    choices[index]?.kind === 'request' && sentByApi.has(index + 1) ? 'api' : process,
+  );
+}
+
+function inLaneOrder(takers: readonly string[]): string[] {
   const rank = (process: string): number => {
     const index = LANE_ORDER.indexOf(process.replace(/-\d+$/, ''));
     return index < 0 ? LANE_ORDER.length : index;
   };
   const { compare } = new Intl.Collator('en', { numeric: true });
-  return [...new Set(events.map(({ process }) => process))].sort((a, b) => rank(a) - rank(b) || compare(a, b));
+  return [...new Set(takers)].sort((a, b) => rank(a) - rank(b) || compare(a, b));
 }
 
-function detailOf({ says = [] }: TraceEvent): Detail {
+function detailOf({ says = [] }: TraceEvent, choice: Choice | undefined): Detail {
+  if (choice?.kind === 'request') return 'key';
   if (says.length === 0) return 'all';
   return says.some(({ weight }) => weight !== 'routine') ? 'key' : 'narrated';
 }
@@ -39,22 +51,33 @@ function findingsOf(trace: Trace): string[] {
     .map((paragraph) => paragraph.replace(/\n +/g, ' '));
 }
 
-function stepsOf({ events, choices }: Trace, processes: readonly string[], servers: ReadonlySet<string>): StepView[] {
-  const lanes = new Map(processes.map((process, lane) => [process, lane]));
+/** The servers that each thread works for: the one that it is named after, or else the first that it speaks of. */
+function subjectsOf({ events, choices }: Trace, servers: Iterable<string>): Map<string, readonly string[]> {
+  const subjects = new Map<string, readonly string[]>([...servers].map((server) => [server, [server]]));
+  for (const [index, { thread }] of choices.entries()) {
+    const about = events[index]?.about;
+    if (about && !subjects.has(thread)) subjects.set(thread, about);
+  }
+  return subjects;
+}
+
+function stepsOf(trace: Trace, lanes: readonly number[], servers: Iterable<string>): StepView[] {
+  const { events, choices } = trace;
+  const subjects = subjectsOf(trace, servers);
   return events.map((event, index) => {
     const { process, says = [], about = [], sentAt, ...rest } = event;
     const choice = choices[index];
-    const thread = choice && servers.has(choice.thread) ? [choice.thread] : [];
+    const subject = (choice && subjects.get(choice.thread)) ?? [];
     return {
       ...rest,
       number: index + 1,
-      lane: lanes.get(process) ?? 0,
+      lane: lanes[index] ?? 0,
       // Nobody sends a request or a fault: it only waits for the cloud to rest.
       ...(sentAt !== undefined && process !== OUTSIDE && { sentAt }),
-      detail: detailOf(event),
+      detail: detailOf(event, choice),
       action: choice ? printable(choiceText(choice)) : '',
       says: says.map(({ text }) => printable(text)),
-      about: [...new Set([...thread, ...about])],
+      about: about.length > 0 ? about : subject,
     };
   });
 }
@@ -63,8 +86,10 @@ export function viewModelOf(trace: Trace): ViewModel {
   const { scenario, violations, diagnosis, events } = trace;
   const topology = resolveTopology(scenario);
   const capacity = RELEASES[topology.release].era === 'zed' ? capacityOf : capacityWithoutPlacement;
-  const processes = processesOf(trace);
-  const steps = stepsOf(trace, processes, new Set(topology.servers.keys()));
+  const takers = takersOf(trace);
+  const processes = inLaneOrder(takers);
+  const lanes = takers.map((taker) => processes.indexOf(taker));
+  const steps = stepsOf(trace, lanes, topology.servers.keys());
   const races = diagnosis?.needsRace ? diagnosis.races.slice(0, MOST_RACES) : [];
   return {
     title: printable(scenario.name),
@@ -74,7 +99,7 @@ export function viewModelOf(trace: Trace): ViewModel {
     races: races.filter(({ first, second }) => Math.max(first, second) <= events.length),
     checked: trace.properties.length,
     finished: trace.finished,
-    opensAt: trace.opensAtEnd ? events.length : (violations[0]?.step ?? 1),
+    opensAt: trace.opensAtEnd ? events.length : (violations[0]?.step ?? Math.min(1, events.length)),
     lanes: processes.map(processName),
     servers: [...new Set(steps.flatMap(({ about }) => about))],
     capacities: [...topology.hosts].map(([name, host]) => [name, capacity(host)]),

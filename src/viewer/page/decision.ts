@@ -38,6 +38,7 @@ export function decisionPanel(state: State): HTMLElement {
   const panel = html('section', 'panel decision');
   state.watch(() => {
     const found = decisionsInForce(state);
+    panel.classList.toggle('just-made', found?.step === state.view.selected);
     const parts = found?.decisions.flatMap((decision) => {
       const { server, worker, considered, passed, rejected } = decision;
       const unlisted = considered - passed.length - rejected.length;

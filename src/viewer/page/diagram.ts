@@ -1,21 +1,23 @@
-import { button, figure, fill, html, svg } from './dom.ts';
+import { counted } from '../../report/words.ts';
+import { button, fill, html, svg } from './dom.ts';
 import { BRACKET_ROOM, drawing } from './drawing.ts';
 import type { StepView } from './model.ts';
-import type { Fold, Row } from './rows.ts';
-import { hueOf, isBystander, marks, run, stepAt } from './run.ts';
+import { type Fold, type Row, TWO_LINE_HEIGHT } from './rows.ts';
+import { hueOf, isBystander, marks, run, stepAt, textOf } from './run.ts';
 import type { State } from './state.ts';
 
 const NARROWEST_LANE = 18;
 const WIDEST_LANE = 76;
-/** Below this width, the lanes' names stand on end. */
-const LEVEL_NAMES = 54;
-const LANES_SHARE = 0.46;
+/** In narrower lanes the names alternate between two lines, and in still narrower ones they stand on end. */
+const ONE_LINE_OF_NAMES = 70;
+const LEVEL_NAMES = 38;
+const LANES_SHARE = 0.4;
 const NUMBER_WIDTH = 48;
 const OVERSCAN = 120;
 
 function stepRow(step: StepView, state: State): HTMLElement {
   const own = marks.get(step.number) ?? [];
-  const text = step.says.join('; ') || step.action;
+  const text = textOf(step);
   const words = html('span', `words ${step.detail}`, text);
   words.title = text;
   const badges = own.map((mark) => html('span', `badge ${mark.kind}`, mark.text));
@@ -33,7 +35,7 @@ function stepRow(step: StepView, state: State): HTMLElement {
 }
 
 function foldRow(fold: Fold, state: State): HTMLElement {
-  const toggle = button('', `${figure(fold.steps.length)} routine steps`, () => state.toggle(fold));
+  const toggle = button('', counted(fold.steps.length, 'routine step'), () => state.toggle(fold));
   toggle.ariaExpanded = String(fold.isOpen);
   const row = html('div', 'row fold', html('span', 'number'), html('span', 'text', toggle));
   row.classList.toggle(
@@ -86,7 +88,8 @@ export class Diagram {
       text: textWidth,
     };
     for (const [name, width] of Object.entries(widths)) style.setProperty(`--${name}-width`, `${width}px`);
-    this.#head.classList.toggle('upright', this.#laneWidth < LEVEL_NAMES);
+    const crowded = this.#laneWidth < LEVEL_NAMES ? 'upright' : 'staggered';
+    this.#head.dataset.names = this.#laneWidth < ONE_LINE_OF_NAMES ? crowded : 'level';
   }
 
   #reveal(): void {
@@ -97,7 +100,7 @@ export class Diagram {
     const offset = y - scroller.scrollTop;
     const margin = Math.min(60, height / 4);
     // After a jump, what led up to the step matters more than what follows it.
-    if (offset < -margin || offset > height + margin) scroller.scrollTop = y - height * 0.75;
+    if (offset < -margin || offset > height + margin) scroller.scrollTop = y - height * 0.85;
     else if (offset < margin) scroller.scrollTop = y - margin;
     else if (offset > height - margin) scroller.scrollTop = y - height + margin;
 
@@ -108,6 +111,7 @@ export class Diagram {
 
   #rowElement(row: Row): HTMLElement {
     const element = 'step' in row ? stepRow(row.step, this.#state) : foldRow(row, this.#state);
+    element.classList.toggle('tall', row.height === TWO_LINE_HEIGHT);
     element.style.top = `${row.top}px`;
     element.style.height = `${row.height}px`;
     return element;

@@ -1,30 +1,41 @@
 import { svg } from './dom.ts';
 import type { StepView } from './model.ts';
-import type { Layout } from './rows.ts';
+import type { Layout, Place } from './rows.ts';
 import { hueOf, isBystander, marks, run, stepAt } from './run.ts';
 
 /** The part of the diagram to draw, in pixels. */
-export interface Frame {
+interface Frame {
   readonly top: number;
   readonly bottom: number;
   readonly laneWidth: number;
 }
 
-interface Point {
+interface End {
   readonly x: number;
   readonly y: number;
+  readonly isFolded: boolean;
+}
+
+interface Message {
+  /** The step that receives it. */
+  readonly step: StepView;
+  readonly from: End;
+  readonly to: End;
 }
 
 /** Room on the left of the lanes for the brackets that join a race's two steps. */
 export const BRACKET_ROOM = 22;
 const DOT = 4;
 const HEAD = 7;
+const LONG_FLIGHT = 200;
+const MOST_LONG_FLIGHTS = 14;
 
-export function laneX(lane: number, laneWidth: number): number {
+function laneX(lane: number, laneWidth: number): number {
   return BRACKET_ROOM + (lane + 0.5) * laneWidth;
 }
 
-function arrow(from: Point, to: Point, gap: number, className: string): SVGElement {
+function arrow(from: End, to: End, className: string): SVGElement {
+  const gap = to.isFolded ? 0 : DOT + 2;
   // A process that waits for itself, on a lock or a timer, bows out of its lane.
   const via = from.x === to.x ? { x: to.x + 20, y: Math.max((from.y + to.y) / 2, to.y - 40) } : from;
   const angle = Math.atan2(to.y - via.y, to.x - via.x);
@@ -35,6 +46,7 @@ function arrow(from: Point, to: Point, gap: number, className: string): SVGEleme
     svg('path', { class: 'shaft', d: `M${from.x} ${from.y}Q${via.x} ${via.y} ${before(gap + HEAD - 1)}` }),
     svg('path', { class: 'head', d: `M${before(gap)}L${before(gap + HEAD, 3)}L${before(gap + HEAD, -3)}Z` }),
   );
+  if (from.isFolded) group.append(svg('circle', { class: 'tail', cx: from.x, cy: from.y, r: 1.8 }));
   return group;
 }
 
@@ -52,29 +64,51 @@ function brackets({ places }: Layout): SVGElement[] {
   });
 }
 
-/** The lanes, and the dots and arrows that reach into the frame. */
-export function drawing(layout: Layout, selected: number, { top, bottom, laneWidth }: Frame): SVGElement[] {
-  const lanes = run.lanes.map((_, lane) =>
-    svg('path', { class: 'lane', d: `M${laneX(lane, laneWidth)} ${top}V${bottom}` }),
-  );
-  const arrows: SVGElement[] = [];
-  const dots: SVGElement[] = [];
-  const isNear = (y: number): boolean => y >= top && y <= bottom;
-  for (const step of run.steps) {
-    const place = layout.places.get(step.number);
-    if (!place || place.y < top) continue;
-    const isShown = 'step' in place.row;
-    const to = { x: laneX(step.lane, laneWidth), y: place.y };
-    if (isShown && isNear(to.y)) {
-      const r = marks.has(step.number) || step.number === selected ? DOT + 1.5 : DOT;
-      dots.push(svg('circle', { class: `dot ${classesOf(step, selected)}`, cx: to.x, cy: to.y, r }));
-    }
+/** Those that reach into the frame. One that is sent and received within a fold is folded with it. */
+function messagesIn({ places }: Layout, { top, bottom, laneWidth }: Frame): Message[] {
+  const pointOf = (step: StepView, { y, row }: Place): End => ({
+    x: laneX(step.lane, laneWidth),
+    y,
+    isFolded: !('step' in row),
+  });
+  return run.steps.flatMap((step) => {
     const sender = stepAt(step.sentAt);
-    const origin = sender && layout.places.get(sender.number);
-    // What is sent and received within one fold is folded with it.
-    if (!sender || !origin || origin.row === place.row || origin.y > bottom) continue;
-    const from = { x: laneX(sender.lane, laneWidth), y: origin.y };
-    arrows.push(arrow(from, to, isShown ? DOT + 2 : 0, `${classesOf(step, selected)}${isShown ? '' : ' folded'}`));
-  }
-  return [...lanes, ...brackets(layout), ...arrows, ...dots];
+    const start = sender && places.get(sender.number);
+    const end = places.get(step.number);
+    if (!sender || !start || !end || start.row === end.row || start.y > bottom || end.y < top) return [];
+    return { step, from: pointOf(sender, start), to: pointOf(step, end) };
+  });
+}
+
+function arrows(layout: Layout, selected: number, frame: Frame): SVGElement[] {
+  const messages = messagesIn(layout, frame);
+  const server = stepAt(selected)?.about[0];
+  const onlyPasses = ({ from, to }: Message): boolean => from.y < frame.top && to.y > frame.bottom;
+  // In a crowd, the selected server's messages and the marked ones stand out, and the others recede.
+  const isCrowded = messages.filter(({ from, to }) => to.y - from.y > LONG_FLIGHT).length > MOST_LONG_FLIGHTS;
+  return messages.flatMap((message) => {
+    const { step, from, to } = message;
+    const standsOut =
+      step.number === selected || marks.has(step.number) || (server !== undefined && step.about.includes(server));
+    const recedes = isCrowded && !standsOut;
+    if (recedes && onlyPasses(message)) return [];
+    return arrow(from, to, `${classesOf(step, selected)}${to.isFolded ? ' folded' : ''}${recedes ? ' crowd' : ''}`);
+  });
+}
+
+function dots({ rows }: Layout, selected: number, { top, bottom, laneWidth }: Frame): SVGElement[] {
+  return rows.flatMap((row) => {
+    const cy = row.top + row.height / 2;
+    if (!('step' in row) || cy < top || cy > bottom) return [];
+    const { step } = row;
+    const r = marks.has(step.number) || step.number === selected ? DOT + 1.5 : DOT;
+    return svg('circle', { class: `dot ${classesOf(step, selected)}`, cx: laneX(step.lane, laneWidth), cy, r });
+  });
+}
+
+export function drawing(layout: Layout, selected: number, frame: Frame): SVGElement[] {
+  const lanes = run.lanes.map((_, lane) =>
+    svg('path', { class: 'lane', d: `M${laneX(lane, frame.laneWidth)} ${frame.top}V${frame.bottom}` }),
+  );
+  return [...lanes, ...brackets(layout), ...arrows(layout, selected, frame), ...dots(layout, selected, frame)];
 }

@@ -8,6 +8,7 @@ type Host = NonNullable<StepView['hosts']>[number];
 
 interface Listing<Item> {
   readonly title: string;
+  readonly note?: string;
   readonly columns: readonly string[];
   changes(step: StepView): readonly Item[] | undefined;
   cells(item: Item): Child[];
@@ -48,7 +49,7 @@ function listingPanel<Item extends { readonly name: string }>(state: State, list
     const label = showsAll ? `Show the ${MOST_ROWS} that changed last` : `Show all ${figure(latest.size)}`;
     fill(
       panel,
-      html('h2', '', listing.title),
+      html('h2', '', listing.title, listing.note && html('small', '', listing.note)),
       rows.length > 0 ? html('table', '', head, ...rows) : html('p', 'quiet', 'None yet.'),
       latest.size > MOST_ROWS && button('link', label, toggle),
     );
@@ -83,6 +84,7 @@ function gauge(used: number, capacity: number): HTMLElement {
 export function hostsPanel(state: State): HTMLElement {
   return listingPanel<Host>(state, {
     title: 'Hosts',
+    note: 'accounted for / capacity',
     columns: ['host', 'vCPUs', 'RAM, GB', 'disk, GB', 'guests'],
     changes: ({ hosts }) => hosts,
     cells: ({ name, allocated, guests, failed_builds }) => [

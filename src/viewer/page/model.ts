@@ -14,7 +14,7 @@ export interface StepView extends Omit<TraceEvent, 'process' | 'says' | 'about'>
   readonly action: string;
   /** What came of it. */
   readonly says: readonly string[];
-  /** The server it works for, then the others it speaks of. */
+  /** The servers that it speaks of, or else those that its thread works for. */
   readonly about: readonly string[];
 }
 

@@ -1,9 +1,13 @@
 import type { Detail, StepView } from './model.ts';
-import { marks, run } from './run.ts';
+import { marks, run, textOf } from './run.ts';
 
 export const DETAILS: readonly Detail[] = ['key', 'narrated', 'all'];
-const STEP_HEIGHT = 26;
-const FOLD_HEIGHT = 18;
+const STEP_HEIGHT = 24;
+export const TWO_LINE_HEIGHT = 38;
+const FOLD_HEIGHT = 17;
+/** Characters that fit on a line, roughly. Rows out of sight cannot be measured. */
+const LINE_LENGTH = 72;
+const BADGE_LENGTH = 30;
 
 export interface Fold {
   readonly first: number;
@@ -21,20 +25,30 @@ export interface View {
   readonly opened: ReadonlySet<number>;
 }
 
+export interface Place {
+  readonly y: number;
+  readonly row: Row;
+}
+
 export interface Layout {
   readonly rows: readonly Row[];
   readonly height: number;
   /** By step. One that is folded lies within its fold, and one that is filtered out has no place. */
-  readonly places: ReadonlyMap<number, { readonly y: number; readonly row: Row }>;
+  readonly places: ReadonlyMap<number, Place>;
 }
 
 export function passesFilter(step: StepView, { server, selected }: View): boolean {
   return server === undefined || step.about.includes(server) || marks.has(step.number) || step.number === selected;
 }
 
+function heightOf(step: StepView): number {
+  const length = textOf(step).length + BADGE_LENGTH * (marks.get(step.number)?.length ?? 0);
+  return length > LINE_LENGTH ? TWO_LINE_HEIGHT : STEP_HEIGHT;
+}
+
 export function layOut(view: View): Layout {
   const rows: Row[] = [];
-  const places = new Map<number, { y: number; row: Row }>();
+  const places = new Map<number, Place>();
   let top = 0;
   const add = (row: Row, held: readonly StepView[]): void => {
     rows.push(row);
@@ -43,12 +57,12 @@ export function layOut(view: View): Layout {
     }
     top += row.height;
   };
-  const addStep = (step: StepView): void => add({ top, height: STEP_HEIGHT, step }, [step]);
+  const addStep = (step: StepView): void => add({ top, height: heightOf(step), step }, [step]);
   const addRoutine = (steps: readonly StepView[]): void => {
-    const first = steps[0]?.number ?? 0;
-    // Folding a single step would save no room.
-    const isOpen = steps.length < 2 || view.opened.has(first) || steps.some(({ number }) => number === view.selected);
-    if (steps.length > 1) add({ top, height: FOLD_HEIGHT, first, steps, isOpen }, isOpen ? [] : steps);
+    const first = steps[0]?.number;
+    if (first === undefined) return;
+    const isOpen = view.opened.has(first) || steps.some(({ number }) => number === view.selected);
+    add({ top, height: FOLD_HEIGHT, first, steps, isOpen }, isOpen ? [] : steps);
     if (isOpen) steps.forEach(addStep);
   };
 

@@ -38,6 +38,10 @@ export function stepAt(number: number | undefined): StepView | undefined {
   return number === undefined ? undefined : run.steps[number - 1];
 }
 
+export function textOf({ says, action }: StepView): string {
+  return says.join('; ') || action;
+}
+
 /** Whether the violation would have happened without this step. */
 export function isBystander(step: StepView): boolean {
   return run.violations.length > 0 && !step.causal && !marks.has(step.number);

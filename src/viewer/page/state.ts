@@ -18,7 +18,7 @@ export class State {
   }
 
   select(step: number): void {
-    this.#change({ selected: Math.max(1, Math.min(step, run.steps.length)) });
+    this.#change({ selected: Math.min(Math.max(1, step), run.steps.length) });
   }
 
   /** To the next step that passes the filter, folded or not. */

@@ -1,3 +1,4 @@
+import { counted } from '../../report/words.ts';
 import { button, type Child, figure, fill, html } from './dom.ts';
 import { run, stepAt } from './run.ts';
 import type { State } from './state.ts';
@@ -16,13 +17,13 @@ function enriched(text: string, state: State): Child[] {
 
 function paragraph(text: string, state: State): HTMLElement {
   const [, label, rest = text] = /^([^:.]+): (.*)$/.exec(text) ?? [];
-  return html('p', '', label && html('b', '', `${label} `), ...enriched(rest, state));
+  return html('p', '', label && html('b', '', `${label}: `), ...enriched(rest, state));
 }
 
 export function headline(state: State): HTMLElement {
   const [violation] = run.violations;
   if (!violation) {
-    const checked = `${figure(run.checked)} ${run.checked === 1 ? 'property' : 'properties'} checked`;
+    const checked = `${counted(run.checked, 'property', 'properties')} checked`;
     const text = `${checked}, ${run.finished ? 'to the end of the run' : 'and the run is not over'}`;
     return html('h1', '', html('span', 'verdict holds', 'no violation'), text);
   }
