@@ -21,6 +21,9 @@ const ZED_DEFAULTS: Settings = {
     max_concurrent_builds: 10,
     default_availability_zone: 'nova',
     rpc_response_timeout: 60,
+    update_resources_interval: 0,
+    report_interval: 10,
+    service_down_time: 60,
   },
   scheduler: { max_attempts: 3, workers: 2, max_placement_results: 1000 },
   filter_scheduler: {

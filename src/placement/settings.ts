@@ -33,6 +33,12 @@ export interface Settings {
     readonly default_availability_zone: string;
     /** In seconds. */
     readonly rpc_response_timeout: number;
+    /** Seconds between a host's audits, in timed runs. 0 means 60, and a negative value means never. */
+    readonly update_resources_interval: number;
+    /** Seconds between a host's heartbeats, in timed runs. */
+    readonly report_interval: number;
+    /** Seconds without a heartbeat after which a host counts as down, in timed runs. */
+    readonly service_down_time: number;
   };
   readonly scheduler: {
     readonly max_attempts: number;

@@ -1,7 +1,7 @@
 import type { Quirks } from './quirks.ts';
 import type { ReleaseName } from './releases.ts';
 import type { Settings } from './settings.ts';
-import type { Aggregate, Flavor, HostTraits, Policy, SchedulerHints } from './views.ts';
+import type { Aggregate, Flavor, HostTraits, Policy, Resources, SchedulerHints } from './views.ts';
 
 export type SpawnBehaviour = 'ok' | 'fail' | 'fail_dirty';
 
@@ -14,6 +14,8 @@ export interface Host extends HostTraits {
   /** Whether the service starts out disabled. */
   readonly disabled: boolean;
   readonly spawn: SpawnBehaviour;
+  /** Allocations in Placement that no server owns. */
+  readonly leaked: Resources;
 }
 
 export interface Group {

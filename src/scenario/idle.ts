@@ -60,6 +60,9 @@ function* idleWithoutPlacement(cloud: Cloud): Generator<Warning> {
   if (cloud.hosts.some((host) => host.reserved_host_cpus)) {
     yield [['hosts'], noEffect("a host's reserved_host_cpus", cloud)];
   }
+  if (cloud.hosts.some(({ leaked = {} }) => Object.values(leaked).some(Boolean))) {
+    yield [['hosts'], noEffect("a host's leaked", cloud)];
+  }
   for (const [name, { metadata = {} }] of Object.entries(cloud.aggregates)) {
     if (!setsMultiplier([{ name, metadata }])) continue;
     yield [['aggregates', name, 'metadata'], noEffect(`the weight multiplier of aggregate ${quoted(name)}`, cloud)];

@@ -32,14 +32,14 @@ export const OTHER_OPTIONS: Readonly<Record<keyof Settings, readonly string[]>> 
     network_allocate_retries non_inheritable_image_properties osapi_compute_listen osapi_compute_listen_port
     osapi_compute_unique_server_name_scope osapi_compute_workers password_length periodic_enable periodic_fuzzy_delay
     pointer_model preallocate_images publish_errors pybasedir rate_limit_burst rate_limit_except_level
-    rate_limit_interval reboot_timeout reclaim_instance_interval record reimage_timeout_per_gb report_interval
+    rate_limit_interval reboot_timeout reclaim_instance_interval record reimage_timeout_per_gb
     rescue_timeout reserved_huge_pages resize_confirm_window resize_fs_using_block_device
     resume_guests_state_on_host_boot rootwrap_config rpc_backend rpc_conn_pool_size rpc_ping_enabled
     run_external_periodic_tasks running_deleted_instance_action running_deleted_instance_poll_interval
-    running_deleted_instance_timeout scheduler_instance_sync_interval service_down_time servicegroup_driver
+    running_deleted_instance_timeout scheduler_instance_sync_interval servicegroup_driver
     shelved_offload_time shelved_poll_interval shutdown_timeout source_is_ipv6 ssl_only state_path
     sync_power_state_interval sync_power_state_pool_size syslog_log_facility tempdir timeout_nbd transport_url
-    update_resources_interval use_cow_images use_eventlog use_journal use_json use_neutron use_rootwrap_daemon
+    use_cow_images use_eventlog use_journal use_json use_neutron use_rootwrap_daemon
     use_stderr use_syslog vcpu_pin_set verbose vif_plugging_is_fatal vif_plugging_timeout virt_mkfs
     volume_usage_poll_interval watch_log_file web`),
   scheduler: words(`

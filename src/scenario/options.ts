@@ -22,6 +22,9 @@ export const OPTIONS: {
     max_concurrent_builds: integer(0),
     default_availability_zone: name,
     rpc_response_timeout: integer(1),
+    update_resources_interval: integer(Number.MIN_SAFE_INTEGER),
+    report_interval: integer(0),
+    service_down_time: integer(1),
   },
   scheduler: { max_attempts: integer(1), workers: integer(0, LIMITS.workers), max_placement_results: integer(1) },
   filter_scheduler: {

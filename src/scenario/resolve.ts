@@ -3,7 +3,7 @@ import type { Settings } from '../placement/settings.ts';
 import type { Group, Host, Server, Topology } from '../placement/topology.ts';
 import type { Aggregate } from '../placement/views.ts';
 import { parseDurationMs } from './duration.ts';
-import { acting, actsIn, groupActsIn, lacksClass } from './eras.ts';
+import { acting, actsIn, groupActsIn, hasPlacement, lacksClass } from './eras.ts';
 import { InputError } from './errors.ts';
 import { ALL_WEIGHERS } from './nova-names.ts';
 import { quoted } from './printable.ts';
@@ -100,6 +100,7 @@ function hostOf(
     disabled: entry.disabled ?? false,
     up: entry.up ?? true,
     spawn: entry.spawn ?? 'ok',
+    leaked: { VCPU: 0, MEMORY_MB: 0, DISK_GB: 0, ...(hasPlacement(release) && entry.leaked) },
     supported_instances: entry.supported_instances ?? [['x86_64', 'kvm', 'hvm']],
     hypervisor_type: entry.hypervisor_type ?? 'QEMU',
     hypervisor_version: entry.hypervisor_version ?? 7_002_000,

@@ -59,6 +59,11 @@ const host = fields('host key', {
   disabled: flag.optional(),
   up: flag.optional(),
   spawn: oneOf('spawn behaviour', ['ok', 'fail', 'fail_dirty']).optional(),
+  leaked: fields('resource class', {
+    VCPU: sizeOrZero.optional(),
+    MEMORY_MB: sizeOrZero.optional(),
+    DISK_GB: sizeOrZero.optional(),
+  }).optional(),
   supported_instances: list(list(text)).optional(),
   hypervisor_type: text.optional(),
   hypervisor_version: integer(0).optional(),

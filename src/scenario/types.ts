@@ -2,7 +2,7 @@ import type { Quirks } from '../placement/quirks.ts';
 import type { ReleaseName } from '../placement/releases.ts';
 import type { Settings } from '../placement/settings.ts';
 import type { SpawnBehaviour } from '../placement/topology.ts';
-import type { HostTraits, Policy, SchedulerHints } from '../placement/views.ts';
+import type { HostTraits, Policy, Resources, SchedulerHints } from '../placement/views.ts';
 
 export interface HostEntry extends Partial<Omit<HostTraits, 'aggregates'>> {
   readonly name: string;
@@ -15,6 +15,8 @@ export interface HostEntry extends Partial<Omit<HostTraits, 'aggregates'>> {
   readonly availability_zone?: string;
   readonly disabled?: boolean;
   readonly spawn?: SpawnBehaviour;
+  /** Allocations in Placement that no server owns. */
+  readonly leaked?: Partial<Resources>;
 }
 
 export interface FlavorEntry {
