@@ -10,6 +10,13 @@ interface Entry {
   readonly low: number;
 }
 
+const NONE: readonly never[] = [];
+
+/** A search on the table mostly waits for memory, so steps share what lists they can. */
+function orNone<Item>(items: readonly Item[]): readonly Item[] {
+  return items.length > 0 ? items : NONE;
+}
+
 /** The values seen in one key, or all pending items. */
 class Pool {
   readonly #byText = new Map<string, Entry>();
@@ -41,6 +48,7 @@ class Pool {
 export class Interner {
   readonly #items = new Pool('');
   readonly #pools = new Map<Key, Pool>();
+  readonly #keyLists = new Map<string, readonly Key[]>();
 
   /** The same step with shared values, and with its change to the fingerprint worked out. */
   internStep(step: Step, taken: Pending, before: Cells): Step {
@@ -60,7 +68,28 @@ export class Interner {
       return count(pool.intern(step.values[index]), 1);
     });
     const queued = step.queued.map((grant) => this.#items.intern(grant).value as Pending);
-    return { ...step, values, sent, queued, deltaHigh, deltaLow };
+    return {
+      reads: this.#keyList(step.reads),
+      writes: this.#keyList(step.writes),
+      values,
+      modelReads: step.modelReads,
+      modelWrites: step.modelWrites,
+      sent: orNone(sent),
+      queued: orNone(queued),
+      facts: orNone(step.facts),
+      violations: orNone(step.violations),
+      deltaHigh,
+      deltaLow,
+      searchOwner: undefined,
+      searchTag: 0,
+    };
+  }
+
+  #keyList(keys: readonly Key[]): readonly Key[] {
+    const text = keys.map(({ id }) => id).join();
+    const known = this.#keyLists.get(text);
+    if (!known) this.#keyLists.set(text, keys);
+    return known ?? keys;
   }
 
   #poolOf(key: Key): Pool {

@@ -1,5 +1,6 @@
 import type { AnyActorScope, AnyMachineSnapshot, AnyStateMachine, EventObject } from 'xstate';
 import type { Effect } from './effects.ts';
+import { asFlat } from './flat-machine.ts';
 import type { Footprint } from './footprint.ts';
 import type { Key } from './keys.ts';
 import { type Birth, type Lock, Table } from './model.ts';
@@ -53,13 +54,15 @@ function collect(compute: () => AnyMachineSnapshot): Transition {
 }
 
 export function initialTransition(machine: AnyStateMachine, birth: Birth<unknown, unknown>): Transition {
-  return collect(() => machine.getInitialSnapshot(scope, birth));
+  return asFlat(machine)?.start(birth) ?? collect(() => machine.getInitialSnapshot(scope, birth));
 }
 
 /** Machines as pure transitions, and locks as cells of the world. */
 export const pureMachinery: Machinery = {
   start: (_key, machine, birth) => initialTransition(machine, birth),
-  advance: (_key, snapshot, event) => collect(() => snapshot.machine.transition(snapshot, event, scope)),
+  advance: (_key, snapshot, event) =>
+    asFlat(snapshot.machine)?.advance(snapshot, event) ??
+    collect(() => snapshot.machine.transition(snapshot, event, scope)),
 
   acquire(footprint, process, lock, grant) {
     if (lock.slots === null) return grant;

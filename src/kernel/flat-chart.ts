@@ -1,0 +1,140 @@
+import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition, EventObject } from 'xstate';
+import type { Effect } from './effects.ts';
+
+/** What guards and actions are given. */
+export interface Args {
+  readonly context: object;
+  readonly event: EventObject;
+}
+
+/** An `assign` or an `emit`. It returns the context after it. */
+type Action = (args: Args, effects: Effect[]) => object;
+
+/** A transition as it is taken from one leaf state. */
+export interface Edge {
+  readonly guard: ((args: Args) => boolean) | undefined;
+  /** Those of the exits, the transition and the entries, in order. */
+  readonly actions: readonly Action[];
+  readonly target: AnyStateNode;
+}
+
+/** In each list, a state's own edges come before those of its ancestors. */
+export interface Edges {
+  readonly on: ReadonlyMap<string, readonly Edge[]>;
+  readonly otherwise: readonly Edge[];
+  readonly always: readonly Edge[];
+}
+
+export interface FlatChart {
+  readonly first: Edge;
+  readonly leaves: ReadonlyMap<AnyStateNode, Edges>;
+}
+
+class Unsupported extends Error {}
+
+function need(isSupported: unknown): asserts isSupported {
+  if (!isSupported) throw new Unsupported();
+}
+
+function valueFor(given: unknown, args: Args, params?: unknown): unknown {
+  return typeof given === 'function' ? given(args, params) : given;
+}
+
+/** An action or guard is written as a function, a name, or a name with constant parameters. */
+function lookUp(named: Readonly<Record<string, unknown>>, given: unknown): { found: object; params: unknown } {
+  const { type, params } = (typeof given === 'object' ? given : { type: given }) as { type: unknown; params?: unknown };
+  const found = typeof type === 'string' ? named[type] : type;
+  need(typeof found === 'function' && typeof params !== 'function');
+  return { found, params };
+}
+
+function actionOf(machine: AnyStateMachine, given: unknown): Action {
+  const { found, params } = lookUp(machine.implementations.actions, given);
+  const { type, assignment, event } = found as { type?: string; assignment?: object; event?: unknown };
+  if (type === 'xstate.emit') {
+    return (args, effects) => {
+      effects.push(valueFor(event, args, params) as Effect);
+      return args.context;
+    };
+  }
+  need(type === 'xstate.assign' && assignment);
+  if (typeof assignment === 'function') return (args) => ({ ...args.context, ...assignment(args, params) });
+  const fields = Object.entries(assignment);
+  return (args) => {
+    const context: Record<string, unknown> = { ...args.context };
+    for (const [name, value] of fields) context[name] = valueFor(value, args, params);
+    return context;
+  };
+}
+
+function guardOf(machine: AnyStateMachine, given: unknown): Edge['guard'] {
+  if (given === undefined) return undefined;
+  const { found, params } = lookUp(machine.implementations.guards, given);
+  need(!('check' in found));
+  return (args) => valueFor(found, args, params) as boolean;
+}
+
+/** The node and its ancestors, innermost first, up to but without `top`. */
+function lineage(node: AnyStateNode | undefined, top?: AnyStateNode): AnyStateNode[] {
+  return node === undefined || node === top ? [] : [node, ...lineage(node.parent, top)];
+}
+
+/** Follows initial states down to a leaf. */
+function descend(node: AnyStateNode, actions: readonly unknown[]): Omit<Edge, 'guard'> {
+  if (node.type !== 'compound') return { target: node, actions: actions.map((each) => actionOf(node.machine, each)) };
+  const [child] = node.initial.target;
+  need(child?.parent === node);
+  return descend(child, [...actions, ...node.initial.actions, ...child.entry]);
+}
+
+function edgeOf(leaf: AnyStateNode, { source, target, guard, actions, reenter }: AnyTransitionDefinition): Edge {
+  const [to, another] = target ?? [];
+  if (!to) return { guard: guardOf(leaf.machine, guard), ...descend(leaf, actions) };
+  const isInside = !reenter && lineage(to).includes(source);
+  const domain = isInside ? source : lineage(source.parent).find((node) => lineage(to.parent).includes(node));
+  need(domain && !another);
+  const exits = lineage(leaf, domain).flatMap((node) => node.exit);
+  const entered = lineage(to, domain).reverse();
+  // Whether XState runs an initial transition's actions on a state that was never left is not worth mirroring.
+  need(to !== domain || to === leaf);
+  const entries = entered.flatMap((node) => node.entry);
+  return { guard: guardOf(leaf.machine, guard), ...descend(to, [...exits, ...actions, ...entries]) };
+}
+
+function edgesOf(leaf: AnyStateNode): Edges {
+  const owners = lineage(leaf);
+  const gather = (listed: (owner: AnyStateNode) => readonly AnyTransitionDefinition[] | undefined): Edge[] =>
+    owners.flatMap((owner) => (listed(owner) ?? []).map((each) => edgeOf(leaf, each)));
+  const matching = (type: string): Edge[] =>
+    gather(({ transitions }) => [...(transitions.get(type) ?? []), ...(transitions.get('*') ?? [])]);
+  const types = owners.flatMap(({ transitions }) => [...transitions.keys()]).filter((type) => type !== '*');
+  need(types.every((type) => !type.includes('*')));
+  return {
+    on: new Map(types.map((type) => [type, matching(type)])),
+    otherwise: gather(({ transitions }) => transitions.get('*')),
+    always: gather(({ always }) => always),
+  };
+}
+
+function leavesUnder(node: AnyStateNode): AnyStateNode[] {
+  const { root } = node.machine;
+  need(node.invoke.length + node.after.length === 0 && node.output === undefined);
+  if (node.type === 'compound') return Object.values(node.states).flatMap(leavesUnder);
+  need(node.type === 'atomic' || (node.type === 'final' && node.parent === root && node.exit.length === 0));
+  return [node];
+}
+
+/**
+ * Works out each transition's exits and entries in advance. It gives `null` for a machine with parallel, history or
+ * nested final states, composed guards, or any action but `assign` and `emit`.
+ */
+export function flatten({ root }: AnyStateMachine): FlatChart | null {
+  try {
+    need(root.type === 'compound' && root.exit.length === 0);
+    const leaves = new Map(leavesUnder(root).map((leaf) => [leaf, edgesOf(leaf)]));
+    return { first: { guard: undefined, ...descend(root, root.entry) }, leaves };
+  } catch (error) {
+    if (error instanceof Unsupported) return null;
+    throw error;
+  }
+}
