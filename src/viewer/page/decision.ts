@@ -5,9 +5,11 @@ import type { State } from './state.ts';
 import { stepLink } from './story.ts';
 
 /** The selected step's own decisions, or else the last for the server in question. */
-function decisionsInForce({ view }: State): { step: number; decisions: readonly Decision[] } | undefined {
+function decisionsInForce(
+  { view }: State,
+  server: string | undefined,
+): { step: number; decisions: readonly Decision[] } | undefined {
   const selected = stepAt(view.selected);
-  const server = view.server ?? selected?.about[0];
   for (const step of run.steps.slice(0, view.selected).reverse()) {
     const takesAll = server === undefined || (step === selected && view.server === undefined);
     const decisions = step.decisions?.filter((decision) => takesAll || decision.server === server) ?? [];
@@ -37,7 +39,9 @@ function verdictTable({ passed, rejected }: Decision): HTMLElement {
 export function decisionPanel(state: State): HTMLElement {
   const panel = html('section', 'panel decision');
   state.watch(() => {
-    const found = decisionsInForce(state);
+    const subject = state.view.server ?? stepAt(state.view.selected)?.about[0];
+    const found = decisionsInForce(state, subject);
+    const none = `No hosts have been ranked ${subject === undefined ? '' : `for ${subject} `}yet.`;
     panel.classList.toggle('just-made', found?.step === state.view.selected);
     const parts = found?.decisions.flatMap((decision) => {
       const { server, worker, considered, passed, rejected } = decision;
@@ -48,7 +52,7 @@ export function decisionPanel(state: State): HTMLElement {
         unlisted > 0 && html('p', 'quiet', `and ${figure(unlisted)} more`),
       ];
     });
-    fill(panel, html('h2', '', 'Decision'), ...(parts ?? [html('p', 'quiet', 'No hosts have been ranked yet.')]));
+    fill(panel, html('h2', '', 'Decision'), ...(parts ?? [html('p', 'quiet', none)]));
   });
   return panel;
 }
