@@ -23,6 +23,11 @@ export function demandOf(env: Deployment, servers: readonly string[]): Resources
   return servers.reduce((sum, server) => addResources(sum, resourcesOf(serverOf(env, server).flavor)), NO_RESOURCES);
 }
 
+/** What the books hold for a host, allocations that no server owns included. */
+export function allocatedOn(view: CloudView, host: string): Resources {
+  return addResources(demandOf(view.env, accountedOn(view, host)), hostOf(view.env, host).leaked);
+}
+
 /** Whether an audit counts a row that names its host. */
 export function auditCounts(view: CloudView, host: string, server: string, state: unknown): boolean {
   const policy = view.env.quirks.error_servers;

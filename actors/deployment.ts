@@ -16,6 +16,8 @@ export interface Deployment extends Topology {
    * that requests which share nothing else stay independent.
    */
   readonly canReach: { readonly quota: boolean; readonly memberQuota: boolean; readonly buildSlots: boolean };
+  /** Only a simulation lets hosts die. Otherwise no step needs to ask whether one has. */
+  readonly hostsCanCrash: boolean;
   /** A plugin may look at the servers on a host whatever the request is. */
   readonly pluginsRankHosts: boolean;
   /** Keeps these constants out of fingerprints and inspectors. */

@@ -72,6 +72,7 @@ export type CloudFact =
   | { readonly type: 'audited'; readonly host: string; readonly counted: readonly string[] }
   | { readonly type: 'cacheUpdated'; readonly worker: string; readonly host: string; readonly trusted: boolean }
   | { readonly type: 'statusSet'; readonly host: string; readonly disabled: boolean }
+  | { readonly type: 'crashed' | 'expired'; readonly host: string }
   | { readonly type: 'restarted'; readonly service: string }
   | { readonly type: 'driverSet'; readonly host: string; readonly broken: boolean };
 

@@ -147,6 +147,7 @@ export interface Sighting {
   /** The row's `updated_at`, as a count of the writes that advanced it. */
   readonly updatedAt: number;
   readonly disabled: boolean;
+  readonly expired: boolean;
   /** `null` leaves it to the worker's cache. */
   readonly instances: readonly string[] | null;
 }

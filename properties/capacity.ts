@@ -1,23 +1,34 @@
 import { accountedOn, capacityFor, demandOf, guestsOn } from '../actors/accounting.ts';
-import type { CloudView } from '../actors/deployment.ts';
+import { type CloudView, hostOf } from '../actors/deployment.ts';
 import { including } from '../actors/names.ts';
 import { HYPERVISOR, PROVIDER, TRACKER } from '../actors/roles.ts';
 import { Table } from '../src/kernel/model.ts';
-import { RESOURCE_CLASSES } from '../src/placement/capacity.ts';
+import { addResources, NO_RESOURCES, RESOURCE_CLASSES } from '../src/placement/capacity.ts';
 import type { Resources } from '../src/placement/views.ts';
 import { firstViolation, type Property } from './property.ts';
 
 /** Sums the flavors anew, so that a mistake in a running total cannot hide itself. */
-export function overfilled({ env }: CloudView, host: string, servers: readonly string[]): (keyof Resources)[] {
-  const used = demandOf(env, servers);
+export function overfilled(
+  { env }: CloudView,
+  host: string,
+  servers: readonly string[],
+  besides = NO_RESOURCES,
+): (keyof Resources)[] {
+  const used = addResources(demandOf(env, servers), besides);
   const limit = capacityFor(env, host);
   return RESOURCE_CLASSES.filter((resource) => used[resource] > Math.max(limit[resource], 0));
 }
 
-function excess(view: CloudView, host: string, holders: string, servers: readonly string[]): string | undefined {
-  const [over] = overfilled(view, host, servers);
+function excess(
+  view: CloudView,
+  host: string,
+  holders: string,
+  servers: readonly string[],
+  besides = NO_RESOURCES,
+): string | undefined {
+  const [over] = overfilled(view, host, servers, besides);
   if (!over) return undefined;
-  const amounts = `${demandOf(view.env, servers)[over]} ${over} of ${capacityFor(view.env, host)[over]}`;
+  const amounts = `${demandOf(view.env, servers)[over] + besides[over]} ${over} of ${capacityFor(view.env, host)[over]}`;
   return `the ${holders} on ${host} (${servers.join(', ')}) take ${amounts}`;
 }
 
@@ -25,7 +36,13 @@ const checkGuests = (view: CloudView, host: string): string | undefined =>
   excess(view, host, 'guests', guestsOn(view, host));
 
 const checkBooks = (view: CloudView, host: string): string | undefined =>
-  excess(view, host, view.env.hasPlacement ? 'allocations' : 'claims', accountedOn(view, host));
+  excess(
+    view,
+    host,
+    view.env.hasPlacement ? 'allocations' : 'claims',
+    accountedOn(view, host),
+    hostOf(view.env, host).leaked,
+  );
 
 export const capacity: Property = {
   name: 'capacity',

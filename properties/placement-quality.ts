@@ -1,4 +1,5 @@
 import { guestsOn } from '../actors/accounting.ts';
+import { hasExpired } from '../actors/compute/liveness.ts';
 import { DISABLED, HOST_OF, MEMBERS, SERVERS_ON } from '../actors/database/tables.ts';
 import { type CloudStore, type CloudView, serverOf } from '../actors/deployment.ts';
 import type { CloudFact } from '../actors/facts.ts';
@@ -32,7 +33,11 @@ function suitableHosts(view: CloudView, name: string): string[] {
     .map((host) => {
       const flavors = excluding(guestsOn(view, host.name), name).map((guest) => serverOf(env, guest).flavor);
       const usage = nodeUsage(host, flavors, 0, 0);
-      return hostView(host, usage, false, excluding(view.get(SERVERS_ON, host.name), name));
+      return hostView(
+        host,
+        { usage, disabled: false, expired: hasExpired(view, host.name) },
+        excluding(view.get(SERVERS_ON, host.name), name),
+      );
     });
   const group = server.group ? { members: view.get(MEMBERS, server.group.name), hosts: peerHosts(view, name) } : null;
   const request = { ...requestView(server, group), force_hosts: [] };

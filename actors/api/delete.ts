@@ -1,4 +1,4 @@
-import { type AnyStateMachine, emit, setup } from 'xstate';
+import { type AnyStateMachine, assign, emit, setup } from 'xstate';
 import { ask, call, cast } from '../../src/kernel/effects.ts';
 import { type LookupReply, lookUp } from '../database/hosts.ts';
 import { computeProcess, hostOf, type Types } from '../deployment.ts';
@@ -12,13 +12,18 @@ function hostIn(event: object): string | null {
 
 /** The API's handling of a delete. Only a server on a host that is up is left to that host. */
 export const deleteMachine: AnyStateMachine = setup({
-  types: {} as Types<{ readonly server: string }, LookupReply | DeleteReply | SaveReply | Done, { server: string }>,
+  types: {} as Types<
+    { readonly server: string; readonly expired: boolean },
+    LookupReply | DeleteReply | SaveReply | Done,
+    { server: string }
+  >,
   guards: {
     hadNoHost: ({ event }) => hostIn(event) === null,
-    hostIsUp: ({ context, event }) => hostOf(context.env, hostIn(event) ?? '').up,
+    hostIsUp: ({ context, event }) => !context.expired && hostOf(context.env, hostIn(event) ?? '').up,
   },
   actions: {
     lookUp: emit(({ context }) => ask(lookUp, context.server)),
+    keepLiveness: assign(({ event }) => ({ expired: event.type === 'found' && event.expired })),
     markDeleting: emit(({ context: { env, server }, event }) =>
       call(instanceAt(server), {
         type: 'delete',
@@ -34,10 +39,10 @@ export const deleteMachine: AnyStateMachine = setup({
   },
 }).createMachine({
   id: 'delete',
-  context: ({ input: { env, order } }) => ({ env, server: order.server }),
+  context: ({ input: { env, order } }) => ({ env, server: order.server, expired: false }),
   initial: 'lookingUp',
   states: {
-    lookingUp: { entry: 'lookUp', on: { found: 'marking' } },
+    lookingUp: { entry: 'lookUp', on: { found: { target: 'marking', actions: 'keepLiveness' } } },
     marking: {
       entry: 'markDeleting',
       on: {

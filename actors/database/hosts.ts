@@ -1,6 +1,7 @@
 import { send } from '../../src/kernel/effects.ts';
 import { Procedure } from '../../src/kernel/model.ts';
 import type { HostUsage } from '../../src/placement/views.ts';
+import { hasExpired } from '../compute/liveness.ts';
 import { type CloudStore, DATABASE, serverOf } from '../deployment.ts';
 import { report } from '../facts.ts';
 import type { Done, Sighting } from '../messages.ts';
@@ -52,6 +53,7 @@ export const readNodes = new Procedure('readNodes', DATABASE, (store: CloudStore
     usage: store.get(NODES, host),
     updatedAt: store.env.hasPlacement ? 0 : store.get(NODE_CLOCK, host),
     disabled: store.get(DISABLED, host),
+    expired: hasExpired(store, host),
     instances: null,
   }));
   store.emit(report({ type: 'nodesRead', server: query.server, sightings }));
@@ -121,10 +123,10 @@ export const abandonBuilds = new Procedure(
   },
 );
 
-export type LookupReply = { readonly type: 'found'; readonly host: string | null };
+export type LookupReply = { readonly type: 'found'; readonly host: string | null; readonly expired: boolean };
 
 export const lookUp = new Procedure('lookUp', DATABASE, (store: CloudStore, server: string): LookupReply => {
   const host = store.get(HOST_OF, server);
   store.emit(report({ type: 'lookedUp', server, host }));
-  return { type: 'found', host };
+  return { type: 'found', host, expired: host !== null && hasExpired(store, host) };
 });

@@ -55,7 +55,7 @@ export const providerMachine: AnyStateMachine = setup({
   id: 'provider',
   context: ({ input: { env, name } }) => {
     const consumers = env.initialServers.get(name) ?? [];
-    const used = demandOf(env, consumers);
+    const used = addResources(demandOf(env, consumers), hostOf(env, name).leaked);
     return { env, host: name, consumers, used };
   },
   initial: 'registering',

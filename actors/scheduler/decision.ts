@@ -83,10 +83,13 @@ export function decide(store: CloudStore, args: Round, bounds?: Bounds): Decisio
   const usesCache = needsInstances(env, server);
   const none: readonly string[] = [];
   const skipsDownHosts = server.forced_host !== undefined && !env.quirks.forced_host_may_be_down;
-  const eligible = skipsDownHosts ? sightings.filter(({ host }) => hostOf(env, host).up) : sightings;
-  const seen = eligible.map(({ host, usage, disabled, instances }) => {
+  const eligible = skipsDownHosts
+    ? sightings.filter(({ host, expired }) => !expired && hostOf(env, host).up)
+    : sightings;
+  const seen = eligible.map((sighting) => {
+    const { host, instances } = sighting;
     const known = instances ?? (usesCache ? store.actor(CACHE.at(worker, host)).context.instances : none);
-    return hostView(hostOf(env, host), usage, disabled, known);
+    return hostView(hostOf(env, host), sighting, known);
   });
   const request = { ...requestView(server, group), retry_hosts: args.tried };
   const ranking = env.ranker.order(seen, request, round, bounds);

@@ -1,9 +1,13 @@
 import type { Host, Server } from '../../src/placement/topology.ts';
-import type { HostUsage, HostView, RequestView } from '../../src/placement/views.ts';
-import type { GroupSnapshot } from '../messages.ts';
+import type { HostView, RequestView } from '../../src/placement/views.ts';
+import type { GroupSnapshot, Sighting } from '../messages.ts';
 
 /** Written out field by field: this runs for every host of every decision, and a spread costs ten times as much. */
-export function hostView(host: Host, usage: HostUsage, disabled: boolean, instances: readonly string[]): HostView {
+export function hostView(
+  host: Host,
+  { usage, disabled, expired }: Pick<Sighting, 'usage' | 'disabled' | 'expired'>,
+  instances: readonly string[],
+): HostView {
   return {
     name: host.name,
     vcpus: host.vcpus,
@@ -12,7 +16,7 @@ export function hostView(host: Host, usage: HostUsage, disabled: boolean, instan
     cpu_allocation_ratio: host.cpu_allocation_ratio,
     ram_allocation_ratio: host.ram_allocation_ratio,
     disk_allocation_ratio: host.disk_allocation_ratio,
-    up: host.up,
+    up: host.up && !expired,
     aggregates: host.aggregates,
     supported_instances: host.supported_instances,
     hypervisor_type: host.hypervisor_type,

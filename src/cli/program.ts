@@ -11,6 +11,7 @@ import { outcomesCommand } from './commands/outcomes.ts';
 import { replCommand } from './commands/repl.ts';
 import { replayCommand } from './commands/replay.ts';
 import { runCommand } from './commands/run.ts';
+import { simulateCommand } from './commands/simulate.ts';
 import { tourCommand } from './commands/tour.ts';
 import { viewCommand } from './commands/view.ts';
 import { EXIT, type Finish } from './output.ts';
@@ -22,6 +23,7 @@ const COMMANDS = [
   replayCommand,
   viewCommand,
   replCommand,
+  simulateCommand,
   mergeCommand,
   listCommand,
   tourCommand,

@@ -31,8 +31,17 @@ function initialServersOf({ servers }: Topology): Map<string, string[]> {
   return byHost;
 }
 
-/** An open deployment takes boots that its scenario does not list, so any limit may be reached. */
-export function deploy(topology: Topology, plugins?: PluginSet, open = false): Deployment {
+export interface DeployOptions {
+  readonly plugins?: PluginSet;
+  /** For a cloud that takes further boots while it runs, and so may reach any limit. */
+  readonly open?: boolean;
+  readonly hostsCanCrash?: boolean;
+}
+
+export function deploy(
+  topology: Topology,
+  { plugins, open = false, hostsCanCrash = false }: DeployOptions,
+): Deployment {
   const own = plugins?.rankingFor(topology);
   const { scheduler, filter_scheduler, DEFAULT } = topology.settings;
   const { era } = RELEASES[topology.release];
@@ -45,6 +54,7 @@ export function deploy(topology: Topology, plugins?: PluginSet, open = false): D
     canReach: open
       ? { quota: true, memberQuota: true, buildSlots: DEFAULT.max_concurrent_builds > 0 }
       : reachableLimits(topology),
+    hostsCanCrash,
     pluginsRankHosts: own !== undefined && own.filters.size + own.weighers.size > 0,
     toJSON: () => undefined,
   };

@@ -1,13 +1,13 @@
 import { CASTS } from '../../actors/casts.ts';
+import { CRASHED } from '../../actors/compute/liveness.ts';
 import { computeProcess, DATABASE, type Deployment, PLACEMENT } from '../../actors/deployment.ts';
 import { Kernel, type KernelOptions } from '../kernel/kernel.ts';
 import type { System } from '../kernel/model.ts';
 import { RELEASES } from '../placement/releases.ts';
-import type { PluginSet } from '../plugins/plugin-set.ts';
 import { operationsOf, resolveFaults, resolveLatencies, resolveTopology } from '../scenario/resolve.ts';
 import type { LatencyClass, Operation, Scenario } from '../scenario/types.ts';
 import type { Terrain } from '../search/strategy.ts';
-import { deploy } from './deploy.ts';
+import { type DeployOptions, deploy } from './deploy.ts';
 import { selectProperties } from './properties.ts';
 import { ambientFaults, stimulusFor } from './stimuli.ts';
 
@@ -21,12 +21,9 @@ export interface Model extends Terrain {
   readonly properties: readonly string[];
 }
 
-export interface ModelOptions extends KernelOptions {
+export interface ModelOptions extends KernelOptions, DeployOptions {
   /** By default the invariants, and any advisory that `expect` names. */
   readonly properties?: readonly string[];
-  readonly plugins?: PluginSet;
-  /** For a cloud that takes further boots while it runs. */
-  readonly open?: boolean;
   /** How often a real driver may fail. */
   readonly driverErrors?: number;
 }
@@ -47,7 +44,7 @@ function estimateSteps(operations: readonly Operation[]): number {
 }
 
 export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
-  const env = deploy(resolveTopology(scenario), options.plugins, options.open);
+  const env = deploy(resolveTopology(scenario), options);
   const phases = scenario.steps.map(operationsOf);
   const budgets = { ...resolveFaults(scenario), driver_errors: options.driverErrors ?? 0 };
   const monitors = selectProperties(options.plugins?.propertiesFor(env) ?? [], options.properties, scenario.expect);
@@ -60,9 +57,9 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
     budgets,
     ambientFaults: budgets.audits + budgets.restarts > 0 ? ambientFaults(env) : {},
     channel: channelBetween,
-    isDown: (process) => down.has(process),
+    isDown: (process, view) => down.has(process) || (env.hostsCanCrash && view.get(CRASHED, process)),
     callTimeoutMs: env.settings.DEFAULT.rpc_response_timeout * 1000,
-    restartable: budgets.restarts > 0 || phases.flat().some((operation) => 'restart' in operation),
+    restartable: env.hostsCanCrash || budgets.restarts > 0 || phases.flat().some((operation) => 'restart' in operation),
     incremental: options.open || env.hosts.size + env.servers.size > SMALL_CLOUD,
   };
   return {

@@ -1,4 +1,4 @@
-import { accountedOn, demandOf } from '../../actors/accounting.ts';
+import { allocatedOn } from '../../actors/accounting.ts';
 import type { CloudView } from '../../actors/deployment.ts';
 import { instanceAt, ticketAt, trackerAt } from '../../actors/roles.ts';
 import type { HostOutcome, Outcome, ServerOutcome, ServerStatus } from '../trace/outcome.ts';
@@ -28,7 +28,7 @@ export function serverOutcome(view: CloudView, name: string): ServerOutcome | un
 
 export function hostOutcome(view: CloudView, name: string): HostOutcome {
   const { failedBuilds } = view.actor(trackerAt(name)).context;
-  return { failed_builds: failedBuilds, allocated: { ...demandOf(view.env, accountedOn(view, name)) } };
+  return { failed_builds: failedBuilds, allocated: allocatedOn(view, name) };
 }
 
 export function outcomeOf(view: CloudView): Outcome {

@@ -1,7 +1,8 @@
+import { crash, expire } from '../../actors/compute/liveness.ts';
 import { API, CONDUCTOR, computeProcess, type Deployment } from '../../actors/deployment.ts';
 import { report } from '../../actors/facts.ts';
 import { AUDIT, BOOT, hypervisorAt, SET_STATUS, ticketAt } from '../../actors/roles.ts';
-import { all, cast, type Effect, restart, send } from '../kernel/effects.ts';
+import { all, cast, type Effect, perform, restart, send } from '../kernel/effects.ts';
 import type { Stimulus } from '../kernel/model.ts';
 import { serverNames } from '../scenario/resolve.ts';
 import type { Boot, Operation } from '../scenario/types.ts';
@@ -50,4 +51,12 @@ export function ambientFaults(env: Deployment): Record<'audits' | 'restarts', St
     audits: hosts.map((host) => stimulusFor({ audit: host }, env)),
     restarts: ['scheduler', 'conductor', ...hosts].map((service) => stimulusFor({ restart: service }, env)),
   };
+}
+
+export function crashStimulus(host: string): Stimulus {
+  return { label: `crash ${host}`, thread: `crash ${host}`, effect: perform(crash, host) };
+}
+
+export function expiryStimulus(host: string): Stimulus {
+  return { label: `expire ${host}`, thread: `crash ${host}`, effect: perform(expire, host) };
 }

@@ -26,7 +26,7 @@ export function pluginSet(sources: readonly (Plugin | string)[]): PluginSet {
 }
 
 /** The names that a scenario may use, given its plugins. */
-function namesKnownWith({ used }: PluginSet): LoadOptions {
+export function namesKnownWith({ used }: PluginSet): LoadOptions {
   return {
     properties: [...PROPERTY_NAMES, ...used.properties],
     extraFilters: used.filters,

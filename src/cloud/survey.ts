@@ -96,7 +96,7 @@ export async function survey(model: Model, plan: SurveyPlan): Promise<Tally> {
   const { seed, strategy } = plan;
   const task: SurveyTask = { scenario: model.scenario, properties: model.properties, plan: { seed, strategy } };
   const surveyor = new Surveyor(model, task.plan);
-  const [, ...others] = await shareOut(surveyor, task, model.options.plugins, plan);
+  const [, ...others] = await shareOut(surveyor, { script: 'src/cloud/worker.js', task }, model.options.plugins, plan);
   for (const other of others) surveyor.tally.absorb(other);
   return surveyor.tally;
 }

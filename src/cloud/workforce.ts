@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Worker } from 'node:worker_threads';
+import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { PluginError } from '../plugins/plugin.ts';
 import type { PluginSet } from '../plugins/plugin-set.ts';
 import { InputError } from '../scenario/errors.ts';
@@ -37,7 +37,7 @@ export interface Labourer<Result> {
   result(): Result;
 }
 
-export interface WorkerData<Task> {
+interface WorkerData<Task> {
   readonly task: Task;
   readonly pluginFiles: readonly string[];
   readonly share: Pick<Workload, 'runs' | 'shard'>;
@@ -45,7 +45,7 @@ export interface WorkerData<Task> {
   readonly board: BigInt64Array;
 }
 
-export type WorkerReply = { readonly result: unknown } | { readonly error: string; readonly message: string };
+type WorkerReply = { readonly result: unknown } | { readonly error: string; readonly message: string };
 
 /** The slots of the board that the threads share. */
 const NEXT = 0;
@@ -61,7 +61,7 @@ export function runsOfShard(runs: number, { index, count }: Shard = WHOLE): numb
 }
 
 /** Takes the shard's next runs until told to stop or pause. Returns whether there may be more. */
-export function workThrough(
+function workThrough(
   labourer: Labourer<unknown>,
   { share, board }: Pick<WorkerData<unknown>, 'share' | 'board'>,
   pauseAt = Infinity,
@@ -84,10 +84,26 @@ function filesOf(plugins: PluginSet | undefined): string[] {
   });
 }
 
-function startWorker<Result>(workerData: WorkerData<unknown>): Promise<Result> {
+/** What the script of a thread calls: it makes runs until none is left, and sends back the result. */
+export function serveInThread<Task>(
+  labourerFor: (task: Task, pluginFiles: readonly string[]) => Labourer<unknown>,
+): void {
+  const data: WorkerData<Task> = workerData;
+  let reply: WorkerReply;
+  try {
+    const labourer = labourerFor(data.task, data.pluginFiles);
+    workThrough(labourer, data);
+    reply = { result: labourer.result() };
+  } catch (error) {
+    reply = { error: (error as Error).constructor.name, message: (error as Error).message };
+  }
+  parentPort?.postMessage(reply);
+}
+
+function startWorker<Result>(script: string, data: WorkerData<unknown>): Promise<Result> {
   // A thread runs the built file, even when this one was loaded from source.
   const root = dirname(createRequire(import.meta.url).resolve('novarace/package.json'));
-  const worker = new Worker(join(root, 'dist/src/cloud/worker.js'), { workerData, execArgv: [] });
+  const worker = new Worker(join(root, 'dist', script), { workerData: data, execArgv: [] });
   return new Promise((resolve, reject) => {
     worker.once('message', (reply: WorkerReply) => {
       if ('result' in reply) return resolve(reply.result as Result);
@@ -105,7 +121,7 @@ function startWorker<Result>(workerData: WorkerData<unknown>): Promise<Result> {
  */
 export async function shareOut<Result>(
   own: Labourer<Result>,
-  task: unknown,
+  { script, task }: { readonly script: string; readonly task: unknown },
   plugins: PluginSet | undefined,
   workload: Workload,
 ): Promise<Result[]> {
@@ -113,7 +129,9 @@ export async function shareOut<Result>(
   const common = { share: { runs, shard }, board: new BigInt64Array(new SharedArrayBuffer(16)) };
   const stop = (): unknown => Atomics.store(common.board, STOP, 1n);
   const others = Promise.all(
-    Array.from({ length: jobs - 1 }, () => startWorker<Result>({ ...common, task, pluginFiles: filesOf(plugins) })),
+    Array.from({ length: jobs - 1 }, () =>
+      startWorker<Result>(script, { ...common, task, pluginFiles: filesOf(plugins) }),
+    ),
   );
   others.catch(stop);
   const total = runsOfShard(runs, shard);

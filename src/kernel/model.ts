@@ -156,7 +156,7 @@ export interface System<Env = unknown> {
   /** The latency class of a message between two processes. Only the class `rpc` can lose or time out. */
   readonly channel?: (from: string, to: string) => string;
   /** A process that is down takes no messages. */
-  readonly isDown?: (process: string) => boolean;
+  readonly isDown?: (process: string, view: View) => boolean;
   readonly callTimeoutMs?: number;
   /** Without this no step reads a process's restart count, which keeps footprints small. */
   readonly restartable?: boolean;

@@ -66,7 +66,7 @@ export class Turn {
   }
 
   #start(wanted: Address<Handler>, order: unknown, caller: Address | undefined, thread: string): void {
-    if (this.#system.isDown?.(wanted.process)) {
+    if (this.#system.isDown?.(wanted.process, this.#store)) {
       this.#abandon(caller, thread);
       return;
     }

@@ -12,6 +12,7 @@ import { Session } from '../repl/session.ts';
 import { parseDurationMs } from '../scenario/duration.ts';
 import type { ScenarioInput } from '../scenario/input.ts';
 import type { Scenario } from '../scenario/types.ts';
+import { type SimulationReport, simulateSubject } from '../simulate/simulate.ts';
 import type { Trace } from '../trace/trace.ts';
 import {
   type CheckOptions,
@@ -19,6 +20,7 @@ import {
   passOnWarnings,
   type RunOptions,
   type SearchOptions,
+  type SimulateOptions,
   subjectOptionsFor,
 } from './options.ts';
 
@@ -86,4 +88,14 @@ export function explore(source?: ExplorerSource, options: CommonOptions = {}): E
   const { warnings, ...branch } = openBranch(source, subjectOptionsFor('explore', options));
   passOnWarnings(warnings, options);
   return new Session(branch, options.plugins);
+}
+
+/** Makes timed runs, and compares every combination of the varied settings on the same seeds. */
+export async function simulate(source: ScenarioSource, options: SimulateOptions = {}): Promise<SimulationReport> {
+  const onWarnings = (warnings: readonly string[]): void => passOnWarnings(warnings, options);
+  return simulateSubject(open('simulate', source, options), {
+    ...options,
+    vary: Object.entries(options.vary ?? {}),
+    onWarnings,
+  });
 }

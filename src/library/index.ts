@@ -12,7 +12,18 @@ export { definePlugin, type Plugin, type PluginTopology } from '../plugins/plugi
 export type { Explorer } from '../repl/explorer.ts';
 export type { ScenarioInput } from '../scenario/input.ts';
 export type { Scenario } from '../scenario/types.ts';
+export type { SimulationReport } from '../simulate/simulate.ts';
 export type { Outcome } from '../trace/outcome.ts';
 export type { Trace } from '../trace/trace.ts';
-export { type CloudOptions, check, explore, loadScenario, outcomes, replay, run, startCloud } from './functions.ts';
-export type { CheckOptions, RunOptions, SearchOptions } from './options.ts';
+export {
+  type CloudOptions,
+  check,
+  explore,
+  loadScenario,
+  outcomes,
+  replay,
+  run,
+  simulate,
+  startCloud,
+} from './functions.ts';
+export type { CheckOptions, RunOptions, SearchOptions, SimulateOptions } from './options.ts';

@@ -44,6 +44,15 @@ export interface CheckOptions extends SearchOptions {
   readonly out?: string | null;
 }
 
+export interface SimulateOptions extends CommonOptions, Pick<SearchOptions, 'runs' | 'seed' | 'jobs'> {
+  /** The values to compare, by `section.option`, `latency.X`, `faults.X`, `quirks.X`, `release` or `rate`. */
+  readonly vary?: Readonly<Record<string, readonly (string | number | boolean)[]>>;
+  /** Requests a second within a step. By default they arrive at once. */
+  readonly rate?: number;
+  /** Hosts that die, each as `host@time`, such as `h1@30s`. */
+  readonly crashes?: readonly string[];
+}
+
 export interface RunOptions extends CommonOptions {
   /** 1 by default. */
   readonly seed?: number;
@@ -77,6 +86,15 @@ const SHAPES = {
   replay: common,
   explore: common,
   outcomes: search,
+  simulate: {
+    ...common,
+    seed,
+    runs: search.runs,
+    jobs: search.jobs,
+    rate: z.number().positive(),
+    crashes: z.array(z.string()),
+    vary: z.record(z.string(), z.array(z.union([z.string(), z.number(), z.boolean()]))),
+  },
   check: { ...search, properties: z.array(z.string()), corpus: z.string(), out: z.string().nullable() },
   run: { ...common, seed, live: z.boolean(), trace: z.string() },
   startCloud: {

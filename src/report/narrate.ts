@@ -134,6 +134,8 @@ const TELLERS: Tellers = {
     routine(`${worker} ${trusted ? 'updates' : 'reloads'} its list of the servers on ${host}`),
   statusSet: ({ host, disabled }) => notable(`${host} is ${disabled ? 'disabled' : 'enabled'}`),
   driverSet: ({ host, broken }) => notable(`${host}'s driver ${broken ? 'breaks' : 'is repaired'}`),
+  crashed: ({ host }) => notable(`${host} dies`),
+  expired: ({ host }) => notable(`${host}'s last heartbeat is too old, so it counts as down`),
   restarted: ({ service }) =>
     notable(
       `${service === 'scheduler' || service === 'conductor' ? 'the ' : ''}${service} restarts and loses its memory`,

@@ -1,17 +1,25 @@
 import type { Command } from 'commander';
 import { mergeChecks, mergeOutcomes } from '../../cloud/merge.ts';
 import { readShards } from '../../cloud/shard-files.ts';
+import { InputError } from '../../scenario/errors.ts';
+import { mergeSimulations } from '../../simulate/simulate.ts';
 import { type Finish, present } from '../output.ts';
 import { checkExitCode, checkLines, outcomesLines } from '../search-results.ts';
+import { presentSimulation, type SimulationFiles, withSimulationFiles } from '../simulation-output.ts';
 
 export function mergeCommand(program: Command, finish: Finish): void {
-  program
-    .command('merge <reports...>')
+  withSimulationFiles(program.command('merge <reports...>'))
     .description('join the --json reports of all the shards of one search')
     .option('--json', 'print the result as one JSON object')
-    .action((paths: string[], { json }: { json?: boolean }) => {
+    .action((paths: string[], flags: SimulationFiles & { json?: boolean }) => {
+      const { json, html, csv } = flags;
       const files = readShards(paths);
-      if (files[0]?.tag.command === 'outcomes') {
+      const command = files[0]?.tag.command;
+      if (command !== 'simulate' && (html ?? csv) !== undefined)
+        throw new InputError('--html and --csv are for the shards of a simulation.');
+      if (command === 'simulate') {
+        presentSimulation(mergeSimulations(files), flags);
+      } else if (command === 'outcomes') {
         const report = mergeOutcomes(files);
         present(report, json, () => outcomesLines(report));
       } else {

@@ -1,0 +1,113 @@
+import type { Sample } from './sample.ts';
+import { SOFT_POLICY } from './simulator.ts';
+import {
+  type Estimate,
+  estimateOf,
+  type Resampled,
+  ratio,
+  resample,
+  shareEstimateOf,
+  timeQuantile,
+} from './statistics.ts';
+import type { Variant } from './variants.ts';
+
+/** The results of one combination of settings. The counts are totals over its runs. */
+export interface SimulationCell {
+  readonly vary: Variant['vary'];
+  readonly runs: number;
+  /** Those that the steps boot. */
+  readonly servers: number;
+  readonly active: number;
+  readonly error: number;
+  /** Claims that were refused. */
+  readonly conflicts: number;
+  readonly reschedules: number;
+  /** Servers in ERROR, rejected or stuck, by cause. */
+  readonly failures: Readonly<Record<string, number>>;
+  /** The runs that violated each property. */
+  readonly violations: Readonly<Record<string, number>>;
+  /** The share of servers that failed. */
+  readonly failure_rate: Estimate;
+  /** The share of runs that broke a hard group policy, and a soft one. */
+  readonly hard_policy_violation_rate: Estimate;
+  readonly soft_policy_violation_rate: Estimate;
+  /** For each claim that was granted. */
+  readonly conflicts_per_claim: Estimate;
+  readonly reschedules_per_server: Estimate;
+  readonly median_seconds_to_active: Estimate;
+  readonly p95_seconds_to_active: Estimate;
+  /** The standard deviation of the hosts' share of RAM in use. 0 is perfectly even. */
+  readonly unevenness: Estimate;
+}
+
+export type Measure = {
+  [Name in keyof SimulationCell]: SimulationCell[Name] extends Estimate ? Name : never;
+}[keyof SimulationCell];
+
+export interface MeasuredCell {
+  readonly cell: SimulationCell;
+  readonly resampled: Record<Measure, Resampled>;
+}
+
+function totals(counts: readonly (readonly [string, number])[]): Record<string, number> {
+  const sums = new Map<string, number>();
+  for (const [name, count] of counts) sums.set(name, (sums.get(name) ?? 0) + count);
+  return Object.fromEntries([...sums].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)));
+}
+
+/** The samples must be in the order of their runs. */
+export function measure(vary: Variant['vary'], samples: readonly Sample[]): MeasuredCell {
+  const runs = samples.length;
+  const one = (): number => 1;
+  const broke =
+    (properties: readonly string[]) =>
+    ({ violated }: Sample): number =>
+      Number(violated.some((name) => properties.includes(name)));
+  const resampled = resample<Measure>(
+    {
+      failure_rate: ratio(
+        samples,
+        ({ failures }) => failures.reduce((sum, [, count]) => sum + count, 0),
+        ({ servers }) => servers,
+      ),
+      hard_policy_violation_rate: ratio(samples, broke(['affinity', 'anti-affinity']), one),
+      soft_policy_violation_rate: ratio(samples, broke([SOFT_POLICY]), one),
+      conflicts_per_claim: ratio(
+        samples,
+        ({ conflicts }) => conflicts,
+        ({ claims }) => claims,
+      ),
+      reschedules_per_server: ratio(
+        samples,
+        ({ reschedules }) => reschedules,
+        ({ servers }) => servers,
+      ),
+      median_seconds_to_active: timeQuantile(samples, 0.5),
+      p95_seconds_to_active: timeQuantile(samples, 0.95),
+      unevenness: ratio(samples, ({ unevenness }) => unevenness, one),
+    },
+    runs,
+  );
+  const sum = (name: 'servers' | 'active' | 'error' | 'conflicts' | 'reschedules'): number =>
+    samples.reduce((total, sample) => total + sample[name], 0);
+  const cell: SimulationCell = {
+    vary,
+    runs,
+    servers: sum('servers'),
+    active: sum('active'),
+    error: sum('error'),
+    conflicts: sum('conflicts'),
+    reschedules: sum('reschedules'),
+    failures: totals(samples.flatMap(({ failures }) => failures)),
+    violations: totals(samples.flatMap(({ violated }) => violated.map((name) => [name, 1] as const))),
+    failure_rate: shareEstimateOf(resampled.failure_rate, runs),
+    hard_policy_violation_rate: shareEstimateOf(resampled.hard_policy_violation_rate, runs),
+    soft_policy_violation_rate: shareEstimateOf(resampled.soft_policy_violation_rate, runs),
+    conflicts_per_claim: estimateOf(resampled.conflicts_per_claim),
+    reschedules_per_server: estimateOf(resampled.reschedules_per_server),
+    median_seconds_to_active: estimateOf(resampled.median_seconds_to_active),
+    p95_seconds_to_active: estimateOf(resampled.p95_seconds_to_active),
+    unevenness: estimateOf(resampled.unevenness),
+  };
+  return { cell, resampled };
+}

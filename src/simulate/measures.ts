@@ -1,0 +1,26 @@
+import type { Measure } from './cells.ts';
+import type { Estimate } from './statistics.ts';
+
+export interface MeasureStyle {
+  readonly measure: Measure;
+  readonly title: string;
+  readonly unit: '%' | ' s' | '';
+}
+
+/** The measures as every output names them, in order. */
+export const MEASURES: readonly MeasureStyle[] = [
+  { measure: 'failure_rate', title: 'servers that fail', unit: '%' },
+  { measure: 'hard_policy_violation_rate', title: 'runs that break a hard policy', unit: '%' },
+  { measure: 'soft_policy_violation_rate', title: 'runs that break a soft policy', unit: '%' },
+  { measure: 'conflicts_per_claim', title: 'conflicts per granted claim', unit: '' },
+  { measure: 'reschedules_per_server', title: 'reschedules per server', unit: '' },
+  { measure: 'median_seconds_to_active', title: 'time to ACTIVE, median', unit: ' s' },
+  { measure: 'p95_seconds_to_active', title: 'time to ACTIVE, 95th percentile', unit: ' s' },
+  { measure: 'unevenness', title: 'spread of host RAM fill (std. dev.)', unit: '%' },
+];
+
+export function estimateText({ value, low, high }: Estimate, { unit }: MeasureStyle): string {
+  const number = (amount: number): string => (unit === '%' ? amount * 100 : amount).toFixed(unit === '' ? 2 : 1);
+  if (value === null) return '-';
+  return `${number(value)}${unit}${low === null || high === null ? '' : ` (${number(low)}-${number(high)})`}`;
+}

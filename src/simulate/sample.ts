@@ -1,0 +1,97 @@
+import { allocatedOn, capacityFor } from '../../actors/accounting.ts';
+import type { CloudView } from '../../actors/deployment.ts';
+import type { CloudFact } from '../../actors/facts.ts';
+import type { Model } from '../cloud/model.ts';
+import { serverOutcome } from '../cloud/outcome.ts';
+import { countHappenings, noHappenings } from '../cloud/tally.ts';
+import { LIMITS } from '../scenario/limits.ts';
+import { type Pilot, play } from '../search/play.ts';
+import { Sampler } from '../search/sampler.ts';
+import { Calendar, type Traffic } from './calendar.ts';
+
+/** What one timed run showed. Only the servers that the steps boot are counted. */
+export interface Sample {
+  readonly run: number;
+  readonly servers: number;
+  readonly active: number;
+  readonly error: number;
+  /** Those in ERROR, rejected or stuck, by cause. */
+  readonly failures: readonly (readonly [cause: string, count: number])[];
+  readonly conflicts: number;
+  /** Those that were granted. */
+  readonly claims: number;
+  readonly reschedules: number;
+  readonly violated: readonly string[];
+  /** How many servers became ACTIVE, and evenly spaced quantiles of how long they took. */
+  readonly activations: number;
+  readonly secondsToActive: readonly number[];
+  /** The standard deviation, over the hosts that are up, of the share of RAM in use. */
+  readonly unevenness: number;
+}
+
+const MOST_QUANTILES = 100;
+
+function thinned(values: number[]): number[] {
+  values.sort((a, b) => a - b);
+  const length = Math.min(values.length, MOST_QUANTILES);
+  return Array.from({ length }, (_, index) => values[Math.floor(((index + 0.5) * values.length) / length)] as number);
+}
+
+function unevennessOf(view: CloudView): number {
+  const fills = [...view.env.hosts.values()]
+    .filter(({ name, up }) => up && capacityFor(view.env, name).MEMORY_MB > 0)
+    .map(({ name }) => allocatedOn(view, name).MEMORY_MB / capacityFor(view.env, name).MEMORY_MB);
+  const meanOf = (values: readonly number[]): number =>
+    values.reduce((sum, value) => sum + value, 0) / (values.length || 1);
+  const mean = meanOf(fills);
+  return Math.sqrt(meanOf(fills.map((fill) => (fill - mean) ** 2)));
+}
+
+function endsOf(view: CloudView): Pick<Sample, 'servers' | 'active' | 'error' | 'failures'> {
+  const booted = [...view.env.servers.values()].filter(({ initial_host }) => initial_host === undefined);
+  const ends = booted.map(({ name }) => serverOutcome(view, name));
+  const failures = new Map<string, number>();
+  for (const end of ends) {
+    if (end?.status === 'ACTIVE' || end?.status === 'DELETED') continue;
+    const cause =
+      end?.status === 'ERROR' || end?.status === 'REJECTED' ? (end.fault ?? 'ERROR with no fault') : 'stuck in BUILD';
+    failures.set(cause, (failures.get(cause) ?? 0) + 1);
+  }
+  const count = (status: string): number => ends.filter((end) => end?.status === status).length;
+  return { servers: booted.length, active: count('ACTIVE'), error: count('ERROR'), failures: [...failures] };
+}
+
+export function sampleOf(model: Model, traffic: Traffic, seed: number, run: number): Sample {
+  const sampler = new Sampler(model, (dice) => new Calendar(model, dice, traffic), seed, run);
+  const happenings = noHappenings();
+  const requestedAt = new Map<string, number>();
+  const seconds: number[] = [];
+  let claims = 0;
+  const saw: Pilot['saw'] = (move, step, world) => {
+    sampler.saw(move, step, world);
+    countHappenings(happenings, step.facts);
+    const nowMs = sampler.scheduler.nowMs ?? 0;
+    for (const fact of step.facts as readonly CloudFact[]) {
+      if (fact.type === 'bootRequested') for (const server of fact.servers) requestedAt.set(server, nowMs);
+      if (fact.type === 'activated') seconds.push(Math.round(nowMs - (requestedAt.get(fact.server) ?? 0)) / 1000);
+      if (fact.type === 'allocated' || (fact.type === 'claimTested' && fact.exceeded.length === 0)) claims++;
+    }
+  };
+  const { world, findings } = play(
+    model.kernel,
+    { next: (now) => sampler.next(now), saw },
+    { maxSteps: LIMITS.stepsPerRun },
+  );
+  const view = model.kernel.view(world);
+  return {
+    run,
+    ...endsOf(view),
+    conflicts: happenings.conflicts,
+    claims,
+    reschedules: happenings.reschedules,
+    violated: findings.filter(({ step }) => step > 1).map(({ property }) => property),
+    activations: seconds.length,
+    secondsToActive: thinned(seconds),
+    unevenness: unevennessOf(view),
+  };
+}

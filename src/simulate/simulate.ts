@@ -1,0 +1,138 @@
+import { z } from 'zod';
+import { estimatedSteps, type Model } from '../cloud/model.ts';
+import { violationsOf } from '../cloud/run.ts';
+import { reportsIn, type ShardFile } from '../cloud/shard-files.ts';
+import { type ShardTag, shardTag } from '../cloud/shards.ts';
+import type { Subject } from '../cloud/subject.ts';
+import { shareOut, type Workload } from '../cloud/workforce.ts';
+import type { Violation } from '../kernel/model.ts';
+import { InputError } from '../scenario/errors.ts';
+import { printable } from '../scenario/printable.ts';
+import { resolveLatencies } from '../scenario/resolve.ts';
+import { Follower } from '../search/follow.ts';
+import { play } from '../search/play.ts';
+import { measure, type SimulationCell } from './cells.ts';
+import { type Comparison, compare } from './comparison.ts';
+import type { Sample } from './sample.ts';
+import { modelOf, type SimulationTask, Simulator } from './simulator.ts';
+import { type Axis, crossVariants, parseCrashes, type Variant } from './variants.ts';
+
+export interface SimulationReport {
+  readonly scenario: string;
+  readonly seed: number;
+  readonly cells: readonly SimulationCell[];
+  /** `null` if nothing was varied. */
+  readonly comparison: Comparison | null;
+  /** The latencies and arrivals that every rate depends on. */
+  readonly assumptions: string;
+  /** Violations that the cloud has before any request. They are not counted against a run. */
+  readonly already_violated: readonly Violation[];
+  readonly interrupted: boolean;
+  readonly shard?: ShardTag & { readonly samples: readonly (readonly Sample[])[] };
+}
+
+export interface SimulationSettings extends Partial<Omit<Workload, 'timeMs'>> {
+  readonly seed?: number;
+  readonly vary?: readonly Axis[];
+  readonly rate?: number;
+  /** Each is `host@time`. */
+  readonly crashes?: readonly string[];
+  readonly onWarnings?: (warnings: readonly string[]) => void;
+}
+
+const USUAL_RUNS = 500;
+const USUAL_STEPS = 150_000;
+
+function assumptionsOf({ scenario }: Subject, { rate, crashes = [], vary = [] }: SimulationSettings): string {
+  const isVaried = (name: string): boolean => vary.some(([varied]) => varied === name);
+  const latencies = Object.entries(resolveLatencies(scenario)).map(([name, { meanMs }]) => {
+    if (isVaried(`latency.${name}`)) return `${name} as varied`;
+    return `${name} ${meanMs >= 1000 ? `${meanMs / 1000} s` : `${meanMs} ms`}`;
+  });
+  const arrivals = isVaried('rate') ? 'at the varied rate' : rate === undefined ? 'at once' : `at ${rate} a second`;
+  const deaths = crashes.length > 0 ? ` Hosts crash: ${crashes.join(', ')}.` : '';
+  return `These rates depend on the latencies assumed (means: ${latencies.join(', ')}), with each step's requests arriving ${arrivals}.${deaths} Set "latency" from your own cloud.`;
+}
+
+function violatedAtStart({ kernel }: Model): Violation[] {
+  const start = new Follower(kernel, [{ kind: 'rest', thread: '', what: 'rest 0' }], { finish: false });
+  return violationsOf(play(kernel, start));
+}
+
+function summarise(
+  varies: readonly Variant['vary'][],
+  parts: readonly (readonly (readonly Sample[])[])[],
+): Pick<SimulationReport, 'cells' | 'comparison'> & { samples: Sample[][] } {
+  const samples = varies.map((_, index) => parts.flatMap((part) => part[index] ?? []).sort((a, b) => a.run - b.run));
+  const measured = varies.map((vary, index) => measure(vary, samples[index] ?? []));
+  return { cells: measured.map(({ cell }) => cell), comparison: compare(measured), samples };
+}
+
+/** Timed runs of every combination of the varied settings, on the same seeds. */
+export async function simulateSubject(subject: Subject, settings: SimulationSettings = {}): Promise<SimulationReport> {
+  const { seed = 1, rate, vary = [], shard, signal } = settings;
+  const traffic = { rate, crashes: parseCrashes(settings.crashes ?? [], subject.scenario) };
+  const { variants, warnings } = crossVariants(subject, traffic, vary);
+  const model = modelOf({ vary: {}, scenario: subject.scenario, traffic }, subject.plugins);
+  if ([...model.env.servers.values()].every(({ initial_host }) => initial_host !== undefined)) {
+    throw new InputError(
+      printable(
+        `${subject.scenario.name}: its steps boot no server, so there is nothing to simulate. Add one such as { boot: web, burst: 30, flavor: ... }.`,
+      ),
+    );
+  }
+  settings.onWarnings?.(warnings);
+  const runs = settings.runs ?? Math.max(Math.min(USUAL_RUNS, Math.round(USUAL_STEPS / estimatedSteps(model))), 1);
+  const task: SimulationTask = { variants, seed };
+  const parts = await shareOut(
+    new Simulator(task, subject.plugins),
+    { script: 'src/simulate/worker.js', task },
+    subject.plugins,
+    { ...settings, runs },
+  );
+  const { samples, ...summary } = summarise(
+    variants.map((variant) => variant.vary),
+    parts,
+  );
+  return {
+    scenario: subject.scenario.name,
+    seed,
+    ...summary,
+    assumptions: assumptionsOf(subject, settings),
+    already_violated: violatedAtStart(model),
+    interrupted: signal?.aborted ?? false,
+    ...(shard && { shard: { ...shardTag('simulate', shard, model, { seed, runs, vary, traffic }), samples } }),
+  };
+}
+
+const count = z.int().min(0);
+const sampleShape = z.object({
+  ...Object.fromEntries(
+    ['run', 'servers', 'active', 'error', 'conflicts', 'claims', 'reschedules', 'activations'].map((name) => [
+      name,
+      count,
+    ]),
+  ),
+  failures: z.array(z.tuple([z.string(), count])),
+  violated: z.array(z.string()),
+  secondsToActive: z.array(z.number()),
+  unevenness: z.number(),
+});
+const shardShape = z.object({
+  scenario: z.string(),
+  assumptions: z.string(),
+  already_violated: z.array(z.object({ property: z.string(), message: z.string() })),
+  cells: z.array(z.object({ vary: z.looseObject({}) })),
+  shard: z.object({ samples: z.array(z.array(sampleShape)) }),
+});
+
+/** The report that one unsharded simulation would have given. */
+export function mergeSimulations(files: readonly ShardFile[]): SimulationReport {
+  const reports = reportsIn<Required<SimulationReport>>(files, shardShape);
+  const { shard: _tag, ...first } = reports[0] as Required<SimulationReport>;
+  const { cells, comparison } = summarise(
+    first.cells.map(({ vary }) => vary),
+    reports.map(({ shard }) => shard.samples),
+  );
+  return { ...first, cells, comparison };
+}

@@ -1,0 +1,113 @@
+import { Random } from '../search/random.ts';
+import type { Sample } from './sample.ts';
+
+/** A figure with its 95% confidence interval. Each is `null` where there is too little to say. */
+export interface Estimate {
+  readonly value: number | null;
+  readonly low: number | null;
+  readonly high: number | null;
+}
+
+/** A figure over a set of runs, each counted as often as its weight says. NaN if there is nothing to go on. */
+export type Statistic = (weights: Uint32Array) => number;
+
+/** Fewer runs than this are too few to resample. */
+export const LEAST_RUNS = 10;
+const RESAMPLES = 1_000;
+
+export function ratio(
+  samples: readonly Sample[],
+  above: (sample: Sample) => number,
+  below: (sample: Sample) => number,
+): Statistic {
+  const [numerators, denominators] = [samples.map(above), samples.map(below)];
+  return (weights) => {
+    let numerator = 0;
+    let denominator = 0;
+    for (let run = 0; run < weights.length; run++) {
+      numerator += (weights[run] as number) * (numerators[run] as number);
+      denominator += (weights[run] as number) * (denominators[run] as number);
+    }
+    return denominator === 0 ? Number.NaN : numerator / denominator;
+  };
+}
+
+/** A quantile of the time to ACTIVE, over the servers of all runs together. */
+export function timeQuantile(samples: readonly Sample[], share: number): Statistic {
+  const points = samples
+    .flatMap(({ secondsToActive, activations }, run) =>
+      secondsToActive.map((seconds) => ({ seconds, run, servers: activations / secondsToActive.length })),
+    )
+    .sort((a, b) => a.seconds - b.seconds);
+  return (weights) => {
+    let left = share * samples.reduce((sum, { activations }, run) => sum + activations * (weights[run] as number), 0);
+    for (const { seconds, run, servers } of points) {
+      left -= servers * (weights[run] as number);
+      if (left <= 0 && weights[run] !== 0) return seconds;
+    }
+    return Number.NaN;
+  };
+}
+
+/** A statistic's value, and its value on each resample. */
+export interface Resampled {
+  readonly value: number;
+  readonly replicas: readonly number[];
+}
+
+/**
+ * The bootstrap over whole runs, since the servers of one run are not independent. The resamples depend only on the
+ * number of runs, so replicas of two settings that ran on the same seeds can be compared pair by pair.
+ */
+export function resample<Name extends string>(
+  statistics: Record<Name, Statistic>,
+  runs: number,
+): Record<Name, Resampled> {
+  const weights = new Uint32Array(runs).fill(1);
+  const results = Object.entries<Statistic>(statistics).map(([name, statistic]) => ({
+    name,
+    statistic,
+    value: statistic(weights),
+    replicas: [] as number[],
+  }));
+  const dice = new Random(runs, 0);
+  for (let round = 0; runs >= LEAST_RUNS && round < RESAMPLES; round++) {
+    weights.fill(0);
+    for (let draw = 0; draw < runs; draw++) (weights[dice.below(runs)] as number)++;
+    for (const { statistic, replicas } of results) replicas.push(statistic(weights));
+  }
+  return Object.fromEntries(
+    results.map(({ name, value, replicas }) => [name, { value, replicas }]),
+  ) as unknown as Record<Name, Resampled>;
+}
+
+function percentile(values: readonly number[], share: number): number | undefined {
+  const sorted = values.filter((value) => !Number.isNaN(value)).sort((a, b) => a - b);
+  return sorted[Math.min(Math.floor(share * sorted.length), sorted.length - 1)];
+}
+
+function rounded(value: number | undefined): number | null {
+  return value === undefined || Number.isNaN(value) ? null : Number(value.toPrecision(4));
+}
+
+export function estimateOf({ value, replicas }: Resampled): Estimate {
+  return {
+    value: rounded(value),
+    low: rounded(percentile(replicas, 0.025)),
+    high: rounded(percentile(replicas, 0.975)),
+  };
+}
+
+/** What never or always happened would get an interval of no width, so it gets the rule of three instead. */
+export function shareEstimateOf(share: Resampled, runs: number): Estimate {
+  const estimate = estimateOf(share);
+  if (runs < LEAST_RUNS) return estimate;
+  if (share.value === 0) return { ...estimate, high: rounded(3 / runs) };
+  return share.value === 1 ? { ...estimate, low: rounded(1 - 3 / runs) } : estimate;
+}
+
+/** Whether `other` is higher than `best` beyond noise, at 95% over all the comparisons that are made. */
+export function isClearlyHigher(other: Resampled, best: Resampled, comparisons: number): boolean {
+  const differences = other.replicas.map((replica, round) => replica - (best.replicas[round] as number));
+  return (percentile(differences, 0.025 / comparisons) ?? 0) > 0;
+}

@@ -1,0 +1,104 @@
+import { stringify } from 'csv-stringify/sync';
+import { columns, counted, wrapped } from '../report/words.ts';
+import type { SimulationCell } from './cells.ts';
+import { estimateText, MEASURES } from './measures.ts';
+import type { SimulationReport } from './simulate.ts';
+import { LEAST_RUNS } from './statistics.ts';
+
+const CELLS_SIDE_BY_SIDE = 4;
+
+export function namesIn(cells: readonly SimulationCell[], field: 'vary' | 'failures' | 'violations'): string[] {
+  return [...new Set(cells.flatMap((cell) => Object.keys(cell[field])))];
+}
+
+function countIn(cell: SimulationCell, field: 'failures' | 'violations', name: string): number {
+  return Object.hasOwn(cell[field], name) ? (cell[field][name] as number) : 0;
+}
+
+/** A row for each setting and measure, and a column for each cell. */
+export function rowsOf(cells: readonly SimulationCell[], all: readonly SimulationCell[] = cells): string[][] {
+  const row = (title: string, text: (cell: SimulationCell) => string): string[] => [title, ...cells.map(text)];
+  const [failureRate = [], ...others] = MEASURES.map((style) =>
+    row(style.title, (cell) => estimateText(cell[style.measure], style)),
+  );
+  return [
+    ...namesIn(all, 'vary').map((name) => row(name, ({ vary }) => String(vary[name]))),
+    failureRate,
+    ...namesIn(all, 'failures').map((cause) =>
+      row(`  ${cause}`, (cell) => `${countIn(cell, 'failures', cause)} of ${cell.servers}`),
+    ),
+    ...others,
+    ...namesIn(all, 'violations').map((name) =>
+      row(`runs violating ${name}`, (cell) => `${countIn(cell, 'violations', name)} of ${cell.runs}`),
+    ),
+  ];
+}
+
+/** What was run, and how to read the figures. */
+export function methodOf({ scenario, seed, cells }: SimulationReport): string {
+  const { runs = 0, servers = 0 } = cells[0] ?? {};
+  const each = cells.length > 1 ? ' for each setting, on the same seeds' : '';
+  const intervals =
+    runs < LEAST_RUNS
+      ? `Confidence intervals need ${LEAST_RUNS} runs or more.`
+      : 'Brackets hold 95% confidence intervals.';
+  return `${scenario}: ${counted(runs, 'timed run')} of ${counted(servers / (runs || 1), 'boot')}${each} (seed ${seed}). ${intervals}`;
+}
+
+export function notesOf({ comparison, already_violated, assumptions, interrupted, shard }: SimulationReport): string[] {
+  return [
+    ...(comparison ? [comparison.summary] : []),
+    ...already_violated.map(
+      ({ property, message }) => `${property} is violated: ${message}. That is no race, and is not counted above.`,
+    ),
+    ...(interrupted ? ['The simulation was interrupted.'] : []),
+    ...(shard
+      ? [`This is shard ${shard.index} of ${shard.count}. "novarace merge" joins the shards' --json reports.`]
+      : []),
+    assumptions,
+  ];
+}
+
+export function simulationLines(report: SimulationReport): string[] {
+  const { cells } = report;
+  const tables = Array.from({ length: Math.ceil(cells.length / CELLS_SIDE_BY_SIDE) }, (_, index) =>
+    columns(rowsOf(cells.slice(index * CELLS_SIDE_BY_SIDE, (index + 1) * CELLS_SIDE_BY_SIDE), cells)),
+  );
+  return [
+    ...wrapped(methodOf(report)),
+    ...tables.flatMap((table) => ['', ...table]),
+    '',
+    ...notesOf(report).flatMap((note) => wrapped(note)),
+  ];
+}
+
+const TOTALS = ['runs', 'servers', 'active', 'error', 'conflicts', 'reschedules'] as const;
+
+/** A row for each cell. Text that a spreadsheet would run as a formula is escaped. */
+export function simulationCsv({ cells }: SimulationReport): string {
+  const [settings, causes, properties] = [
+    namesIn(cells, 'vary'),
+    namesIn(cells, 'failures'),
+    namesIn(cells, 'violations'),
+  ];
+  const heading = [
+    ...settings,
+    ...TOTALS,
+    ...MEASURES.flatMap(({ measure }) => [measure, `${measure}_low`, `${measure}_high`]),
+    ...causes.map((cause) => `failures: ${cause}`),
+    ...properties.map((name) => `violations: ${name}`),
+  ];
+  const rows = cells.map((cell) => [
+    ...settings.map((name) => cell.vary[name]),
+    ...TOTALS.map((name) => cell[name]),
+    ...MEASURES.flatMap(({ measure }) => [cell[measure].value, cell[measure].low, cell[measure].high]),
+    ...causes.map((cause) => countIn(cell, 'failures', cause)),
+    ...properties.map((name) => countIn(cell, 'violations', name)),
+  ]);
+  const asText = (value: string): string => (/^[=+\-@\t\r]/.test(value) ? `'${value}` : value);
+  return stringify([heading, ...rows], { cast: { boolean: String, string: asText } });
+}
+
+export function isSimulationCsv(start: string): boolean {
+  return start.includes(TOTALS.join(','));
+}

@@ -1,0 +1,96 @@
+import type { Subject } from '../cloud/subject.ts';
+import { namesKnownWith } from '../cloud/subject.ts';
+import { parseDurationMs } from '../scenario/duration.ts';
+import { InputError } from '../scenario/errors.ts';
+import { applyOverrides } from '../scenario/overrides.ts';
+import { printable } from '../scenario/printable.ts';
+import { unknownName } from '../scenario/report.ts';
+import type { Scenario } from '../scenario/types.ts';
+import type { Traffic } from './calendar.ts';
+
+export type VaryValue = string | number | boolean;
+export type Axis = readonly [name: string, values: readonly VaryValue[]];
+
+/** One combination of the varied settings. */
+export interface Variant {
+  readonly vary: Readonly<Record<string, VaryValue>>;
+  readonly scenario: Scenario;
+  readonly traffic: Traffic;
+}
+
+const MOST_VARIANTS = 200;
+
+function refuse(message: string): never {
+  throw new InputError(printable(message));
+}
+
+function typed(name: string, text: string): VaryValue {
+  if (text === 'true' || text === 'false') return text === 'true';
+  return name !== 'release' && text !== '' && Number.isFinite(Number(text)) ? Number(text) : text;
+}
+
+/** `name=a,b`. Where the values are lists themselves, semicolons part them. */
+export function parseAxis(text: string): Axis {
+  const [, name, values] = /^([^=]+)=(.+)$/s.exec(text) ?? [];
+  if (name === undefined || values === undefined) refuse(`--vary ${text}: expected section.option=a,b.`);
+  return [name.trim(), values.split(values.includes(';') ? ';' : ',').map((value) => typed(name.trim(), value.trim()))];
+}
+
+/** Each is `host@time`. */
+export function parseCrashes(crashes: readonly string[], { hosts }: Scenario): Traffic['crashes'] {
+  const names = hosts.map(({ name }) => name);
+  return crashes.map((text) => {
+    const [, host = '', time = ''] = /^(.+)@(.+)$/.exec(text) ?? [];
+    const atMs = parseDurationMs(time);
+    if (atMs === undefined) refuse(`--crash ${text}: expected a host and a time, such as h1@30s.`);
+    return names.includes(host) ? { host, atMs } : refuse(`--crash ${text}: ${unknownName('host', host, names)}`);
+  });
+}
+
+function variantOf(
+  subject: Subject,
+  traffic: Traffic,
+  vary: Variant['vary'],
+): Variant & { readonly warnings: string[] } {
+  const { release, rate = traffic.rate, ...options } = vary;
+  if (rate !== undefined && !(typeof rate === 'number' && rate > 0))
+    refuse(`--vary rate=${rate}: a rate is a positive number of requests a second.`);
+  const assignments = Object.entries(options).map(([name, value]) => `${name}=${value}`);
+  const overrides = {
+    release: release === undefined ? undefined : String(release),
+    quirks: assignments.filter((text) => text.startsWith('quirks.')).map((text) => text.slice('quirks.'.length)),
+    set: assignments.filter((text) => !text.startsWith('quirks.')),
+  };
+  const ofVary = (message: string): string => message.replace(/^--(set|quirk|release) /gm, '--vary ');
+  try {
+    const { scenario, warnings } = applyOverrides(subject.scenario, overrides, namesKnownWith(subject.plugins));
+    return { vary, scenario, traffic: { ...traffic, rate }, warnings: warnings.map(ofVary) };
+  } catch (error) {
+    throw error instanceof InputError ? new InputError(ofVary(error.message)) : error;
+  }
+}
+
+/** Every combination, with the last axis changing fastest. */
+export function crossVariants(
+  subject: Subject,
+  traffic: Traffic,
+  axes: readonly Axis[],
+): { variants: Variant[]; warnings: string[] } {
+  for (const [index, [name, values]] of axes.entries()) {
+    if (axes.findIndex(([other]) => other === name) < index) refuse(`--vary ${name}: it is varied twice.`);
+    if (values.length === 0 || new Set(values).size < values.length) refuse(`--vary ${name}: give each value once.`);
+  }
+  const count = axes.reduce((product, [, values]) => product * values.length, 1);
+  if (count > MOST_VARIANTS) refuse(`--vary: ${count} combinations are more than the limit of ${MOST_VARIANTS}.`);
+  if (axes.length === 0) return { variants: [{ vary: {}, scenario: subject.scenario, traffic }], warnings: [] };
+  const combinations = axes.reduce<[string, VaryValue][][]>(
+    (partial, [name, values]) =>
+      partial.flatMap((entries) => values.map((value): [string, VaryValue][] => [...entries, [name, value]])),
+    [[]],
+  );
+  const variants = combinations.map((entries) => variantOf(subject, traffic, Object.fromEntries(entries)));
+  return {
+    variants: variants.map(({ warnings: _, ...variant }) => variant),
+    warnings: [...new Set(variants.flatMap(({ warnings }) => warnings))],
+  };
+}
