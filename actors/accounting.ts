@@ -1,5 +1,5 @@
-import { addResources, capacityOf, NO_RESOURCES, resourcesOf } from '../src/placement/capacity.ts';
-import { capacityWithoutPlacement } from '../src/placement/limits.ts';
+import { addResources, NO_RESOURCES, resourcesOf } from '../src/placement/capacity.ts';
+import { capacityIn } from '../src/placement/limits.ts';
 import type { Resources } from '../src/placement/views.ts';
 import { type CloudView, type Deployment, hostOf, serverOf } from './deployment.ts';
 import { hypervisorAt, providerAt, trackerAt } from './roles.ts';
@@ -16,7 +16,7 @@ export function guestsOn(view: CloudView, host: string): readonly string[] {
 }
 
 export function capacityFor(env: Deployment, host: string): Resources {
-  return (env.hasPlacement ? capacityOf : capacityWithoutPlacement)(hostOf(env, host));
+  return capacityIn(env.release, hostOf(env, host));
 }
 
 export function demandOf(env: Deployment, servers: readonly string[]): Resources {

@@ -7,6 +7,7 @@ import { jobs } from './measures/jobs.ts';
 import { proofs } from './measures/proofs.ts';
 import { reduction } from './measures/reduction.ts';
 import { largeRuns, smallRuns } from './measures/runs.ts';
+import { scale } from './measures/scale.ts';
 import { states } from './measures/states.ts';
 import { strategies } from './measures/strategies.ts';
 
@@ -17,6 +18,7 @@ const MEASURES: Readonly<Record<string, Measure>> = {
   states,
   proofs,
   jobs,
+  scale,
   strategies,
 };
 

@@ -1,3 +1,5 @@
+import { capacityOf } from './capacity.ts';
+import { RELEASES, type ReleaseName } from './releases.ts';
 import type { FilterSchedulerSettings } from './settings.ts';
 import type { Host } from './topology.ts';
 import type { Flavor, HostTraits, HostUsage, Resources } from './views.ts';
@@ -39,4 +41,9 @@ export function capacityWithoutPlacement(host: Host): Resources {
     MEMORY_MB: usable(host.memory_mb, host.ram_allocation_ratio, host.reserved_host_memory_mb),
     DISK_GB: usable(host.disk_gb, host.disk_allocation_ratio, Math.floor(host.reserved_host_disk_mb / 1024)),
   };
+}
+
+/** The most that a host holds, by the rule of its release. */
+export function capacityIn(release: ReleaseName, host: Host): Resources {
+  return RELEASES[release].era === 'zed' ? capacityOf(host) : capacityWithoutPlacement(host);
 }

@@ -1,6 +1,5 @@
-import { capacityOf, RESOURCE_CLASSES, resourcesOf } from '../placement/capacity.ts';
-import { capacityWithoutPlacement } from '../placement/limits.ts';
-import { RELEASES } from '../placement/releases.ts';
+import { RESOURCE_CLASSES, resourcesOf } from '../placement/capacity.ts';
+import { capacityIn } from '../placement/limits.ts';
 import type { Topology } from '../placement/topology.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
 import type { Operation, Scenario, Step } from '../scenario/types.ts';
@@ -22,7 +21,7 @@ function tightFit({ release, hosts, flavors, servers }: Topology, name: string):
   const [flavor, another] = flavors.values();
   const host = hosts.get(name);
   if (!flavor || another || !host) return '';
-  const capacity = (RELEASES[release].era === 'zed' ? capacityOf : capacityWithoutPlacement)(host);
+  const capacity = capacityIn(release, host);
   const demand = resourcesOf(flavor);
   const fits = Math.min(
     ...RESOURCE_CLASSES.map((resource) => (demand[resource] ? capacity[resource] / demand[resource] : Infinity)),

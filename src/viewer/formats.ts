@@ -1,6 +1,5 @@
 import { extname } from 'node:path';
 import { refuseToOverwrite, writeFileAtomically } from '../scenario/files.ts';
-import { printable } from '../scenario/printable.ts';
 import type { Trace } from '../trace/trace.ts';
 import { renderHtml } from './html.ts';
 import { MERMAID_SIGNATURE, renderMermaid } from './mermaid.ts';
@@ -19,13 +18,8 @@ interface Exporter {
 
 const SIGNATURE_WITHIN = 256;
 
-/** A page may be piped to a terminal, and the JSON in it leaves C1 controls and direction marks as they are. */
-function renderPage(trace: Trace): string {
-  return renderHtml(trace).replace(/[\u007f-\u009f\p{Bidi_Control}]/gu, printable);
-}
-
 const EXPORTERS: Record<ViewFormat, Exporter> = {
-  html: { render: renderPage, extensions: ['.html', '.htm'], signature: '<meta name="generator" content="novarace">' },
+  html: { render: renderHtml, extensions: ['.html', '.htm'], signature: '<meta name="generator" content="novarace">' },
   text: { render: renderText, extensions: ['.txt'], signature: TEXT_SIGNATURE },
   mermaid: { render: renderMermaid, extensions: ['.mmd', '.mermaid'], signature: MERMAID_SIGNATURE },
   perfetto: { render: renderPerfetto, extensions: ['.json', '.pftrace'], signature: PERFETTO_SIGNATURE },

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
+import { printable } from '../scenario/printable.ts';
 import type { Trace } from '../trace/trace.ts';
 import { viewModelOf } from './view-model.ts';
 
@@ -26,8 +27,9 @@ export function renderHtml(trace: Trace): string {
     "base-uri 'none'",
     "form-action 'none'",
   ];
-  // Users' text is only ever in here, and without a "<" it cannot end the element.
-  const data = JSON.stringify(viewModelOf(trace)).replaceAll('<', '\\u003c');
+  // Users' text is only ever in here, and without a "<" it cannot end the element. A page may be piped
+  // to a terminal, too, and JSON leaves some control characters as they are.
+  const data = printable(JSON.stringify(viewModelOf(trace))).replaceAll('<', '\\u003c');
   return `<!doctype html>
 <html lang="en">
 <head>

@@ -34,6 +34,10 @@ function laneRank(process: string): number {
   return rank === -1 ? LANE_ORDER.length : rank;
 }
 
+export function inLaneOrder(processes: readonly string[]): string[] {
+  return [...new Set(processes)].sort((a, b) => laneRank(a) - laneRank(b) || byName(a, b));
+}
+
 function racesAt({ diagnosis }: Trace, step: number): string[] {
   return (diagnosis?.races ?? []).flatMap(({ first, second, staleRead }) => {
     if (step === first) return staleRead ? `this read goes stale at step ${second}` : `comes before step ${second}`;
@@ -48,9 +52,7 @@ function textOf(choice: Choice, says: readonly Sentence[] = []): string {
 }
 
 export function sequenceOf(trace: Trace): Sequence {
-  const processes = [...new Set(trace.events.map(({ process }) => process))].sort(
-    (a, b) => laneRank(a) - laneRank(b) || byName(a, b),
-  );
+  const processes = inLaneOrder(trace.events.map(({ process }) => process));
   const laneOf = new Map(processes.map((process, lane) => [process, lane]));
   const steps = trace.events.map((event, index): DrawnStep => {
     const choice = trace.choices[index] as Choice;

@@ -1,8 +1,6 @@
 import type { Choice } from '../kernel/choice.ts';
 import { OUTSIDE } from '../kernel/pending.ts';
-import { capacityOf } from '../placement/capacity.ts';
-import { capacityWithoutPlacement } from '../placement/limits.ts';
-import { RELEASES } from '../placement/releases.ts';
+import { capacityIn } from '../placement/limits.ts';
 import { choiceText } from '../report/choices.ts';
 import { explain } from '../report/explain.ts';
 import { processName } from '../report/narrate.ts';
@@ -11,9 +9,8 @@ import { printable } from '../scenario/printable.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
 import type { Trace, TraceEvent } from '../trace/trace.ts';
 import type { Detail, StepView, ViewModel } from './page/model.ts';
+import { inLaneOrder } from './sequence.ts';
 
-/** The way a request travels. The computes come after these. */
-const LANE_ORDER = [OUTSIDE, 'api', 'conductor', 'scheduler', 'placement', 'database'];
 /** As many as the explanation tells of. */
 const MOST_RACES = 2;
 
@@ -25,15 +22,6 @@ function takersOf({ events, choices }: Trace): string[] {
   return events.map(({ process }, index) =>
     choices[index]?.kind === 'request' && sentByApi.has(index + 1) ? 'api' : process,
   );
-}
-
-function inLaneOrder(takers: readonly string[]): string[] {
-  const rank = (process: string): number => {
-    const index = LANE_ORDER.indexOf(process.replace(/-\d+$/, ''));
-    return index < 0 ? LANE_ORDER.length : index;
-  };
-  const { compare } = new Intl.Collator('en', { numeric: true });
-  return [...new Set(takers)].sort((a, b) => rank(a) - rank(b) || compare(a, b));
 }
 
 function detailOf({ says = [] }: TraceEvent, choice: Choice | undefined): Detail {
@@ -73,7 +61,7 @@ function stepsOf(trace: Trace, lanes: readonly number[], servers: Iterable<strin
       number: index + 1,
       lane: lanes[index] ?? 0,
       // Nobody sends a request or a fault: it only waits for the cloud to rest.
-      ...(sentAt !== undefined && process !== OUTSIDE && { sentAt }),
+      ...(sentAt !== undefined && (process !== OUTSIDE || choice?.fault === 'lost_messages') && { sentAt }),
       detail: detailOf(event, choice),
       action: choice ? printable(choiceText(choice)) : '',
       says: says.map(({ text }) => printable(text)),
@@ -85,7 +73,6 @@ function stepsOf(trace: Trace, lanes: readonly number[], servers: Iterable<strin
 export function viewModelOf(trace: Trace): ViewModel {
   const { scenario, violations, diagnosis, events } = trace;
   const topology = resolveTopology(scenario);
-  const capacity = RELEASES[topology.release].era === 'zed' ? capacityOf : capacityWithoutPlacement;
   const takers = takersOf(trace);
   const processes = inLaneOrder(takers);
   const lanes = takers.map((taker) => processes.indexOf(taker));
@@ -102,7 +89,7 @@ export function viewModelOf(trace: Trace): ViewModel {
     opensAt: trace.opensAtEnd ? events.length : (violations[0]?.step ?? Math.min(1, events.length)),
     lanes: processes.map(processName),
     servers: [...new Set(steps.flatMap(({ about }) => about))],
-    capacities: [...topology.hosts].map(([name, host]) => [name, capacity(host)]),
+    capacities: [...topology.hosts].map(([name, host]) => [name, capacityIn(topology.release, host)]),
     steps,
   };
 }
