@@ -1,4 +1,5 @@
 import { Procedure } from '../../src/kernel/model.ts';
+import { weighsImageProperties } from '../../src/placement/image-weigher.ts';
 import { pickWindows } from '../../src/placement/picking.ts';
 import type { Bounds } from '../../src/placement/ranking.ts';
 import type { Server } from '../../src/placement/topology.ts';
@@ -15,7 +16,7 @@ import { hostView, requestView } from './views.ts';
 
 /** Nova loads the servers of every host for every request. The model does so only when something will look. */
 export function needsInstances(env: Deployment, server: Server): boolean {
-  return env.pluginsRankHosts || refersToServers(server);
+  return env.pluginsRankHosts || refersToServers(server) || weighsImageProperties(env.settings.filter_scheduler);
 }
 
 export function withInstances(sightings: readonly Sighting[], { lists }: InstancesReply): Sighting[] {

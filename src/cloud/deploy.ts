@@ -48,7 +48,12 @@ export function deploy(
   return {
     ...topology,
     hasPlacement: era === 'zed',
-    ranker: createRanker(filter_scheduler, { era, defaultZone: DEFAULT.default_availability_zone, ...own }),
+    ranker: createRanker(filter_scheduler, {
+      era,
+      defaultZone: DEFAULT.default_availability_zone,
+      imagePropertiesOf: (server) => topology.servers.get(server)?.image_properties,
+      ...own,
+    }),
     workers: Array.from({ length: scheduler.workers }, (_, index) => `scheduler-${index + 1}`),
     initialServers: initialServersOf(topology),
     canReach: open

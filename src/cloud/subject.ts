@@ -6,7 +6,7 @@ import { locateScenario } from '../scenario/catalogue.ts';
 import { InputError } from '../scenario/errors.ts';
 import type { ScenarioInput } from '../scenario/input.ts';
 import { type Loaded, type LoadOptions, readScenario, toScenario } from '../scenario/load.ts';
-import { applyOverrides, type Overrides } from '../scenario/overrides.ts';
+import { applyOverrides, type Overrides, standingWarnings } from '../scenario/overrides.ts';
 import { printable } from '../scenario/printable.ts';
 import type { Scenario } from '../scenario/types.ts';
 import { readTrace, toTrace } from '../trace/file.ts';
@@ -38,7 +38,7 @@ function overridden(loaded: Loaded, overrides: Overrides, known: LoadOptions): L
   const { release, quirks = [], set = [], ignoreExpect } = overrides;
   if (release === undefined && quirks.length + set.length === 0 && !ignoreExpect) return loaded;
   const { scenario, warnings } = applyOverrides(loaded.scenario, overrides, known);
-  return { scenario, warnings: [...loaded.warnings, ...warnings] };
+  return { scenario, warnings: [...standingWarnings(loaded, scenario, overrides), ...warnings] };
 }
 
 /** `source` is a path, a catalogue name or the scenario itself. */

@@ -1,12 +1,13 @@
 import { type Screen, screenFor } from './filtering.ts';
 import type { Filter } from './filters/filter.ts';
 import { FILTERS } from './filters.ts';
+import type { ImagePropertiesOf } from './image-weigher.ts';
 import { FILTER_LIMITS, type Limit } from './limits.ts';
 import { type Era, RELEASES } from './releases.ts';
 import { scaleFromSmallest } from './scaling.ts';
 import type { FilterSchedulerSettings } from './settings.ts';
 import type { HostView, RequestView } from './views.ts';
-import { WEIGHERS, type Weigher } from './weighers.ts';
+import { builtInWeighers, type Weigher } from './weighers.ts';
 import { type Bounds, bestFirst, type Ranking, type Weighing, weighWithFreshBounds } from './weighing.ts';
 import { weighUnscaled, weighWithLastingBounds } from './weighing-before-placement.ts';
 
@@ -34,6 +35,8 @@ export interface RankerOptions {
   /** `zed` by default. */
   readonly era?: Era;
   readonly defaultZone?: string;
+  /** Without it, `ImagePropertiesWeigher` finds nothing in common on any host. */
+  readonly imagePropertiesOf?: ImagePropertiesOf;
   readonly filters?: ReadonlyMap<string, ExtraFilter>;
   readonly weighers?: ReadonlyMap<string, ExtraWeigher>;
 }
@@ -99,7 +102,8 @@ export function createRanker(settings: FilterSchedulerSettings, options: RankerO
   const { era = 'zed' } = options;
   const weighHosts = WEIGHINGS[era];
   const filters = resolve('filter', settings.enabled_filters, FILTERS[era], asFilter, options.filters);
-  const weighers = resolve('weigher', settings.weight_classes, WEIGHERS, asWeigher, options.weighers);
+  const builtIn = builtInWeighers(settings, options.imagePropertiesOf);
+  const weighers = resolve('weigher', settings.weight_classes, builtIn, asWeigher, options.weighers);
   const defaultZone = options.defaultZone ?? RELEASES.zed.defaults.DEFAULT.default_availability_zone;
   const context = { settings, defaultZone };
 

@@ -53,6 +53,10 @@ const ZED_DEFAULTS: Settings = {
     soft_affinity_weight_multiplier: 1,
     soft_anti_affinity_weight_multiplier: 1,
     build_failure_weight_multiplier: 1_000_000,
+    hypervisor_version_weight_multiplier: 1,
+    num_instances_weight_multiplier: 0,
+    image_props_weight_multiplier: 0,
+    image_props_weight_setting: [],
     max_instances_per_host: 50,
     max_io_ops_per_host: 8,
     image_properties_default_architecture: null,
@@ -62,6 +66,20 @@ const ZED_DEFAULTS: Settings = {
   compute: { consecutive_build_service_disable_threshold: 10 },
   workarounds: { disable_group_policy_check_upcall: false },
   quota: { instances: 10, cores: 20, ram: 51200, server_group_members: 10, recheck_quota: true },
+};
+
+const GAZPACHO_DEFAULTS: Settings = {
+  ...ZED_DEFAULTS,
+  DEFAULT: { ...ZED_DEFAULTS.DEFAULT, cpu_allocation_ratio: 4, ram_allocation_ratio: 1 },
+  filter_scheduler: {
+    ...ZED_DEFAULTS.filter_scheduler,
+    weight_classes: [
+      ...ZED_DEFAULTS.filter_scheduler.weight_classes,
+      'HypervisorVersionWeigher',
+      'ImagePropertiesWeigher',
+      'NumInstancesWeigher',
+    ].sort(),
+  },
 };
 
 const MITAKA_DEFAULTS: Settings = {
@@ -148,7 +166,9 @@ const zed: Release = {
   },
 };
 
+const gazpacho: Release = { ...zed, defaults: GAZPACHO_DEFAULTS };
+
 const patched: Release = { ...zed, quirks: NO_QUIRKS };
 
-export const RELEASES = { grizzly, mitaka, zed, patched } satisfies Record<string, Release>;
+export const RELEASES = { grizzly, mitaka, zed, '2026.1': gazpacho, patched } satisfies Record<string, Release>;
 export type ReleaseName = keyof typeof RELEASES;

@@ -12,6 +12,11 @@ export interface FilterSchedulerSettings {
   readonly soft_affinity_weight_multiplier: number;
   readonly soft_anti_affinity_weight_multiplier: number;
   readonly build_failure_weight_multiplier: number;
+  readonly hypervisor_version_weight_multiplier: number;
+  readonly num_instances_weight_multiplier: number;
+  readonly image_props_weight_multiplier: number;
+  /** Each is `property=weight`. If there is none, every property weighs 1. */
+  readonly image_props_weight_setting: readonly string[];
   readonly max_instances_per_host: number;
   readonly max_io_ops_per_host: number;
   readonly image_properties_default_architecture: string | null;

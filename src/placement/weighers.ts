@@ -1,4 +1,5 @@
 import { overriddenOption } from './aggregates.ts';
+import { type ImagePropertiesOf, imagePropertiesWeigher } from './image-weigher.ts';
 import { serverCounter } from './members.ts';
 import { parseDecimal } from './numbers.ts';
 import { type Scaling, scaleFromSmallest, scaleFromZero } from './scaling.ts';
@@ -34,8 +35,8 @@ function softPolicyWeigher(option: MultiplierOption, policy: Policy, perMember: 
   };
 }
 
-/** The built-in weighers, by their class name in Nova. Each has its own loop: a shared one cannot inline the formula. */
-export const WEIGHERS: ReadonlyMap<string, Weigher> = new Map(
+/** The weighers that need only a host and a request. Each has its own loop: a shared one cannot inline the formula. */
+const WEIGHERS: ReadonlyMap<string, Weigher> = new Map(
   Object.entries<Weigher>({
     BuildFailureWeigher: {
       measure(hosts, values) {
@@ -67,6 +68,16 @@ export const WEIGHERS: ReadonlyMap<string, Weigher> = new Map(
       scale: scaleFromZero,
       multiplier: multiplierFrom('disk_weight_multiplier'),
     },
+    HypervisorVersionWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.hypervisor_version;
+        }
+      },
+      scale: scaleFromSmallest,
+      multiplier: multiplierFrom('hypervisor_version_weight_multiplier'),
+    },
     IoOpsWeigher: {
       measure(hosts, values) {
         for (let index = 0; index < hosts.length; index++) {
@@ -76,6 +87,16 @@ export const WEIGHERS: ReadonlyMap<string, Weigher> = new Map(
       },
       scale: scaleFromZero,
       multiplier: multiplierFrom('io_ops_weight_multiplier'),
+    },
+    NumInstancesWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.num_instances;
+        }
+      },
+      scale: scaleFromSmallest,
+      multiplier: multiplierFrom('num_instances_weight_multiplier'),
     },
     RAMWeigher: {
       measure(hosts, values) {
@@ -96,4 +117,12 @@ export const WEIGHERS: ReadonlyMap<string, Weigher> = new Map(
   }),
 );
 
-export const WEIGHER_NAMES: readonly string[] = [...WEIGHERS.keys()];
+/** By their class name in Nova. */
+export function builtInWeighers(
+  settings: FilterSchedulerSettings,
+  propertiesOf?: ImagePropertiesOf,
+): Map<string, Weigher> {
+  return new Map(WEIGHERS).set('ImagePropertiesWeigher', imagePropertiesWeigher(settings, propertiesOf));
+}
+
+export const WEIGHER_NAMES: readonly string[] = [...WEIGHERS.keys(), 'ImagePropertiesWeigher'];

@@ -36,7 +36,9 @@ export function canonicalScenario(value: unknown, origin: Origin, options: LoadO
   const written = validate(scenarioSchema, value, [], report);
   if (written === undefined) throw report.failure();
 
-  const { release = 'zed', groups = {}, plugins = [], expect = [] } = written;
+  const { release = 'zed', notice } = written.release ?? {};
+  if (notice !== undefined) report.warn(['release'], notice);
+  const { groups = {}, plugins = [], expect = [] } = written;
   const hasPlugins = plugins.length > 0;
   const { changesRelease } = origin;
   const context = { ...options, release, changesRelease, hasPlugins, groupCount: Object.keys(groups).length };

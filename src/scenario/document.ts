@@ -1,13 +1,16 @@
 import {
+  Composer,
+  type CST,
   isAlias,
   isMap,
   isNode,
   isScalar,
   isSeq,
+  Lexer,
   LineCounter,
   type Node,
   type Pair,
-  parseDocument,
+  Parser,
   type Scalar,
   type YAMLMap,
 } from 'yaml';
@@ -106,6 +109,23 @@ const PASTED: readonly (readonly [RegExp, string])[] = [
   [/^ *\u00a0|:\u00a0/m, 'replace the no-break space on this line with a plain space.'],
 ];
 
+/** The parser's stack also holds the document and a scalar. The exact limit is checked on the values. */
+const DEEPEST_STACK = LIMITS.nesting + 3;
+
+/** Gives up as soon as the text is nested too deeply or cannot be parsed: the rest could take seconds. */
+function* syntaxOf(text: string, lines: LineCounter, tooDeep: (offset: number) => never): Generator<CST.Token> {
+  const parser = new Parser(lines.addNewLine);
+  lines.addNewLine(0);
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) {
+      yield token;
+      if (token.type === 'error') return;
+    }
+    if (parser.stack.length > DEEPEST_STACK) tooDeep(parser.offset - lexeme.length);
+  }
+  yield* parser.end();
+}
+
 function readYaml(text: string, fileName: string): Source {
   const lineCounter = new LineCounter();
   const at = (offset: number): string => {
@@ -115,17 +135,12 @@ function readYaml(text: string, fileName: string): Source {
   const failAt = (offset: number, cause: string): never => {
     throw new InputError(printable(`${at(offset)}: ${cause}`));
   };
+  const syntax = syntaxOf(text, lineCounter, (offset) => failAt(offset, TOO_DEEP));
   // The library's own check for duplicate keys takes quadratic time.
-  const { contents, errors, warnings } = parseDocument(text, {
-    lineCounter,
-    prettyErrors: false,
-    uniqueKeys: false,
-    schema: 'core',
-  });
+  const [first, second] = new Composer({ uniqueKeys: false, schema: 'core' }).compose(syntax, true, text.length);
+  const { contents, errors = [], warnings = [] } = first ?? {};
   const error = errors[0] ?? warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
-  if (error?.code === 'MULTIPLE_DOCS')
-    failAt(error.pos[0], 'a second document starts here. A file holds one scenario.');
-  if (error?.code === 'RESOURCE_EXHAUSTION') failAt(error.pos[0], TOO_DEEP);
+  if (second && !error) failAt(second.range[0], 'a second document starts here. A file holds one scenario.');
   for (const [pattern, cause] of error ? PASTED : []) {
     const offset = text.search(pattern);
     if (offset >= 0) failAt(offset, `not valid YAML or JSON: ${cause}`);

@@ -42,8 +42,18 @@ const ACTS_IN: Readonly<Record<string, readonly Era[]>> = {
   tracker_keeps_old_timestamp: BEFORE_PLACEMENT,
 } satisfies Partial<Record<Option | keyof Quirks | keyof GroupEntry, readonly Era[]>>;
 
+/** The options that came after Zed, which act in a release that has their weigher. */
+const NEWER_OPTIONS: ReadonlyMap<string, string> = new Map<Option, string>([
+  ['hypervisor_version_weight_multiplier', 'HypervisorVersionWeigher'],
+  ['num_instances_weight_multiplier', 'NumInstancesWeigher'],
+  ['image_props_weight_multiplier', 'ImagePropertiesWeigher'],
+  ['image_props_weight_setting', 'ImagePropertiesWeigher'],
+]);
+
 /** Whether an option, a quirk or a key of a host or group does something in a release. */
 export function actsIn(release: ReleaseName, name: string): boolean {
+  const weigher = NEWER_OPTIONS.get(name);
+  if (weigher !== undefined) return !lacksClass(release, weigher);
   return !Object.hasOwn(ACTS_IN, name) || ACTS_IN[name]?.includes(RELEASES[release].era) === true;
 }
 
@@ -56,10 +66,11 @@ export function hasPlacement(release: ReleaseName): boolean {
   return RELEASES[release].era === 'zed';
 }
 
-/** Whether a built-in filter or weigher came after the release. */
+/** Whether a built-in filter or weigher came after the release, or was gone by then. */
 export function lacksClass(release: ReleaseName, name: string): boolean {
   const { era, defaults } = RELEASES[release];
   if (WEIGHER_NAMES.includes(name)) return !defaults.filter_scheduler.weight_classes.includes(name);
+  if (name === 'AvailabilityZoneFilter') return release === '2026.1';
   return era === 'grizzly' && name === 'ServerGroupAffinityFilter';
 }
 

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { setsMultiplier } from '../placement/aggregates.ts';
 import { RELEASES } from '../placement/releases.ts';
 import type { Settings } from '../placement/settings.ts';
@@ -15,7 +16,7 @@ const noEffect = (what: string, { release }: Cloud): string => `${what} has no e
 function* idleValues(cloud: Cloud, path: Path, label: string, given: object, own: object): Generator<Warning> {
   const ownValues = new Map(Object.entries(own));
   for (const [name, value] of Object.entries(given)) {
-    if (value === undefined || value === ownValues.get(name) || actsIn(cloud.release, name)) continue;
+    if (value === undefined || actsIn(cloud.release, name) || isDeepStrictEqual(value, ownValues.get(name))) continue;
     yield [[...path, name], noEffect(label + name, cloud)];
   }
 }
@@ -31,7 +32,8 @@ function* idleConfig(cloud: Cloud): Generator<Warning> {
   ] as const) {
     for (const name of cloud.config.filter_scheduler?.[option] ?? []) {
       if (!lacksClass(cloud.release, name)) continue;
-      yield [['config', 'filter_scheduler', option, name], noEffect(`${kind} ${name}`, cloud)];
+      const advice = name === 'AvailabilityZoneFilter' ? ' Nova removed it in 2023.2: Placement selects the zone.' : '';
+      yield [['config', 'filter_scheduler', option, name], noEffect(`${kind} ${name}`, cloud) + advice];
     }
   }
 }
@@ -70,12 +72,26 @@ function* idleWithoutPlacement(cloud: Cloud): Generator<Warning> {
   if (cloud.latency.placement !== undefined) yield [['latency', 'placement'], noEffect('latency.placement', cloud)];
 }
 
+function* idleMultipliers(cloud: Cloud): Generator<Warning> {
+  const { image_props_weight_multiplier: imageMultiplier } = resolveSettings(cloud).filter_scheduler;
+  for (const [name, { metadata = {} }] of Object.entries(cloud.aggregates)) {
+    for (const key of Object.keys(metadata).filter((each) => each.endsWith('_weight_multiplier'))) {
+      const path = ['aggregates', name, 'metadata', key];
+      const what = `${key} of aggregate ${quoted(name)}`;
+      if (!actsIn(cloud.release, key)) yield [path, noEffect(what, cloud)];
+      else if (key === 'image_props_weight_multiplier' && imageMultiplier === 0) {
+        yield [path, `${what} has no effect while the option filter_scheduler.${key} is 0.`];
+      }
+    }
+  }
+}
+
 /** A warning for everything that the scenario sets and its release cannot act on. */
 export function idleSettings(cloud: Cloud): Warning[] {
   return [
     ...idleValues(cloud, ['quirks'], 'quirk ', cloud.quirks, RELEASES[cloud.release].quirks),
     ...idleConfig(cloud),
     ...idleGroups(cloud),
-    ...(hasPlacement(cloud.release) ? [] : idleWithoutPlacement(cloud)),
+    ...(hasPlacement(cloud.release) ? idleMultipliers(cloud) : idleWithoutPlacement(cloud)),
   ];
 }

@@ -15,7 +15,9 @@ type SectionInput<Options> = { readonly [Option in keyof Options]?: Options[Opti
 };
 
 /** A scenario as users may write it. Every `Scenario` is one too. */
-export interface ScenarioInput extends Partial<Omit<Scenario, 'config' | 'hosts' | 'steps'>> {
+export interface ScenarioInput extends Partial<Omit<Scenario, 'release' | 'config' | 'hosts' | 'steps'>> {
+  /** Any OpenStack release, by name or number. */
+  readonly release?: string | number;
   readonly config?: { readonly [Section in keyof Settings]?: SectionInput<Settings[Section]> } & {
     readonly [section: string]: object | undefined;
   };

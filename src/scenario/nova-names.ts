@@ -48,9 +48,8 @@ export const OTHER_OPTIONS: Readonly<Record<keyof Settings, readonly string[]>> 
     query_placement_for_availability_zone query_placement_for_image_type_support
     query_placement_for_routed_network_aggregates`),
   filter_scheduler: words(`
-    available_filters cross_cell_move_weight_multiplier hypervisor_version_weight_multiplier
-    image_props_weight_multiplier image_props_weight_setting isolated_hosts isolated_images
-    num_instances_weight_multiplier pci_in_placement pci_weight_multiplier restrict_isolated_hosts_to_isolated_images`),
+    available_filters cross_cell_move_weight_multiplier isolated_hosts isolated_images pci_in_placement
+    pci_weight_multiplier restrict_isolated_hosts_to_isolated_images`),
   compute: words(`
     cpu_dedicated_set cpu_shared_set image_type_exclude_list live_migration_wait_for_vif_plug max_concurrent_disk_ops
     max_disk_devices_to_attach packing_host_numa_cells_allocation_strategy provider_config_location
@@ -81,5 +80,4 @@ export const NOVA_FILTERS = words(`
 /** In `weight_classes`, stands for the release's own weighers. */
 export const ALL_WEIGHERS = 'all_weighers';
 
-export const NOVA_WEIGHERS = words(`
-  CrossCellWeigher HypervisorVersionWeigher ImagePropertiesWeigher MetricsWeigher NumInstancesWeigher PCIWeigher`);
+export const NOVA_WEIGHERS = words('CrossCellWeigher MetricsWeigher PCIWeigher');

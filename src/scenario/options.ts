@@ -1,10 +1,14 @@
 import type { z } from 'zod';
+import { parsePropertyWeight } from '../placement/image-weigher.ts';
 import type { Settings } from '../placement/settings.ts';
 import { LIMITS } from './limits.ts';
 import { commaList, flag, integer, name, nonNegative, real, text } from './values.ts';
 
 export const quota = integer(-1);
 const textOrNone = text.nullable().transform((value) => value || null);
+const propertyWeights = commaList.refine((entries) => entries.every(parsePropertyWeight), {
+  error: ' must list property=weight pairs, such as os_distro=2.',
+});
 
 /** The modelled options, with the types and ranges that Nova gives them. */
 export const OPTIONS: {
@@ -40,6 +44,10 @@ export const OPTIONS: {
     soft_affinity_weight_multiplier: nonNegative,
     soft_anti_affinity_weight_multiplier: nonNegative,
     build_failure_weight_multiplier: real,
+    hypervisor_version_weight_multiplier: real,
+    num_instances_weight_multiplier: real,
+    image_props_weight_multiplier: real,
+    image_props_weight_setting: propertyWeights,
     max_instances_per_host: integer(1),
     max_io_ops_per_host: integer(0),
     image_properties_default_architecture: textOrNone,

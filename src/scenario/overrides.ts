@@ -3,6 +3,7 @@ import { sectionNamed } from './config.ts';
 import { InputError } from './errors.ts';
 import { idleSettings } from './idle.ts';
 import { printable } from './printable.ts';
+import { standInNotice } from './release-names.ts';
 import type { Scenario } from './types.ts';
 
 export interface Overrides {
@@ -29,6 +30,15 @@ function withOption(scenario: Scenario, key: string, value: string): object {
   return {
     config: { ...scenario.config, [section ?? written]: { ...(section && scenario.config[section]), ...change } },
   };
+}
+
+/** The warnings of a scenario as it was read, without those that the overrides have made untrue. */
+export function standingWarnings(read: Loaded, changed: Scenario, { release }: Overrides): string[] {
+  const causes = (scenario: Scenario): string[] => idleSettings(scenario).map(([, cause]) => printable(cause));
+  const standing = new Set(causes(changed));
+  const stale = causes(read.scenario).filter((cause) => !standing.has(cause));
+  if (release !== undefined) stale.push(standInNotice(read.scenario.release));
+  return read.warnings.filter((warning) => !stale.some((cause) => warning.endsWith(cause)));
 }
 
 /** Applies command-line flags in order. Each is validated like a file's own line, so errors name their flag. */

@@ -1,9 +1,9 @@
 import { z } from 'zod';
 import { QUIRK_VALUES, type Quirks } from '../placement/quirks.ts';
-import { RELEASES, type ReleaseName } from '../placement/releases.ts';
 import type { CpuInfo, SchedulerHints } from '../placement/views.ts';
 import { parseDurationMs } from './duration.ts';
 import { LIMITS } from './limits.ts';
+import { nearestRelease, unknownRelease } from './release-names.ts';
 import { unknownName } from './report.ts';
 import type { Boot, Operation, Scenario } from './types.ts';
 import {
@@ -168,7 +168,7 @@ const quirks = fields(
 /** The shape of a scenario as written. Its config and the names it refers to are checked afterwards. */
 export const scenarioSchema = fields('key', {
   name: name.optional(),
-  release: oneOf('release', Object.keys(RELEASES) as ReleaseName[]).optional(),
+  release: text.transform((word, context) => nearestRelease(word) ?? reject(context, unknownRelease(word))).optional(),
   quirks: quirks.optional(),
   config: dictionary(z.unknown()).optional(),
   hosts: list(host).refine((hosts) => hosts.length > 0, { error: ' must list at least one host.' }),
@@ -178,7 +178,14 @@ export const scenarioSchema = fields('key', {
   flavors: dictionary(flavor).optional(),
   groups: dictionary(group).optional(),
   servers: list(
-    fields('server key', { name, flavor: name, host: name, group: name.optional(), project_id: name.optional() }),
+    fields('server key', {
+      name,
+      flavor: name,
+      host: name,
+      group: name.optional(),
+      project_id: name.optional(),
+      image_properties: textByKey.optional(),
+    }),
   ).optional(),
   steps: list(stepSchema).optional(),
   faults: fields('fault budget', {

@@ -44,6 +44,7 @@ export interface ServerEntry {
   readonly host: string;
   readonly group?: string;
   readonly project_id?: string;
+  readonly image_properties?: Readonly<Record<string, string>>;
 }
 
 export interface Boot {

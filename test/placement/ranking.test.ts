@@ -109,10 +109,11 @@ describe('rank', () => {
     expect(rank(input).rejectedBy).toEqual({ h: 'ComputeCapabilitiesFilter' });
   });
 
-  it('has no filter or weigher that the vectors leave out', () => {
+  it('has no filter or weigher of zed that the vectors leave out', () => {
     const used = (option) => new Set(readVectors('rank').flatMap(({ input }) => input.config[option] ?? []));
     expect(new Set(FILTER_NAMES)).toEqual(used('enabled_filters'));
-    expect(new Set(WEIGHER_NAMES)).toEqual(used('weight_classes'));
+    expect(new Set(defaults.weight_classes)).toEqual(used('weight_classes'));
+    expect(new Set(WEIGHER_NAMES)).toEqual(new Set(RELEASES['2026.1'].defaults.filter_scheduler.weight_classes));
   });
 });
 

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { RELEASES } from '../../src/placement/releases.ts';
 import { applyOverrides } from '../../src/scenario/overrides.ts';
 import { resolveTopology } from '../../src/scenario/resolve.ts';
-import { boot, load, refusal, size } from './sample.ts';
+import { base, boot, load, refusal, size } from './sample.ts';
 
 const scheduling = (options: object) => ({ config: { filter_scheduler: options } });
 const on = (release, extra = {}) => load({ release, groups: {}, ...extra });
@@ -31,6 +31,10 @@ test.each([
   ['mitaka', scheduling({ weight_classes: 'all_weighers,CPUWeigher' }), 'weigher CPUWeigher'],
   ['grizzly', { config: { DEFAULT: { max_concurrent_builds: 1 } } }, 'max_concurrent_builds'],
   ['grizzly', { groups: { web: { policy: 'anti-affinity' } } }, 'group "web"'],
+  ['mitaka', { hosts: base.hosts.map((host) => ({ ...host, leaked: { VCPU: 1 } })) }, "a host's leaked"],
+  ['zed', scheduling({ num_instances_weight_multiplier: -1 }), 'num_instances_weight_multiplier'],
+  ['zed', scheduling({ image_props_weight_setting: 'os_distro=2' }), 'image_props_weight_setting'],
+  ['patched', scheduling({ weight_classes: 'all_weighers,HypervisorVersionWeigher' }), 'HypervisorVersionWeigher'],
   ['zed', { quirks: { forced_host_limits: 'none' } }, 'quirk forced_host_limits'],
   ['patched', { quirks: { tracker_keeps_old_timestamp: true } }, 'quirk tracker_keeps_old_timestamp'],
 ])('on %s, %j warns and changes nothing', (release, extra, what) => {

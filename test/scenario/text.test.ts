@@ -118,3 +118,12 @@ test('runaway aliases and nesting are refused', () => {
   expect(refusal(() => parse('['.repeat(40) + ']'.repeat(40)))).toContain('nested deeper');
   expect(refusal(() => parse('['.repeat(20_000) + ']'.repeat(20_000)))).toContain('nested deeper');
 });
+
+test.each(['[', '{', '- ', '? ', '{"a":'])('a megabyte of %j is refused where it gets too deep', (opening) => {
+  const message = refusal(() => parse(opening.repeat(2 ** 20 / opening.length)));
+  expect(message).toMatch(/:1:\d{2,3}: values are nested deeper than the limit of 32/);
+});
+
+test('a megabyte of closing brackets is refused at the first', () => {
+  expect(refusal(() => parse(']'.repeat(2 ** 20)))).toContain(':1:1: not valid YAML or JSON');
+});
