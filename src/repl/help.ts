@@ -10,10 +10,15 @@ export interface Described {
 
 const USAGE_WIDTH = 22;
 
+const lettersOf = (word: string): string => [...word].sort().join('');
+
 export function commandNamed<Command>(name: string, commands: ReadonlyMap<string, Command>): Command {
   const command = commands.get(name);
   if (command) return command;
-  const hint = didYouMean(name, [...commands.keys()]) || ' "help" lists them.';
+  const names = [...commands.keys()];
+  // In a word as short as "run", two swapped letters are too far off for a suggestion by distance.
+  const unswapped = names.find((known) => lettersOf(known) === lettersOf(name));
+  const hint = unswapped ? ` Did you mean "${unswapped}"?` : didYouMean(name, names) || ' "help" lists them.';
   throw new InputError(`unknown command ${quoted(name)}.${hint}`);
 }
 

@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
@@ -6,6 +7,7 @@ import picocolors from 'picocolors';
 import { writeFileAtomically } from '../scenario/files.ts';
 import { printable } from '../scenario/printable.ts';
 import { complete } from './completion.ts';
+import { reply } from './reply.ts';
 import type { Session } from './session.ts';
 
 const HISTORY_LINES = 500;
@@ -68,20 +70,22 @@ export async function runShell(session: Session): Promise<void> {
   if (terminal) say('"help" lists the commands, and Tab completes them.');
   prompt();
   let hasQuit = false;
-  for await (const line of lines) {
+  // Answering within the event keeps each of several pasted lines next to its answer.
+  lines.on('line', (line) => {
+    if (hasQuit) return;
     if (!terminal && line.trim() !== '') stdout.write(`${promptText()}${printable(line)}\n`);
     hasQuit = /^\s*(quit|exit)\s*$/.test(line);
-    if (hasQuit) break;
+    if (hasQuit) return lines.close();
     try {
       say(session.command(line).text);
     } catch (error) {
-      stderr.write(`${colours.red((error as Error).message.split('\n').map(printable).join('\n'))}\n`);
+      stderr.write(`${colours.red(reply((error as Error).message).text)}\n`);
     }
     prompt();
-  }
+  });
+  await once(lines, 'close');
   // Ctrl-D leaves the cursor on the prompt's line.
   if (terminal && !hasQuit) stdout.write('\n');
-  lines.close();
   // An open pipe would keep the process waiting after "quit".
   stdin.destroy();
 }
