@@ -7,7 +7,7 @@ import type { Explored } from '../toy/protocol.ts';
 
 const CLIENTS = 5;
 /** `xstate/graph` keeps every snapshot and edge, so it gets a size that it can finish. */
-const GRAPH_CLIENTS = 3;
+const GRAPH_CLIENTS = 4;
 
 const rate = ({ states, cpu }: Explored): number => states / cpu;
 const describe = (explored: Explored): string => `${figure(rate(explored))} (${figure(explored.states)} states)`;

@@ -3,7 +3,7 @@
  * A claim with an old generation is refused, and the client tries again. Each message's arrival is one step.
  */
 export const SLOTS = 3;
-export const ATTEMPTS = 2;
+export const ATTEMPTS = 3;
 /** The holders, in order of arrival, are the digits of one number. Clients count from 1. */
 export const RADIX = 8;
 
