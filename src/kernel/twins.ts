@@ -3,11 +3,15 @@ import type { Pending } from './pending.ts';
 import type { Step } from './step.ts';
 import type { World } from './world.ts';
 
+/** A system with more in flight is too big for the table, and a step must not scan it. */
+const MOST_SCANNED = 300;
+
 /**
  * Makes equal items in flight one object, as the interner does. Taking either then takes the older one, so a seed
  * gives the same run with and without the table.
  */
 export function shareTwins(step: Step, world: World): Step {
+  if (world.pending.length > MOST_SCANNED) return step;
   let { sent } = step;
   for (const [index, item] of step.sent.entries()) {
     const isTwin = (other: Pending): boolean =>

@@ -5,7 +5,7 @@ import { Vector } from './vector.ts';
 
 /** The state of a whole system between two steps. It never changes: a step gives a new one. */
 export interface World extends Situation {
-  /** What must still happen before the system is at rest, oldest first. */
+  /** What must still happen before the system is at rest: oldest first, unless there are hundreds. */
   readonly pending: readonly Pending[];
   readonly background: readonly Pending[];
   /** Whether the system has come to rest with no phase left to issue. */
@@ -21,17 +21,23 @@ interface Written {
   readonly earlier: Written | null;
 }
 
+/** A longer list gives up its order, so that taking an item out moves no other. */
+const MOST_KEPT_IN_ORDER = 300;
+
 function remove(items: Pending[], item: Pending): number {
   const index = items.indexOf(item);
   if (index < 0) throw new Error(`"${item.what}" is not pending`);
+  if (items.length > MOST_KEPT_IN_ORDER) items[index] = items.at(-1) as Pending;
   // Most lists hold a few items, for which `splice` costs several times this loop.
-  for (let next = index + 1; next < items.length; next++) items[next - 1] = items[next] as Pending;
+  else for (let next = index + 1; next < items.length; next++) items[next - 1] = items[next] as Pending;
   items.pop();
   return index;
 }
 
 function insert(items: Pending[], index: number, item: Pending): void {
-  for (let next = items.push(item) - 1; next > index; next--) items[next] = items[next - 1] as Pending;
+  const last = items.push(item) - 1;
+  if (items.length > MOST_KEPT_IN_ORDER) items[last] = items[index] as Pending;
+  else for (let next = last; next > index; next--) items[next] = items[next - 1] as Pending;
   items[index] = item;
 }
 

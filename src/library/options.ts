@@ -2,7 +2,6 @@ import { z } from 'zod';
 import type { SubjectOptions } from '../cloud/subject.ts';
 import { MOST_JOBS } from '../cloud/workforce.ts';
 import type { Quirks } from '../placement/quirks.ts';
-import type { ReleaseName } from '../placement/releases.ts';
 import type { Plugin } from '../plugins/plugin.ts';
 import { parseDurationMs } from '../scenario/duration.ts';
 import { InputError } from '../scenario/errors.ts';
@@ -13,8 +12,8 @@ import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 export interface CommonOptions {
   /** Objects, or the paths of files. */
   readonly plugins?: readonly (Plugin | string)[];
-  /** Replaces the scenario's. */
-  readonly release?: ReleaseName;
+  /** Replaces the scenario's: `grizzly`, `mitaka`, `zed`, `2026.1` or `patched`. Another gets the nearest. */
+  readonly release?: string;
   /** Override the scenario's. */
   readonly quirks?: Partial<Quirks>;
   /** Takes each warning about the input. By default they go to `process.emitWarning`. */

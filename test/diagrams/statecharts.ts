@@ -13,7 +13,7 @@ The actors of [the model](model.md), drawn from their machines. This page is gen
 stale. To regenerate it, run \`npx vitest run test/statecharts.test.ts --update\`.
 
 An arrow reads \`event [guard] / actions\`. One with no event is taken at once, and guards are tried in their numbered
-order. A line inside a state is an event that it handles without leaving. \`patched\` uses the machines of \`zed\`.
+order. A line inside a state is an event that it handles without leaving. \`patched\` and \`2026.1\` use the machines of \`zed\`.
 Releases that share a chart may give its actions and guards different bodies.
 `;
 
