@@ -5,6 +5,7 @@ import { InputError } from '../scenario/errors.ts';
 import { printable } from '../scenario/printable.ts';
 import { StepLimitError } from '../search/play.ts';
 import { checkCommand } from './commands/check.ts';
+import { importCommand } from './commands/import.ts';
 import { listCommand } from './commands/list.ts';
 import { mergeCommand } from './commands/merge.ts';
 import { outcomesCommand } from './commands/outcomes.ts';
@@ -24,6 +25,7 @@ const COMMANDS = [
   viewCommand,
   replCommand,
   simulateCommand,
+  importCommand,
   mergeCommand,
   listCommand,
   tourCommand,
