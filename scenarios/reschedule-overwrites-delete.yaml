@@ -1,8 +1,8 @@
 # A reschedule overwrites a delete that is under way.
 # The failed build saves its state without checking that nobody has begun to delete the server, so the build goes on
-# elsewhere. The quirk is on alone here; zed has it too.
-release: patched
-quirks: { reschedule_overwrites_delete: true }
+# elsewhere. Zed does the same, and can also leak the allocation. The other way to leave a guest is turned off here.
+release: mitaka
+quirks: { deleted_build_keeps_guest: false }
 hosts:
   - { name: h1, vcpus: 8, memory_mb: 65536, disk_gb: 200, spawn: fail }
   - { name: h2, vcpus: 8, memory_mb: 16384, disk_gb: 200 }
@@ -11,4 +11,5 @@ steps:
   - parallel:
       - { boot: a, flavor: small }
       - { delete: a }
-expect: [no-leaked-allocation, guests-accounted]
+  - audit: h2
+expect: [guests-accounted]
