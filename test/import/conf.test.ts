@@ -61,6 +61,7 @@ describe('warnings', () => {
     ['[scheduler]\nmax_attempts=', /^1.conf:2: .*is empty/],
     ['[filter_scheduler]\nram_weight_multiplier=inf', /^1.conf:2: .*cannot take/],
     ['[DEFAULT]\ndefault_schedule_zone=a', /^1.conf:2: .*not modelled/],
+    ['', /^1.conf: the file sets no options/],
     ['[scheduler]\n[database\nworkers=9', /^1.conf:2: Nova would refuse/],
   ])('%j imports nothing', (text, warning) => {
     expect(read(text)).toEqual({ config: {}, warnings: [expect.stringMatching(warning)] });
@@ -106,6 +107,13 @@ initial_ram_allocation_ratio=5\n[pci]\nalias=a\nalias=b\n[cache]\nworkers=3\n[sc
       '5,RackFilter',
     ]);
     expect(read(text, 'juno').config.filter_scheduler.enabled_filters).toEqual(['ComputeFilter', 'RamFilter']);
+  });
+
+  it('takes an empty list for no filters, not for the default', () => {
+    expect(read('[filter_scheduler]\nenabled_filters=')).toEqual({
+      config: { filter_scheduler: { enabled_filters: [] } },
+      warnings: [expect.stringMatching(/^1.conf:2: .*runs no filter/)],
+    });
   });
 
   it('imports what follows a refused line', () => {

@@ -38,6 +38,7 @@ export function modelledClasses(
   const swallows = 'swallows' in reading && reading.swallows;
   const kept: string[] = [];
   const findings: Finding[] = [];
+  if (items.length === 0) findings.push([last, `${option.name} is empty, so Nova runs no ${kind} at all.`]);
   for (const item of new Set(items)) {
     // Grizzly and Havana have the anti-affinity filter under a shorter name.
     const name =

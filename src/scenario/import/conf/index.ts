@@ -96,5 +96,10 @@ export function readConf(
       config[section] = { ...config[section], [key]: value };
   }
   const paths = new Set(files.map(({ path }) => path));
-  return { config, warnings: [...paths].flatMap((path) => warningsOf(findings, path)) };
+  const empty = files.filter((_, index) => parsed[index]?.assignments.length === 0);
+  const warnings = [
+    ...[...paths].flatMap((path) => warningsOf(findings, path)),
+    ...empty.map(({ path }) => `${path}: the file sets no options at all.`),
+  ];
+  return { config, warnings };
 }
