@@ -27,14 +27,14 @@ export function readAggregates(collected: Collected, fleet: Fleet, kept: Readonl
     collected.aggregate,
     (each) => each.name,
   ).values()) {
-    if (!hosts) notes.add('The hosts of aggregate {} are not listed. "openstack aggregate show" gives them.', name);
+    if (!hosts) notes.add('the hosts of aggregate {} are not listed. "openstack aggregate show" gives them.', name);
     if (!properties)
-      notes.add(`The metadata of aggregate {} is not listed. ${commandFor('aggregate')} gives it.`, name);
+      notes.add(`the metadata of aggregate {} is not listed. ${commandFor('aggregate')} gives it.`, name);
     const members =
       hosts?.flatMap((host) => {
         const machine = fleet.byName.get(host);
         if (machine && kept.has(machine)) return ofService.get(host) ?? machine;
-        notes.add('Aggregates name hosts that were not imported: {}.', host);
+        notes.add('aggregates name hosts that were not imported: {}.', host);
         return [];
       }) ?? (claimed.get(name) ?? []).map(({ machine }) => machine);
     for (const machine of members) {

@@ -59,18 +59,18 @@ export function stocksOf(machine: Machine, notes: Notes): Stocks {
   const stocks = perResource((resource) => placementStock(machine, resource, notes));
   if (inventory?.has('PCPU')) {
     stocks.VCPU = pool(stocks.VCPU, placementStock(machine, 'PCPU', notes));
-    notes.add('Dedicated CPUs (PCPU) are not modelled, and count as VCPU on {}.', machine.name);
+    notes.add('dedicated CPUs (PCPU) are not modelled, and count as VCPU on {}.', machine.name);
   }
   for (const resource of inventory?.keys() ?? []) {
     if (resource !== 'PCPU' && !(resource in stocks))
-      notes.add('These resource classes are not modelled: {}.', resource);
+      notes.add('these resource classes are not modelled: {}.', resource);
   }
   const totals = { VCPU: hypervisor?.vcpus, MEMORY_MB: hypervisor?.memoryMb, DISK_GB: hypervisor?.diskGb };
   const tracked = { VCPU: hypervisor?.vcpusUsed, MEMORY_MB: hypervisor?.memoryMbUsed, DISK_GB: hypervisor?.diskGbUsed };
   const inPlacement = stocks.VCPU.total !== undefined;
   if (!inPlacement && totals.VCPU) {
     notes.add(
-      `No inventory for {}: allocation ratios come from nova.conf or the release's defaults, and leaked allocations are unknown. ${commandFor('inventory')} gives both.`,
+      `no inventory for {}: allocation ratios come from nova.conf or the release's defaults, and leaked allocations are unknown. ${commandFor('inventory')} gives both.`,
       machine.name,
     );
   }

@@ -21,10 +21,10 @@ export class Flavors {
     for (const flavor of merge('flavor', collected.flavor, ({ id, name }) => id ?? name).values()) {
       const { id, properties = {} } = flavor;
       const name = this.names.take(flavor.name, id);
-      if (name !== flavor.name) notes.add('Flavors with a repeated or unprintable name were renamed: {}.', name);
+      if (name !== flavor.name) notes.add('flavors with a repeated or unprintable name were renamed: {}.', name);
       if (flavor.swap === undefined || !flavor.properties) {
         notes.add(
-          `Swap and extra specs are not listed for {}, and were taken as none. ${commandFor('flavor')} gives them.`,
+          `swap and extra specs are not listed for {}, and were taken as none. ${commandFor('flavor')} gives them.`,
           name,
         );
       }
@@ -59,7 +59,7 @@ export class Flavors {
     if (!volumeBacked || !flavor?.root_gb) return name;
     const diskless = this.makeUp(`${name}-volume`, { ...flavor, root_gb: 0 });
     this.notes.add(
-      'Servers booted from a volume use no root disk, so they got copies of their flavors without one: {}.',
+      'servers booted from a volume use no root disk, so they got copies of their flavors without one: {}.',
       diskless,
     );
     return diskless;

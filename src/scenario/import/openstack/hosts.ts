@@ -33,17 +33,17 @@ export function hostEntryOf({ name, node, service }: Machine, facts: HostFacts, 
   const [status, state] = [service?.status ?? hypervisor?.status, service?.state ?? hypervisor?.state];
   if (!status)
     notes.add(
-      `Nothing says whether {} is disabled, so it is taken as enabled${state ? '' : ' and up'}. ${commandFor('service')} says.`,
+      `nothing says whether {} is disabled, so it is taken as enabled${state ? '' : ' and up'}. ${commandFor('service')} says.`,
       name,
     );
   if (!isSized(stocks)) {
     notes.add(
-      `No file gives the size of any host, so {} got a made-up ${ASSUMED_SIZE.VCPU} vCPUs and ${ASSUMED_SIZE.MEMORY_MB} MB, or more if needed, and ample disk. ${commandFor('inventory')} gives sizes; hypervisors have none from microversion 2.88.`,
+      `no file gives the size of any host, so {} got a made-up ${ASSUMED_SIZE.VCPU} vCPUs and ${ASSUMED_SIZE.MEMORY_MB} MB, or more if needed, and ample disk. ${commandFor('inventory')} gives sizes; hypervisors have none from microversion 2.88.`,
       name,
     );
   } else if (stocks.DISK_GB.total === undefined) {
     notes.add(
-      `The disk of {} is unknown or shared, so it was set to ${AMPLE_DISK_GB} GB and never runs out. ${commandFor('inventory')} gives local disk.`,
+      `the disk of {} is unknown or shared, so it was set to ${AMPLE_DISK_GB} GB and never runs out. ${commandFor('inventory')} gives local disk.`,
       name,
     );
   }

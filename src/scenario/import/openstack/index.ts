@@ -18,18 +18,12 @@ export { isOpenstackOutput } from './forms.ts';
 
 type Cloud = Pick<ScenarioInput, 'hosts' | 'aggregates' | 'flavors' | 'groups' | 'servers'>;
 
-function noteMissing(collected: Collected, { machines }: Fleet, notes: Notes): void {
-  if (machines.length === 0) {
-    notes.add(
-      `The files name no hosts. ${commandFor('provider')} and, for each, ${commandFor('inventory')} give them.`,
-    );
-  }
+function noteMissing(collected: Collected, notes: Notes): void {
   const effects = [
-    ['service', 'No compute services were given, so zones come only from aggregates.'],
-    ['flavor', 'No flavors were given.'],
-    ['aggregate', 'No aggregates were given, so hosts have no metadata but their zone.'],
-    ['group', 'No server groups were given.'],
-    ['server', 'No servers were given.'],
+    ['service', 'no compute services were given, so zones come only from aggregates.'],
+    ['aggregate', 'no aggregates were given, so hosts have no metadata but their zone.'],
+    ['group', 'no server groups were given.'],
+    ['server', 'no servers were given.'],
   ] as const;
   for (const [kind, effect] of effects) if (!collected[kind]) notes.add(`${effect} ${commandFor(kind)} lists them.`);
 }
@@ -41,7 +35,7 @@ function stockedMachines({ machines }: Fleet, notes: Notes): Map<Machine, Stocks
   for (const [machine, stocks] of stocked) {
     if (isSized(stocks)) continue;
     stocked.delete(machine);
-    notes.add(`No file gives the size of {}, so it was left out. ${commandFor('inventory')} gives it.`, machine.name);
+    notes.add(`no file gives the size of {}, so it was left out. ${commandFor('inventory')} gives it.`, machine.name);
   }
   return stocked;
 }
@@ -51,7 +45,7 @@ export function readCloud(files: readonly TextFile[], settings: Settings): { clo
   const notes = new Notes();
   const collected = collect(files, notes);
   const fleet = readFleet(collected, notes);
-  noteMissing(collected, fleet, notes);
+  noteMissing(collected, notes);
   const stocked = stockedMachines(fleet, notes);
   const kept = new Set(stocked.keys());
   const { aggregates, zoned } = readAggregates(collected, fleet, kept, notes);
@@ -72,7 +66,7 @@ export function readCloud(files: readonly TextFile[], settings: Settings): { clo
     for (const [index, flavor] of spare.entries()) {
       servers.push({ name: names.take(`${machine.name}-usage-${index + 1}`), flavor, host: machine.name });
       notes.add(
-        `No listed server explains the usage of {}, so stand-ins named HOST-usage-N hold it, which both Placement and the weighers see. ${commandFor('server')} gives the real ones.`,
+        `no listed server explains the usage of {}, so stand-ins named HOST-usage-N hold it, which both Placement and the weighers see. ${commandFor('server')} gives the real ones.`,
         machine.name,
       );
     }
@@ -81,6 +75,9 @@ export function readCloud(files: readonly TextFile[], settings: Settings): { clo
     hosts.push(
       hostEntryOf(machine, { ...account, stocks, demand: demandOf(sizes, Math.ceil), zone, withCpuInfo }, notes),
     );
+  }
+  if (!collected.flavor && flavors.entries.size > 0) {
+    notes.add(`no flavors were given. ${commandFor('flavor')} lists them.`);
   }
   const cloud = { hosts, aggregates, flavors: Object.fromEntries(flavors.entries), groups, servers };
   return { cloud, warnings: notes.warnings };

@@ -84,7 +84,7 @@ export function readFleet(collected: Collected, notes: Notes): Fleet {
   };
   for (const [host, same] of groupBy(nodes, (node) => paired.get(node) ?? node.name)) {
     if (same.length > 1) {
-      notes.add('Each node of {} became a host of its own, though Nova applies group policies to the service.', host);
+      notes.add('each node of {} became a host of its own, though Nova applies group policies to the service.', host);
     }
     for (const node of same) add(same.length > 1 ? node.name : host, host, node);
   }
@@ -104,7 +104,7 @@ export function readFleet(collected: Collected, notes: Notes): Fleet {
   for (const { name, node, service } of machines) {
     if (service || !node || printable(node.name) !== name || paired.has(node)) continue;
     notes.add(
-      `No service host was found for {}, so the hypervisor's name is used. ${commandFor('service')} or "openstack hypervisor show" gives it.`,
+      `no service host was found for {}, so the hypervisor's name is used. ${commandFor('service')} or "openstack hypervisor show" gives it.`,
       name,
     );
   }

@@ -7,18 +7,17 @@ const KEPT_LENGTH = LIMITS.nameLength - 20;
 /** Hands out names that a scenario accepts, each once. */
 export class Names {
   private readonly taken = new Set<string>();
+  private clashes = 1;
 
   /** A name that is taken gets the start of `id`, and then a number. */
   take(wanted: string, id = ''): string {
     const shown = printable(wanted);
     const stem = shown.slice(0, KEPT_LENGTH) + (id && `-${printable(id).slice(0, 8)}`);
     let name = this.taken.has(shown) || shown.length > LIMITS.nameLength ? stem : shown;
-    while (this.taken.has(name)) name = `${stem}-${this.taken.size + this.clashes++}`;
+    while (this.taken.has(name)) name = `${stem}-${++this.clashes}`;
     this.taken.add(name);
     return name;
   }
-
-  private clashes = 0;
 }
 
 export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {

@@ -46,7 +46,7 @@ function ownerFinder(collected: Collected, notes: Notes): (entry: Entry<'invento
     if (owner) return owner;
     if (known.size === 0) {
       notes.add(
-        `Hosts are named after their inventory files: {}. ${commandFor('provider')} gives their names.`,
+        `hosts are named after their inventory files: {}. ${commandFor('provider')} gives their names.`,
         uuid ?? stem,
       );
       return uuid ?? stem;
@@ -92,10 +92,10 @@ export function readNodes(collected: Collected, notes: Notes): ComputeNode[] {
     const inventory: ComputeNode['inventory'] = inventories.get(name) ?? new Map();
     const stocked = [...inventory.values()].filter(({ total }) => total !== undefined);
     const place = (hypervisor ?? provider ?? [...inventory.values()][0])?.place;
-    if (provider?.parent) notes.add('Child providers are not modelled and were left out: {}.', name);
-    else if (hypervisor?.type?.toLowerCase() === 'ironic') notes.add('Bare-metal nodes were left out: {}.', name);
+    if (provider?.parent) notes.add('child providers are not modelled and were left out: {}.', name);
+    else if (hypervisor?.type?.toLowerCase() === 'ironic') notes.add('bare-metal nodes were left out: {}.', name);
     else if (stocked.length > 0 && !stocked.some(({ resource }) => resource === 'VCPU' || resource === 'PCPU')) {
-      notes.add('Providers without VCPU or PCPU, such as shared storage, are not hosts and were left out: {}.', name);
+      notes.add('providers without VCPU or PCPU, such as shared storage, are not hosts and were left out: {}.', name);
     } else if (place) nodes.push({ name, place, hypervisor, inventory });
   }
   return nodes;

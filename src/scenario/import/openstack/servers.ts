@@ -27,8 +27,8 @@ function readGroups(collected: Collected, notes: Notes): Entry<'group'>[] {
   const names = new Names();
   return [...merge('server group', collected.group, ({ id }) => id).values()].map((group) => {
     const name = names.take(group.name, group.id);
-    if (name !== group.name) notes.add('Groups with a repeated or unprintable name were renamed: {}.', name);
-    if (!group.members) notes.add(`The members of group {} are not listed. ${commandFor('group')} gives them.`, name);
+    if (name !== group.name) notes.add('groups with a repeated or unprintable name were renamed: {}.', name);
+    if (!group.members) notes.add(`the members of group {} are not listed. ${commandFor('group')} gives them.`, name);
     return { ...group, name };
   });
 }
@@ -70,7 +70,7 @@ export function readServers(
   for (const [id, { name }] of groupOfMember) {
     if (!servers.has(id))
       notes.add(
-        `Members of group {} are in no server list, so they were left out. ${commandFor('server')} says where they are.`,
+        `members of group {} are in no server list, so they were left out. ${commandFor('server')} says where they are.`,
         name,
       );
   }
@@ -81,23 +81,23 @@ export function readServers(
   for (const server of servers.values()) {
     if (server.host === null) {
       notes.add(
-        'Servers without a host, such as shelved or failed ones, hold nothing and were left out: {}.',
+        'servers without a host, such as shelved or failed ones, hold nothing and were left out: {}.',
         server.name,
       );
       continue;
     }
     if (!hosts.has(server.host)) {
-      notes.add('Servers were left out because their hosts were not imported: those on {}.', server.host);
+      notes.add('servers were left out because their hosts were not imported: those on {}.', server.host);
       continue;
     }
     const name = names.take(server.name, server.id);
-    if (name !== server.name) notes.add('Servers with a repeated or unprintable name were renamed: {}.', name);
+    if (name !== server.name) notes.add('servers with a repeated or unprintable name were renamed: {}.', name);
     if (server.status !== 'ACTIVE')
-      notes.add('Servers in these states hold their resources, and start as ACTIVE: {}.', server.status);
+      notes.add('servers in these states hold their resources, and start as ACTIVE: {}.', server.status);
     const flavor = flavors.of(server);
     if (flavor === undefined) {
       notes.add(
-        `Flavor {} is deleted or not listed, so its servers share what their host's usage leaves unexplained. ${commandFor('flavor')} lists private flavors too.`,
+        `flavor {} is deleted or not listed, so its servers share what their host's usage leaves unexplained. ${commandFor('flavor')} lists private flavors too.`,
         server.flavorName ?? server.flavorId ?? '',
       );
     }

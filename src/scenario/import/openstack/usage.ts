@@ -84,7 +84,7 @@ export function accountFor(
       derived.VCPU === undefined
         ? "come from nova.conf or the release's defaults"
         : 'are taken to be what the hypervisor counts as used beyond the listed servers';
-    notes.add(`The reserved amounts of {} ${source}. ${commandFor('inventory')} gives them.`, name);
+    notes.add(`the reserved amounts of {} ${source}. ${commandFor('inventory')} gives them.`, name);
   }
 
   const assumed = {
@@ -102,13 +102,13 @@ export function accountFor(
   });
   if (RESOURCES.some((resource) => unexplained[resource] < 0)) {
     notes.add(
-      'The listed servers and reserved amounts need more than {} reports as used, and were kept. The files may be from different moments, or a flavor was replaced by one of the same name.',
+      'the listed servers and reserved amounts need more than {} reports as used, and were kept. The files may be from different moments, or a flavor was replaced by one of the same name.',
       name,
     );
   }
   if (stocks.VCPU.total !== undefined && stocks.VCPU.allocated === undefined && stocks.VCPU.tracked === undefined) {
     notes.add(
-      `The usage of {} is not in the files, so only listed servers count. ${commandFor('usage')} gives it.`,
+      `the usage of {} is not in the files, so only listed servers count. ${commandFor('usage')} gives it.`,
       name,
     );
   }
@@ -127,7 +127,7 @@ export function accountFor(
     stocks[resource].allocated === undefined ? 0 : rest[resource] - (count > 0 ? held[resource] : 0),
   );
   if (count < unsized) {
-    notes.add('Nothing tells the size of the servers of unknown flavor on {}, so each got 1 vCPU and 512 MB.', name);
+    notes.add('nothing tells the size of the servers of unknown flavor on {}, so each got 1 vCPU and 512 MB.', name);
     return { reserved, leaked, standIns: Array.from({ length: unsized }, () => SMALLEST) };
   }
   return { reserved, leaked, standIns: share(held, count) };

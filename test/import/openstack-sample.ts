@@ -1,0 +1,35 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { compile } from '../../src/cloud/model.ts';
+import { runModel } from '../../src/cloud/run.ts';
+import { RELEASES } from '../../src/placement/releases.ts';
+import { readCloud } from '../../src/scenario/import/openstack/index.ts';
+import { toScenario } from '../../src/scenario/load.ts';
+import { resolveTopology } from '../../src/scenario/resolve.ts';
+
+const ROOT = join(import.meta.dirname, '../fixtures/openstack');
+
+export interface File {
+  path: string;
+  text: string;
+}
+
+export const sample = (path: string): File => ({ path, text: readFileSync(join(ROOT, path), 'utf8') });
+
+export const samplesIn = (folder: string, ending = ''): File[] =>
+  readdirSync(join(ROOT, folder), { recursive: true, encoding: 'utf8' })
+    .filter((name) => name.includes('.') && name.endsWith(ending))
+    .sort()
+    .map((name) => sample(`${folder}/${name}`));
+
+export const json = (path: string, value: unknown): File => ({ path, text: JSON.stringify(value, null, 2) });
+
+export const read = (...files: File[]) => readCloud(files, RELEASES.zed.defaults);
+
+/** Imports the files, loads the result as a scenario and runs it. */
+export function start(...files: File[]) {
+  const { cloud, warnings } = read(...files);
+  const quota = { instances: -1, cores: -1, ram: -1, server_group_members: -1 };
+  const { scenario } = toScenario({ ...cloud, config: { quota } }, 'import');
+  return { cloud, said: warnings.join('\n'), topology: resolveTopology(scenario), ...runModel(compile(scenario)) };
+}
