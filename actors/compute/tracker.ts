@@ -8,7 +8,7 @@ import { report } from '../facts.ts';
 import type { Tracked, TrackerEvent, TrackerReply } from '../messages.ts';
 import type { TrackerMemory } from '../roles.ts';
 
-export function usageOf(env: Deployment, { host, tracked, failedBuilds }: TrackerMemory): HostUsage {
+function usageOf(env: Deployment, { host, tracked, failedBuilds }: TrackerMemory): HostUsage {
   const flavors = tracked.map(({ server }) => serverOf(env, server).flavor);
   return nodeUsage(hostOf(env, host), flavors, tracked.filter(({ building }) => building).length, failedBuilds);
 }

@@ -5,7 +5,7 @@ import { resolveTopology } from '../scenario/resolve.ts';
 import type { Operation, Scenario, Step } from '../scenario/types.ts';
 import { listed } from './words.ts';
 
-export function operationText(operation: Operation): string {
+function operationText(operation: Operation): string {
   if (!('boot' in operation)) return Object.entries(operation).flat().join(' ');
   const { boot, count = 1, group, availability_zone: zone } = operation;
   return `boot ${boot}${count > 1 ? ` x${count}` : ''}${group ? ` in ${group}` : ''}${zone ? ` at ${zone}` : ''}`;

@@ -20,7 +20,7 @@ export interface Recording extends Played {
 }
 
 /** Wraps a pilot and writes down what it does. */
-export class Recorder implements Pilot {
+class Recorder implements Pilot {
   readonly entries: Entry[] = [];
   readonly #pilot: Pilot;
   /** The table makes equal items one object, so an item can be in flight more than once. */
