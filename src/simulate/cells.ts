@@ -1,14 +1,6 @@
-import type { Sample } from './sample.ts';
-import { SOFT_POLICY } from './simulator.ts';
-import {
-  type Estimate,
-  estimateOf,
-  type Resampled,
-  ratio,
-  resample,
-  shareEstimateOf,
-  timeQuantile,
-} from './statistics.ts';
+import { countEstimateOf, type Estimate, estimateOf, shareEstimateOf } from './intervals.ts';
+import { HARD_POLICIES, type Sample, SOFT_POLICY } from './sample.ts';
+import { type Resampled, ratio, resample, timeQuantile } from './statistics.ts';
 import type { Variant } from './variants.ts';
 
 /** The results of one combination of settings. The counts are totals over its runs. */
@@ -49,6 +41,9 @@ export interface MeasuredCell {
   readonly resampled: Record<Measure, Resampled>;
 }
 
+/** Resampling never goes past the slowest server seen, so a quantile's interval needs this many servers beyond it. */
+const LEAST_IN_TAIL = 5;
+
 function totals(counts: readonly (readonly [string, number])[]): Record<string, number> {
   const sums = new Map<string, number>();
   for (const [name, count] of counts) sums.set(name, (sums.get(name) ?? 0) + count);
@@ -70,7 +65,7 @@ export function measure(vary: Variant['vary'], samples: readonly Sample[]): Meas
         ({ failures }) => failures.reduce((sum, [, count]) => sum + count, 0),
         ({ servers }) => servers,
       ),
-      hard_policy_violation_rate: ratio(samples, broke(['affinity', 'anti-affinity']), one),
+      hard_policy_violation_rate: ratio(samples, broke(HARD_POLICIES), one),
       soft_policy_violation_rate: ratio(samples, broke([SOFT_POLICY]), one),
       conflicts_per_claim: ratio(
         samples,
@@ -88,8 +83,10 @@ export function measure(vary: Variant['vary'], samples: readonly Sample[]): Meas
     },
     runs,
   );
-  const sum = (name: 'servers' | 'active' | 'error' | 'conflicts' | 'reschedules'): number =>
+  const sum = (name: 'servers' | 'active' | 'error' | 'conflicts' | 'reschedules' | 'activations'): number =>
     samples.reduce((total, sample) => total + sample[name], 0);
+  const timeEstimateOf = (time: Resampled, shareAbove: number): Estimate =>
+    estimateOf(sum('activations') * shareAbove < LEAST_IN_TAIL ? { ...time, replicas: [] } : time);
   const cell: SimulationCell = {
     vary,
     runs,
@@ -100,14 +97,14 @@ export function measure(vary: Variant['vary'], samples: readonly Sample[]): Meas
     reschedules: sum('reschedules'),
     failures: totals(samples.flatMap(({ failures }) => failures)),
     violations: totals(samples.flatMap(({ violated }) => violated.map((name) => [name, 1] as const))),
-    failure_rate: shareEstimateOf(resampled.failure_rate, runs),
-    hard_policy_violation_rate: shareEstimateOf(resampled.hard_policy_violation_rate, runs),
-    soft_policy_violation_rate: shareEstimateOf(resampled.soft_policy_violation_rate, runs),
-    conflicts_per_claim: estimateOf(resampled.conflicts_per_claim),
-    reschedules_per_server: estimateOf(resampled.reschedules_per_server),
-    median_seconds_to_active: estimateOf(resampled.median_seconds_to_active),
-    p95_seconds_to_active: estimateOf(resampled.p95_seconds_to_active),
-    unevenness: estimateOf(resampled.unevenness),
+    failure_rate: shareEstimateOf(resampled.failure_rate),
+    hard_policy_violation_rate: shareEstimateOf(resampled.hard_policy_violation_rate),
+    soft_policy_violation_rate: shareEstimateOf(resampled.soft_policy_violation_rate),
+    conflicts_per_claim: countEstimateOf(resampled.conflicts_per_claim),
+    reschedules_per_server: countEstimateOf(resampled.reschedules_per_server),
+    median_seconds_to_active: timeEstimateOf(resampled.median_seconds_to_active, 0.5),
+    p95_seconds_to_active: timeEstimateOf(resampled.p95_seconds_to_active, 0.05),
+    unevenness: countEstimateOf(resampled.unevenness),
   };
   return { cell, resampled };
 }

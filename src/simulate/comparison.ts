@@ -1,8 +1,11 @@
-import { counted, listed } from '../report/words.ts';
+import { counted } from '../report/words.ts';
 import type { Measure, MeasuredCell, SimulationCell } from './cells.ts';
-import { isClearlyHigher, LEAST_RUNS } from './statistics.ts';
+import { isClearlyHigher } from './intervals.ts';
+import { groupText } from './settings.ts';
+import { LEAST_RUNS } from './statistics.ts';
 
 export interface Comparison {
+  /** The one with the lowest figures. Unless `beyond_noise`, that may be chance. */
   readonly best: SimulationCell['vary'];
   /** Whether it beats every other setting by more than chance explains. */
   readonly beyond_noise: boolean;
@@ -18,14 +21,6 @@ const CRITERIA: readonly (readonly [Measure, string])[] = [
   ['median_seconds_to_active', 'time to ACTIVE'],
 ];
 
-export function settingText(vary: SimulationCell['vary']): string {
-  return (
-    Object.entries(vary)
-      .map(([name, value]) => `${name}=${value}`)
-      .join(' ') || 'as given'
-  );
-}
-
 /** A setting under which nothing became ACTIVE has no time to ACTIVE, and must not win by that. */
 const valueIn = ({ resampled }: MeasuredCell, measure: Measure): number =>
   Number.isNaN(resampled[measure].value) ? Number.MAX_VALUE : resampled[measure].value;
@@ -34,31 +29,28 @@ const valueIn = ({ resampled }: MeasuredCell, measure: Measure): number =>
 export function compare(cells: readonly MeasuredCell[]): Comparison | null {
   const runs = cells[0]?.cell.runs ?? 0;
   if (cells.length < 2 || runs === 0) return null;
-  const named = (some: readonly MeasuredCell[]): string =>
-    listed(
-      some.map(({ cell }) => settingText(cell.vary)),
-      4,
-    );
+  const varies = (some: readonly MeasuredCell[]): SimulationCell['vary'][] => some.map(({ cell }) => cell.vary);
+  const named = (some: readonly MeasuredCell[]): string => groupText(varies(some), varies(cells));
+  // The lowest is picked after the fact, so every pair could have been the one compared, on any criterion.
+  const comparisons = (CRITERIA.length * cells.length * (cells.length - 1)) / 2;
   let left = cells;
   const findings: string[] = [];
   for (const [measure, words] of CRITERIA) {
     const lowest = left.toSorted((a, b) => valueIn(a, measure) - valueIn(b, measure))[0] as MeasuredCell;
     const worse = left.filter((other) =>
-      isClearlyHigher(other.resampled[measure], lowest.resampled[measure], cells.length - 1),
+      isClearlyHigher(other.resampled[measure], lowest.resampled[measure], comparisons),
     );
-    if (worse.length > 0)
-      findings.push(`Beyond noise, ${named(worse)} ${worse.length > 1 ? 'do' : 'does'} worse on ${words}.`);
+    const losers = worse.length > 1 && worse.length === cells.length - 1 ? 'every other setting' : named(worse);
+    if (worse.length > 0) findings.push(`Worse beyond noise on ${words}: ${losers}.`);
     left = left.filter((other) => !worse.includes(other));
   }
-  const [best, ...rivals] = left.toSorted(
+  const best = left.toSorted(
     (a, b) => CRITERIA.map(([measure]) => valueIn(a, measure) - valueIn(b, measure)).find(Boolean) ?? 0,
-  );
-  const { vary } = (best as MeasuredCell).cell;
-  const doubt =
-    runs < LEAST_RUNS
-      ? `${counted(runs, 'run')} cannot tell a difference from noise`
-      : `its difference from ${named(rivals)} is within noise`;
-  const verdict =
-    rivals.length === 0 ? `Best: ${settingText(vary)}.` : `No clear best: ${settingText(vary)} did best, but ${doubt}.`;
-  return { best: vary, beyond_noise: rivals.length === 0, summary: [verdict, ...findings].join(' ') };
+  )[0] as MeasuredCell;
+  const verdict = (): string => {
+    if (runs < LEAST_RUNS) return `No clear best: ${counted(runs, 'run')} cannot tell a difference from noise.`;
+    if (left.length === cells.length) return 'No clear best: the settings are within noise of each other.';
+    return left.length === 1 ? `Best: ${named(left)}.` : `Best, and within noise of each other: ${named(left)}.`;
+  };
+  return { best: best.cell.vary, beyond_noise: left.length === 1, summary: [verdict(), ...findings].join(' ') };
 }

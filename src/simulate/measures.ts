@@ -1,5 +1,5 @@
 import type { Measure } from './cells.ts';
-import type { Estimate } from './statistics.ts';
+import type { Estimate } from './intervals.ts';
 
 export interface MeasureStyle {
   readonly measure: Measure;

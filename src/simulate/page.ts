@@ -1,6 +1,6 @@
 import type { SimulationCell } from './cells.ts';
-import { settingText } from './comparison.ts';
 import { estimateText, MEASURES, type MeasureStyle } from './measures.ts';
+import { settingText } from './settings.ts';
 import type { SimulationReport } from './simulate.ts';
 import { methodOf, namesIn, notesOf, rowsOf } from './tables.ts';
 
@@ -22,8 +22,9 @@ rect { fill: var(--bar); } .best rect { fill: var(--best); }
 line { stroke: currentColor; stroke-width: 1.5; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { text-align: left; white-space: pre; padding: 0.2rem 1.5rem 0.2rem 0; border-bottom: 1px solid var(--rule); }
-tbody th { font-weight: normal; }`;
+th, td { text-align: left; white-space: pre; vertical-align: top; padding: 0.2rem 1.5rem 0.2rem 0; border-bottom: 1px solid var(--rule); }
+tbody th { font-weight: normal; }
+small { display: block; opacity: 0.7; }`;
 
 function escaped(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -39,10 +40,15 @@ function chart(style: MeasureStyle, { cells, comparison }: SimulationReport): st
     const whisker =
       low === null || low === high ? '' : `<line x1="${at(low)}" x2="${at(high)}" y1="8" y2="8"/>${ticks}`;
     const isBest = comparison?.beyond_noise && settingText(comparison.best) === settingText(cell.vary);
-    return `<div class="label"><span>${escaped(settingText(cell.vary))}</span><span>${estimateText(cell[style.measure], style)}</span></div>
+    return `<div class="label"><span>${escaped(settingText(cell.vary))}${isBest ? ' <b>(best overall)</b>' : ''}</span><span>${estimateText(cell[style.measure], style)}</span></div>
 <svg width="100%" height="16" aria-hidden="true"${isBest ? ' class="best"' : ''}><rect width="${at(value)}" height="16"/>${whisker}</svg>`;
   };
   return `<figure><figcaption>${style.title}</figcaption>\n${cells.map(bar).join('\n')}</figure>`;
+}
+
+/** Puts the interval under its figure, so that more settings fit side by side. */
+function stacked(figure: string): string {
+  return figure.replace(/ (\(.*\))$/, ' <small>$1</small>');
 }
 
 function table({ cells }: SimulationReport): string {
@@ -51,7 +57,7 @@ function table({ cells }: SimulationReport): string {
   const head = rows.slice(0, settings).map((row) => `<tr><th>${row.join('</th><th>')}</th></tr>`);
   const body = rows
     .slice(settings)
-    .map(([title, ...row]) => `<tr><th scope="row">${title}</th><td>${row.join('</td><td>')}</td></tr>`);
+    .map(([title, ...row]) => `<tr><th scope="row">${title}</th><td>${row.map(stacked).join('</td><td>')}</td></tr>`);
   return `<div class="scroll"><table><thead>${head.join('\n')}</thead><tbody>${body.join('\n')}</tbody></table></div>`;
 }
 
@@ -60,6 +66,8 @@ export function simulationPage(report: SimulationReport): string {
   const notes = notesOf(report).map(
     (note) => `<p${note === report.comparison?.summary ? ' class="verdict"' : ''}>${escaped(note)}</p>`,
   );
+  // A measure that is zero throughout would draw only whiskers. The table has it.
+  const charted = MEASURES.filter(({ measure }) => report.cells.some((cell) => cell[measure].value));
   return `<!doctype html>
 <html lang="en"><head><meta charset="utf-8">${GENERATOR}
 <meta name="viewport" content="width=device-width, initial-scale=1">
@@ -67,7 +75,7 @@ export function simulationPage(report: SimulationReport): string {
 <title>${escaped(report.scenario)}: simulation</title><style>${STYLE}</style></head>
 <body><h1>${escaped(report.scenario)}</h1><p>${escaped(methodOf(report))}</p>
 ${notes.join('\n')}
-<div class="charts">${MEASURES.map((style) => chart(style, report)).join('\n')}</div>
+<div class="charts">${charted.map((style) => chart(style, report)).join('\n')}</div>
 ${table(report)}</body></html>
 `;
 }

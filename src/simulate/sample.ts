@@ -29,6 +29,9 @@ export interface Sample {
   readonly unevenness: number;
 }
 
+export const HARD_POLICIES: readonly string[] = ['affinity', 'anti-affinity'];
+export const SOFT_POLICY = 'soft-policy-honoured';
+
 const MOST_QUANTILES = 100;
 
 function thinned(values: number[]): number[] {
@@ -66,6 +69,8 @@ export function sampleOf(model: Model, traffic: Traffic, seed: number, run: numb
   const happenings = noHappenings();
   const requestedAt = new Map<string, number>();
   const seconds: number[] = [];
+  // A policy that some group broke from the start must not hide a new server that breaks it.
+  const brokenByNewServers = new Set<string>();
   let claims = 0;
   const saw: Pilot['saw'] = (move, step, world) => {
     sampler.saw(move, step, world);
@@ -73,7 +78,11 @@ export function sampleOf(model: Model, traffic: Traffic, seed: number, run: numb
     const nowMs = sampler.scheduler.nowMs ?? 0;
     for (const fact of step.facts as readonly CloudFact[]) {
       if (fact.type === 'bootRequested') for (const server of fact.servers) requestedAt.set(server, nowMs);
-      if (fact.type === 'activated') seconds.push(Math.round(nowMs - (requestedAt.get(fact.server) ?? 0)) / 1000);
+      if (fact.type === 'activated') {
+        seconds.push(Math.round(nowMs - (requestedAt.get(fact.server) ?? 0)) / 1000);
+        for (const { property } of step.violations)
+          if (HARD_POLICIES.includes(property)) brokenByNewServers.add(property);
+      }
       if (fact.type === 'allocated' || (fact.type === 'claimTested' && fact.exceeded.length === 0)) claims++;
     }
   };
@@ -89,7 +98,9 @@ export function sampleOf(model: Model, traffic: Traffic, seed: number, run: numb
     conflicts: happenings.conflicts,
     claims,
     reschedules: happenings.reschedules,
-    violated: findings.filter(({ step }) => step > 1).map(({ property }) => property),
+    violated: findings
+      .filter(({ step, property }) => step > 1 || brokenByNewServers.has(property))
+      .map(({ property }) => property),
     activations: seconds.length,
     secondsToActive: thinned(seconds),
     unevenness: unevennessOf(view),

@@ -1,6 +1,5 @@
 import { z } from 'zod';
 import { estimatedSteps, type Model } from '../cloud/model.ts';
-import { violationsOf } from '../cloud/run.ts';
 import { reportsIn, type ShardFile } from '../cloud/shard-files.ts';
 import { type ShardTag, shardTag } from '../cloud/shards.ts';
 import type { Subject } from '../cloud/subject.ts';
@@ -14,7 +13,8 @@ import { play } from '../search/play.ts';
 import { measure, type SimulationCell } from './cells.ts';
 import { type Comparison, compare } from './comparison.ts';
 import type { Sample } from './sample.ts';
-import { modelOf, type SimulationTask, Simulator } from './simulator.ts';
+import { groupText } from './settings.ts';
+import { type SimulationTask, Simulator } from './simulator.ts';
 import { type Axis, crossVariants, parseCrashes, type Variant } from './variants.ts';
 
 export interface SimulationReport {
@@ -54,9 +54,26 @@ function assumptionsOf({ scenario }: Subject, { rate, crashes = [], vary = [] }:
   return `These rates depend on the latencies assumed (means: ${latencies.join(', ')}), with each step's requests arriving ${arrivals}.${deaths} Set "latency" from your own cloud.`;
 }
 
-function violatedAtStart({ kernel }: Model): Violation[] {
-  const start = new Follower(kernel, [{ kind: 'rest', thread: '', what: 'rest 0' }], { finish: false });
-  return violationsOf(play(kernel, start));
+/** A setting such as an allocation ratio can itself be what the cloud violates, so each is looked at. */
+function violatedAtStart(models: readonly Model[], variants: readonly Variant[]): Violation[] {
+  const varies = variants.map(({ vary }) => vary);
+  const found = models.map(
+    ({ kernel }) =>
+      play(kernel, new Follower(kernel, [{ kind: 'rest', thread: '', what: 'rest 0' }], { finish: false })).findings,
+  );
+  const firsts = new Map(
+    found
+      .flat()
+      .reverse()
+      .map(({ property, message }) => [property, message]),
+  );
+  return [...firsts].map(([property, message]) => {
+    const affected = varies.filter((_, index) => found[index]?.some((finding) => finding.property === property));
+    return {
+      property,
+      message: affected.length < varies.length ? `with ${groupText(affected, varies)}, ${message}` : message,
+    };
+  });
 }
 
 function summarise(
@@ -73,7 +90,9 @@ export async function simulateSubject(subject: Subject, settings: SimulationSett
   const { seed = 1, rate, vary = [], shard, signal } = settings;
   const traffic = { rate, crashes: parseCrashes(settings.crashes ?? [], subject.scenario) };
   const { variants, warnings } = crossVariants(subject, traffic, vary);
-  const model = modelOf({ vary: {}, scenario: subject.scenario, traffic }, subject.plugins);
+  const task: SimulationTask = { variants, seed };
+  const simulator = new Simulator(task, subject.plugins);
+  const model = simulator.models[0] as Model;
   if ([...model.env.servers.values()].every(({ initial_host }) => initial_host !== undefined)) {
     throw new InputError(
       printable(
@@ -83,13 +102,10 @@ export async function simulateSubject(subject: Subject, settings: SimulationSett
   }
   settings.onWarnings?.(warnings);
   const runs = settings.runs ?? Math.max(Math.min(USUAL_RUNS, Math.round(USUAL_STEPS / estimatedSteps(model))), 1);
-  const task: SimulationTask = { variants, seed };
-  const parts = await shareOut(
-    new Simulator(task, subject.plugins),
-    { script: 'src/simulate/worker.js', task },
-    subject.plugins,
-    { ...settings, runs },
-  );
+  const parts = await shareOut(simulator, { script: 'src/simulate/worker.js', task }, subject.plugins, {
+    ...settings,
+    runs,
+  });
   const { samples, ...summary } = summarise(
     variants.map((variant) => variant.vary),
     parts,
@@ -99,7 +115,7 @@ export async function simulateSubject(subject: Subject, settings: SimulationSett
     seed,
     ...summary,
     assumptions: assumptionsOf(subject, settings),
-    already_violated: violatedAtStart(model),
+    already_violated: violatedAtStart(simulator.models, variants),
     interrupted: signal?.aborted ?? false,
     ...(shard && { shard: { ...shardTag('simulate', shard, model, { seed, runs, vary, traffic }), samples } }),
   };

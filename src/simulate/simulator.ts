@@ -2,7 +2,7 @@ import { PROPERTIES } from '../../properties/index.ts';
 import { compile, type Model } from '../cloud/model.ts';
 import type { Labourer } from '../cloud/workforce.ts';
 import type { PluginSet } from '../plugins/plugin-set.ts';
-import { type Sample, sampleOf } from './sample.ts';
+import { type Sample, SOFT_POLICY, sampleOf } from './sample.ts';
 import type { Variant } from './variants.ts';
 
 /** What another thread needs to make the same runs. */
@@ -11,9 +11,7 @@ export interface SimulationTask {
   readonly seed: number;
 }
 
-export const SOFT_POLICY = 'soft-policy-honoured';
-
-export function modelOf({ scenario, traffic }: Variant, plugins: PluginSet): Model {
+function modelOf({ scenario, traffic }: Variant, plugins: PluginSet): Model {
   const builtIn = PROPERTIES.filter(
     ({ name, kind }) => kind === 'invariant' || name === SOFT_POLICY || scenario.expect.includes(name),
   );
@@ -23,21 +21,22 @@ export function modelOf({ scenario, traffic }: Variant, plugins: PluginSet): Mod
 
 /** Makes each run once for every variant, so that all are compared on the same seeds. */
 export class Simulator implements Labourer<Sample[][]> {
+  /** By variant. */
+  readonly models: readonly Model[];
   readonly #task: SimulationTask;
   readonly #plugins: PluginSet;
-  readonly #models: readonly Model[];
   readonly #samples: Sample[][];
 
   constructor(task: SimulationTask, plugins: PluginSet) {
     this.#task = task;
     this.#plugins = plugins;
-    this.#models = task.variants.map((variant) => modelOf(variant, plugins));
+    this.models = task.variants.map((variant) => modelOf(variant, plugins));
     this.#samples = task.variants.map(() => []);
   }
 
   sample(run: number): void {
     for (const [index, { traffic }] of this.#task.variants.entries()) {
-      this.#samples[index]?.push(sampleOf(this.#models[index] as Model, traffic, this.#task.seed, run));
+      this.#samples[index]?.push(sampleOf(this.models[index] as Model, traffic, this.#task.seed, run));
     }
   }
 

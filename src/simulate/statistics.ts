@@ -1,15 +1,8 @@
 import { Random } from '../search/random.ts';
 import type { Sample } from './sample.ts';
 
-/** A figure with its 95% confidence interval. Each is `null` where there is too little to say. */
-export interface Estimate {
-  readonly value: number | null;
-  readonly low: number | null;
-  readonly high: number | null;
-}
-
 /** A figure over a set of runs, each counted as often as its weight says. NaN if there is nothing to go on. */
-export type Statistic = (weights: Uint32Array) => number;
+type Statistic = (weights: Uint32Array) => number;
 
 /** Fewer runs than this are too few to resample. */
 export const LEAST_RUNS = 10;
@@ -51,6 +44,7 @@ export function timeQuantile(samples: readonly Sample[], share: number): Statist
 
 /** A statistic's value, and its value on each resample. */
 export interface Resampled {
+  readonly runs: number;
   readonly value: number;
   readonly replicas: readonly number[];
 }
@@ -77,37 +71,6 @@ export function resample<Name extends string>(
     for (const { statistic, replicas } of results) replicas.push(statistic(weights));
   }
   return Object.fromEntries(
-    results.map(({ name, value, replicas }) => [name, { value, replicas }]),
+    results.map(({ name, value, replicas }) => [name, { runs, value, replicas }]),
   ) as unknown as Record<Name, Resampled>;
-}
-
-function percentile(values: readonly number[], share: number): number | undefined {
-  const sorted = values.filter((value) => !Number.isNaN(value)).sort((a, b) => a - b);
-  return sorted[Math.min(Math.floor(share * sorted.length), sorted.length - 1)];
-}
-
-function rounded(value: number | undefined): number | null {
-  return value === undefined || Number.isNaN(value) ? null : Number(value.toPrecision(4));
-}
-
-export function estimateOf({ value, replicas }: Resampled): Estimate {
-  return {
-    value: rounded(value),
-    low: rounded(percentile(replicas, 0.025)),
-    high: rounded(percentile(replicas, 0.975)),
-  };
-}
-
-/** What never or always happened would get an interval of no width, so it gets the rule of three instead. */
-export function shareEstimateOf(share: Resampled, runs: number): Estimate {
-  const estimate = estimateOf(share);
-  if (runs < LEAST_RUNS) return estimate;
-  if (share.value === 0) return { ...estimate, high: rounded(3 / runs) };
-  return share.value === 1 ? { ...estimate, low: rounded(1 - 3 / runs) } : estimate;
-}
-
-/** Whether `other` is higher than `best` beyond noise, at 95% over all the comparisons that are made. */
-export function isClearlyHigher(other: Resampled, best: Resampled, comparisons: number): boolean {
-  const differences = other.replicas.map((replica, round) => replica - (best.replicas[round] as number));
-  return (percentile(differences, 0.025 / comparisons) ?? 0) > 0;
 }

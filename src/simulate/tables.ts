@@ -1,7 +1,10 @@
 import { stringify } from 'csv-stringify/sync';
+import type { Violation } from '../kernel/model.ts';
 import { columns, counted, wrapped } from '../report/words.ts';
 import type { SimulationCell } from './cells.ts';
 import { estimateText, MEASURES } from './measures.ts';
+import { HARD_POLICIES } from './sample.ts';
+import { shortName } from './settings.ts';
 import type { SimulationReport } from './simulate.ts';
 import { LEAST_RUNS } from './statistics.ts';
 
@@ -22,7 +25,7 @@ export function rowsOf(cells: readonly SimulationCell[], all: readonly Simulatio
     row(style.title, (cell) => estimateText(cell[style.measure], style)),
   );
   return [
-    ...namesIn(all, 'vary').map((name) => row(name, ({ vary }) => String(vary[name]))),
+    ...namesIn(all, 'vary').map((name, _, names) => row(shortName(name, names), ({ vary }) => String(vary[name]))),
     failureRate,
     ...namesIn(all, 'failures').map((cause) =>
       row(`  ${cause}`, (cell) => `${countIn(cell, 'failures', cause)} of ${cell.servers}`),
@@ -35,22 +38,27 @@ export function rowsOf(cells: readonly SimulationCell[], all: readonly Simulatio
 }
 
 /** What was run, and how to read the figures. */
-export function methodOf({ scenario, seed, cells }: SimulationReport): string {
+export function methodOf({ seed, cells }: SimulationReport): string {
   const { runs = 0, servers = 0 } = cells[0] ?? {};
   const each = cells.length > 1 ? ' for each setting, on the same seeds' : '';
   const intervals =
     runs < LEAST_RUNS
       ? `Confidence intervals need ${LEAST_RUNS} runs or more.`
       : 'Brackets hold 95% confidence intervals.';
-  return `${scenario}: ${counted(runs, 'timed run')} of ${counted(servers / (runs || 1), 'boot')}${each} (seed ${seed}). ${intervals}`;
+  return `${counted(runs, 'timed run')} of ${counted(servers / (runs || 1), 'boot')}${each} (seed ${seed}). ${intervals}`;
+}
+
+function startNote({ property, message }: Violation): string {
+  const later = HARD_POLICIES.includes(property)
+    ? 'A run counts against it only if a new server breaks it.'
+    : 'It hides any later violation of that property, so none is counted.';
+  return `${property} is violated before any request: ${message}. That is no race. ${later}`;
 }
 
 export function notesOf({ comparison, already_violated, assumptions, interrupted, shard }: SimulationReport): string[] {
   return [
     ...(comparison ? [comparison.summary] : []),
-    ...already_violated.map(
-      ({ property, message }) => `${property} is violated: ${message}. That is no race, and is not counted above.`,
-    ),
+    ...already_violated.map(startNote),
     ...(interrupted ? ['The simulation was interrupted.'] : []),
     ...(shard
       ? [`This is shard ${shard.index} of ${shard.count}. "novarace merge" joins the shards' --json reports.`]
@@ -65,7 +73,7 @@ export function simulationLines(report: SimulationReport): string[] {
     columns(rowsOf(cells.slice(index * CELLS_SIDE_BY_SIDE, (index + 1) * CELLS_SIDE_BY_SIDE), cells)),
   );
   return [
-    ...wrapped(methodOf(report)),
+    ...wrapped(`${report.scenario}: ${methodOf(report)}`),
     ...tables.flatMap((table) => ['', ...table]),
     '',
     ...notesOf(report).flatMap((note) => wrapped(note)),

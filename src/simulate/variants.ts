@@ -8,7 +8,7 @@ import { unknownName } from '../scenario/report.ts';
 import type { Scenario } from '../scenario/types.ts';
 import type { Traffic } from './calendar.ts';
 
-export type VaryValue = string | number | boolean;
+type VaryValue = string | number | boolean;
 export type Axis = readonly [name: string, values: readonly VaryValue[]];
 
 /** One combination of the varied settings. */
@@ -26,7 +26,8 @@ function refuse(message: string): never {
 
 function typed(name: string, text: string): VaryValue {
   if (text === 'true' || text === 'false') return text === 'true';
-  return name !== 'release' && text !== '' && Number.isFinite(Number(text)) ? Number(text) : text;
+  const digits = name === 'rate' ? text.replace(/\/s$/, '') : text;
+  return name !== 'release' && digits !== '' && Number.isFinite(Number(digits)) ? Number(digits) : text;
 }
 
 /** `name=a,b`. Where the values are lists themselves, semicolons part them. */
@@ -61,7 +62,11 @@ function variantOf(
     quirks: assignments.filter((text) => text.startsWith('quirks.')).map((text) => text.slice('quirks.'.length)),
     set: assignments.filter((text) => !text.startsWith('quirks.')),
   };
-  const ofVary = (message: string): string => message.replace(/^--(set|quirk|release) /gm, '--vary ');
+  const ofVary = (message: string): string =>
+    message
+      .replace(/^--set /gm, '--vary ')
+      .replace(/^--quirk /gm, '--vary quirks.')
+      .replace(/^--release /gm, '--vary release=');
   try {
     const { scenario, warnings } = applyOverrides(subject.scenario, overrides, namesKnownWith(subject.plugins));
     return { vary, scenario, traffic: { ...traffic, rate }, warnings: warnings.map(ofVary) };
