@@ -54,6 +54,7 @@ describe('untidy files', () => {
   const changes: Record<string, (text: string) => string> = {
     prompts: (text) => `(venv) [ops@ctl-1 ~]$ openstack server list --long\n${text}(venv) [ops@ctl-1 ~]$ \n`,
     CRLF: (text) => text.replaceAll('\n', '\r\n'),
+    'no-break spaces': (text) => text.replace(/^ +/gm, (indent) => '\u00a0'.repeat(indent.length)),
     'blank rows': (text) => `\n${text.replaceAll('\n', '\n\n')}`,
     'a warning from the client': (text) => `The option is deprecated\n${text}`,
   };
@@ -105,6 +106,7 @@ describe('refusals', () => {
     [[sample('osc6/hypervisor-list-long.value.txt')], /:1: output of -f value/],
     [[edit(table, (text) => text.split('\n').slice(0, 5).join('\n'))], /:1: .*no closing border/],
     [[edit(flavors, (text) => text.slice(0, 400))], /:1: the JSON .* is cut short/],
+    [[edit(flavors, (text) => text.replace('8192', 'NaN'))], /json:17: this is not valid JSON/],
     [[edit(csv, (text) => text.replace('8192', '8G'))], /csv:3: "RAM" must be a whole number.*"8G"/],
     [[edit(csv, (text) => text.replace('8192,', ''))], /csv:3: this row has 9 cells/],
     [
@@ -113,6 +115,7 @@ describe('refusals', () => {
     ],
     [[json('s.json', [{ ID: 'a', Name: 'a', Status: 'ACTIVE', Networks: {} }])], /s.json:2: .*no "Host".*--long/],
     [[providers, inventory('stock')], /stock.json:2: an inventory does not say whose/],
+    [[inventory('h', stock('**DISK_GB**', 1))], /is not a resource class/],
     [[providers, inventory(uuid(3))], /no provider or hypervisor .* has the UUID/],
     [[providers, inventory(uuid(1), stock('VCPU', 8))], /"VCPU" comes a second time/],
     [[providers, inventory(uuid(1)), edit(inventory(uuid(2)), (text) => text.slice(0, 200))], /cut short/],
@@ -136,7 +139,11 @@ describe('providers and servers', () => {
   });
 
   test('dedicated CPUs are pooled with shared ones at the same capacity', () => {
-    const rows = [stock('VCPU', 8, 3, { allocation_ratio: 4 }), stock('PCPU', 8, 2), stock('MEMORY_MB', 8192, 1024)];
+    const rows = [
+      stock('VCPU', 8, 3, { allocation_ratio: '4.0E+00' }),
+      stock('PCPU', 8, 2),
+      stock('MEMORY_MB', 8192, 1024),
+    ];
     const { cloud, outcome } = start(json('h.json', rows));
     expect(cloud.hosts).toMatchObject([{ vcpus: 16, cpu_allocation_ratio: 2.5 }]);
     expect(outcome.hosts.h?.allocated.VCPU).toBe(5);

@@ -45,6 +45,12 @@ function placementStock({ name, node }: Machine, resource: string, notes: Notes)
   if (total !== undefined && (reserved ?? 0) > total) {
     throw errorAt(place, `${quoted(name)} reserves ${reserved} ${resource}, more than its total of ${total}.`);
   }
+  if (total !== undefined && ratio === undefined) {
+    notes.add(
+      "the inventory of {} has no allocation ratios, so they come from nova.conf or the release's defaults.",
+      name,
+    );
+  }
   if (stepped || (maxUnit ?? total) !== total) {
     notes.add('min_unit, max_unit and step_size are not modelled: one server may take up to the total on {}.', name);
   }

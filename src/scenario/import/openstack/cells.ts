@@ -103,7 +103,7 @@ export class Cells {
   ratio(heading: string): number | undefined {
     if (!this.has(heading)) return undefined;
     const text = this.text(heading)?.replace(/^(\d+),(\d\d?)$/, '$1.$2') ?? '';
-    return /^\d{1,9}(\.\d+)?$/.test(text) ? Number(text) : this.refuse(heading, 'a number such as 1.5');
+    return /^\d{1,9}(\.\d+)?(e[-+]?\d\d?)?$/i.test(text) ? Number(text) : this.refuse(heading, 'a number such as 1.5');
   }
 
   /** Sorted, as a table prints it. */

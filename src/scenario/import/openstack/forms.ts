@@ -12,6 +12,8 @@ export interface TextFile {
 const COMMAND = /^(?![\s"|{-])(?:(?:[^"|]{0,200}?[$#>%❯] ?)?(?:\w+=\S+ |sudo )*(?:openstack|curl) |\(openstack\) )/;
 const BARE_PROMPT =
   /^(?:(?:\([\w.-]+\) ?)?(?:\[?[\w.-]+@[^"|,]{1,200}|PS [^"|,]{1,200})?[$#>%❯]|\(openstack\)|```\w*)\s*$/;
+/** A web page turns indentation and the space after a key into no-break spaces. */
+const PASTED_SPACES = /(?<=^-?|:)[ \u00a0]+/g;
 const INI_HEADER = /^[ \t]*\[[A-Za-z][\w.:-]*\][ \t\r]*$/m;
 const BARE_VALUES = /^(?:\d+|[\da-f]{8}-[\da-f-]{27}|VCPU|MEMORY_MB|DISK_GB) [^\s=:]+ [^\s=:]/;
 const BARE_HYPERVISOR = /^\S+ \S+ (?:\S+ \S+ )?(?:up|down)\b/;
@@ -24,7 +26,7 @@ export function sectionsOf({ path, text }: TextFile): Section[] {
     if (COMMAND.test(line)) {
       lines = [];
       sections.push({ path, line: index + 2, command: line, lines });
-    } else lines.push(BARE_PROMPT.test(line) ? '' : line);
+    } else lines.push(BARE_PROMPT.test(line) ? '' : line.replace(PASTED_SPACES, (spaces) => ' '.repeat(spaces.length)));
   }
   const filled = sections.filter((section) => section.lines.some((line) => line.trim()));
   // What comes before the first prompt may be a login banner.

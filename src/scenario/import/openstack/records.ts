@@ -1,4 +1,5 @@
 import type { CpuInfo } from '../../../placement/views.ts';
+import { quoted } from '../../printable.ts';
 import { Cells } from './cells.ts';
 import { commandFor, type Kind } from './kinds.ts';
 import { errorAt, type Place } from './sheet.ts';
@@ -97,6 +98,12 @@ function cpuInfoOf(cells: Cells): CpuInfo | undefined {
 const countOrZero = (cells: Cells, heading: string): number | undefined =>
   cells.has(heading) ? (cells.count(heading) ?? 0) : undefined;
 
+function resourceClassOf(cells: Cells): string {
+  const resource = cells.name('resource_class');
+  if (!/^\w+$/.test(resource)) throw errorAt(cells.row, `${quoted(resource)} is not a resource class, such as VCPU.`);
+  return resource.toUpperCase();
+}
+
 function serverOf(cells: Cells): Fields['server'] {
   const flavor = cells.heading('Flavor Name', 'Flavor');
   if (!cells.has('Host')) {
@@ -135,7 +142,7 @@ function groupOf(cells: Cells): Fields['group'] {
 
 export const READERS: { readonly [Of in Kind]: (cells: Cells) => Fields[Of] } = {
   inventory: (cells) => ({
-    resource: cells.name('resource_class').toUpperCase(),
+    resource: resourceClassOf(cells),
     total: cells.size('total', 1),
     reserved: cells.has('reserved') ? cells.size('reserved', 0) : undefined,
     ratio: cells.ratio('allocation_ratio'),
@@ -143,7 +150,7 @@ export const READERS: { readonly [Of in Kind]: (cells: Cells) => Fields[Of] } = 
     maxUnit: cells.count('max_unit'),
     stepped: (cells.count('min_unit') ?? 1) > 1 || (cells.count('step_size') ?? 1) > 1 || undefined,
   }),
-  usage: (cells) => ({ resource: cells.name('resource_class').toUpperCase(), used: cells.size('usage', 0) }),
+  usage: (cells) => ({ resource: resourceClassOf(cells), used: cells.size('usage', 0) }),
   provider: (cells) => ({
     uuid: cells.name('uuid').toLowerCase(),
     name: cells.name('name'),

@@ -5,6 +5,7 @@ import { errorAt, type Place, Refusal, type Row, requireKind, type Section, type
 
 export const JSON_START = /^\s*(\{|\[\s*($|[{\]]))/;
 const YAML_KEY = /^(?:- | {2})?['"]?([A-Za-z][\w -]*)['"]?:(?: |$)/;
+const EXCERPT_LEAD = 10;
 const API_LISTS = ['hypervisors', 'resource_providers'];
 
 function rowOf(value: unknown, place: Place): Row {
@@ -21,6 +22,14 @@ function* jsonSheets(value: unknown, place: Place, itemLines: readonly number[])
   const kind = requireKind(isMapping(first) ? Object.keys(first) : [], place);
   const rows = items.map((item, index) => rowOf(item, { ...place, line: (list && itemLines[index]) ?? place.line }));
   yield { kind, isList: list !== undefined, rows, continues: 'hypervisors_links' in wrapper };
+}
+
+/** V8 gives either the offset of a syntax error or the text around it. */
+function faultIn(source: string, message: string): number {
+  const [, position] = /position (\d+)/.exec(message) ?? [];
+  if (position) return Number(position);
+  const [, excerpt = ''] = /\.\.\."(.*)"(?:\.\.\.)? is not valid/s.exec(message) ?? [];
+  return excerpt ? source.indexOf(excerpt) + EXCERPT_LEAD : 0;
 }
 
 /** Reads one document or, as a shell loop leaves them, several in a row. */
@@ -49,7 +58,7 @@ export function* readJson({ path, line: first, lines }: Section): Generator<Shee
         try {
           value = JSON.parse(source);
         } catch (error) {
-          const offset = Number(/position (\d+)/.exec(String(error))?.[1] ?? 0);
+          const offset = faultIn(source, String(error));
           const place = { path, line: start.line + source.slice(0, offset).split('\n').length - 1 };
           throw refuse(place, 'this is not valid JSON. Print it again with -f json, and do not edit it.');
         }
