@@ -4,32 +4,24 @@ import { PluginError } from '../plugins/plugin.ts';
 import { InputError } from '../scenario/errors.ts';
 import { printable } from '../scenario/printable.ts';
 import { StepLimitError } from '../search/play.ts';
-import { checkCommand } from './commands/check.ts';
-import { importCommand } from './commands/import.ts';
-import { listCommand } from './commands/list.ts';
-import { mergeCommand } from './commands/merge.ts';
-import { outcomesCommand } from './commands/outcomes.ts';
-import { replCommand } from './commands/repl.ts';
-import { replayCommand } from './commands/replay.ts';
-import { runCommand } from './commands/run.ts';
-import { simulateCommand } from './commands/simulate.ts';
-import { tourCommand } from './commands/tour.ts';
-import { viewCommand } from './commands/view.ts';
 import { EXIT, type Finish } from './output.ts';
 
-const COMMANDS = [
-  runCommand,
-  checkCommand,
-  outcomesCommand,
-  replayCommand,
-  viewCommand,
-  replCommand,
-  simulateCommand,
-  importCommand,
-  mergeCommand,
-  listCommand,
-  tourCommand,
-];
+type AddCommand = (program: Command, finish: Finish) => void;
+
+/** Loaded on demand, since all of them together would double the time to start. */
+const COMMANDS = new Map<string, () => Promise<AddCommand>>([
+  ['run', async () => (await import('./commands/run.ts')).runCommand],
+  ['check', async () => (await import('./commands/check.ts')).checkCommand],
+  ['outcomes', async () => (await import('./commands/outcomes.ts')).outcomesCommand],
+  ['replay', async () => (await import('./commands/replay.ts')).replayCommand],
+  ['view', async () => (await import('./commands/view.ts')).viewCommand],
+  ['repl', async () => (await import('./commands/repl.ts')).replCommand],
+  ['simulate', async () => (await import('./commands/simulate.ts')).simulateCommand],
+  ['import', async () => (await import('./commands/import.ts')).importCommand],
+  ['merge', async () => (await import('./commands/merge.ts')).mergeCommand],
+  ['list', async () => (await import('./commands/list.ts')).listCommand],
+  ['tour', async () => (await import('./commands/tour.ts')).tourCommand],
+]);
 
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.asExpected : EXIT.badInput;
@@ -51,7 +43,8 @@ export async function runProgram(args: readonly string[]): Promise<number> {
   const finish: Finish = (code) => {
     exitCode = code;
   };
-  for (const addCommand of COMMANDS) addCommand(program, finish);
+  const named = COMMANDS.get(args[0] ?? '');
+  for (const load of named ? [named] : COMMANDS.values()) (await load())(program, finish);
   try {
     await program.parseAsync(args, { from: 'user' });
     return exitCode;

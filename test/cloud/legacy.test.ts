@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { outcomesOfModel } from '../../src/cloud/outcomes.ts';
 import { runModel } from '../../src/cloud/run.ts';
 import { survey } from '../../src/cloud/survey.ts';
+import { explore } from '../../src/library/index.ts';
 import { boot, host, modelOf, SMALL } from '../support.ts';
 
 const cloud = (release, hosts, steps, more = {}) => modelOf({ release, hosts, flavors: SMALL, steps, ...more });
@@ -58,13 +59,15 @@ it.each([
 });
 
 it.each([
-  ['grizzly', false],
-  ['mitaka', true],
-])('a compute restarted in mid-build on %s sends the build to ERROR, keeping its host: %s', async (release, does) => {
-  const model = cloud(release, [host('h1')], [{ parallel: [boot('a'), { restart: 'h1' }] }]);
-  const onHost = (await endsOf(model, 300)).map(({ servers: { a } }) => a).filter((a) => a.host === 'h1');
-  expect(onHost.some(({ status }) => status === 'ERROR')).toBe(does);
-  expect(onHost.some(({ status }) => status === 'BUILD')).toBe(!does);
+  ['grizzly', 'BUILD'],
+  ['mitaka', 'ERROR'],
+  ['zed', 'ERROR'],
+])('a compute restarted in mid-spawn on %s leaves the server in %s, on its host', (release, status) => {
+  const explorer = explore({ release, hosts: [host('h1')], flavors: SMALL, steps: [boot('a')] });
+  explorer.until('spawns a');
+  explorer.restart('h1');
+  explorer.run();
+  expect(explorer.outcome.servers.a).toMatchObject({ status, host: 'h1' });
 });
 
 describe('a scheduler call that times out on mitaka', () => {

@@ -84,7 +84,7 @@ describe('the library', () => {
     [{ run: 5 }, /check\(\).*"runs"/],
     [{ runs: 0 }, 'check(): runs:'],
     [{ time: 'soon' }, 'check(): time:'],
-    [{ release: 'folsom' }, 'folsom'],
+    [{ release: 'zedd' }, 'zedd'],
     [{ quirks: { nope: true } }, 'nope'],
     [{ properties: ['capacty'] }, '"capacity"'],
     [null, 'check(): the options must be an object'],
