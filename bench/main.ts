@@ -23,7 +23,7 @@ const MEASURES: Readonly<Record<string, Measure>> = {
 };
 
 /** One run of Nova 26.2.2 on the hardware of docs/performance.md, which says how it was timed. */
-const NOVA_SECONDS: Settings = { novaTwo: 1.4, novaThree: 2.5 };
+const NOVA_SECONDS: Settings = { novaTwo: 1.1, novaThree: 2 };
 
 function markdown([heading = [], ...lines]: Table): string {
   return [heading, heading.map(() => '---'), ...lines].map((cells) => `| ${cells.join(' | ')} |`).join('\n');

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
+import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { estimatedSteps } from '../../src/cloud/model.ts';
 import { runModel } from '../../src/cloud/run.ts';
 import { samplerFor } from '../../src/cloud/survey.ts';
@@ -54,12 +56,27 @@ function liveMegabytes(): number {
   return process.memoryUsage().heapUsed / 2 ** 20;
 }
 
+interface Cost {
+  readonly steps: number;
+  readonly seconds: number;
+  readonly megabytes: number;
+}
+
 /** Time covers loading and one run with every invariant on. Memory is the most that is live during the same run. */
-async function costOf(size: Size): Promise<{ seconds: number; megabytes: number }> {
+async function costOf(size: Size): Promise<Cost> {
+  // Otherwise the small case would pay for compiling the code, which would flatter every ratio.
+  runModel(modelOf(cloudOf(BASE)));
+  runModel(modelOf('anti-affinity-2-on-2'));
   const scenario = cloudOf(size);
+  const idle = liveMegabytes();
+  const megabytes = peakMegabytes(scenario) - idle;
   const { result, cpu } = await timed(() => runModel(modelOf(scenario)));
   assert(Object.values(result.outcome.servers).filter(({ status }) => status === 'ACTIVE').length > size.requests / 2);
-  const idle = liveMegabytes();
+  assert(megabytes > 0);
+  return { steps: result.steps, seconds: cpu, megabytes };
+}
+
+function peakMegabytes(scenario: ScenarioInput): number {
   const model = modelOf(scenario);
   const sampler = samplerFor(model, { seed: 1, strategy: 'latency' }, 0);
   const interval = Math.floor(estimatedSteps(model) / LOOKS_AT_THE_HEAP);
@@ -67,20 +84,26 @@ async function costOf(size: Size): Promise<{ seconds: number; megabytes: number 
   let peak = 0;
   const saw: Pilot['saw'] = (move, step, world) => {
     sampler.saw(move, step, world);
-    if (++steps % interval === 0) peak = Math.max(peak, liveMegabytes() - idle);
+    if (++steps % interval === 0) peak = Math.max(peak, liveMegabytes());
   };
   play(model.kernel, { next: (world) => sampler.next(world), saw });
-  return { seconds: cpu, megabytes: peak };
+  return peak;
+}
+
+/** A thread has a heap of its own, so nothing that an earlier size left behind is counted. */
+async function inOwnHeap(size: Size): Promise<Cost> {
+  const [cost] = await once(new Worker(new URL(import.meta.url), { workerData: size }), 'message');
+  return cost;
 }
 
 async function growth(label: string, small: Size, large: Size): Promise<Row[]> {
-  const [before, after] = [await costOf(small), await costOf(large)];
+  const [before, after] = [await inOwnHeap(small), await inOwnHeap(large)];
   return (['seconds', 'megabytes'] as const).map((cost) => {
     const ratio = after[cost] / before[cost];
     const unit = cost === 'seconds' ? 's' : 'MB';
     return {
       measure: `${cost === 'seconds' ? 'Time' : 'Memory'}, ten times the ${label}`,
-      ours: `${figure(after[cost])} ${unit}`,
+      ours: `${figure(after[cost])} ${unit} (${figure(after.steps / before.steps)}x the steps)`,
       against: `${small.requests} requests on ${small.hosts} hosts: ${figure(before[cost])} ${unit}`,
       ratio: `${figure(ratio)}x`,
       target: `at most ${MOST_GROWTH}x`,
@@ -90,8 +113,6 @@ async function growth(label: string, small: Size, large: Size): Promise<Row[]> {
 }
 
 export const scale: Measure = async () => {
-  // Otherwise the small case would pay for compiling the code, which would flatter every ratio.
-  await costOf(BASE);
   const requests = BASE.requests * 10;
   return {
     rows: [
@@ -105,3 +126,5 @@ export const scale: Measure = async () => {
     ],
   };
 };
+
+if (!isMainThread) parentPort?.postMessage(await costOf(workerData));

@@ -65,6 +65,7 @@ it.each([
 ])('a compute restarted in mid-spawn on %s leaves the server in %s, on its host', (release, status) => {
   const explorer = explore({ release, hosts: [host('h1')], flavors: SMALL, steps: [boot('a')] });
   explorer.until('spawns a');
+  explorer.back();
   explorer.restart('h1');
   explorer.run();
   expect(explorer.outcome.servers.a).toMatchObject({ status, host: 'h1' });
