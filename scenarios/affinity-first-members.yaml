@@ -1,5 +1,5 @@
-# With no late check, the first two members of an affinity group land apart.
-# Each request sees an empty group and picks at random among the best two hosts.
+# With no late check, a new affinity group starts out on two hosts.
+# Neither boot has a placed peer to follow, and host_subset_size lets each take either host.
 # Report: https://bugs.launchpad.net/nova/+bug/1423648
 config:
   filter_scheduler: { host_subset_size: 2 }

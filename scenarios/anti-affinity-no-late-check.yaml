@@ -1,5 +1,5 @@
 # With the late check off, parallel boots break hard anti-affinity.
-# Terraform's count sends separate requests, and each sees an empty group. One request with `count: 2` is safe.
+# Terraform's count sends separate requests, all filtered before any lands. One request with `count: 2` is safe.
 # Report: https://github.com/terraform-provider-openstack/terraform-provider-openstack/issues/1165
 config:
   workarounds: { disable_group_policy_check_upcall: true }

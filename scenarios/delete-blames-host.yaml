@@ -1,4 +1,4 @@
-# Deleting a server in mid-build counts as a failure of its host.
+# A host is charged with a failed build because a user deleted the server.
 # The host then weighs less than any other until a build succeeds on it. Real Nova 26.2.2 does this too.
 quirks: { delete_trusts_first_read: false } # shown by delete-misses-host
 hosts:

@@ -1,4 +1,4 @@
-# The scheduler's NoValidHost hides the driver's error.
+# A failed spawn is reported as NoValidHost, with no word of the driver.
 # The only host fails to spawn and the retry finds no other. The user sees only the newer fault, which suggests a full
 # cloud. Mitaka and zed hide the cause too.
 # Report: https://bugs.launchpad.net/nova/+bug/1161661

@@ -1,4 +1,4 @@
-# A server that fails the quota recheck keeps its allocation.
+# The quota recheck turns a server away, but Placement still holds its room.
 # Two boots pass the first count with room for one. The recheck fails one or both, after Placement has allocated for
 # them. Real Nova 26.2.2 does this too.
 config: { quota: { instances: 1 } }

@@ -1,6 +1,6 @@
 # Parallel boots of a soft anti-affinity group share a host.
-# The weigher sees no placed member yet, and soft policies have no late check. OpenShift's installer met this with its
-# control plane, and now boots it in sequence.
+# All three are weighed before any has a host, and nothing checks a soft policy afterwards. OpenShift's installer met
+# this with its control plane, and now boots it in sequence.
 # Report: https://github.com/openshift/installer/pull/4522
 hosts:
   - { name: h, count: 3, vcpus: 8, memory_mb: 16384, disk_gb: 200 }

@@ -1,5 +1,5 @@
 # A server in ERROR fills a host on which it holds nothing.
-# Each host has room for one server, and fails its first. The cleanup works on one and leaves the guest on the other.
+# Each host has room for one server, and fails its first. Only the host named clean gets rid of the failed guest.
 # With --quirk error_servers=count, c is refused by an empty host. With ignore, d overcommits the host that still
 # holds b. With release_when_clean, neither happens.
 release: grizzly

@@ -1,4 +1,4 @@
-# Three schedulers choose the same best host, which has room for one.
+# The top-ranked host has one slot, and each of three workers gives it away.
 # With two attempts, the last boot can lose twice while two hosts stay empty. The reported remedy is more attempts and
 # a larger host_subset_size.
 # Report: https://github.com/crowbar/crowbar-openstack/pull/1624
