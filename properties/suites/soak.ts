@@ -1,7 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { wholeNumber } from '../../src/cli/flags.ts';
-import { RELEASES } from '../../src/placement/releases.ts';
 import { parseDurationMs } from '../../src/scenario/duration.ts';
 import { HOLDING_SUITES } from './holding.ts';
 import { runSuite } from './search.ts';
@@ -37,7 +36,11 @@ function soak(timeMs: number, release: string | undefined, { seed: firstSeed }: 
 new Command('npm run soak --')
   .description('Runs the suites that must hold, on fresh seeds.')
   .argument('[time]', 'how long, such as 10m (default: 1m)', durationMs)
-  .addArgument(new Argument('[release]', 'only the suites of this release').choices(Object.keys(RELEASES)))
+  .addArgument(
+    new Argument('[release]', 'only the suites of this release').choices([
+      ...new Set(HOLDING_SUITES.flatMap(({ options }) => options.release ?? [])),
+    ]),
+  )
   .option('--seed <n>', 'the first seed', wholeNumber(0), randomInt(2 ** 30))
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .action((timeMs = 60_000, release, flags) => soak(timeMs, release, flags))

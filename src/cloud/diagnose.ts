@@ -75,7 +75,10 @@ export function diagnose(model: Model, entries: readonly Entry[], finding: Findi
   const races = decisiveRaces(model.kernel, entries, finding, ({ step }) => step.facts.length > 0);
   return {
     needsRace: !happensInSequence(model, choices, finding.property),
-    races: races.map(({ first, second, staleRead }) => ({ first: first + 1, second: second + 1, staleRead })),
+    // The one nearest the violation is the one to tell. Earlier ones only set the scene.
+    races: races
+      .slice(0, 1)
+      .map(({ first, second, staleRead }) => ({ first: first + 1, second: second + 1, staleRead })),
     cures: cures(model, choices, finding.property),
   };
 }

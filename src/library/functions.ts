@@ -71,7 +71,7 @@ export async function run(source: ScenarioSource, options: RunOptions = {}): Pro
   return runSubject(open('run', source, options), options);
 }
 
-/** Runs a trace, or the trace in a file, on today's code. Only the plugins that `options` names are loaded. */
+/** Follows a trace, or the one in a file, to see whether it still ends the same way. Only the plugins that `options` names are loaded. */
 export async function replay(source: string | Trace, options: CommonOptions = {}): Promise<ReplayReport> {
   const subject = openTrace(source, subjectOptionsFor('replay', options));
   passOnWarnings(subject.warnings, options);

@@ -1,4 +1,4 @@
-/** The values of each quirk: a named behaviour of Nova that is a defect or a disputed policy. The last is the fix. */
+/** A quirk switches one questionable thing that Nova does. Of its values, the last is the fix. */
 export const QUIRK_VALUES = {
   scheduler_fault_hides_driver_error: [true, false],
   error_servers: ['count', 'ignore', 'release_when_clean'],

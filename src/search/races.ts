@@ -45,20 +45,22 @@ function outlives(entries: readonly Entry[], { first, second }: Race, lastStep: 
   return later.some(familyOf(entries, first));
 }
 
-function isDecisive(
+const resultOf = (entry: Entry | undefined): string => JSON.stringify([entry?.step.facts, entry?.step.sent]);
+
+/** Replays a race the other way round: whether the property then holds, and how its first step then goes. */
+function reverse(
   kernel: Kernel,
   entries: readonly Entry[],
   race: Race,
   heldFrom: number,
   property: string,
-): boolean {
+): { holds: boolean; result: string } {
   const experiment = record(kernel, new Follower(kernel, choicesOf(reversed(entries, heldFrom, race.second))));
-  if (experiment.findings.some((finding) => finding.property === property)) return false;
-  // Holding a step back holds back the rest of its thread. The step itself matters only if it went differently.
-  const before = entries[race.first] as Entry;
-  const after = experiment.entries.slice(heldFrom).find(({ choice }) => sameName(choice, before.choice));
-  const result = (entry: Entry | undefined): string => JSON.stringify([entry?.step.facts, entry?.step.sent]);
-  return result(after) !== result(before);
+  const { choice: name } = entries[race.first] as Entry;
+  return {
+    holds: !experiment.findings.some((finding) => finding.property === property),
+    result: resultOf(experiment.entries.slice(heldFrom).find(({ choice }) => sameName(choice, name))),
+  };
 }
 
 /**
@@ -95,9 +97,14 @@ export function decisiveRaces(
     [contestedWrites, alone],
   ] as const) {
     const byThread = new Map<string | undefined, Race>();
+    const results = new Map<number, string>();
     for (const race of races) {
       if (byThread.has(threadOf(race))) continue;
-      if (isDecisive(kernel, entries, race, heldFrom(race), violation.property)) byThread.set(threadOf(race), race);
+      const { holds, result } = reverse(kernel, entries, race, heldFrom(race), violation.property);
+      // Holding a step back holds back the rest of its thread, so a write is to blame only if it changes that step.
+      if (holds && result !== (results.get(race.first) ?? resultOf(entries[race.first])))
+        byThread.set(threadOf(race), race);
+      results.set(race.first, result);
     }
     if (byThread.size > 0) return [...byThread.values()];
   }

@@ -31,7 +31,9 @@ function replayLines(report: ReplayReport, scenario: Scenario): string[] {
 }
 
 export function replayCommand(program: Command, finish: Finish): void {
-  const command = program.command('replay <trace>').description("run a saved trace on today's code");
+  const command = program
+    .command('replay <trace>')
+    .description('follow a saved trace, and say whether its violation is still there');
   withScenarioFlags(command).action((path: string, flags: ScenarioFlags) => {
     const { trace, warnings, scenario, plugins } = openTrace(path, subjectOptions(flags));
     warn(warnings);
