@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { appendFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { explore } from '../src/library/index.ts';
 import { racing, sandbox } from './support.ts';
 
 const BLAME = 'late_check_counts_as_failed_build';
@@ -32,6 +33,33 @@ describe('the command line', () => {
     expect(check('--set', 'workarounds.disable_group_policy_check_upcall=false')).toBe(1);
     expect(check('--property', 'capacity')).toBe(0);
     expect(json('outcomes', file, '--runs', '30', '--ignore-expect')).toMatchObject({ exit: 0, complete: false });
+  });
+
+  it('keeps what a plugin logs out of its JSON, and says when a quirk overrides --release', () => {
+    const { novarace, write } = sandbox();
+    const plugin = write('log.mjs', 'export default { filters: { Loud: () => (console.log("hi"), true) } };');
+    const { stdout, stderr } = novarace(
+      'run',
+      'late-check-blame',
+      '--release',
+      'patched',
+      '--plugin',
+      plugin,
+      '--json',
+    );
+    expect(JSON.parse(stdout).seed).toBe(1);
+    expect(stderr).toContain('hi\n');
+    expect(stderr).toContain(`${BLAME}: true still overrides the release`);
+  });
+
+  it('does not export a test over one that was edited', () => {
+    const file = join(sandbox().folder, 'race.test.ts');
+    const explorer = explore('late-check-blame');
+    explorer.exportTest(file);
+    explorer.exportTest(file);
+    appendFileSync(file, '// mine\n');
+    expect(() => explorer.exportTest(file)).toThrow('has been edited');
+    expect(readFileSync(file, 'utf8')).toContain('// mine');
   });
 
   it('replays a clean run to the same end', () => {

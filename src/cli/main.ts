@@ -1,5 +1,9 @@
 #!/usr/bin/env node
+import { Console } from 'node:console';
 import { runProgram } from './program.ts';
+
+// What a plugin logs must not end up in a command's JSON.
+globalThis.console = new Console(process.stderr);
 
 // A reader such as `head` may close the pipe early, which is no error of ours.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

@@ -1,4 +1,6 @@
+import { resolve } from 'node:path';
 import type { Command } from 'commander';
+import { InputError } from '../scenario/errors.ts';
 import { refuseToOverwrite, writeFileAtomically } from '../scenario/files.ts';
 import { isSimulationPage, simulationPage } from '../simulate/page.ts';
 import type { SimulationReport } from '../simulate/simulate.ts';
@@ -17,6 +19,8 @@ export function withSimulationFiles(command: Command): Command {
 }
 
 export function refuseToOverwriteOthers({ html, csv }: SimulationFiles): void {
+  if (html !== undefined && csv !== undefined && resolve(html) === resolve(csv))
+    throw new InputError('--html and --csv name the same file.');
   if (html !== undefined) refuseToOverwrite(html, isSimulationPage, "a simulation's page");
   if (csv !== undefined) refuseToOverwrite(csv, isSimulationCsv, "a simulation's CSV");
 }

@@ -1,3 +1,4 @@
+import { Console } from 'node:console';
 import { createRequire } from 'node:module';
 import { dirname, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
@@ -89,6 +90,8 @@ export function serveInThread<Task>(
   labourerFor: (task: Task, pluginFiles: readonly string[]) => Labourer<unknown>,
 ): void {
   const data: WorkerData<Task> = workerData;
+  // What a plugin logs must not end up in a command's JSON.
+  globalThis.console = new Console(process.stderr);
   let reply: WorkerReply;
   try {
     const labourer = labourerFor(data.task, data.pluginFiles);

@@ -94,7 +94,12 @@ const SHAPES = {
     crashes: z.array(z.string()),
     vary: z.record(z.string(), z.array(z.union([z.string(), z.number(), z.boolean()]))),
   },
-  check: { ...search, properties: z.array(z.string()), corpus: z.string(), out: z.string().nullable() },
+  check: {
+    ...search,
+    properties: z.array(z.string()).min(1, 'name at least one, or nothing would be checked'),
+    corpus: z.string(),
+    out: z.string().nullable(),
+  },
   run: { ...common, seed, live: z.boolean(), trace: z.string() },
   startCloud: {
     ...common,

@@ -44,5 +44,5 @@ export function hiddenInput(call: () => unknown, answer: unknown): string | unde
   if ([call(), call(), call()].some((result) => !Object.is(result, answer)))
     return 'it gave another answer to the same input, so it reads the clock or outside state';
   const readsClock = CLOCK_SHIFTS_MS.some((shiftMs) => !Object.is(atAnotherTime(shiftMs, call), answer));
-  return readsClock ? 'its answer changes with the clock' : undefined;
+  return readsClock ? 'its answer changes with the clock, or with outside state' : undefined;
 }

@@ -15,7 +15,7 @@ const CONTRACTS = {
   property: {
     shown: ['cloud'],
     expected: 'a message or undefined',
-    accepts: (result) => result === undefined || result === null || typeof result === 'string',
+    accepts: (result) => result === undefined || result === null || (typeof result === 'string' && result !== ''),
   },
 } satisfies Record<string, Omit<Contract, 'label'>>;
 

@@ -1,9 +1,13 @@
+import { readFileSync, statSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
+import { InputError } from '../scenario/errors.ts';
 import { refuseToOverwrite, writeFileAtomically } from '../scenario/files.ts';
+import { printable } from '../scenario/printable.ts';
+import { isAsSigned, signed } from '../scenario/signed.ts';
 import { traceText } from '../trace/file.ts';
 import type { Trace } from '../trace/trace.ts';
 
-const MARK = '// Exported from the novarace REPL.';
+const MARK = '// Exported from the novarace REPL, which will not replace this file once it is edited. Checksum: ';
 
 /** JSON as source code, in which a plain `__proto__` key would set the prototype. */
 const asSource = (json: string): string => json.trimEnd().replaceAll('"__proto__":', '["__proto__"]:');
@@ -21,8 +25,7 @@ function testSource(trace: Trace, path: string): string {
   const title = `${trace.scenario.name}: ${violated.length > 0 ? `this order violates ${violated.join(', ')}` : 'this order ends as recorded'}`;
   // A replay compares only what each step said.
   const events = trace.events.map(({ process, says }) => ({ process, says }));
-  return `${MARK}
-${trace.plugins?.files.length ? "import { join } from 'node:path';\n" : ''}import { replay${isTyped ? ', type Trace' : ''} } from 'novarace';
+  return `${trace.plugins?.files.length ? "import { join } from 'node:path';\n" : ''}import { replay${isTyped ? ', type Trace' : ''} } from 'novarace';
 import { expect, test } from 'vitest';
 
 test(${JSON.stringify(title)}, async () => {
@@ -37,5 +40,11 @@ const trace${isTyped ? ': Trace' : ''} = ${asSource(traceText({ ...trace, events
 
 export function writeTest(trace: Trace, path: string): void {
   refuseToOverwrite(path, (start) => start.startsWith(MARK), 'an exported test');
-  writeFileAtomically(path, testSource(trace, path));
+  const earlier = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
+  if (earlier.trim() !== '' && !isAsSigned(MARK, earlier)) {
+    throw new InputError(
+      printable(`${path}: this test has been edited since it was exported, so it was left alone. Choose another name.`),
+    );
+  }
+  writeFileAtomically(path, signed(MARK, testSource(trace, path)));
 }

@@ -86,7 +86,10 @@ export function explain(
   if (!violation) return 'This run violates nothing.';
   const lines = [`${violation.property} is violated: ${violation.message}.`];
   if (violation.step === 1) {
-    lines.push('This is so before the first step. It is no race.');
+    lines.push(
+      'This is so before the first step. It is no race.',
+      `It also hides any race on ${violation.property}. To search for one, correct the scenario's "servers".`,
+    );
   } else {
     const { diagnosis } = trace;
     const marks = marksOf(diagnosis?.needsRace ? diagnosis.races.slice(0, MOST_RACES) : [], violation.step);

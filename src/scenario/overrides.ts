@@ -1,3 +1,4 @@
+import { RELEASES } from '../placement/releases.ts';
 import { canonicalScenario, type Loaded, type LoadOptions } from './canonical.ts';
 import { sectionNamed } from './config.ts';
 import { InputError } from './errors.ts';
@@ -61,6 +62,14 @@ export function applyOverrides(original: Scenario, overrides: Overrides, options
   for (const assignment of overrides.set ?? []) {
     const [key, value] = splitAssignment('--set', assignment, 'section.option=value');
     apply(`--set ${assignment}`, withOption(scenario, key, value));
+  }
+  const setByFlag = (overrides.quirks ?? []).map((assignment) => assignment.split('=')[0]?.trim());
+  const ofRelease = new Map(Object.entries(RELEASES[scenario.release].quirks));
+  for (const [quirk, value] of overrides.release === undefined ? [] : Object.entries(original.quirks)) {
+    if (ofRelease.get(quirk) === value || setByFlag.includes(quirk)) continue;
+    warnings.push(
+      printable(`--release ${overrides.release}: the scenario's own ${quirk}: ${value} still overrides the release.`),
+    );
   }
   return { scenario, warnings };
 }

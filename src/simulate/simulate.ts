@@ -96,7 +96,7 @@ export async function simulateSubject(subject: Subject, settings: SimulationSett
   if ([...model.env.servers.values()].every(({ initial_host }) => initial_host !== undefined)) {
     throw new InputError(
       printable(
-        `${subject.scenario.name}: its steps boot no server, so there is nothing to simulate. Add one such as { boot: web, burst: 30, flavor: ... }.`,
+        `${subject.scenario.name}: its steps boot no server, so there is nothing to simulate. Add one such as { boot: web, burst: 30, flavor: ... }. An imported file ends with one to uncomment.`,
       ),
     );
   }

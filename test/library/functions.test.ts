@@ -84,6 +84,7 @@ describe('the library', () => {
     [{ run: 5 }, /check\(\).*"runs"/],
     [{ runs: 0 }, 'check(): runs:'],
     [{ time: 'soon' }, 'check(): time:'],
+    [{ properties: [] }, 'name at least one'],
     [{ release: 'zedd' }, 'zedd'],
     [{ quirks: { nope: true } }, 'nope'],
     [{ properties: ['capacty'] }, '"capacity"'],

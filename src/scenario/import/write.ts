@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { Document, isCollection, visit } from 'yaml';
 import { InputError } from '../errors.ts';
@@ -6,6 +5,7 @@ import { readTextFile, refuseToOverwrite, writeFileAtomically } from '../files.t
 import type { ScenarioInput } from '../input.ts';
 import { LIMITS } from '../limits.ts';
 import { printable } from '../printable.ts';
+import { isAsSigned, signed } from '../signed.ts';
 
 export interface Imported {
   readonly scenario: ScenarioInput;
@@ -17,9 +17,6 @@ const OPENING = '# Written by "novarace import", which will not replace this fil
 const SHOWN_WARNINGS = 50;
 
 export const isImport = (text: string): boolean => text.startsWith(OPENING);
-
-const signed = (body: string): string =>
-  `${OPENING}${createHash('sha256').update(body).digest('hex').slice(0, 16)}\n${body}`;
 
 /** YAML lines, with each collection at `flowDepth` on one line. */
 function yamlLines(value: object, flowDepth: number): string[] {
@@ -69,7 +66,7 @@ export function importText({ scenario, assumptions, warnings }: Imported): strin
     'steps:',
     `#  - ${yamlLines(exampleBurst(scenario), 0).join(' ')}`,
   ];
-  return signed(lines.map((line) => `${printable(line)}\n`).join(''));
+  return signed(OPENING, lines.map((line) => `${printable(line)}\n`).join(''));
 }
 
 function refuseToLoseWork(path: string, inputs: readonly string[]): void {
@@ -87,7 +84,7 @@ function refuseToLoseWork(path: string, inputs: readonly string[]): void {
   refuseToOverwrite(path, isImport, 'an earlier import');
   // Git on Windows changes line ends, which is no edit.
   const text = readTextFile(path, LIMITS.fileBytes).replaceAll('\r\n', '\n');
-  if (text.trim() !== '' && text !== signed(text.slice(text.indexOf('\n') + 1))) {
+  if (text.trim() !== '' && !isAsSigned(OPENING, text)) {
     throw refusal('this file was edited after it was imported');
   }
 }
