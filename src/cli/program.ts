@@ -1,7 +1,7 @@
-import { createRequire } from 'node:module';
 import { Command, CommanderError } from 'commander';
 import { PluginError } from '../plugins/plugin.ts';
 import { InputError } from '../scenario/errors.ts';
+import { packageManifest } from '../scenario/package.ts';
 import { printable } from '../scenario/printable.ts';
 import { StepLimitError } from '../search/play.ts';
 import { EXIT, type Finish } from './output.ts';
@@ -36,7 +36,7 @@ function exitCodeFor(error: unknown): number {
 
 /** Runs one command line and returns its exit code. */
 export async function runProgram(args: readonly string[]): Promise<number> {
-  const { version, description } = createRequire(import.meta.url)('novarace/package.json');
+  const { version, description } = packageManifest();
   const program = new Command('novarace').description(description).version(version).exitOverride();
   program.configureOutput({ outputError: (text, write) => write(text.split('\n').map(printable).join('\n')) });
   let exitCode: number = EXIT.asExpected;

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
+import { packageManifest } from '../scenario/package.ts';
 import type { Model } from './model.ts';
 import type { Shard } from './workforce.ts';
 
@@ -22,7 +22,7 @@ export function shardTag(
   settings: Readonly<Record<string, unknown>>,
 ): ShardTag {
   const shared = {
-    version: createRequire(import.meta.url)('novarace/package.json').version,
+    version: packageManifest().version,
     scenario: model.scenario,
     properties: model.properties,
     plugins: model.options.plugins?.loaded.map(({ file }) => file && readFileSync(file, 'utf8')),

@@ -1,11 +1,10 @@
 import { Console } from 'node:console';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { PluginError } from '../plugins/plugin.ts';
 import type { PluginSet } from '../plugins/plugin-set.ts';
 import { InputError } from '../scenario/errors.ts';
+import { packagePath } from '../scenario/package.ts';
 import { StepLimitError } from '../search/play.ts';
 
 /** One of `count` equal parts of a search, counted from 1. */
@@ -105,8 +104,7 @@ export function serveInThread<Task>(
 
 function startWorker<Result>(script: string, data: WorkerData<unknown>): Promise<Result> {
   // A thread runs the built file, even when this one was loaded from source.
-  const root = dirname(createRequire(import.meta.url).resolve('novarace/package.json'));
-  const worker = new Worker(join(root, 'dist', script), { workerData: data, execArgv: [] });
+  const worker = new Worker(packagePath('dist', script), { workerData: data, execArgv: [] });
   return new Promise((resolve, reject) => {
     worker.once('message', (reply: WorkerReply) => {
       if ('result' in reply) return resolve(reply.result as Result);

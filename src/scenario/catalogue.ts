@@ -1,13 +1,13 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { basename, dirname, join } from 'node:path';
+import { basename, join } from 'node:path';
 import { InputError } from './errors.ts';
 import { readTextFile } from './files.ts';
 import { LIMITS } from './limits.ts';
+import { packagePath } from './package.ts';
 import { quoted } from './printable.ts';
 import { didYouMean } from './suggest.ts';
 
-const FOLDER = join(dirname(createRequire(import.meta.url).resolve('novarace/package.json')), 'scenarios');
+const FOLDER = packagePath('scenarios');
 const EXTENSION = '.yaml';
 
 export function catalogueNames(): string[] {

@@ -1,15 +1,13 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { createRequire } from 'node:module';
-import { dirname, join } from 'node:path';
+import { packagePath } from '../scenario/package.ts';
 import { printable } from '../scenario/printable.ts';
 import type { Trace } from '../trace/trace.ts';
 import { viewModelOf } from './view-model.ts';
 
-/** The build bundles ./page. Going by the package's root finds the result from the source and from dist alike. */
+/** The build bundles ./page. */
 function bundled(name: string): string {
-  const root = dirname(createRequire(import.meta.url).resolve('novarace/package.json'));
-  return readFileSync(join(root, 'dist', 'viewer', name), 'utf8');
+  return readFileSync(packagePath('dist', 'viewer', name), 'utf8');
 }
 
 function hashSource(text: string): string {
