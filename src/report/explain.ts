@@ -6,7 +6,7 @@ import { settingOf } from './setting.ts';
 import { counted, shellWord, wrapped } from './words.ts';
 
 const MOST_LINES = 14;
-const MOST_RACES = 2;
+export const MOST_RACES = 2;
 const RANKS: Record<Sentence['weight'], number> = { routine: 0, context: 1, notable: 2 };
 
 /** Picks the steps worth a line: the races and the violation, how each thread ended, then the weightiest, latest first. */

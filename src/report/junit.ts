@@ -1,6 +1,6 @@
 import { refuseToOverwrite } from '../scenario/files.ts';
 import { printable } from '../scenario/printable.ts';
-import { counted } from './words.ts';
+import { counted, markupText } from './words.ts';
 
 /** The part of a check's report that JUnit shows. */
 interface Checked {
@@ -33,9 +33,7 @@ type Attributes = Readonly<Record<string, string | number>>;
 const NOT_XML = /[\p{Cs}\uFFFE\uFFFF]/gu;
 
 function escaped(line: string): string {
-  return printable(line)
-    .replace(NOT_XML, '\uFFFD')
-    .replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
+  return markupText(printable(line).replace(NOT_XML, '\uFFFD'));
 }
 
 function element(tag: string, attributes: Attributes, content = ''): string {

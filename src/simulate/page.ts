@@ -1,3 +1,4 @@
+import { markupText } from '../report/words.ts';
 import type { SimulationCell } from './cells.ts';
 import { estimateText, MEASURES, type MeasureStyle } from './measures.ts';
 import { settingText } from './settings.ts';
@@ -26,10 +27,6 @@ th, td { text-align: left; white-space: pre; vertical-align: top; padding: 0.2re
 tbody th { font-weight: normal; }
 small { display: block; opacity: 0.7; }`;
 
-function escaped(text: string): string {
-  return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
-}
-
 /** A bar for each setting, with its confidence interval as a whisker. */
 function chart(style: MeasureStyle, { cells, comparison }: SimulationReport): string {
   const top = Math.max(...cells.map((cell) => cell[style.measure].high ?? cell[style.measure].value ?? 0)) * 1.05 || 1;
@@ -40,7 +37,7 @@ function chart(style: MeasureStyle, { cells, comparison }: SimulationReport): st
     const whisker =
       low === null || low === high ? '' : `<line x1="${at(low)}" x2="${at(high)}" y1="8" y2="8"/>${ticks}`;
     const isBest = comparison?.beyond_noise && settingText(comparison.best) === settingText(cell.vary);
-    return `<div class="label"><span>${escaped(settingText(cell.vary))}${isBest ? ' <b>(best overall)</b>' : ''}</span><span>${estimateText(cell[style.measure], style)}</span></div>
+    return `<div class="label"><span>${markupText(settingText(cell.vary))}${isBest ? ' <b>(best overall)</b>' : ''}</span><span>${estimateText(cell[style.measure], style)}</span></div>
 <svg width="100%" height="16" aria-hidden="true"${isBest ? ' class="best"' : ''}><rect width="${at(value)}" height="16"/>${whisker}</svg>`;
   };
   return `<figure><figcaption>${style.title}</figcaption>\n${cells.map(bar).join('\n')}</figure>`;
@@ -52,7 +49,7 @@ function stacked(figure: string): string {
 }
 
 function table({ cells }: SimulationReport): string {
-  const rows = rowsOf(cells).map((row) => row.map(escaped));
+  const rows = rowsOf(cells).map((row) => row.map(markupText));
   const settings = namesIn(cells, 'vary').length;
   const head = rows.slice(0, settings).map((row) => `<tr><th>${row.join('</th><th>')}</th></tr>`);
   const body = rows
@@ -64,7 +61,7 @@ function table({ cells }: SimulationReport): string {
 /** One page that needs no script and no network. */
 export function simulationPage(report: SimulationReport): string {
   const notes = notesOf(report).map(
-    (note) => `<p${note === report.comparison?.summary ? ' class="verdict"' : ''}>${escaped(note)}</p>`,
+    (note) => `<p${note === report.comparison?.summary ? ' class="verdict"' : ''}>${markupText(note)}</p>`,
   );
   // A measure that is zero throughout would draw only whiskers. The table has it.
   const charted = MEASURES.filter(({ measure }) => report.cells.some((cell) => cell[measure].value));
@@ -72,8 +69,8 @@ export function simulationPage(report: SimulationReport): string {
 <html lang="en"><head><meta charset="utf-8">${GENERATOR}
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
-<title>${escaped(report.scenario)}: simulation</title><style>${STYLE}</style></head>
-<body><h1>${escaped(report.scenario)}</h1><p>${escaped(methodOf(report))}</p>
+<title>${markupText(report.scenario)}: simulation</title><style>${STYLE}</style></head>
+<body><h1>${markupText(report.scenario)}</h1><p>${markupText(methodOf(report))}</p>
 ${notes.join('\n')}
 <div class="charts">${charted.map((style) => chart(style, report)).join('\n')}</div>
 ${table(report)}</body></html>

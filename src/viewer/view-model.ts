@@ -2,7 +2,7 @@ import type { Choice } from '../kernel/choice.ts';
 import { OUTSIDE } from '../kernel/pending.ts';
 import { capacityIn } from '../placement/limits.ts';
 import { choiceText } from '../report/choices.ts';
-import { explain } from '../report/explain.ts';
+import { explain, MOST_RACES } from '../report/explain.ts';
 import { processName } from '../report/narrate.ts';
 import { settingOf } from '../report/setting.ts';
 import { printable } from '../scenario/printable.ts';
@@ -10,9 +10,6 @@ import { resolveTopology } from '../scenario/resolve.ts';
 import type { Trace, TraceEvent } from '../trace/trace.ts';
 import type { Detail, StepView, ViewModel } from './page/model.ts';
 import { inLaneOrder } from './sequence.ts';
-
-/** As many as the explanation tells of. */
-const MOST_RACES = 2;
 
 /** The process that takes each step. A request comes from outside, but is the API's step if the API acts on it. */
 function takersOf({ events, choices }: Trace): string[] {
