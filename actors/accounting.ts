@@ -1,6 +1,6 @@
-import { addResources, NO_RESOURCES, resourcesOf } from '../src/placement/capacity.ts';
-import { capacityIn } from '../src/placement/limits.ts';
-import type { Resources } from '../src/placement/views.ts';
+import type { Resources } from '../src/nova/views.ts';
+import { addResources, NO_RESOURCES, resourcesOf } from '../src/resources/capacity.ts';
+import { capacityIn } from '../src/resources/limits.ts';
 import { type CloudView, type Deployment, hostOf, serverOf } from './deployment.ts';
 import { hypervisorAt, providerAt, trackerAt } from './roles.ts';
 

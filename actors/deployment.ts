@@ -1,7 +1,7 @@
 import type { Effect, KernelEvent } from '../src/kernel/effects.ts';
-import type { Birth, Store, View } from '../src/kernel/model.ts';
-import type { Ranker } from '../src/placement/ranking.ts';
-import type { Host, Server, Topology } from '../src/placement/topology.ts';
+import type { Birth, Store, View } from '../src/kernel/system.ts';
+import type { Host, Server, Topology } from '../src/nova/topology.ts';
+import type { Ranker } from '../src/ranking/ranker.ts';
 
 /** The constants that every machine can read. */
 export interface Deployment extends Topology {

@@ -1,7 +1,7 @@
 import { type Effect, note } from '../src/kernel/effects.ts';
-import type { Limit } from '../src/placement/limits.ts';
-import type { Bounds } from '../src/placement/ranking.ts';
-import type { HostUsage, HostView, RequestView } from '../src/placement/views.ts';
+import type { HostUsage, HostView, RequestView } from '../src/nova/views.ts';
+import type { Bounds } from '../src/ranking/ranker.ts';
+import type { Limit } from '../src/resources/limits.ts';
 import type { Failure, Fault, Sighting } from './messages.ts';
 
 interface OnHost {

@@ -1,5 +1,5 @@
-import type { Limit } from '../src/placement/limits.ts';
-import type { HostUsage } from '../src/placement/views.ts';
+import type { HostUsage } from '../src/nova/views.ts';
+import type { Limit } from '../src/resources/limits.ts';
 
 export type Task = 'scheduling' | 'spawning' | 'deleting' | null;
 

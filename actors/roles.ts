@@ -1,6 +1,6 @@
 import { cast, type Effect } from '../src/kernel/effects.ts';
-import { type Address, Handler, Resident } from '../src/kernel/model.ts';
-import type { Resources } from '../src/placement/views.ts';
+import { type Address, Handler, Resident } from '../src/kernel/system.ts';
+import type { Resources } from '../src/nova/views.ts';
 import { API, computeProcess, DATABASE, PLACEMENT } from './deployment.ts';
 import type {
   AuditOrder,

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import type { Model } from '../src/cloud/model.ts';
-import { outcomeOf } from '../src/cloud/outcome.ts';
+import type { Model } from '../src/cloud/compile.ts';
+import { outcomeOf } from '../src/cloud/read-outcome.ts';
 import { LiveRuntime } from '../src/live/runtime.ts';
 import { Sampler } from '../src/search/sampler.ts';
 import { random } from '../src/search/strategies/random.ts';

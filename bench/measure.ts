@@ -1,5 +1,5 @@
-import { compile, type Model } from '../src/cloud/model.ts';
-import { openScenario } from '../src/cloud/subject.ts';
+import { compile, type Model } from '../src/cloud/compile.ts';
+import { openScenario } from '../src/cloud/open.ts';
 import type { ScenarioInput } from '../src/scenario/input.ts';
 
 /** A line of the headline table. */

@@ -1,12 +1,12 @@
 import { mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
+import { outcomesOfModel } from '../src/check/outcomes.ts';
+import { runModel } from '../src/check/run.ts';
+import { survey } from '../src/check/sample.ts';
 import { visit } from '../src/cli/commands/tour.ts';
 import { openSubject } from '../src/cli/input.ts';
-import { compile } from '../src/cloud/model.ts';
-import { outcomesOfModel } from '../src/cloud/outcomes.ts';
-import { runModel } from '../src/cloud/run.ts';
-import { survey } from '../src/cloud/survey.ts';
+import { compile } from '../src/cloud/compile.ts';
 import { catalogueNames, cataloguePath, catalogueSummary } from '../src/scenario/catalogue.ts';
 import { resolveTopology } from '../src/scenario/resolve.ts';
 import { boot, host, modelOf, racing, SMALL, sandbox } from './support.ts';

@@ -5,8 +5,8 @@ import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { check, loadScenario, replay } from '../src/library/index.ts';
 import { readTrace } from '../src/trace/file.ts';
-import { damageIn } from '../src/viewer/damage.ts';
 import { renderView, VIEW_FORMATS } from '../src/viewer/formats.ts';
+import { damageIn } from '../src/viewer/validate.ts';
 import { sandbox } from './support.ts';
 
 const stored = (name) => fileURLToPath(new URL(`formats/1/${name}`, import.meta.url));

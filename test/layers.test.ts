@@ -34,10 +34,10 @@ it('sees the imports between folders', () => {
 
 it.each([
   ['kernel', []],
-  ['placement', []],
-  ['search', ['kernel']],
+  ['base', []],
+  ['search', ['base', 'kernel']],
   ['live', ['kernel']],
-  ['actors', ['kernel', 'placement']],
+  ['actors', ['kernel', 'nova', 'ranking', 'resources']],
 ])('%s imports no folder but %j', (folder, allowed) => {
   expect(imports.filter(({ from, to }) => from === folder && !allowed.includes(to))).toEqual([]);
 });

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
-import { compile, type ModelOptions } from '../src/cloud/model.ts';
+import { compile, type ModelOptions } from '../src/cloud/compile.ts';
 import { toScenario } from '../src/scenario/load.ts';
 import { readVectors } from './vectors/read.ts';
 

@@ -1,7 +1,7 @@
 import { type AnyStateMachine, assign, emit, setup } from 'xstate';
 import { acquire, all, ask, call, cast } from '../../src/kernel/effects.ts';
-import { Procedure } from '../../src/kernel/model.ts';
-import type { HostUsage } from '../../src/placement/views.ts';
+import { Procedure } from '../../src/kernel/system.ts';
+import type { HostUsage } from '../../src/nova/views.ts';
 import { auditCounts } from '../accounting.ts';
 import { abandonBuilds, type RowsReply, readRows, readRowsOn, writeNode } from '../database/hosts.ts';
 import { type CloudStore, computeProcess, type Types } from '../deployment.ts';

@@ -1,5 +1,5 @@
 import { all, ask, drive, type Effect, send } from '../../src/kernel/effects.ts';
-import type { Lock } from '../../src/kernel/model.ts';
+import type { Lock } from '../../src/kernel/system.ts';
 import { writeNode } from '../database/hosts.ts';
 import type { Deployment } from '../deployment.ts';
 import type { HypervisorEvent, Notice, TrackerReply } from '../messages.ts';

@@ -1,8 +1,8 @@
 import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
 import { all, reply } from '../../src/kernel/effects.ts';
-import { exceededLimits } from '../../src/placement/limits.ts';
-import { nodeUsage } from '../../src/placement/usage.ts';
-import type { HostUsage } from '../../src/placement/views.ts';
+import type { HostUsage } from '../../src/nova/views.ts';
+import { exceededLimits } from '../../src/resources/limits.ts';
+import { nodeUsage } from '../../src/resources/usage.ts';
 import { type Deployment, hostOf, serverOf, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';
 import type { Tracked, TrackerEvent, TrackerReply } from '../messages.ts';

@@ -1,5 +1,5 @@
-import type { Server } from '../../src/placement/topology.ts';
-import type { Policy } from '../../src/placement/views.ts';
+import type { Server } from '../../src/nova/topology.ts';
+import type { Policy } from '../../src/nova/views.ts';
 import type { Deployment } from '../deployment.ts';
 import type { Failure, Fault, Retry } from '../messages.ts';
 

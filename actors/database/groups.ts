@@ -1,6 +1,6 @@
 import { send } from '../../src/kernel/effects.ts';
-import { Procedure } from '../../src/kernel/model.ts';
-import type { Group } from '../../src/placement/topology.ts';
+import { Procedure } from '../../src/kernel/system.ts';
+import type { Group } from '../../src/nova/topology.ts';
 import { type CloudStore, DATABASE, serverOf, specOf } from '../deployment.ts';
 import { report } from '../facts.ts';
 import type { Done, GroupSnapshot } from '../messages.ts';

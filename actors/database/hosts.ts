@@ -1,12 +1,12 @@
 import { send } from '../../src/kernel/effects.ts';
-import { Procedure } from '../../src/kernel/model.ts';
-import type { HostUsage } from '../../src/placement/views.ts';
-import { hasExpired } from '../compute/liveness.ts';
+import { Procedure } from '../../src/kernel/system.ts';
+import type { HostUsage } from '../../src/nova/views.ts';
 import { type CloudStore, DATABASE, serverOf } from '../deployment.ts';
 import { report } from '../facts.ts';
 import type { Done, Sighting } from '../messages.ts';
 import { excluding, including } from '../names.ts';
 import { instanceAt } from '../roles.ts';
+import { hasExpired } from './liveness.ts';
 import { DISABLED, HOST_OF, NODE_CLOCK, NODES, SERVERS_ON } from './tables.ts';
 
 export const indexHost = new Procedure(

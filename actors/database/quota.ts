@@ -1,5 +1,5 @@
-import { Procedure, Table } from '../../src/kernel/model.ts';
-import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../../src/placement/quota.ts';
+import { Procedure, Table } from '../../src/kernel/system.ts';
+import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../../src/resources/quota.ts';
 import { type CloudStore, DATABASE, type Deployment, serverOf, specOf } from '../deployment.ts';
 import { report } from '../facts.ts';
 import { instanceAt } from '../roles.ts';

@@ -1,6 +1,6 @@
-import { Table } from '../../src/kernel/model.ts';
-import { nodeUsage } from '../../src/placement/usage.ts';
-import type { HostUsage } from '../../src/placement/views.ts';
+import { Table } from '../../src/kernel/system.ts';
+import type { HostUsage } from '../../src/nova/views.ts';
+import { nodeUsage } from '../../src/resources/usage.ts';
 import { type Deployment, hostOf, serverOf } from '../deployment.ts';
 
 // Indexes over the instance actors. A query reads these, so its footprint is only the column that it needs.

@@ -1,6 +1,6 @@
 import { type AnyStateMachine, emit, setup } from 'xstate';
 import { all, ask, cast, send } from '../../src/kernel/effects.ts';
-import { Procedure } from '../../src/kernel/model.ts';
+import { Procedure } from '../../src/kernel/system.ts';
 import { answerTickets } from '../api/boot.ts';
 import { joinGroup } from '../database/groups.ts';
 import { countRequest, type QuotaReply } from '../database/quota.ts';

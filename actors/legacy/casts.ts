@@ -1,6 +1,6 @@
 import { type AnyStateMachine, emit, enqueueActions, raise } from 'xstate';
 import { call } from '../../src/kernel/effects.ts';
-import type { Role } from '../../src/kernel/model.ts';
+import type { Role } from '../../src/kernel/system.ts';
 import { deleteMachine } from '../api/delete.ts';
 import { setStatusMachine } from '../api/set-status.ts';
 import { auditMachine } from '../compute/audit.ts';

@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { type AnyStateMachine, assign, setup } from 'xstate';
 import { send } from '../../src/kernel/effects.ts';
-import { Procedure, Resident } from '../../src/kernel/model.ts';
-import { type Limit, limitsOf } from '../../src/placement/limits.ts';
-import { type Bounds, NO_BOUNDS } from '../../src/placement/ranking.ts';
+import { Procedure, Resident } from '../../src/kernel/system.ts';
+import { type Bounds, NO_BOUNDS } from '../../src/ranking/ranker.ts';
+import { type Limit, limitsOf } from '../../src/resources/limits.ts';
 import { NODE_CLOCK } from '../database/tables.ts';
 import { type CloudStore, serverOf, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';

@@ -1,7 +1,7 @@
 import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
 import { ask, call, callHandler } from '../../src/kernel/effects.ts';
-import type { Limit } from '../../src/placement/limits.ts';
-import type { Server } from '../../src/placement/topology.ts';
+import type { Server } from '../../src/nova/topology.ts';
+import type { Limit } from '../../src/resources/limits.ts';
 import { finalFault } from '../conductor/rules.ts';
 import { type GroupReply, readGroup } from '../database/groups.ts';
 import { type Deployment, specOf, type Types } from '../deployment.ts';

@@ -1,8 +1,8 @@
 import { type AnyStateMachine, assertEvent, assign, setup } from 'xstate';
-import { Resident } from '../../src/kernel/model.ts';
-import type { Limit } from '../../src/placement/limits.ts';
-import { consume } from '../../src/placement/usage.ts';
-import type { HostUsage } from '../../src/placement/views.ts';
+import { Resident } from '../../src/kernel/system.ts';
+import type { HostUsage } from '../../src/nova/views.ts';
+import type { Limit } from '../../src/resources/limits.ts';
+import { consume } from '../../src/resources/usage.ts';
 import { serverOf, type Types } from '../deployment.ts';
 import { including } from '../names.ts';
 

@@ -1,6 +1,6 @@
 import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
 import { acquire, all, ask, choose, reply, send } from '../../src/kernel/effects.ts';
-import type { Limit } from '../../src/placement/limits.ts';
+import type { Limit } from '../../src/resources/limits.ts';
 import { type InstancesReply, type NodesReply, readInstances, readNodes } from '../database/hosts.ts';
 import { specOf, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';

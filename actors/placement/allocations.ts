@@ -1,5 +1,5 @@
 import { send } from '../../src/kernel/effects.ts';
-import { Procedure, Table } from '../../src/kernel/model.ts';
+import { Procedure, Table } from '../../src/kernel/system.ts';
 import { type CloudStore, type Deployment, PLACEMENT, serverOf } from '../deployment.ts';
 import type { Done } from '../messages.ts';
 import { including } from '../names.ts';

@@ -1,6 +1,6 @@
-import { Procedure } from '../../src/kernel/model.ts';
-import { fitsHost, resourcesOf } from '../../src/placement/capacity.ts';
-import type { Host, Server } from '../../src/placement/topology.ts';
+import { Procedure } from '../../src/kernel/system.ts';
+import type { Host, Server } from '../../src/nova/topology.ts';
+import { fitsHost, resourcesOf } from '../../src/resources/capacity.ts';
 import { type CloudStore, type Deployment, hostOf, PLACEMENT, serverOf } from '../deployment.ts';
 import { report } from '../facts.ts';
 import { providerAt } from '../roles.ts';

@@ -1,6 +1,6 @@
 import { type AnyStateMachine, assign, emit, setup } from 'xstate';
 import { all, perform, reply } from '../../src/kernel/effects.ts';
-import { addResources, fitsHost } from '../../src/placement/capacity.ts';
+import { addResources, fitsHost } from '../../src/resources/capacity.ts';
 import { demandOf } from '../accounting.ts';
 import { hostOf, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';

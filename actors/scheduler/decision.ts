@@ -1,9 +1,9 @@
-import { Procedure } from '../../src/kernel/model.ts';
-import { weighsImageProperties } from '../../src/placement/image-weigher.ts';
-import { pickWindows } from '../../src/placement/picking.ts';
-import type { Bounds } from '../../src/placement/ranking.ts';
-import type { Server } from '../../src/placement/topology.ts';
-import type { HostView, RequestView } from '../../src/placement/views.ts';
+import { Procedure } from '../../src/kernel/system.ts';
+import type { Server } from '../../src/nova/topology.ts';
+import type { HostView, RequestView } from '../../src/nova/views.ts';
+import { pickWindows } from '../../src/ranking/picking.ts';
+import type { Bounds } from '../../src/ranking/ranker.ts';
+import { weighsImageProperties } from '../../src/ranking/weighers/image-properties.ts';
 import type { InstancesReply } from '../database/hosts.ts';
 import { type CloudStore, type Deployment, hostOf, serverOf } from '../deployment.ts';
 import { report } from '../facts.ts';

@@ -1,6 +1,6 @@
 import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
 import { all, ask, call, choose, reply, send } from '../../src/kernel/effects.ts';
-import { consume } from '../../src/placement/usage.ts';
+import { consume } from '../../src/resources/usage.ts';
 import { type InstancesReply, type NodesReply, readInstances, readNodes } from '../database/hosts.ts';
 import { type Deployment, specOf, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';

@@ -1,5 +1,5 @@
-import type { Host, Server } from '../../src/placement/topology.ts';
-import type { HostView, RequestView } from '../../src/placement/views.ts';
+import type { Host, Server } from '../../src/nova/topology.ts';
+import type { HostView, RequestView } from '../../src/nova/views.ts';
 import type { GroupSnapshot, Sighting } from '../messages.ts';
 
 /** Written out field by field: this runs for every host of every decision, and a spread costs ten times as much. */

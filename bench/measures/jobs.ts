@@ -1,4 +1,4 @@
-import { survey } from '../../src/cloud/survey.ts';
+import { survey } from '../../src/check/sample.ts';
 import { figure, judged, type Measure, modelOf, timed } from '../measure.ts';
 
 const MEASURED_MS = 15_000;

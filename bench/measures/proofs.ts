@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { exhaust } from '../../src/cloud/exhaust.ts';
+import { exhaust } from '../../src/check/exhaust.ts';
 import { figure, judged, type Measure, modelOf, type Row, timed } from '../measure.ts';
 
 const MOST_MEGABYTES = 2048;

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { exhaust } from '../../src/cloud/exhaust.ts';
+import { exhaust } from '../../src/check/exhaust.ts';
 import { figure, judged, type Measure, modelOf } from '../measure.ts';
 
 /** The unreduced search is stopped once it has stored this many times the states of the reduced one. */

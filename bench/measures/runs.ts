@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { survey } from '../../src/cloud/survey.ts';
+import { survey } from '../../src/check/sample.ts';
 import type { ScenarioInput } from '../../src/scenario/input.ts';
 import { baseline, type Work } from '../baseline.ts';
 import { figure, judged, type Measure, modelOf, timed } from '../measure.ts';

@@ -1,5 +1,5 @@
-import type { Model } from '../../src/cloud/model.ts';
-import { samplerFor } from '../../src/cloud/survey.ts';
+import { samplerFor } from '../../src/check/sample.ts';
+import type { Model } from '../../src/cloud/compile.ts';
 import { catalogueNames } from '../../src/scenario/catalogue.ts';
 import { play } from '../../src/search/play.ts';
 import { STRATEGIES, type StrategyName } from '../../src/search/portfolio.ts';

@@ -1,7 +1,7 @@
 import { assign, emit, setup } from 'xstate';
 import { ask, cast } from '../../src/kernel/effects.ts';
 import { Kernel } from '../../src/kernel/kernel.ts';
-import { type Birth, Handler, Procedure, type Store, type System, Table } from '../../src/kernel/model.ts';
+import { type Birth, Handler, Procedure, type Store, type System, Table } from '../../src/kernel/system.ts';
 import { UnreducedExplorer } from '../../src/search/exhaustive/unreduced.ts';
 import { timed } from '../measure.ts';
 import { ATTEMPTS, type Explored, RADIX, SLOTS, sorted } from './protocol.ts';

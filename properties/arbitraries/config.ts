@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { RELEASES } from '../../src/placement/releases.ts';
+import { RELEASES } from '../../src/nova/releases.ts';
 import type { Scenario } from '../../src/scenario/types.ts';
 import { mostly, withoutUndefined } from './draws.ts';
 import type { Bounds } from './options.ts';

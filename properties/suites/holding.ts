@@ -1,7 +1,7 @@
-import { NO_QUIRKS, type Quirks } from '../../src/placement/quirks.ts';
-import { RELEASES, type ReleaseName } from '../../src/placement/releases.ts';
+import { NO_QUIRKS, type Quirks } from '../../src/nova/quirks.ts';
+import { RELEASES, type ReleaseName } from '../../src/nova/releases.ts';
 import { boundsOf } from '../arbitraries/options.ts';
-import { PROPERTIES } from '../index.ts';
+import { PROPERTIES } from '../invariants/index.ts';
 import { QUIRK_TABLE } from './quirk-table.ts';
 import type { Suite } from './search.ts';
 

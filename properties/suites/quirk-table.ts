@@ -1,5 +1,5 @@
-import type { Quirks } from '../../src/placement/quirks.ts';
-import type { ReleaseName } from '../../src/placement/releases.ts';
+import type { Quirks } from '../../src/nova/quirks.ts';
+import type { ReleaseName } from '../../src/nova/releases.ts';
 import type { OperationKind } from '../arbitraries/options.ts';
 
 type RowFor<Name extends keyof Quirks> = {

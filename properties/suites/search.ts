@@ -1,10 +1,10 @@
 import fc from 'fast-check';
-import { minimise } from '../../src/cloud/minimise.ts';
-import { compile } from '../../src/cloud/model.ts';
-import { Surveyor, samplerFor } from '../../src/cloud/survey.ts';
-import { type Happenings, noHappenings, type Tally } from '../../src/cloud/tally.ts';
+import { Surveyor, samplerFor } from '../../src/check/sample.ts';
+import { type Happenings, noHappenings, type Tally } from '../../src/check/tally.ts';
+import { compile } from '../../src/cloud/compile.ts';
 import { explain } from '../../src/report/explain.ts';
 import type { Scenario } from '../../src/scenario/types.ts';
+import { minimise } from '../../src/shrink/minimise.ts';
 import { arbitraryScenario, type ScenarioOptions } from '../arbitraries/scenario.ts';
 
 export interface Suite {

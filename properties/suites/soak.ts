@@ -1,7 +1,7 @@
 import { randomInt } from 'node:crypto';
 import { Argument, Command, InvalidArgumentError } from 'commander';
+import { parseDurationMs } from '../../src/base/duration.ts';
 import { wholeNumber } from '../../src/cli/flags.ts';
-import { parseDurationMs } from '../../src/scenario/duration.ts';
 import { HOLDING_SUITES } from './holding.ts';
 import { runSuite } from './search.ts';
 

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import type { SearchSettings } from '../cloud/budget.ts';
-import { MOST_JOBS, type Shard } from '../cloud/workforce.ts';
-import { parseDurationMs } from '../scenario/duration.ts';
+import { parseDurationMs } from '../base/duration.ts';
+import type { SearchSettings } from '../check/budget.ts';
+import { MOST_JOBS, type Shard } from '../parallel/threads.ts';
 import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 import { warn } from './output.ts';
 

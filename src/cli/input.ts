@@ -1,4 +1,4 @@
-import { openScenario, type Subject, type SubjectOptions } from '../cloud/subject.ts';
+import { openScenario, type Subject, type SubjectOptions } from '../cloud/open.ts';
 import type { ScenarioFlags } from './flags.ts';
 import { warn } from './output.ts';
 

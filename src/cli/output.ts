@@ -1,5 +1,5 @@
-import type { Violation } from '../kernel/model.ts';
-import { printable } from '../scenario/printable.ts';
+import { printable } from '../base/printable.ts';
+import type { Violation } from '../kernel/system.ts';
 import type { Scenario } from '../scenario/types.ts';
 
 export const EXIT = { asExpected: 0, violation: 1, badInput: 2, noVerdict: 3 } as const;

@@ -1,8 +1,8 @@
 import { Command, CommanderError } from 'commander';
+import { InputError } from '../base/errors.ts';
+import { packageManifest } from '../base/package.ts';
+import { printable } from '../base/printable.ts';
 import { PluginError } from '../plugins/plugin.ts';
-import { InputError } from '../scenario/errors.ts';
-import { packageManifest } from '../scenario/package.ts';
-import { printable } from '../scenario/printable.ts';
 import { StepLimitError } from '../search/play.ts';
 import { EXIT, type Finish } from './output.ts';
 

@@ -1,8 +1,8 @@
-import type { CheckReport } from '../cloud/check.ts';
-import type { Exhaustion } from '../cloud/exhaust.ts';
-import type { OutcomesReport } from '../cloud/outcomes.ts';
-import { outcomeLine } from '../report/outcome.ts';
-import { counted, wrapped } from '../report/words.ts';
+import { counted, wrapped } from '../base/words.ts';
+import type { CheckReport } from '../check/check.ts';
+import type { Exhaustion } from '../check/exhaust.ts';
+import type { OutcomesReport } from '../check/outcomes.ts';
+import { outcomeLine } from '../report/outcome-text.ts';
 import { EXIT } from './output.ts';
 
 const MOST_LISTED = 60;

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
-import { InputError } from '../scenario/errors.ts';
-import { refuseToOverwrite, writeFileAtomically } from '../scenario/files.ts';
+import { InputError } from '../base/errors.ts';
+import { refuseToOverwrite, writeFileAtomically } from '../base/files.ts';
 import { isSimulationPage, simulationPage } from '../simulate/page.ts';
 import type { SimulationReport } from '../simulate/simulate.ts';
 import { isSimulationCsv, simulationCsv, simulationLines } from '../simulate/tables.ts';

@@ -1,5 +1,5 @@
-import type { Progress, Workload } from '../cloud/workforce.ts';
-import { counted } from '../report/words.ts';
+import { counted } from '../base/words.ts';
+import type { Progress, Workload } from '../parallel/threads.ts';
 
 const QUIET_MS = 700;
 const REDRAW_MS = 200;

@@ -1,9 +1,9 @@
 import type { Deployment } from '../../actors/deployment.ts';
-import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../placement/quota.ts';
-import { createRanker } from '../placement/ranking.ts';
-import { RELEASES } from '../placement/releases.ts';
-import type { Topology } from '../placement/topology.ts';
+import { RELEASES } from '../nova/releases.ts';
+import type { Topology } from '../nova/topology.ts';
 import type { PluginSet } from '../plugins/plugin-set.ts';
+import { createRanker } from '../ranking/ranker.ts';
+import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../resources/quota.ts';
 
 /** Which limits would be passed if every server of the scenario existed at once. */
 function reachableLimits({ servers, settings }: Topology): Deployment['canReach'] {

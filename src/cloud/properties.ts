@@ -1,11 +1,11 @@
 import type { CloudStore } from '../../actors/deployment.ts';
 import { INSTANCE, PROVIDER, TICKET, TRACKER } from '../../actors/roles.ts';
-import { PROPERTIES } from '../../properties/index.ts';
-import type { Property } from '../../properties/property.ts';
+import { PROPERTIES } from '../../properties/invariants/index.ts';
+import type { Property } from '../../properties/invariants/property.ts';
+import { InputError } from '../base/errors.ts';
 import type { BoundProperty } from '../plugins/plugin-set.ts';
-import { InputError } from '../scenario/errors.ts';
-import { unknownName } from '../scenario/report.ts';
-import { outcomeOf } from './outcome.ts';
+import { unknownName } from '../scenario/problems.ts';
+import { outcomeOf } from './read-outcome.ts';
 
 /** The actors that an outcome is read from. */
 const VISIBLE = [INSTANCE, PROVIDER, TRACKER, TICKET];

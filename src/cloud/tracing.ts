@@ -8,8 +8,8 @@ import { narrate } from '../report/narrate.ts';
 import { causalPast, dependencies } from '../search/causality.ts';
 import { choicesOf, type Entry, type Recording } from '../search/record.ts';
 import { type Decision, type Diagnosis, TRACE_FORMAT, type Trace, type TraceEvent } from '../trace/trace.ts';
-import type { Model } from './model.ts';
-import { hostOutcome, outcomeOf, serverOutcome } from './outcome.ts';
+import type { Model } from './compile.ts';
+import { hostOutcome, outcomeOf, serverOutcome } from './read-outcome.ts';
 
 /** Of the hosts that pass, and of those that don't. A whole table for each decision would swamp a large trace. */
 const MOST_HOSTS_A_DECISION = 12;

@@ -1,5 +1,5 @@
 import type { EventObject } from 'xstate';
-import type { Address, Fact, Handler, Lock, Procedure, Resident } from './model.ts';
+import type { Address, Fact, Handler, Lock, Procedure, Resident } from './system.ts';
 
 /** All that a machine may ask for. It asks by emitting one of these. */
 export type Effect =

@@ -1,7 +1,7 @@
 import type { AnyMachineSnapshot, AnyStateMachine, AnyStateNode, EventObject, StateValue } from 'xstate';
+import type { Transition } from './actor-runtime.ts';
 import type { Effect } from './effects.ts';
-import { type Args, type Edge, type Edges, type FlatChart, flatten } from './flat-chart.ts';
-import type { Transition } from './machinery.ts';
+import { type Args, type Edge, type Edges, type FlatChart, flatten } from './flat.ts';
 
 interface Leaf extends Edges {
   readonly node: AnyStateNode;

@@ -1,14 +1,14 @@
+import { LOCKS, type LockState, type Machinery, pureMachinery } from './actor-runtime.ts';
+import { shareTwins } from './duplicates.ts';
 import { Footprint } from './footprint.ts';
 import { Interner } from './interner.ts';
 import type { Key, Keys } from './keys.ts';
-import { LOCKS, type LockState, type Machinery, pureMachinery } from './machinery.ts';
-import type { Address, Stimulus, System, View } from './model.ts';
 import { request, rest } from './network.ts';
 import type { Move, Option, Pending } from './pending.ts';
 import { computeStep, type Step } from './step.ts';
 import { keysFor, SPENT, StepStore } from './store.ts';
+import type { Address, Stimulus, System, View } from './system.ts';
 import { TransitionTable } from './transition-table.ts';
-import { shareTwins } from './twins.ts';
 import { Draft, type World } from './world.ts';
 
 export interface KernelOptions {

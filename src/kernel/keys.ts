@@ -1,4 +1,4 @@
-import type { Role, Table } from './model.ts';
+import type { Role, Table } from './system.ts';
 
 /** One cell of the world: a record, an actor, a lock or a budget. Footprints are lists of keys. */
 export class Key {

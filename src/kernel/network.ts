@@ -1,7 +1,7 @@
 import type { EventObject } from 'xstate';
 import type { DriverCall } from './effects.ts';
-import type { Address, Lock, Stimulus, System } from './model.ts';
 import { addressLabel, type Message, makePending, Option, type Pending, processOf } from './pending.ts';
+import type { Address, Lock, Stimulus, System } from './system.ts';
 
 /** Who is acting: an actor, or a procedure or stimulus, which has no address to answer to. */
 export interface Sender {

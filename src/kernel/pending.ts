@@ -1,6 +1,6 @@
 import type { EventObject } from 'xstate';
 import type { Effect } from './effects.ts';
-import type { Address, Handler, Procedure } from './model.ts';
+import type { Address, Handler, Procedure } from './system.ts';
 import type { MemoNode } from './transition-table.ts';
 
 /** What a process is handed at the start of a step, or passes to itself within one. */

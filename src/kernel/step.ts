@@ -1,11 +1,11 @@
+import type { Machinery } from './actor-runtime.ts';
+import { Turn } from './execution.ts';
 import { type Cells, Footprint } from './footprint.ts';
 import type { Key, Keys } from './keys.ts';
-import type { Machinery } from './machinery.ts';
-import type { Fact, Monitor, System, Violation } from './model.ts';
 import { ambientFault, request } from './network.ts';
 import type { Move, Pending } from './pending.ts';
 import { StepStore } from './store.ts';
-import { Turn } from './turn.ts';
+import type { Fact, Monitor, System, Violation } from './system.ts';
 
 /** All that one move does to a world. It depends only on the move and on the values of `reads`. */
 export interface Step {

@@ -1,8 +1,8 @@
 import type { AnyMachineSnapshot, AnyStateMachine, EventObject } from 'xstate';
+import { initialTransition } from './actor-runtime.ts';
 import type { Effect } from './effects.ts';
 import type { Footprint } from './footprint.ts';
 import { type Key, Keys } from './keys.ts';
-import { initialTransition } from './machinery.ts';
 import {
   type ActorView,
   type Address,
@@ -13,7 +13,7 @@ import {
   type Store,
   type System,
   Table,
-} from './model.ts';
+} from './system.ts';
 
 /** An actor as the world holds it. A handler that is not running is `null`. */
 export class ActorCell {

@@ -1,14 +1,14 @@
 // The package's public face. Whatever is exported here has to keep working in every later release.
 
-export type { CheckReport } from '../cloud/check.ts';
-export type { Driver, DriverTask } from '../cloud/driver.ts';
-export type { Cloud } from '../cloud/live-cloud.ts';
-export type { OutcomesReport } from '../cloud/outcomes.ts';
-export type { ReplayReport } from '../cloud/replay.ts';
-export type { RunReport } from '../cloud/run.ts';
-export { type RankInput, type RankResult, rank } from '../placement/rank.ts';
-export type { HostView, RequestView } from '../placement/views.ts';
+export type { CheckReport } from '../check/check.ts';
+export type { OutcomesReport } from '../check/outcomes.ts';
+export type { ReplayReport } from '../check/replay.ts';
+export type { RunReport } from '../check/run.ts';
+export type { Driver, DriverTask } from '../embed/driver.ts';
+export type { Cloud } from '../embed/live-cloud.ts';
+export type { HostView, RequestView } from '../nova/views.ts';
 export { definePlugin, type Plugin, type PluginTopology } from '../plugins/plugin.ts';
+export { type RankInput, type RankResult, rank } from '../ranking/rank.ts';
 export type { Explorer } from '../repl/explorer.ts';
 export type { ScenarioInput } from '../scenario/input.ts';
 export type { Scenario } from '../scenario/types.ts';

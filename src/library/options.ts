@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { SubjectOptions } from '../cloud/subject.ts';
-import { MOST_JOBS } from '../cloud/workforce.ts';
-import type { Quirks } from '../placement/quirks.ts';
+import { parseDurationMs } from '../base/duration.ts';
+import { InputError } from '../base/errors.ts';
+import type { SubjectOptions } from '../cloud/open.ts';
+import type { Quirks } from '../nova/quirks.ts';
+import { MOST_JOBS } from '../parallel/threads.ts';
 import type { Plugin } from '../plugins/plugin.ts';
-import { parseDurationMs } from '../scenario/duration.ts';
-import { InputError } from '../scenario/errors.ts';
-import { unknownName } from '../scenario/report.ts';
+import { unknownName } from '../scenario/problems.ts';
 import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 
 /** What every function that takes a scenario or a trace accepts. */

@@ -1,12 +1,12 @@
 import { expect } from 'vitest';
-import { planSurvey } from '../cloud/budget.ts';
-import type { CheckReport } from '../cloud/check.ts';
-import { compile } from '../cloud/model.ts';
-import { openScenario } from '../cloud/subject.ts';
-import type { CheckViolation } from '../cloud/violations.ts';
-import { counted } from '../report/words.ts';
-import { InputError } from '../scenario/errors.ts';
-import { printable } from '../scenario/printable.ts';
+import { InputError } from '../base/errors.ts';
+import { printable } from '../base/printable.ts';
+import { counted } from '../base/words.ts';
+import { planSurvey } from '../check/budget.ts';
+import type { CheckReport } from '../check/check.ts';
+import type { CheckViolation } from '../check/violations.ts';
+import { compile } from '../cloud/compile.ts';
+import { openScenario } from '../cloud/open.ts';
 import { check, type ScenarioSource } from './functions.ts';
 import { type CheckOptions, subjectOptionsFor } from './options.ts';
 

@@ -3,11 +3,11 @@ import PQueue from 'p-queue';
 import { type Choice, choiceOf } from '../kernel/choice.ts';
 import { Kernel } from '../kernel/kernel.ts';
 import type { Key } from '../kernel/keys.ts';
-import type { Stimulus, System } from '../kernel/model.ts';
 import type { Move, Option, Pending } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
+import type { Stimulus, System } from '../kernel/system.ts';
 import type { Draft, World } from '../kernel/world.ts';
-import { type Inspector, LiveMachinery, occupy } from './machinery.ts';
+import { type Inspector, LiveMachinery, occupy } from './started-actors.ts';
 
 /** The real world around a running system: how long things take, and how they turn out. */
 export interface Surroundings {

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { printable } from '../scenario/printable.ts';
+import { printable } from '../base/printable.ts';
 import { hiddenInput } from './determinism.ts';
 import { PluginError } from './plugin.ts';
 

@@ -3,10 +3,10 @@ import { createRequire } from 'node:module';
 import { relative, resolve } from 'node:path';
 import type { createJiti } from 'jiti';
 import { z } from 'zod';
-import { rank } from '../placement/rank.ts';
-import { InputError } from '../scenario/errors.ts';
-import { printable } from '../scenario/printable.ts';
-import { unknownName } from '../scenario/report.ts';
+import { InputError } from '../base/errors.ts';
+import { printable } from '../base/printable.ts';
+import { rank } from '../ranking/rank.ts';
+import { unknownName } from '../scenario/problems.ts';
 import { definePlugin, type Plugin, PluginError } from './plugin.ts';
 
 export interface LoadedPlugin {

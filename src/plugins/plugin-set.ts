@@ -1,8 +1,8 @@
 import { relative } from 'node:path';
-import type { RankerOptions } from '../placement/ranking.ts';
-import type { Topology } from '../placement/topology.ts';
-import { InputError } from '../scenario/errors.ts';
-import { printable } from '../scenario/printable.ts';
+import { InputError } from '../base/errors.ts';
+import { printable } from '../base/printable.ts';
+import type { Topology } from '../nova/topology.ts';
+import type { RankerOptions } from '../ranking/ranker.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { PluginsUsed } from '../trace/trace.ts';
 import { type Contract, deepFreeze, Guard } from './guard.ts';

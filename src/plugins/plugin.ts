@@ -1,5 +1,5 @@
-import type { Host } from '../placement/topology.ts';
-import type { Flavor, HostView, Policy, RequestView } from '../placement/views.ts';
+import type { Host } from '../nova/topology.ts';
+import type { Flavor, HostView, Policy, RequestView } from '../nova/views.ts';
 import type { Outcome } from '../trace/outcome.ts';
 
 type ByName<Value> = Readonly<Record<string, Value>>;

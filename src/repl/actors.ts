@@ -1,6 +1,6 @@
 import { API, CONDUCTOR, computeProcess, DATABASE, type Deployment, PLACEMENT } from '../../actors/deployment.ts';
 import { operationsOf } from '../scenario/resolve.ts';
-import type { Moment } from './moment.ts';
+import type { Moment } from './position.ts';
 
 function services({ workers }: Deployment): string[] {
   return [API, CONDUCTOR, 'scheduler', ...workers, PLACEMENT, DATABASE];

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
-import { InputError } from '../scenario/errors.ts';
-import { quoted } from '../scenario/printable.ts';
-import { unknownName } from '../scenario/report.ts';
-import type { Moment } from './moment.ts';
+import { InputError } from '../base/errors.ts';
+import { quoted } from '../base/printable.ts';
+import { unknownName } from '../scenario/problems.ts';
+import type { Moment } from './position.ts';
 
 /** Quotes around a word keep it together, with `\"` for one inside. Elsewhere they are ordinary, as in "h1's". */
 export function wordsIn(line: string): string[] {

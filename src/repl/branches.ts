@@ -1,8 +1,8 @@
-import { InputError } from '../scenario/errors.ts';
-import { quoted } from '../scenario/printable.ts';
-import { unknownName } from '../scenario/report.ts';
-import type { Moment } from './moment.ts';
-import type { Branch } from './opening.ts';
+import { InputError } from '../base/errors.ts';
+import { quoted } from '../base/printable.ts';
+import { unknownName } from '../scenario/problems.ts';
+import type { Branch } from './open.ts';
+import type { Moment } from './position.ts';
 
 /** The named lines of steps in one exploration, and the one being followed. */
 export class Branches {

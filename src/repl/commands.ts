@@ -1,4 +1,4 @@
-import { PROPERTY_NAMES } from '../../properties/index.ts';
+import { PROPERTY_NAMES } from '../../properties/invariants/index.ts';
 import { actorNames, holdableNames } from './actors.ts';
 import { bootRequest, count, names, optionalCount, path } from './arguments.ts';
 import { STATUSES } from './conditions.ts';

@@ -1,9 +1,9 @@
-import { PROPERTY_NAMES } from '../../properties/index.ts';
-import { serverOutcome } from '../cloud/outcome.ts';
-import { InputError } from '../scenario/errors.ts';
-import { quoted } from '../scenario/printable.ts';
-import type { Moment } from './moment.ts';
-import { stepText } from './telling.ts';
+import { PROPERTY_NAMES } from '../../properties/invariants/index.ts';
+import { InputError } from '../base/errors.ts';
+import { quoted } from '../base/printable.ts';
+import { serverOutcome } from '../cloud/read-outcome.ts';
+import { stepText } from './format.ts';
+import type { Moment } from './position.ts';
 
 export type Condition = (moment: Moment) => boolean;
 

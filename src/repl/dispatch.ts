@@ -1,4 +1,4 @@
-import { InputError } from '../scenario/errors.ts';
+import { InputError } from '../base/errors.ts';
 import { wordsIn } from './arguments.ts';
 import { COMMANDS } from './commands.ts';
 import { commandNamed } from './help.ts';

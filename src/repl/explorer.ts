@@ -1,5 +1,5 @@
-import type { BootRequest } from '../cloud/live-cloud.ts';
-import type { Violation } from '../kernel/model.ts';
+import type { BootRequest } from '../embed/live-cloud.ts';
+import type { Violation } from '../kernel/system.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { Reply } from './reply.ts';

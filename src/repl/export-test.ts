@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
-import { InputError } from '../scenario/errors.ts';
-import { refuseToOverwrite, writeFileAtomically } from '../scenario/files.ts';
-import { printable } from '../scenario/printable.ts';
-import { isAsSigned, signed } from '../scenario/signed.ts';
+import { InputError } from '../base/errors.ts';
+import { refuseToOverwrite, writeFileAtomically } from '../base/files.ts';
+import { printable } from '../base/printable.ts';
+import { isAsSigned, signed } from '../base/signed.ts';
 import { traceText } from '../trace/file.ts';
 import type { Trace } from '../trace/trace.ts';
 

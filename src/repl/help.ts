@@ -1,6 +1,6 @@
-import { InputError } from '../scenario/errors.ts';
-import { quoted } from '../scenario/printable.ts';
-import { didYouMean } from '../scenario/suggest.ts';
+import { InputError } from '../base/errors.ts';
+import { quoted } from '../base/printable.ts';
+import { didYouMean } from '../base/suggest.ts';
 
 export interface Described {
   /** Its arguments. One in brackets is optional, one in lower case is literal, and `...` takes any number of words. */

@@ -1,5 +1,5 @@
+import { listed } from '../base/words.ts';
 import { type Move, processOf } from '../kernel/pending.ts';
-import { listed } from '../report/words.ts';
 import { isProcessOf } from './actors.ts';
 
 /** What is kept from going on. A server or request makes no progress anywhere; a host or service takes no step. */

@@ -1,5 +1,5 @@
 import { inspect } from 'node:util';
-import { printable } from '../scenario/printable.ts';
+import { printable } from '../base/printable.ts';
 
 /** What a command has to say. Node's own REPL would show a plain string in quotes, with its line breaks spelt out. */
 export interface Reply {

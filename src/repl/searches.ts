@@ -1,10 +1,9 @@
-import { planSurvey } from '../cloud/budget.ts';
-import { minimise } from '../cloud/minimise.ts';
-import { outcomeOf } from '../cloud/outcome.ts';
+import { InputError } from '../base/errors.ts';
+import { counted } from '../base/words.ts';
+import { planSurvey } from '../check/budget.ts';
+import { outcomeOf } from '../cloud/read-outcome.ts';
 import { explain } from '../report/explain.ts';
-import { outcomeLine } from '../report/outcome.ts';
-import { counted } from '../report/words.ts';
-import { InputError } from '../scenario/errors.ts';
+import { outcomeLine } from '../report/outcome-text.ts';
 import { Follower } from '../search/follow.ts';
 import { type Played, play } from '../search/play.ts';
 import { Sampler } from '../search/sampler.ts';
@@ -12,8 +11,9 @@ import { bursts } from '../search/strategies/bursts.ts';
 import { pos } from '../search/strategies/pos.ts';
 import { random } from '../search/strategies/random.ts';
 import type { Strategy } from '../search/strategy.ts';
-import { Moment } from './moment.ts';
-import type { Branch } from './opening.ts';
+import { minimise } from '../shrink/minimise.ts';
+import type { Branch } from './open.ts';
+import { Moment } from './position.ts';
 
 const RUNS_WHEN_SMALL = 5_000;
 const MOST_LISTED = 30;

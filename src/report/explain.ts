@@ -1,9 +1,9 @@
-import { printable } from '../scenario/printable.ts';
+import { printable } from '../base/printable.ts';
+import { counted, shellWord, wrapped } from '../base/words.ts';
 import type { Diagnosis, Sentence, Trace } from '../trace/trace.ts';
 import { faultInjected, processName } from './narrate.ts';
 import { causeOf } from './quirks.ts';
 import { settingOf } from './setting.ts';
-import { counted, shellWord, wrapped } from './words.ts';
 
 const MOST_LINES = 14;
 export const MOST_RACES = 2;

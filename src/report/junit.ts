@@ -1,6 +1,6 @@
-import { refuseToOverwrite } from '../scenario/files.ts';
-import { printable } from '../scenario/printable.ts';
-import { counted, markupText } from './words.ts';
+import { refuseToOverwrite } from '../base/files.ts';
+import { printable } from '../base/printable.ts';
+import { counted, markupText } from '../base/words.ts';
 
 /** The part of a check's report that JUnit shows. */
 interface Checked {

@@ -1,10 +1,10 @@
 import { type Deployment, serverOf } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
 import type { Failure, Fault } from '../../actors/messages.ts';
+import { counted, listed } from '../base/words.ts';
 import type { Choice } from '../kernel/choice.ts';
-import type { Fact } from '../kernel/model.ts';
+import type { Fact } from '../kernel/system.ts';
 import type { Sentence } from '../trace/trace.ts';
-import { counted, listed } from './words.ts';
 
 type Placed = readonly { readonly server: string; readonly host: string }[];
 type Tellers = { readonly [F in CloudFact as F['type']]: (fact: F, env: Deployment) => Sentence };

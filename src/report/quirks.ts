@@ -1,4 +1,4 @@
-import type { Quirks } from '../placement/quirks.ts';
+import type { Quirks } from '../nova/quirks.ts';
 
 /** What Nova does while each quirk is on, as a clause. */
 const QUIRK_BEHAVIOURS: Readonly<Record<keyof Quirks, string>> = {

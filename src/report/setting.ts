@@ -1,9 +1,9 @@
-import { RESOURCE_CLASSES, resourcesOf } from '../placement/capacity.ts';
-import { capacityIn } from '../placement/limits.ts';
-import type { Topology } from '../placement/topology.ts';
+import { listed } from '../base/words.ts';
+import type { Topology } from '../nova/topology.ts';
+import { RESOURCE_CLASSES, resourcesOf } from '../resources/capacity.ts';
+import { capacityIn } from '../resources/limits.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
 import type { Operation, Scenario, Step } from '../scenario/types.ts';
-import { listed } from './words.ts';
 
 function operationText(operation: Operation): string {
   if (!('boot' in operation)) return Object.entries(operation).flat().join(' ');

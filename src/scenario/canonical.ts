@@ -1,8 +1,8 @@
 import { resolve } from 'node:path';
 import { readConfig } from './config.ts';
 import { readFleet } from './fleet.ts';
-import { idleSettings } from './idle.ts';
-import { type Locate, Report, unknownName } from './report.ts';
+import { idleSettings } from './no-effect.ts';
+import { type Locate, Report, unknownName } from './problems.ts';
 import { scenarioSchema } from './schema.ts';
 import { readSteps } from './steps.ts';
 import type { Scenario } from './types.ts';

@@ -1,11 +1,11 @@
 import { existsSync, readdirSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { InputError } from './errors.ts';
-import { readTextFile } from './files.ts';
+import { InputError } from '../base/errors.ts';
+import { readTextFile } from '../base/files.ts';
+import { packagePath } from '../base/package.ts';
+import { quoted } from '../base/printable.ts';
+import { didYouMean } from '../base/suggest.ts';
 import { LIMITS } from './limits.ts';
-import { packagePath } from './package.ts';
-import { quoted } from './printable.ts';
-import { didYouMean } from './suggest.ts';
 
 const FOLDER = packagePath('scenarios');
 const EXTENSION = '.yaml';

@@ -1,10 +1,10 @@
-import { FILTER_NAMES, RETIRED_FILTERS } from '../placement/filters.ts';
-import { FILTER_LIMITS } from '../placement/limits.ts';
-import { RELEASES, type ReleaseName } from '../placement/releases.ts';
-import { WEIGHER_NAMES } from '../placement/weighers.ts';
-import { hasPlacement } from './eras.ts';
-import { ALL_WEIGHERS, NOVA_FILTERS, NOVA_WEIGHERS } from './nova-names.ts';
-import { type Path, type Report, unknownName } from './report.ts';
+import { hasPlacement } from '../nova/eras.ts';
+import { ALL_WEIGHERS, NOVA_FILTERS, NOVA_WEIGHERS } from '../nova/names.ts';
+import { RELEASES, type ReleaseName } from '../nova/releases.ts';
+import { FILTER_NAMES, RETIRED_FILTERS } from '../ranking/filters/built-in.ts';
+import { WEIGHER_NAMES } from '../ranking/weighers/built-in.ts';
+import { FILTER_LIMITS } from '../resources/limits.ts';
+import { type Path, type Report, unknownName } from './problems.ts';
 
 export interface ClassContext {
   readonly release: ReleaseName;

@@ -1,10 +1,10 @@
 import type { z } from 'zod';
-import type { Settings } from '../placement/settings.ts';
+import { quoted } from '../base/printable.ts';
+import { OTHER_OPTIONS, OTHER_SECTIONS, RENAMED_OPTIONS, SECTION_FAMILIES } from '../nova/names.ts';
+import type { Settings } from '../nova/options.ts';
 import { type ClassContext, readFilters, readWeighers } from './classes.ts';
-import { OTHER_OPTIONS, OTHER_SECTIONS, RENAMED_OPTIONS, SECTION_FAMILIES } from './nova-names.ts';
 import { OPTIONS, quota, RATIOS } from './options.ts';
-import { quoted } from './printable.ts';
-import { type Path, type Report, unknownName } from './report.ts';
+import { type Path, type Report, unknownName } from './problems.ts';
 import type { Scenario } from './types.ts';
 import { isMapping, nonNegative, validate } from './values.ts';
 

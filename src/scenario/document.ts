@@ -14,10 +14,10 @@ import {
   type Scalar,
   type YAMLMap,
 } from 'yaml';
-import { InputError } from './errors.ts';
+import { InputError } from '../base/errors.ts';
+import { printable, quoted } from '../base/printable.ts';
 import { LIMITS } from './limits.ts';
-import { printable, quoted } from './printable.ts';
-import type { Locate, Path } from './report.ts';
+import type { Locate, Path } from './problems.ts';
 import { isMapping } from './values.ts';
 
 interface Source {

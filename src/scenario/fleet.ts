@@ -1,7 +1,7 @@
+import { quoted } from '../base/printable.ts';
 import { LIMITS } from './limits.ts';
 import { RATIOS } from './options.ts';
-import { quoted } from './printable.ts';
-import { type Path, type Report, unknownName } from './report.ts';
+import { type Path, type Report, unknownName } from './problems.ts';
 import type { WrittenScenario } from './schema.ts';
 import type { AggregateEntry, HostEntry, Scenario } from './types.ts';
 import { checkZoneName } from './zones.ts';

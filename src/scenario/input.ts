@@ -1,4 +1,4 @@
-import type { Settings } from '../placement/settings.ts';
+import type { Settings } from '../nova/options.ts';
 import type { Boot, HostEntry, Operation, Scenario } from './types.ts';
 
 interface BootInput extends Omit<Boot, 'scheduler_hints'> {

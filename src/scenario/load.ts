@@ -1,11 +1,11 @@
 import { parse } from 'node:path';
+import { InputError } from '../base/errors.ts';
+import { readTextFile } from '../base/files.ts';
+import { printable } from '../base/printable.ts';
 import { canonicalScenario, type Loaded, type LoadOptions } from './canonical.ts';
 import { readDocument } from './document.ts';
-import { InputError } from './errors.ts';
-import { readTextFile } from './files.ts';
 import { LIMITS } from './limits.ts';
-import { printable } from './printable.ts';
-import { locateByPath, pathText, Report } from './report.ts';
+import { locateByPath, pathText, Report } from './problems.ts';
 import { operationsOf } from './resolve.ts';
 import { stepSchema } from './schema.ts';
 import { readSteps } from './steps.ts';

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
-import { parsePropertyWeight } from '../placement/image-weigher.ts';
-import type { Settings } from '../placement/settings.ts';
+import type { Settings } from '../nova/options.ts';
+import { parsePropertyWeight } from '../ranking/weighers/image-properties.ts';
 import { LIMITS } from './limits.ts';
 import { commaList, flag, integer, name, nonNegative, real, text } from './values.ts';
 

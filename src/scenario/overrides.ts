@@ -1,10 +1,10 @@
-import { RELEASES } from '../placement/releases.ts';
+import { InputError } from '../base/errors.ts';
+import { printable } from '../base/printable.ts';
+import { standInNotice } from '../nova/release-names.ts';
+import { RELEASES } from '../nova/releases.ts';
 import { canonicalScenario, type Loaded, type LoadOptions } from './canonical.ts';
 import { sectionNamed } from './config.ts';
-import { InputError } from './errors.ts';
-import { idleSettings } from './idle.ts';
-import { printable } from './printable.ts';
-import { standInNotice } from './release-names.ts';
+import { idleSettings } from './no-effect.ts';
 import type { Scenario } from './types.ts';
 
 export interface Overrides {

@@ -1,12 +1,12 @@
-import { RELEASES, type ReleaseName } from '../placement/releases.ts';
-import type { Settings } from '../placement/settings.ts';
-import type { Group, Host, Server, Topology } from '../placement/topology.ts';
-import type { Aggregate } from '../placement/views.ts';
-import { parseDurationMs } from './duration.ts';
-import { acting, actsIn, groupActsIn, hasPlacement, lacksClass } from './eras.ts';
-import { InputError } from './errors.ts';
-import { ALL_WEIGHERS } from './nova-names.ts';
-import { quoted } from './printable.ts';
+import { parseDurationMs } from '../base/duration.ts';
+import { InputError } from '../base/errors.ts';
+import { quoted } from '../base/printable.ts';
+import { acting, actsIn, groupActsIn, hasPlacement, lacksClass } from '../nova/eras.ts';
+import { ALL_WEIGHERS } from '../nova/names.ts';
+import type { Settings } from '../nova/options.ts';
+import { RELEASES, type ReleaseName } from '../nova/releases.ts';
+import type { Group, Host, Server, Topology } from '../nova/topology.ts';
+import type { Aggregate } from '../nova/views.ts';
 import type { Boot, FaultBudget, HostEntry, LatencyClass, Operation, Scenario, Step } from './types.ts';
 import { splitZone } from './zones.ts';
 

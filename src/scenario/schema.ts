@@ -1,10 +1,10 @@
 import { z } from 'zod';
-import { QUIRK_VALUES, type Quirks } from '../placement/quirks.ts';
-import type { CpuInfo, SchedulerHints } from '../placement/views.ts';
-import { parseDurationMs } from './duration.ts';
+import { parseDurationMs } from '../base/duration.ts';
+import { QUIRK_VALUES, type Quirks } from '../nova/quirks.ts';
+import { nearestRelease, unknownRelease } from '../nova/release-names.ts';
+import type { CpuInfo, SchedulerHints } from '../nova/views.ts';
 import { LIMITS } from './limits.ts';
-import { nearestRelease, unknownRelease } from './release-names.ts';
-import { unknownName } from './report.ts';
+import { unknownName } from './problems.ts';
 import type { Boot, Operation, Scenario } from './types.ts';
 import {
   choose,

@@ -1,6 +1,6 @@
+import { quoted } from '../base/printable.ts';
 import { LIMITS } from './limits.ts';
-import { quoted } from './printable.ts';
-import { type Path, type Report, unknownName } from './report.ts';
+import { type Path, type Report, unknownName } from './problems.ts';
 import { resolveSettings, serverNames } from './resolve.ts';
 import { SERVER_HINTS, type WrittenOperation, type WrittenStep } from './schema.ts';
 import type { Boot, Operation, Scenario, Step } from './types.ts';

@@ -1,8 +1,8 @@
-import type { Quirks } from '../placement/quirks.ts';
-import type { ReleaseName } from '../placement/releases.ts';
-import type { Settings } from '../placement/settings.ts';
-import type { SpawnBehaviour } from '../placement/topology.ts';
-import type { HostTraits, Policy, Resources, SchedulerHints } from '../placement/views.ts';
+import type { Settings } from '../nova/options.ts';
+import type { Quirks } from '../nova/quirks.ts';
+import type { ReleaseName } from '../nova/releases.ts';
+import type { SpawnBehaviour } from '../nova/topology.ts';
+import type { HostTraits, Policy, Resources, SchedulerHints } from '../nova/views.ts';
 
 export interface HostEntry extends Partial<Omit<HostTraits, 'aggregates'>> {
   readonly name: string;

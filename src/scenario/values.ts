@@ -1,8 +1,8 @@
 import { z } from 'zod';
-import { parseDurationMs } from './duration.ts';
+import { parseDurationMs } from '../base/duration.ts';
+import { printable, quoted } from '../base/printable.ts';
 import { LIMITS } from './limits.ts';
-import { printable, quoted } from './printable.ts';
-import { type Path, pathText, type Report, unknownName } from './report.ts';
+import { type Path, pathText, type Report, unknownName } from './problems.ts';
 
 type Context = z.core.$RefinementCtx;
 

@@ -1,5 +1,5 @@
-import { quoted } from './printable.ts';
-import type { Path, Report } from './report.ts';
+import { quoted } from '../base/printable.ts';
+import type { Path, Report } from './problems.ts';
 import type { AggregateEntry, HostEntry } from './types.ts';
 
 /** Reads `zone`, `zone:host`, `:host` or `zone:host:node`. A host has one node, so a node alone names its host. */

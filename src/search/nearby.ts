@@ -1,10 +1,10 @@
+import { Random } from '../base/random.ts';
 import type { Choice } from '../kernel/choice.ts';
 import type { Move } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
 import type { Draft } from '../kernel/world.ts';
 import { Follower } from './follow.ts';
 import { type Pilot, play } from './play.ts';
-import { Random } from './random.ts';
 import { Sampler } from './sampler.ts';
 import { pct } from './strategies/pct.ts';
 import { random } from './strategies/random.ts';

@@ -1,7 +1,7 @@
 import type { Kernel } from '../kernel/kernel.ts';
-import type { Violation } from '../kernel/model.ts';
 import type { Move } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
+import type { Violation } from '../kernel/system.ts';
 import type { Draft } from '../kernel/world.ts';
 
 /** Decides a run. Sampling, replay and shrinking differ only in this. */

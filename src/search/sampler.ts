@@ -1,8 +1,8 @@
+import { Random } from '../base/random.ts';
 import type { Move, Option, Pending } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
 import type { World } from '../kernel/world.ts';
 import type { Pilot } from './play.ts';
-import { Random } from './random.ts';
 import type { Scheduler, Strategy, Terrain } from './strategy.ts';
 
 /** How eager a run is to take a fault that is on offer. With 0 that fault is off, so that others get their turn. */

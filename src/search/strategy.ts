@@ -1,8 +1,8 @@
+import type { Random } from '../base/random.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Pending } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
 import type { World } from '../kernel/world.ts';
-import type { Random } from './random.ts';
 
 export interface Latency {
   readonly minMs: number;

@@ -1,12 +1,12 @@
 import TinyQueue from 'tinyqueue';
 import type { CloudFact } from '../../actors/facts.ts';
-import type { Model } from '../cloud/model.ts';
-import { crashStimulus, expiryStimulus, stimulusFor } from '../cloud/stimuli.ts';
-import type { Stimulus } from '../kernel/model.ts';
+import { Random } from '../base/random.ts';
+import type { Model } from '../cloud/compile.ts';
+import { crashStimulus, expiryStimulus, stimulusFor } from '../cloud/requests.ts';
 import type { Pending } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
+import type { Stimulus } from '../kernel/system.ts';
 import type { Draft, World } from '../kernel/world.ts';
-import { Random } from '../search/random.ts';
 import { drawDelayMs } from '../search/strategies/latency.ts';
 import type { Scheduler } from '../search/strategy.ts';
 

@@ -1,4 +1,4 @@
-import { counted } from '../report/words.ts';
+import { counted } from '../base/words.ts';
 import type { Measure, MeasuredCell, SimulationCell } from './cells.ts';
 import { isClearlyHigher } from './intervals.ts';
 import { groupText } from './settings.ts';

@@ -1,4 +1,4 @@
-import { markupText } from '../report/words.ts';
+import { markupText } from '../base/words.ts';
 import type { SimulationCell } from './cells.ts';
 import { estimateText, MEASURES, type MeasureStyle } from './measures.ts';
 import { settingText } from './settings.ts';

@@ -1,9 +1,9 @@
 import { allocatedOn, capacityFor } from '../../actors/accounting.ts';
 import type { CloudView } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
-import type { Model } from '../cloud/model.ts';
-import { serverOutcome } from '../cloud/outcome.ts';
-import { countHappenings, noHappenings } from '../cloud/tally.ts';
+import { countHappenings, noHappenings } from '../check/tally.ts';
+import type { Model } from '../cloud/compile.ts';
+import { serverOutcome } from '../cloud/read-outcome.ts';
 import { LIMITS } from '../scenario/limits.ts';
 import { type Pilot, play } from '../search/play.ts';
 import { Sampler } from '../search/sampler.ts';

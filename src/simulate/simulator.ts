@@ -1,6 +1,6 @@
-import { PROPERTIES } from '../../properties/index.ts';
-import { compile, type Model } from '../cloud/model.ts';
-import type { Labourer } from '../cloud/workforce.ts';
+import { PROPERTIES } from '../../properties/invariants/index.ts';
+import { compile, type Model } from '../cloud/compile.ts';
+import type { Labourer } from '../parallel/threads.ts';
 import type { PluginSet } from '../plugins/plugin-set.ts';
 import { type Sample, SOFT_POLICY, sampleOf } from './sample.ts';
 import type { Variant } from './variants.ts';

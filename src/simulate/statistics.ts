@@ -1,4 +1,4 @@
-import { Random } from '../search/random.ts';
+import { Random } from '../base/random.ts';
 import type { Sample } from './sample.ts';
 
 /** A figure over a set of runs, each counted as often as its weight says. NaN if there is nothing to go on. */

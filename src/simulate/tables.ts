@@ -1,6 +1,6 @@
 import { stringify } from 'csv-stringify/sync';
-import type { Violation } from '../kernel/model.ts';
-import { columns, counted, wrapped } from '../report/words.ts';
+import { columns, counted, wrapped } from '../base/words.ts';
+import type { Violation } from '../kernel/system.ts';
 import type { SimulationCell } from './cells.ts';
 import { estimateText, MEASURES } from './measures.ts';
 import { HARD_POLICIES } from './sample.ts';

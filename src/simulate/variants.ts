@@ -1,10 +1,9 @@
-import type { Subject } from '../cloud/subject.ts';
-import { namesKnownWith } from '../cloud/subject.ts';
-import { parseDurationMs } from '../scenario/duration.ts';
-import { InputError } from '../scenario/errors.ts';
+import { parseDurationMs } from '../base/duration.ts';
+import { InputError } from '../base/errors.ts';
+import { printable } from '../base/printable.ts';
+import { namesKnownWith, type Subject } from '../cloud/open.ts';
 import { applyOverrides } from '../scenario/overrides.ts';
-import { printable } from '../scenario/printable.ts';
-import { unknownName } from '../scenario/report.ts';
+import { unknownName } from '../scenario/problems.ts';
 import type { Scenario } from '../scenario/types.ts';
 import type { Traffic } from './calendar.ts';
 

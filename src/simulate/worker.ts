@@ -1,5 +1,5 @@
-import { pluginSet } from '../cloud/subject.ts';
-import { serveInThread } from '../cloud/workforce.ts';
+import { pluginSet } from '../cloud/open.ts';
+import { serveInThread } from '../parallel/threads.ts';
 import { type SimulationTask, Simulator } from './simulator.ts';
 
 serveInThread((task: SimulationTask, pluginFiles) => new Simulator(task, pluginSet(pluginFiles)));

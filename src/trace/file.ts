@@ -1,7 +1,7 @@
-import { InputError } from '../scenario/errors.ts';
-import { readTextFile, refuseToOverwrite, writeFileAtomically } from '../scenario/files.ts';
+import { InputError } from '../base/errors.ts';
+import { readTextFile, refuseToOverwrite, writeFileAtomically } from '../base/files.ts';
+import { printable } from '../base/printable.ts';
 import { toScenario } from '../scenario/load.ts';
-import { printable } from '../scenario/printable.ts';
 import { traceSchema } from './schema.ts';
 import { TRACE_FORMAT, type Trace } from './trace.ts';
 

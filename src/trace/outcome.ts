@@ -1,4 +1,4 @@
-import type { Resources } from '../placement/views.ts';
+import type { Resources } from '../nova/views.ts';
 
 export type ServerStatus = 'ACTIVE' | 'ERROR' | 'BUILD' | 'DELETED' | 'REJECTED';
 

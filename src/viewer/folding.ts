@@ -1,4 +1,4 @@
-import { counted } from '../report/words.ts';
+import { counted } from '../base/words.ts';
 import type { Trace } from '../trace/trace.ts';
 import { type DrawnStep, type Sequence, sequenceOf } from './sequence.ts';
 

@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { refuseToOverwrite, writeFileAtomically } from '../scenario/files.ts';
+import { refuseToOverwrite, writeFileAtomically } from '../base/files.ts';
 import type { Trace } from '../trace/trace.ts';
 import { renderHtml } from './html.ts';
 import { MERMAID_SIGNATURE, renderMermaid } from './mermaid.ts';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { packagePath } from '../scenario/package.ts';
-import { printable } from '../scenario/printable.ts';
+import { packagePath } from '../base/package.ts';
+import { printable } from '../base/printable.ts';
 import type { Trace } from '../trace/trace.ts';
 import { viewModelOf } from './view-model.ts';
 

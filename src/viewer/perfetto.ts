@@ -1,5 +1,5 @@
+import { printable } from '../base/printable.ts';
 import { choiceText } from '../report/choices.ts';
-import { printable } from '../scenario/printable.ts';
 import type { Trace } from '../trace/trace.ts';
 import { type DrawnStep, sequenceOf, titleOf } from './sequence.ts';
 

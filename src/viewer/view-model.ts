@@ -1,14 +1,14 @@
+import { printable } from '../base/printable.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { OUTSIDE } from '../kernel/pending.ts';
-import { capacityIn } from '../placement/limits.ts';
 import { choiceText } from '../report/choices.ts';
 import { explain, MOST_RACES } from '../report/explain.ts';
 import { processName } from '../report/narrate.ts';
 import { settingOf } from '../report/setting.ts';
-import { printable } from '../scenario/printable.ts';
+import { capacityIn } from '../resources/limits.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
 import type { Trace, TraceEvent } from '../trace/trace.ts';
-import type { Detail, StepView, ViewModel } from './page/model.ts';
+import type { Detail, StepView, ViewModel } from './page/data.ts';
 import { inLaneOrder } from './sequence.ts';
 
 /** The process that takes each step. A request comes from outside, but is the API's step if the API acts on it. */

@@ -1,5 +1,5 @@
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
-import { CASTS } from '../../actors/casts.ts';
+import { CASTS } from '../../actors/machines.ts';
 
 interface Chart {
   readonly machine: AnyStateMachine;

@@ -2,9 +2,9 @@ import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
-import { importScenario } from '../../src/scenario/import/import.ts';
-import { readSources } from '../../src/scenario/import/sources.ts';
-import { importText, writeImport } from '../../src/scenario/import/write.ts';
+import { importScenario } from '../../src/import/import.ts';
+import { readSources } from '../../src/import/sources.ts';
+import { importText, writeImport } from '../../src/import/write.ts';
 import { parseScenario, toScenario } from '../../src/scenario/load.ts';
 import { host, SMALL, sandbox } from '../support.ts';
 

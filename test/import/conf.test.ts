@@ -1,14 +1,14 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { RELEASES } from '../../src/placement/releases.ts';
-import { readConf } from '../../src/scenario/import/conf/index.ts';
-import { parseConf } from '../../src/scenario/import/conf/parse.ts';
-import { registered } from '../../src/scenario/import/conf/registry.ts';
-import { readOptions } from '../../src/scenario/import/conf/values.ts';
+import { readConf } from '../../src/import/conf/index.ts';
+import { parseConf } from '../../src/import/conf/parse.ts';
+import { registered } from '../../src/import/conf/registry.ts';
+import { readOptions } from '../../src/import/conf/values.ts';
+import { nearestRelease } from '../../src/nova/release-names.ts';
+import { RELEASES } from '../../src/nova/releases.ts';
 import { toScenario } from '../../src/scenario/load.ts';
 import { OPTIONS } from '../../src/scenario/options.ts';
-import { nearestRelease } from '../../src/scenario/release-names.ts';
 import { host } from '../support.ts';
 
 const { cases } = JSON.parse(readFileSync(new URL('../fixtures/import/rule-cases.json', import.meta.url), 'utf8'));

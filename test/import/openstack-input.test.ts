@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { isOpenstackOutput } from '../../src/scenario/import/openstack/index.ts';
+import { isOpenstackOutput } from '../../src/import/openstack/index.ts';
 import { type File, json, read, sample, samplesIn, start } from './openstack-sample.ts';
 
 const edit = (file: File, change: (text: string) => string): File => ({ ...file, text: change(file.text) });

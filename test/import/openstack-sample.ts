@@ -1,9 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { compile } from '../../src/cloud/model.ts';
-import { runModel } from '../../src/cloud/run.ts';
-import { RELEASES } from '../../src/placement/releases.ts';
-import { readCloud } from '../../src/scenario/import/openstack/index.ts';
+import { runModel } from '../../src/check/run.ts';
+import { compile } from '../../src/cloud/compile.ts';
+import { readCloud } from '../../src/import/openstack/index.ts';
+import { RELEASES } from '../../src/nova/releases.ts';
 import { toScenario } from '../../src/scenario/load.ts';
 import { resolveTopology } from '../../src/scenario/resolve.ts';
 

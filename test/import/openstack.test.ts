@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { inventoriesOf } from '../../src/placement/capacity.ts';
+import { inventoriesOf } from '../../src/resources/capacity.ts';
 import { json, read, sample, samplesIn, start } from './openstack-sample.ts';
 
 type Sizes = { vcpus: number; ramMb: number; diskGb: number };

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { check, loadScenario, outcomes, rank, run } from '../../src/library/index.ts';
-import { FILTER_NAMES } from '../../src/placement/filters.ts';
+import { FILTER_NAMES } from '../../src/ranking/filters/built-in.ts';
 import { boot, host, SMALL } from '../support.ts';
 
 const tagged = (name, metadata) => ({ aggregates: { tag: { hosts: [name], metadata } } });

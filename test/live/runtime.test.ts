@@ -1,10 +1,10 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect, it } from 'vitest';
+import { Random } from '../../src/base/random.ts';
 import { Kernel } from '../../src/kernel/kernel.ts';
 import { LiveRuntime } from '../../src/live/runtime.ts';
 import { Follower } from '../../src/search/follow.ts';
 import { play } from '../../src/search/play.ts';
-import { Random } from '../../src/search/random.ts';
 import { COUNTER, counter } from '../toys/counter.ts';
 import { workers } from '../toys/workers.ts';
 

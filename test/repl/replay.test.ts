@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { explore, replay } from '../../src/library/index.ts';
-import { RELEASES } from '../../src/placement/releases.ts';
+import { RELEASES } from '../../src/nova/releases.ts';
 import { boot, host, SMALL, sandbox } from '../support.ts';
 
 const server = fc.constantFrom('a', 'b', 'c', '__proto__', 'late');

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { RELEASES } from '../../src/placement/releases.ts';
+import { RELEASES } from '../../src/nova/releases.ts';
 import { applyOverrides } from '../../src/scenario/overrides.ts';
 import { load, refusal } from './sample.ts';
 

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { InputError } from '../../src/scenario/errors.ts';
+import { InputError } from '../../src/base/errors.ts';
 import { parseOperation, toScenario } from '../../src/scenario/load.ts';
 import { resolveFaults, resolveLatencies, resolveTopology } from '../../src/scenario/resolve.ts';
 import { base, boot, load, refusal, size } from './sample.ts';

@@ -1,4 +1,4 @@
-import { InputError } from '../../src/scenario/errors.ts';
+import { InputError } from '../../src/base/errors.ts';
 import { toScenario } from '../../src/scenario/load.ts';
 
 export const size = { vcpus: 4, memory_mb: 8192, disk_gb: 100 };

@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
-import { compile } from '../../src/cloud/model.ts';
-import { outcomeOf } from '../../src/cloud/outcome.ts';
+import { compile } from '../../src/cloud/compile.ts';
+import { outcomeOf } from '../../src/cloud/read-outcome.ts';
 import { loadScenario } from '../../src/library/functions.ts';
 import { play } from '../../src/search/play.ts';
 import { Sampler } from '../../src/search/sampler.ts';

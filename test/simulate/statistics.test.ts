@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { Random } from '../../src/search/random.ts';
+import { Random } from '../../src/base/random.ts';
 import { measure } from '../../src/simulate/cells.ts';
 import { compare } from '../../src/simulate/comparison.ts';
 import { groupText, settingText } from '../../src/simulate/settings.ts';

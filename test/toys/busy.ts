@@ -1,5 +1,5 @@
 import { acquire, all, call, callHandler, choose, reply, restart, send, setTimer } from '../../src/kernel/effects.ts';
-import type { System } from '../../src/kernel/model.ts';
+import type { System } from '../../src/kernel/system.ts';
 import { DISK, job, MEMORY, put, say, script, stimulus, toy } from './script.ts';
 
 /** Two phases with a lock, a pool, a pick, timers and each fault that the kernel knows. */

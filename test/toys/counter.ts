@@ -1,6 +1,6 @@
 import { emit, setup } from 'xstate';
 import { acquire, ask, cast, setTimer } from '../../src/kernel/effects.ts';
-import { Handler, type Monitor, Procedure, type Store, type System, Table } from '../../src/kernel/model.ts';
+import { Handler, type Monitor, Procedure, type Store, type System, Table } from '../../src/kernel/system.ts';
 import { say, script, stimulus, toy } from './script.ts';
 
 export const LOST_UPDATE = 'no-lost-update';

@@ -1,8 +1,8 @@
 import { choiceOf } from '../../src/kernel/choice.ts';
 import { Kernel } from '../../src/kernel/kernel.ts';
-import type { System } from '../../src/kernel/model.ts';
 import type { Move } from '../../src/kernel/pending.ts';
 import type { Step } from '../../src/kernel/step.ts';
+import type { System } from '../../src/kernel/system.ts';
 import type { World } from '../../src/kernel/world.ts';
 import { STRATEGIES, type StrategyName } from '../../src/search/portfolio.ts';
 import { type Recording, record } from '../../src/search/record.ts';

@@ -1,6 +1,6 @@
 import { assign, emit, setup } from 'xstate';
 import { cast, type Effect, type Job, note, reply } from '../../src/kernel/effects.ts';
-import { Handler, Resident, type Role, type Stimulus, type System } from '../../src/kernel/model.ts';
+import { Handler, Resident, type Role, type Stimulus, type System } from '../../src/kernel/system.ts';
 
 /** A handler that emits its effects in order, waits for one event after each but the last, and notes what it hears. */
 const SCRIPT = new Handler<readonly Effect[]>('script');

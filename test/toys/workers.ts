@@ -1,6 +1,6 @@
 import { assign, emit, setup } from 'xstate';
 import { cast, setTimer } from '../../src/kernel/effects.ts';
-import { Handler, type System } from '../../src/kernel/model.ts';
+import { Handler, type System } from '../../src/kernel/system.ts';
 import { stimulus, toy } from './script.ts';
 
 const WORKER = new Handler<number>('worker');

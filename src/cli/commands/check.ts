@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { type CheckReport, checkModel } from '../../cloud/check.ts';
-import { compile } from '../../cloud/model.ts';
+import { writeFileAtomically } from '../../base/files.ts';
+import { type CheckReport, checkModel } from '../../check/check.ts';
+import { compile } from '../../cloud/compile.ts';
 import { junitOfError, junitOfReport, refuseToOverwriteWithJunit } from '../../report/junit.ts';
-import { writeFileAtomically } from '../../scenario/files.ts';
 import {
   repeatable,
   type ScenarioFlags,

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { importScenario } from '../../scenario/import/import.ts';
-import { readSources } from '../../scenario/import/sources.ts';
-import { importText, writeImport } from '../../scenario/import/write.ts';
+import { importScenario } from '../../import/import.ts';
+import { readSources } from '../../import/sources.ts';
+import { importText, writeImport } from '../../import/write.ts';
 import { present, warn } from '../output.ts';
 
 interface ImportFlags {

@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { compile } from '../../cloud/model.ts';
-import { outcomesOfModel } from '../../cloud/outcomes.ts';
+import { outcomesOfModel } from '../../check/outcomes.ts';
+import { compile } from '../../cloud/compile.ts';
 import { type ScenarioFlags, type SearchFlags, searchSettings, withScenarioFlags, withSearchFlags } from '../flags.ts';
 import { openSubject } from '../input.ts';
 import { type Finish, present } from '../output.ts';

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { open } from '../../repl/opening.ts';
+import { open } from '../../repl/open.ts';
 import { Session } from '../../repl/session.ts';
 import { runShell } from '../../repl/shell.ts';
 import { type ScenarioFlags, withOverrideFlags } from '../flags.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { modelForTrace, type ReplayReport, replayOnModel } from '../../cloud/replay.ts';
-import { openTrace } from '../../cloud/subject.ts';
-import { outcomeLine } from '../../report/outcome.ts';
+import { modelForTrace, type ReplayReport, replayOnModel } from '../../check/replay.ts';
+import { openTrace } from '../../cloud/open.ts';
+import { outcomeLine } from '../../report/outcome-text.ts';
 import type { Scenario } from '../../scenario/types.ts';
 import { type ScenarioFlags, withScenarioFlags } from '../flags.ts';
 import { subjectOptions } from '../input.ts';

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
-import { type RunSettings, runSubject } from '../../cloud/run.ts';
-import { outcomeTables } from '../../report/outcome.ts';
-import { counted } from '../../report/words.ts';
+import { counted } from '../../base/words.ts';
+import { type RunSettings, runSubject } from '../../check/run.ts';
+import { outcomeTables } from '../../report/outcome-text.ts';
 import { type ScenarioFlags, withScenarioFlags, withSeed } from '../flags.ts';
 import { openSubject } from '../input.ts';
 import { exitCodeOf, type Finish, present, violationLines } from '../output.ts';

@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
-import { minimise } from '../../cloud/minimise.ts';
-import { compile } from '../../cloud/model.ts';
-import { type SurveyPlan, samplerFor, survey } from '../../cloud/survey.ts';
+import { counted, wrapped } from '../../base/words.ts';
+import { type SurveyPlan, samplerFor, survey } from '../../check/sample.ts';
+import { compile } from '../../cloud/compile.ts';
 import { explain } from '../../report/explain.ts';
-import { counted, wrapped } from '../../report/words.ts';
 import { cataloguePath, catalogueSummary } from '../../scenario/catalogue.ts';
+import { minimise } from '../../shrink/minimise.ts';
 import { openSubject } from '../input.ts';
 import { EXIT, type Finish, print } from '../output.ts';
 

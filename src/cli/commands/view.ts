@@ -1,10 +1,10 @@
 import { join, parse } from 'node:path';
 import { type Command, Option } from 'commander';
-import { InputError } from '../../scenario/errors.ts';
-import { printable } from '../../scenario/printable.ts';
+import { InputError } from '../../base/errors.ts';
+import { printable } from '../../base/printable.ts';
 import { readTrace } from '../../trace/file.ts';
-import { damageIn } from '../../viewer/damage.ts';
 import { formatFor, renderView, VIEW_FORMATS, type ViewFormat, writeView } from '../../viewer/formats.ts';
+import { damageIn } from '../../viewer/validate.ts';
 import { print } from '../output.ts';
 
 interface ViewFlags {

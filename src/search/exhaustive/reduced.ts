@@ -3,9 +3,9 @@ import type { Move, Option, Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { Draft } from '../../kernel/world.ts';
 import { AccessSets } from './access-sets.ts';
-import type { Explorer, Observer } from './explorer.ts';
 import { Frame } from './frame.ts';
 import { FutureStore } from './futures.ts';
+import type { Explorer, Observer } from './search.ts';
 import type { StateSet } from './state-set.ts';
 
 /**

@@ -2,7 +2,7 @@ import type { Kernel } from '../../kernel/kernel.ts';
 import type { Move, Option, Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { Draft } from '../../kernel/world.ts';
-import type { Explorer, Observer } from './explorer.ts';
+import type { Explorer, Observer } from './search.ts';
 import { StateSet } from './state-set.ts';
 
 /** How a state on the path was left, and so where to go on when the search comes back to it. */

@@ -1,6 +1,6 @@
+import type { Random } from '../../base/random.ts';
 import type { Pending } from '../../kernel/pending.ts';
 import type { World } from '../../kernel/world.ts';
-import type { Random } from '../random.ts';
 import type { Scheduler, Strategy } from '../strategy.ts';
 
 /** The longest that a burst can be, in steps: a nudge, part of a request, a whole one, or until the thread ends. */

@@ -1,7 +1,7 @@
 import TinyQueue from 'tinyqueue';
+import type { Random } from '../../base/random.ts';
 import type { Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
-import type { Random } from '../random.ts';
 import type { Latency, Scheduler, Strategy, Terrain } from '../strategy.ts';
 
 interface Arrival {

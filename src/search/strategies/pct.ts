@@ -1,7 +1,7 @@
+import type { Random } from '../../base/random.ts';
 import type { Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { World } from '../../kernel/world.ts';
-import type { Random } from '../random.ts';
 import type { Scheduler, Strategy, Terrain } from '../strategy.ts';
 
 const DEMOTIONS_A_PHASE = [1, 2, 4, 6, 10, 16];

@@ -1,10 +1,10 @@
+import type { Random } from '../../base/random.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import type { Key } from '../../kernel/keys.ts';
-import { Handler } from '../../kernel/model.ts';
 import type { Option, Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
+import { Handler } from '../../kernel/system.ts';
 import type { World } from '../../kernel/world.ts';
-import type { Random } from '../random.ts';
 import type { Scheduler, Strategy } from '../strategy.ts';
 
 /** Monitors are left out, so that a seed gives the same run whichever properties are checked. */

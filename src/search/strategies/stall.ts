@@ -1,7 +1,7 @@
+import type { Random } from '../../base/random.ts';
 import type { Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { World } from '../../kernel/world.ts';
-import type { Random } from '../random.ts';
 import type { Scheduler, Strategy, Terrain } from '../strategy.ts';
 
 const STALL_CHANCES = [0, 0.02, 0.05, 0.12];

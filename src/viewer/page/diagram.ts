@@ -1,7 +1,7 @@
-import { counted } from '../../report/words.ts';
+import { counted } from '../../base/words.ts';
+import type { StepView } from './data.ts';
 import { button, fill, html, svg } from './dom.ts';
 import { BRACKET_ROOM, drawing } from './drawing.ts';
-import type { StepView } from './model.ts';
 import { type Fold, type Row, TWO_LINE_HEIGHT } from './rows.ts';
 import { hueOf, isBystander, marks, run, stepAt, textOf } from './run.ts';
 import type { State } from './state.ts';

@@ -1,5 +1,5 @@
+import type { StepView } from './data.ts';
 import { svg } from './dom.ts';
-import type { StepView } from './model.ts';
 import type { Layout, Place } from './rows.ts';
 import { hueOf, isBystander, marks, run, stepAt } from './run.ts';
 

@@ -1,5 +1,5 @@
+import type { StepView } from './data.ts';
 import { button, type Child, figure, fill, html } from './dom.ts';
-import type { StepView } from './model.ts';
 import { hueOf, run } from './run.ts';
 import type { State } from './state.ts';
 

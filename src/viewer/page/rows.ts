@@ -1,4 +1,4 @@
-import type { Detail, StepView } from './model.ts';
+import type { Detail, StepView } from './data.ts';
 import { marks, run, textOf } from './run.ts';
 
 export const DETAILS: readonly Detail[] = ['key', 'narrated', 'all'];

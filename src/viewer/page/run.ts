@@ -1,4 +1,4 @@
-import type { StepView, ViewModel } from './model.ts';
+import type { StepView, ViewModel } from './data.ts';
 
 export interface Mark {
   readonly kind: 'violation' | 'race';

@@ -1,4 +1,4 @@
-import type { Detail } from './model.ts';
+import type { Detail } from './data.ts';
 import { DETAILS, type Fold, type Layout, layOut, passesFilter, type View } from './rows.ts';
 import { marks, run } from './run.ts';
 

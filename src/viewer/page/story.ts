@@ -1,4 +1,4 @@
-import { counted } from '../../report/words.ts';
+import { counted } from '../../base/words.ts';
 import { button, type Child, figure, fill, html } from './dom.ts';
 import { run, stepAt } from './run.ts';
 import type { State } from './state.ts';

@@ -1,0 +1,48 @@
+import { type Deployment, serverOf } from '../../actors/deployment.ts';
+import { excluding, including } from '../../actors/names.ts';
+import { instanceAt } from '../../actors/roles.ts';
+import { Table } from '../../src/kernel/system.ts';
+import { eachServer, type Property } from './property.ts';
+
+const RUNS_ON = new Table<readonly string[]>('history: runs on', (server, env: Deployment) => {
+  const host = serverOf(env, server).initial_host;
+  return host === undefined ? [] : [host];
+});
+
+export const singleGuest: Property = {
+  name: 'single-guest',
+  kind: 'invariant',
+  observe(store, fact) {
+    if (fact.type === 'guestDestroyed') {
+      store.set(RUNS_ON, fact.server, excluding(store.get(RUNS_ON, fact.server), fact.host));
+    }
+    if (fact.type !== 'spawned' && !(fact.type === 'spawnFailed' && fact.guestRemains)) return undefined;
+    const hosts = including(store.get(RUNS_ON, fact.server), fact.host);
+    store.set(RUNS_ON, fact.server, hosts);
+    return hosts.length > 1 ? `${fact.server} runs on ${hosts.join(' and ')} at once` : undefined;
+  },
+};
+
+const BUILDS = new Table<number>('history: builds', () => 0);
+
+export const attemptLimit: Property = {
+  name: 'attempt-limit',
+  kind: 'invariant',
+  observe(store, fact) {
+    if (fact.type !== 'buildStarted') return undefined;
+    const builds = store.get(BUILDS, fact.server) + 1;
+    store.set(BUILDS, fact.server, builds);
+    const limit = store.env.settings.scheduler.max_attempts;
+    return builds > limit ? `${fact.server} was built ${builds} times, but max_attempts is ${limit}` : undefined;
+  },
+};
+
+export const noStuckBuild: Property = {
+  name: 'no-stuck-build',
+  kind: 'invariant',
+  atRest: eachServer((view, server) => {
+    const { value } = view.actor(instanceAt(server));
+    const isStuck = value === 'requested' || value === 'created' || value === 'building';
+    return isStuck ? `${server} is still in BUILD, and nothing is in flight for it` : undefined;
+  }),
+};

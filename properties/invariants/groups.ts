@@ -1,0 +1,44 @@
+import { HOST_OF, MEMBERS, SERVERS_ON } from '../../actors/database/tables.ts';
+import { type CloudView, serverOf } from '../../actors/deployment.ts';
+import { INSTANCE, instanceAt } from '../../actors/roles.ts';
+import type { Group } from '../../src/nova/topology.ts';
+import type { Policy } from '../../src/nova/views.ts';
+import { firstViolation, type Property } from './property.ts';
+
+const isActive = (view: CloudView, server: string): boolean => view.actor(instanceAt(server)).value === 'active';
+
+type Rule = (view: CloudView, group: Group, server: string, host: string) => string | undefined;
+
+/** A policy can only break when a member becomes ACTIVE or moves, so only that member's row needs watching. */
+function hardPolicy(policy: Policy, rule: Rule): Property {
+  const check = (view: CloudView, server: string): string | undefined => {
+    const { group } = serverOf(view.env, server);
+    if (group?.policy !== policy || !isActive(view, server)) return undefined;
+    const { host } = view.actor(instanceAt(server)).context;
+    return host === null ? undefined : rule(view, group, server, host);
+  };
+  return {
+    name: policy,
+    kind: 'invariant',
+    watches: [INSTANCE],
+    atStart: (view) => firstViolation(view, [...view.env.initialServers.values()].flat(), check),
+    changed: (view, { name }) => check(view, name),
+  };
+}
+
+export const antiAffinity = hardPolicy('anti-affinity', (view, group, _server, host) => {
+  const together = view
+    .get(SERVERS_ON, host)
+    .filter((other) => serverOf(view.env, other).group?.name === group.name && isActive(view, other));
+  if (together.length <= group.max_server_per_host) return undefined;
+  return `${together.join(', ')} are ACTIVE on ${host}, but group ${group.name} allows ${group.max_server_per_host} per host`;
+});
+
+export const affinity = hardPolicy('affinity', (view, group, server, host) => {
+  const apart = view.get(MEMBERS, group.name).find((other) => {
+    const otherHost = view.get(HOST_OF, other);
+    return otherHost !== null && otherHost !== host && isActive(view, other);
+  });
+  if (apart === undefined) return undefined;
+  return `group ${group.name} is split: ${apart} is ACTIVE on ${view.get(HOST_OF, apart)} and ${server} on ${host}`;
+});

@@ -1,0 +1,91 @@
+import { guestsOn } from '../../actors/accounting.ts';
+import { hasExpired } from '../../actors/database/liveness.ts';
+import { DISABLED, HOST_OF, MEMBERS, SERVERS_ON } from '../../actors/database/tables.ts';
+import { type CloudStore, type CloudView, serverOf } from '../../actors/deployment.ts';
+import type { CloudFact } from '../../actors/facts.ts';
+import { excluding, including } from '../../actors/names.ts';
+import { hostsInScope } from '../../actors/placement/candidates.ts';
+import { hypervisorAt, instanceAt } from '../../actors/roles.ts';
+import { hostView, requestView } from '../../actors/scheduler/views.ts';
+import { Table } from '../../src/kernel/system.ts';
+import { nodeUsage } from '../../src/resources/usage.ts';
+import { overfilled } from './capacity.ts';
+import { eachServer, type Property } from './property.ts';
+
+/** The hosts on which other members of the server's group are ACTIVE, once for each member. */
+function peerHosts(view: CloudView, server: string): string[] {
+  const { group } = serverOf(view.env, server);
+  const peers = group ? excluding(view.get(MEMBERS, group.name), server) : [];
+  return peers
+    .filter((peer) => view.actor(instanceAt(peer)).value === 'active')
+    .flatMap((peer) => view.get(HOST_OF, peer) ?? []);
+}
+
+/** The healthy hosts that really have room for a server, and that the filters pass when they are told the truth. */
+function suitableHosts(view: CloudView, name: string): string[] {
+  const { env } = view;
+  const server = serverOf(env, name);
+  const hosts = [...hostsInScope(env, server)]
+    .filter(
+      ({ name: host, up }) => up && !view.get(DISABLED, host) && view.actor(hypervisorAt(host)).value === 'healthy',
+    )
+    .filter(({ name: host }) => overfilled(view, host, including(guestsOn(view, host), name)).length === 0)
+    .map((host) => {
+      const flavors = excluding(guestsOn(view, host.name), name).map((guest) => serverOf(env, guest).flavor);
+      const usage = nodeUsage(host, flavors, 0, 0);
+      return hostView(
+        host,
+        { usage, disabled: false, expired: hasExpired(view, host.name) },
+        excluding(view.get(SERVERS_ON, host.name), name),
+      );
+    });
+  const group = server.group ? { members: view.get(MEMBERS, server.group.name), hosts: peerHosts(view, name) } : null;
+  const request = { ...requestView(server, group), force_hosts: [] };
+  return env.ranker.order(hosts, request).hosts.map((host) => host.name);
+}
+
+/** Judges a server once, at the rest after its build ended, so that room freed later does not count against it. */
+function judgedOnce(
+  name: string,
+  ending: CloudFact['type'],
+  judge: (view: CloudView, server: string) => string | undefined,
+): Property {
+  const due = new Table<boolean>(`history: due for ${name}`, () => false);
+  return {
+    name,
+    kind: 'advisory',
+    observe(store, fact) {
+      if (fact.type === ending && 'server' in fact) store.set(due, fact.server, true);
+      return undefined;
+    },
+    atRest: eachServer((store: CloudStore, server) => {
+      if (!store.get(due, server)) return undefined;
+      store.set(due, server, false);
+      return judge(store, server);
+    }),
+  };
+}
+
+const NOT_ABOUT_HOSTS = ['TooManyInstances', 'UnsupportedPolicyException'];
+
+export const noNeedlessFailure = judgedOnce('no-needless-failure', 'failed', (view, server) => {
+  const { value, context } = view.actor(instanceAt(server));
+  if (value !== 'error' || !context.fault || NOT_ABOUT_HOSTS.includes(context.fault.name)) return undefined;
+  const [host] = suitableHosts(view, server);
+  return host && `${server} failed with ${context.fault.name}, although ${host} is healthy and could take it`;
+});
+
+export const softPolicyHonoured = judgedOnce('soft-policy-honoured', 'activated', (view, server) => {
+  const { group } = serverOf(view.env, server);
+  const { value, context } = view.actor(instanceAt(server));
+  if (!group?.policy.startsWith('soft-') || value !== 'active') return undefined;
+  const peers = peerHosts(view, server);
+  const peersOn = (host: string | null): number => peers.filter((other) => other === host).length;
+  const wanted = group.policy === 'soft-affinity' ? 1 : -1;
+  const better = suitableHosts(view, server).find(
+    (host) => Math.sign(peersOn(host) - peersOn(context.host)) === wanted,
+  );
+  if (better === undefined) return undefined;
+  const others = `${peersOn(context.host)} other member(s) of ${group.policy} group ${group.name}`;
+  return `${server} is on ${context.host} with ${others}, although ${better}, with ${peersOn(better)}, could take it`;
+});

@@ -1,0 +1,40 @@
+import type { CloudStore, Deployment } from '../../actors/deployment.ts';
+import type { CloudFact } from '../../actors/facts.ts';
+import { ALLOCATED_ON } from '../../actors/placement/allocations.ts';
+import { HYPERVISOR, INSTANCE, PROVIDER, TRACKER } from '../../actors/roles.ts';
+import type { Key } from '../../src/kernel/keys.ts';
+import type { Monitor } from '../../src/kernel/system.ts';
+
+export interface Property extends Monitor<Deployment, CloudFact> {
+  /** An advisory is a matter of policy, and is checked only when it is named. */
+  readonly kind: 'invariant' | 'advisory';
+}
+
+type Check = (store: CloudStore, name: string) => string | undefined;
+type AtRest = (store: CloudStore, touched: readonly Key[] | null) => string | undefined;
+
+/** Checks every name, since a check may keep history, and returns the first violation. */
+export function firstViolation(store: CloudStore, names: Iterable<string>, check: Check): string | undefined {
+  let first: string | undefined;
+  for (const name of names) {
+    const violation = check(store, name);
+    first ??= violation;
+  }
+  return first;
+}
+
+function namesIn(touched: readonly Key[], families: readonly unknown[]): Set<string> {
+  return new Set(touched.filter(({ family }) => families.includes(family)).map(({ name }) => name));
+}
+
+/** Checks, at rest, each server that can have changed since the last rest. */
+export function eachServer(check: Check): AtRest {
+  return (store, touched) =>
+    firstViolation(store, touched ? namesIn(touched, [INSTANCE, ALLOCATED_ON]) : store.env.servers.keys(), check);
+}
+
+/** Checks, at rest, each host that can have changed since the last rest. */
+export function eachHost(check: Check): AtRest {
+  return (store, touched) =>
+    firstViolation(store, touched ? namesIn(touched, [PROVIDER, HYPERVISOR, TRACKER]) : store.env.hosts.keys(), check);
+}

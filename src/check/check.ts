@@ -1,0 +1,127 @@
+import type { Model } from '../cloud/compile.ts';
+import { digestOf, type ShardTag, shardTag } from '../parallel/shards.ts';
+import { runsOfShard } from '../parallel/threads.ts';
+import { Follower } from '../search/follow.ts';
+import type { Pilot } from '../search/play.ts';
+import { minimise, minimiseSchedule } from '../shrink/minimise.ts';
+import { planSurvey, type SearchSettings } from './budget.ts';
+import { type CorpusResult, runCorpus } from './corpus.ts';
+import { type Exhaustion, exhaust } from './exhaust.ts';
+import { countedRuns, type SurveyPlan, samplerFor, survey } from './sample.ts';
+import type { Happenings, Tally } from './tally.ts';
+import { type CheckViolation, missingFrom, reportViolation, type Saving, saveTrace, unmetGoal } from './violations.ts';
+
+/** What `merge` needs of a shard beyond its report. */
+export interface CheckShard extends ShardTag {
+  readonly expect: readonly string[];
+  readonly unmet_goals: readonly string[];
+  readonly state_sketch: string;
+  readonly outcome_digests: readonly string[];
+}
+
+export interface CheckReport {
+  readonly scenario: string;
+  /** `proved` only when an exhaustive search covered every interleaving. */
+  readonly verdict: 'violated' | 'proved' | 'no-violation-found';
+  readonly seed: number;
+  /** For an exhaustive search, the distinct final states. */
+  readonly runs: number;
+  /** Those that an exhaustive search stored, or a sampled one's estimate of the distinct states, to about 1%. */
+  readonly states: number;
+  /** How many of the runs `states` covers. On a large cloud it is only the first few. */
+  readonly runs_counted: number;
+  readonly distinct_outcomes: number;
+  readonly reached: Readonly<Happenings>;
+  readonly seconds: number;
+  /** Those that were checked. */
+  readonly properties: readonly string[];
+  readonly violations: readonly CheckViolation[];
+  /** Those that `expect` lists and a whole search did not find. */
+  readonly missing: readonly string[];
+  /** The saved races that were run first. */
+  readonly corpus: readonly CorpusResult[];
+  readonly interrupted: boolean;
+  readonly exhaustive?: Exhaustion;
+  readonly shard?: CheckShard;
+}
+
+export interface CheckSettings extends SearchSettings, Saving {
+  /** A folder of races to run first, and to save new ones in. */
+  readonly corpus?: string;
+}
+
+const RUNS_WHEN_SMALL = 10_000;
+
+interface Searched extends Pick<CheckReport, 'states' | 'runs_counted' | 'exhaustive'> {
+  readonly tally: Tally;
+  pilotFor(model: Model, property: string, run: number): Pilot;
+}
+
+async function search(model: Model, plan: SurveyPlan, settings: CheckSettings): Promise<Searched> {
+  if (settings.exhaustive) {
+    const { tally, states, witnesses, exhaustion } = await exhaust(model, settings);
+    const pilotFor = ({ kernel }: Model, property: string): Pilot =>
+      new Follower(kernel, witnesses.get(property) ?? []);
+    return { tally, states, runs_counted: tally.runs, exhaustive: exhaustion, pilotFor };
+  }
+  const tally = await survey(model, plan);
+  const pilotFor = (own: Model, _property: string, run: number): Pilot => samplerFor(own, plan, run);
+  return {
+    tally,
+    states: tally.states.estimate(),
+    runs_counted: Math.min(tally.runs, runsOfShard(countedRuns(model), plan.shard)),
+    pilotFor,
+  };
+}
+
+export async function checkModel(model: Model, settings: CheckSettings = {}): Promise<CheckReport> {
+  const started = performance.now();
+  const plan = planSurvey(model, settings, RUNS_WHEN_SMALL);
+  const corpus = runCorpus(model, settings.corpus);
+  const { tally, states, runs_counted, exhaustive, ...searched } = await search(model, plan, settings);
+  const interrupted = settings.signal?.aborted ?? false;
+  const found = model.properties.flatMap((property) => {
+    const saved = corpus.reproduced.get(property);
+    const run = saved ? 0 : tally.firstRuns.get(property);
+    if (run === undefined) return [];
+    const pilotFor = saved ?? ((own: Model): Pilot => searched.pilotFor(own, property, run));
+    // The corpus keeps the whole scenario, so that its schedule still fits when it is next tried on that scenario.
+    if (!saved && settings.corpus !== undefined) {
+      saveTrace(minimiseSchedule(model, pilotFor, property), { ...settings, out: settings.corpus });
+    }
+    return [reportViolation(minimise(model, pilotFor, property), run + 1, settings)];
+  });
+  model.options.plugins?.verify();
+
+  // Only a whole search can say that something was not found.
+  const isWhole = !plan.shard && !interrupted && exhaustive?.complete !== false;
+  const { expect, name } = model.scenario;
+  const goals = model.kernel.system.monitors.filter(({ isGoal }) => isGoal).map((goal) => goal.name);
+  const unmet = goals.filter((goal) => !tally.goalsMet.has(goal));
+  const violations = [...found, ...(isWhole ? unmet.map((goal) => unmetGoal(goal, tally.runs, expect)) : [])];
+  const shard = plan.shard && {
+    ...shardTag('check', plan.shard, model, { seed: plan.seed, strategy: plan.strategy, runs: plan.runs }),
+    expect,
+    unmet_goals: unmet,
+    state_sketch: Buffer.from(tally.states.registers).toString('base64'),
+    outcome_digests: [...tally.outcomes.keys()].map(digestOf),
+  };
+  return {
+    scenario: name,
+    verdict: violations.length > 0 ? 'violated' : exhaustive?.complete ? 'proved' : 'no-violation-found',
+    seed: plan.seed,
+    runs: tally.runs,
+    states,
+    runs_counted,
+    distinct_outcomes: tally.outcomes.size,
+    reached: tally.happenings,
+    seconds: Math.round(performance.now() - started) / 1000,
+    properties: model.properties,
+    violations,
+    missing: isWhole ? missingFrom(violations, model.properties, expect) : [],
+    corpus: corpus.results,
+    interrupted,
+    ...(exhaustive && { exhaustive }),
+    ...(shard && { shard }),
+  };
+}

@@ -1,0 +1,47 @@
+import { existsSync, readdirSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { InputError } from '../base/errors.ts';
+import { printable } from '../base/printable.ts';
+import type { Model } from '../cloud/compile.ts';
+import type { Pilot } from '../search/play.ts';
+import { readTrace } from '../trace/file.ts';
+import { type ReplayReport, rerun } from './replay.ts';
+
+/** How a saved race fared on today's scenario and code. */
+export interface CorpusResult extends Pick<ReplayReport, 'status' | 'first_difference'> {
+  readonly trace: string;
+  readonly property: string;
+}
+
+export interface CorpusRun {
+  readonly results: readonly CorpusResult[];
+  /** For each property that a saved race still violates, how to get there. */
+  readonly reproduced: ReadonlyMap<string, (model: Model) => Pilot>;
+}
+
+function tracesIn(folder: string): string[] {
+  if (!existsSync(folder)) return [];
+  if (!statSync(folder).isDirectory())
+    throw new InputError(printable(`${folder}: a corpus is a folder, and this is a file.`));
+  return readdirSync(folder)
+    .filter((name) => name.endsWith('.json'))
+    .sort()
+    .map((name) => join(folder, name));
+}
+
+/**
+ * Runs the races saved for a scenario of this name. Only their choices are used, on the scenario as it is now, so
+ * whatever they find is a violation of today's scenario.
+ */
+export function runCorpus(model: Model, folder: string | undefined): CorpusRun {
+  const reproduced = new Map<string, (model: Model) => Pilot>();
+  const results = (folder === undefined ? [] : tracesIn(folder)).flatMap((path) => {
+    const trace = readTrace(path);
+    const property = trace.violations[0]?.property;
+    if (trace.scenario.name !== model.scenario.name || !property || !model.properties.includes(property)) return [];
+    const { status, first_difference, pilotFor } = rerun(model, { ...trace, violations: trace.violations.slice(0, 1) });
+    if (pilotFor && !reproduced.has(property)) reproduced.set(property, pilotFor);
+    return [{ trace: path, property, status, first_difference }];
+  });
+  return { results, reproduced };
+}

@@ -1,0 +1,120 @@
+import { totalmem } from 'node:os';
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { getHeapStatistics } from 'node:v8';
+import { counted } from '../base/words.ts';
+import { compile, type Model } from '../cloud/compile.ts';
+import { outcomeOf } from '../cloud/read-outcome.ts';
+import type { Choice } from '../kernel/choice.ts';
+import { SLICE_MS, type Workload } from '../parallel/threads.ts';
+import { resolveFaults } from '../scenario/resolve.ts';
+import { ReducedExplorer } from '../search/exhaustive/reduced.ts';
+import { choicesAlong, type Explorer, type Observer } from '../search/exhaustive/search.ts';
+import { collisionChance } from '../search/exhaustive/state-set.ts';
+import { UnreducedExplorer } from '../search/exhaustive/unreduced.ts';
+import { countHappenings, Tally } from './tally.ts';
+
+/** How an exhaustive search ended. */
+export interface Exhaustion {
+  /** Whether every interleaving was covered. */
+  readonly complete: boolean;
+  readonly stopped_by: 'time' | 'memory' | 'interrupt' | null;
+  /** What the search covers. It says nothing of more hosts, requests or faults. */
+  readonly bounds: string;
+  /** The chance that two states shared a fingerprint, so that one of them was missed. */
+  readonly collision_chance: number;
+}
+
+export interface Exhausted {
+  /** Each distinct final state counts as one run. */
+  readonly tally: Tally;
+  /** Those that were stored. */
+  readonly states: number;
+  readonly witnesses: ReadonlyMap<string, readonly Choice[]>;
+  readonly exhaustion: Exhaustion;
+}
+
+export interface ExhaustOptions extends Pick<Workload, 'timeMs' | 'signal' | 'onProgress'> {
+  readonly memoryMb?: number;
+  /** Turned off only to test and measure the reduction. */
+  readonly reduce?: boolean;
+}
+
+const MEGABYTE = 2 ** 20;
+const USUAL_MEMORY_MB = 4096;
+const HEAP_SHARE = 0.7;
+/** Steps between looks at the clock. On a large cloud, where one step can take long, it is looked at after each. */
+const WORK_BETWEEN_LOOKS = 200;
+
+function boundsOf({ scenario, env }: Model): string {
+  const faults = Object.entries(resolveFaults(scenario)).filter(([, budget]) => budget > 0);
+  return [
+    scenario.release,
+    counted(env.hosts.size, 'host'),
+    counted(env.servers.size, 'server'),
+    counted(env.workers.length, 'scheduler worker'),
+    counted(env.settings.scheduler.max_attempts, 'attempt'),
+    faults.map(([name, budget]) => `${name} up to ${budget}`).join(', ') || 'no injected faults',
+  ].join(', ');
+}
+
+function isOutOfMemory({ states }: Explorer, memoryMb: number): boolean {
+  const { used_heap_size, heap_size_limit } = getHeapStatistics();
+  return (
+    used_heap_size > heap_size_limit * HEAP_SHARE ||
+    process.memoryUsage.rss() + states.bytesToGrow > memoryMb * MEGABYTE
+  );
+}
+
+async function drive(explorer: Explorer, work: number, options: ExhaustOptions): Promise<Exhaustion['stopped_by']> {
+  const available = Math.min(totalmem(), process.constrainedMemory() || Infinity) / MEGABYTE;
+  const {
+    timeMs = Infinity,
+    memoryMb = Math.min(USUAL_MEMORY_MB, available * HEAP_SHARE),
+    signal,
+    onProgress,
+  } = options;
+  const deadline = performance.now() + timeMs;
+  for (;;) {
+    const pause = Math.min(performance.now() + SLICE_MS, deadline);
+    do if (explorer.advance(work)) return null;
+    while (performance.now() < pause);
+    onProgress?.({ done: explorer.states.size, total: Infinity, unit: 'state' });
+    await nextTurn();
+    if (signal?.aborted) return 'interrupt';
+    if (performance.now() >= deadline) return 'time';
+    if (isOutOfMemory(explorer, memoryMb)) return 'memory';
+  }
+}
+
+/** Explores every interleaving, or as many as the budget allows. */
+export async function exhaust(model: Model, options: ExhaustOptions = {}): Promise<Exhausted> {
+  const { kernel } = compile(model.scenario, { ...model.options, stepping: 'table', maxTableNodes: Infinity });
+  const tally = new Tally();
+  const witnesses = new Map<string, readonly Choice[]>();
+  const observer: Observer = {
+    sawStep(step, path) {
+      countHappenings(tally.happenings, step.facts);
+      for (const { property, isGoal } of step.violations) {
+        if (isGoal) tally.goalsMet.add(property);
+        if (isGoal || witnesses.has(property)) continue;
+        witnesses.set(property, choicesAlong(kernel, path()));
+        tally.firstRuns.set(property, tally.runs);
+      }
+    },
+    sawEnd(world) {
+      tally.runs++;
+      tally.noteOutcome(JSON.stringify(outcomeOf(kernel.view(world))), 1);
+    },
+  };
+  const explorer = new (options.reduce === false ? UnreducedExplorer : ReducedExplorer)(kernel, observer);
+  const stopped_by = await drive(explorer, kernel.system.incremental ? 1 : WORK_BETWEEN_LOOKS, options);
+  model.options.plugins?.verify();
+  const states = explorer.states.size;
+  const exhaustion = {
+    complete: stopped_by === null,
+    stopped_by,
+    bounds: boundsOf(model),
+    collision_chance: collisionChance(states),
+  };
+  return { tally, states, witnesses, exhaustion };
+}

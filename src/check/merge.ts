@@ -1,0 +1,85 @@
+import { z } from 'zod';
+import { reportsIn, type ShardFile } from '../parallel/shard-files.ts';
+import { Sketch } from '../search/sketch.ts';
+import { outcomeSchema } from '../trace/schema.ts';
+import type { CheckReport, CheckShard } from './check.ts';
+import { listOutcomes, type OutcomesReport } from './outcomes.ts';
+import { addHappenings, noHappenings, Tally } from './tally.ts';
+import { missingFrom, unmetGoal } from './violations.ts';
+
+const names = z.array(z.string());
+const count = z.int().min(0);
+
+const SKETCH_BYTES = new Sketch().registers.length;
+const sketch = z
+  .base64()
+  .refine((text) => Buffer.byteLength(text, 'base64') === SKETCH_BYTES, `expected ${SKETCH_BYTES} bytes`);
+
+const checkShape = z.object({
+  scenario: z.string(),
+  runs: count,
+  runs_counted: count,
+  seed: count,
+  seconds: z.number(),
+  reached: z.record(z.enum(Object.keys(noHappenings())), count),
+  properties: names,
+  violations: z.array(
+    z.object({ property: z.string(), expected: z.boolean(), runs_to_find: count, explanation: z.string() }),
+  ),
+  corpus: z.array(z.object({ trace: z.string(), status: z.string() })),
+  shard: z.object({ expect: names, unmet_goals: names, state_sketch: sketch, outcome_digests: names }),
+});
+
+const outcomesShape = z
+  .object({
+    runs: count,
+    unlisted_runs: count,
+    outcomes: z.array(z.object({ outcome: outcomeSchema, count })),
+  })
+  .refine((report) => sum(report.outcomes.map((each) => each.count)) + report.unlisted_runs === report.runs, {
+    path: ['outcomes'],
+    error: 'the counts do not add up to the runs',
+  });
+
+const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
+
+/** The report that one unsharded search would have given. Only `seconds`, the slowest shard's, differs. */
+export function mergeChecks(files: readonly ShardFile[]): CheckReport {
+  const reports = reportsIn<CheckReport & { shard: CheckShard }>(files, checkShape);
+  const { shard: tag, ...first } = reports[0] as (typeof reports)[number];
+  const states = new Sketch();
+  const reached = noHappenings();
+  for (const report of reports) {
+    states.merge(Buffer.from(report.shard.state_sketch, 'base64'));
+    addHappenings(reached, report.reached);
+  }
+  const runs = sum(reports.map((report) => report.runs));
+  const earliestFirst = reports.flatMap((report) => report.violations).sort((a, b) => a.runs_to_find - b.runs_to_find);
+  const unmet = tag.unmet_goals.filter((goal) => reports.every(({ shard }) => shard.unmet_goals.includes(goal)));
+  const violations = [
+    ...first.properties.flatMap((name) => earliestFirst.find(({ property }) => property === name) ?? []),
+    ...unmet.map((goal) => unmetGoal(goal, runs, tag.expect)),
+  ];
+  return {
+    ...first,
+    verdict: violations.length > 0 ? 'violated' : 'no-violation-found',
+    runs,
+    states: states.estimate(),
+    runs_counted: sum(reports.map((report) => report.runs_counted)),
+    distinct_outcomes: new Set(reports.flatMap(({ shard }) => shard.outcome_digests)).size,
+    reached,
+    seconds: Math.max(...reports.map(({ seconds }) => seconds)),
+    violations,
+    missing: missingFrom(violations, first.properties, tag.expect),
+  };
+}
+
+export function mergeOutcomes(files: readonly ShardFile[]): OutcomesReport {
+  const tally = new Tally();
+  for (const report of reportsIn<OutcomesReport>(files, outcomesShape)) {
+    tally.runs += report.runs;
+    tally.unlistedRuns += report.unlisted_runs;
+    for (const { outcome, count: times } of report.outcomes) tally.noteOutcome(JSON.stringify(outcome), times);
+  }
+  return { complete: false, ...listOutcomes(tally), interrupted: false };
+}

@@ -1,0 +1,102 @@
+import { estimatedSteps, type Model } from '../cloud/compile.ts';
+import { outcomeOf } from '../cloud/read-outcome.ts';
+import type { Move } from '../kernel/pending.ts';
+import type { Step } from '../kernel/step.ts';
+import type { World } from '../kernel/world.ts';
+import { type Labourer, shareOut, type Workload } from '../parallel/threads.ts';
+import { LIMITS } from '../scenario/limits.ts';
+import type { Scenario } from '../scenario/types.ts';
+import { play } from '../search/play.ts';
+import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
+import { Sampler } from '../search/sampler.ts';
+import { Tally, type TallyData } from './tally.ts';
+
+export interface SurveyPlan extends Workload {
+  readonly seed: number;
+  readonly strategy: StrategyName;
+}
+
+/** What another thread needs to make the same runs. */
+export interface SurveyTask {
+  readonly scenario: Scenario;
+  readonly properties: readonly string[];
+  readonly plan: Pick<SurveyPlan, 'seed' | 'strategy'>;
+}
+
+const MAX_REMEMBERED_ENDS = 100_000;
+/** Up to this many steps a run, the table gives fingerprints for free. Above it, only the first runs are counted. */
+const SHORT_RUN = 600;
+const STEPS_COUNTED_IN_LONG_RUNS = 5_000;
+
+export function samplerFor(
+  model: Model,
+  { seed, strategy }: Pick<SurveyPlan, 'seed' | 'strategy'>,
+  run: number,
+): Sampler {
+  return new Sampler(model, STRATEGIES[strategy], seed, run);
+}
+
+/** How many of a search's runs have their states counted. */
+export function countedRuns(model: Model): number {
+  const steps = estimatedSteps(model);
+  return steps <= SHORT_RUN ? Infinity : Math.floor(STEPS_COUNTED_IN_LONG_RUNS / steps);
+}
+
+/** Makes seeded runs of one model and tallies what they show. */
+export class Surveyor implements Labourer<TallyData> {
+  readonly tally = new Tally();
+  readonly #model: Model;
+  readonly #plan: Pick<SurveyPlan, 'seed' | 'strategy'>;
+  readonly #countedRuns: number;
+  readonly #outcomeByEnd = new Map<number, string>();
+
+  constructor(model: Model, plan: Pick<SurveyPlan, 'seed' | 'strategy'>) {
+    this.#model = model;
+    this.#plan = plan;
+    this.#countedRuns = countedRuns(model);
+  }
+
+  sample(run: number): void {
+    const { tally } = this;
+    const { kernel } = this.#model;
+    const sampler = samplerFor(this.#model, this.#plan, run);
+    const isCounted = run < this.#countedRuns;
+    kernel.keepsFingerprints = isCounted;
+    const pilot = {
+      next: (world: World): Move => sampler.next(world),
+      saw(move: Move, step: Step, world: World): void {
+        sampler.saw(move, step, world);
+        if (isCounted) tally.states.add(world.fingerprintHigh, world.fingerprintLow);
+        if (step.facts.length > 0) tally.noteFacts(step.facts);
+      },
+    };
+    const played = play(kernel, pilot, { maxSteps: LIMITS.stepsPerRun });
+    tally.noteRun(run, played, this.#outcomeText(played.world, isCounted));
+  }
+
+  result(): TallyData {
+    this.#model.options.plugins?.verify();
+    return this.tally;
+  }
+
+  #outcomeText(world: World, hasFingerprint: boolean): string {
+    const describe = (): string => JSON.stringify(outcomeOf(this.#model.kernel.view(world)));
+    if (!hasFingerprint) return describe();
+    const end = (world.fingerprintHigh >>> 11) * 2 ** 32 + (world.fingerprintLow >>> 0);
+    if (this.#outcomeByEnd.size > MAX_REMEMBERED_ENDS) this.#outcomeByEnd.clear();
+    const known = this.#outcomeByEnd.get(end);
+    if (known !== undefined) return known;
+    const text = this.tally.sharedText(describe());
+    this.#outcomeByEnd.set(end, text);
+    return text;
+  }
+}
+
+export async function survey(model: Model, plan: SurveyPlan): Promise<Tally> {
+  const { seed, strategy } = plan;
+  const task: SurveyTask = { scenario: model.scenario, properties: model.properties, plan: { seed, strategy } };
+  const surveyor = new Surveyor(model, task.plan);
+  const [, ...others] = await shareOut(surveyor, { script: 'src/check/worker.js', task }, model.options.plugins, plan);
+  for (const other of others) surveyor.tally.absorb(other);
+  return surveyor.tally;
+}

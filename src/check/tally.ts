@@ -1,0 +1,105 @@
+import type { CloudFact } from '../../actors/facts.ts';
+import type { Fact } from '../kernel/system.ts';
+import type { Played } from '../search/play.ts';
+import { Sketch } from '../search/sketch.ts';
+
+/** How often the things happened that make a pass worth something. */
+export interface Happenings {
+  /** Claims that were refused because another request got there first. */
+  conflicts: number;
+  reschedules: number;
+  late_check_failures: number;
+  exhausted_retries: number;
+  deletes_in_build: number;
+}
+
+/** Keeps memory flat on a large cloud, where nearly every run ends differently. */
+const MAX_OUTCOME_CHARACTERS = 20_000_000;
+
+export function noHappenings(): Happenings {
+  return { conflicts: 0, reschedules: 0, late_check_failures: 0, exhausted_retries: 0, deletes_in_build: 0 };
+}
+
+export function countHappenings(happenings: Happenings, facts: readonly Fact[]): void {
+  for (const fact of facts as readonly CloudFact[]) {
+    if (fact.type === 'allocationRefused' || (fact.type === 'claimTested' && fact.exceeded.length > 0))
+      happenings.conflicts++;
+    else if (fact.type === 'rescheduled') happenings.reschedules++;
+    else if (fact.type === 'policyChecked' && !fact.passed) happenings.late_check_failures++;
+    else if (fact.type === 'retriesAbandoned' || (fact.type === 'failed' && fact.fault?.name === 'MaxRetriesExceeded'))
+      happenings.exhausted_retries++;
+    else if (fact.type === 'saveRefused' || fact.type === 'deleteOverwritten') happenings.deletes_in_build++;
+  }
+}
+
+export function addHappenings(total: Happenings, more: Readonly<Happenings>): void {
+  for (const name of Object.keys(total) as (keyof Happenings)[]) total[name] += more[name] ?? 0;
+}
+
+/** What is left of a tally when it is sent from another thread. */
+export type TallyData = Pick<
+  Tally,
+  'runs' | 'steps' | 'firstRuns' | 'goalsMet' | 'outcomes' | 'unlistedRuns' | 'happenings'
+> & {
+  readonly states: Pick<Sketch, 'registers'>;
+};
+
+/** What a set of runs showed. */
+export class Tally {
+  runs = 0;
+  steps = 0;
+  /** For each violated property, the lowest number of a run that violated it. */
+  readonly firstRuns = new Map<string, number>();
+  readonly goalsMet = new Set<string>();
+  /** By the outcome's JSON text. */
+  readonly outcomes = new Map<string, { readonly text: string; count: number }>();
+  /** Runs whose outcome found no room in `outcomes`. */
+  unlistedRuns = 0;
+  readonly states = new Sketch();
+  readonly happenings = noHappenings();
+  #outcomeCharacters = 0;
+
+  noteFacts(facts: readonly Fact[]): void {
+    countHappenings(this.happenings, facts);
+  }
+
+  noteRun(run: number, { steps, findings, goalsMet }: Played, outcome: string): void {
+    this.runs++;
+    this.steps += steps;
+    for (const { property } of findings) this.#noteViolation(property, run);
+    for (const goal of goalsMet) this.goalsMet.add(goal);
+    this.noteOutcome(outcome, 1);
+  }
+
+  /** The copy of this text that is held already, if any, so that a cache of texts costs no second one. */
+  sharedText(outcome: string): string {
+    return this.outcomes.get(outcome)?.text ?? outcome;
+  }
+
+  noteOutcome(text: string, count: number): void {
+    const known = this.outcomes.get(text);
+    if (known) {
+      known.count += count;
+    } else if (this.#outcomeCharacters < MAX_OUTCOME_CHARACTERS) {
+      this.#outcomeCharacters += text.length;
+      this.outcomes.set(text, { text, count });
+    } else {
+      this.unlistedRuns += count;
+    }
+  }
+
+  absorb(other: TallyData): void {
+    this.runs += other.runs;
+    this.steps += other.steps;
+    this.unlistedRuns += other.unlistedRuns;
+    for (const [property, run] of other.firstRuns) this.#noteViolation(property, run);
+    for (const goal of other.goalsMet) this.goalsMet.add(goal);
+    for (const { text, count } of other.outcomes.values()) this.noteOutcome(text, count);
+    this.states.merge(other.states.registers);
+    addHappenings(this.happenings, other.happenings);
+  }
+
+  #noteViolation(property: string, run: number): void {
+    this.firstRuns.set(property, Math.min(run, this.firstRuns.get(property) ?? run));
+  }
+}

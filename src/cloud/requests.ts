@@ -1,0 +1,62 @@
+import { crash, expire } from '../../actors/database/liveness.ts';
+import { API, CONDUCTOR, computeProcess, type Deployment } from '../../actors/deployment.ts';
+import { report } from '../../actors/facts.ts';
+import { AUDIT, BOOT, hypervisorAt, SET_STATUS, ticketAt } from '../../actors/roles.ts';
+import { all, cast, type Effect, perform, restart, send } from '../kernel/effects.ts';
+import type { Stimulus } from '../kernel/system.ts';
+import { serverNames } from '../scenario/resolve.ts';
+import type { Boot, Operation } from '../scenario/types.ts';
+
+type KeysOf<Union> = Union extends unknown ? keyof Union : never;
+type Verb = KeysOf<Exclude<Operation, Boot>>;
+
+const setStatus = (host: string, disabled: boolean): Effect =>
+  cast({ role: SET_STATUS, name: host, on: API, order: { host, disabled } });
+
+const audit = (host: string, atStartup: boolean): Effect =>
+  cast({ role: AUDIT, name: host, on: computeProcess(host), order: { host, atStartup } });
+
+function restartService(service: string, env: Deployment): Effect {
+  const announce = report({ type: 'restarted', service });
+  if (service === 'scheduler') return all(announce, ...env.workers.map(restart));
+  if (service === 'conductor') return all(announce, restart(CONDUCTOR));
+  return all(announce, restart(computeProcess(service)), audit(service, true));
+}
+
+const EFFECTS: Record<Verb, (target: string, env: Deployment) => Effect> = {
+  delete: (server) => send(ticketAt(server), { type: 'delete' }),
+  disable: (host) => setStatus(host, true),
+  enable: (host) => setStatus(host, false),
+  audit: (host) => audit(host, false),
+  break: (host) => send(hypervisorAt(host), { type: 'break' }),
+  repair: (host) => send(hypervisorAt(host), { type: 'repair' }),
+  restart: restartService,
+};
+
+export function stimulusFor(operation: Operation, env: Deployment): Stimulus {
+  if ('boot' in operation) {
+    const name = operation.boot;
+    const effect = cast({ role: BOOT, name, on: API, order: { servers: serverNames(operation) } });
+    return { label: `boot ${name}`, thread: name, effect };
+  }
+  const [[verb, target]] = Object.entries(operation) as [[Verb, string]];
+  const label = `${verb} ${target}`;
+  return { label, thread: label, effect: EFFECTS[verb](target, env) };
+}
+
+/** The faults that a budget lets strike at any moment. */
+export function ambientFaults(env: Deployment): Record<'audits' | 'restarts', Stimulus[]> {
+  const hosts = [...env.hosts.values()].filter(({ up }) => up).map(({ name }) => name);
+  return {
+    audits: hosts.map((host) => stimulusFor({ audit: host }, env)),
+    restarts: ['scheduler', 'conductor', ...hosts].map((service) => stimulusFor({ restart: service }, env)),
+  };
+}
+
+export function crashStimulus(host: string): Stimulus {
+  return { label: `crash ${host}`, thread: `crash ${host}`, effect: perform(crash, host) };
+}
+
+export function expiryStimulus(host: string): Stimulus {
+  return { label: `expire ${host}`, thread: `crash ${host}`, effect: perform(expire, host) };
+}

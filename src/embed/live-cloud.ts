@@ -1,0 +1,137 @@
+import type { Deployment } from '../../actors/deployment.ts';
+import type { CloudFact } from '../../actors/facts.ts';
+import { InputError } from '../base/errors.ts';
+import { compile, type Model } from '../cloud/compile.ts';
+import type { Subject } from '../cloud/open.ts';
+import { outcomeOf, serverOutcome } from '../cloud/read-outcome.ts';
+import { stimulusFor } from '../cloud/requests.ts';
+import { traceOf } from '../cloud/tracing.ts';
+import type { Step } from '../kernel/step.ts';
+import type { World } from '../kernel/world.ts';
+import { LiveRuntime, type Surroundings } from '../live/runtime.ts';
+import type { Server } from '../nova/topology.ts';
+import { withOperations } from '../scenario/amend.ts';
+import { parseOperation } from '../scenario/load.ts';
+import { serversOf } from '../scenario/resolve.ts';
+import type { Boot, Operation, Scenario } from '../scenario/types.ts';
+import { Follower } from '../search/follow.ts';
+import { type Finding, noteFindings } from '../search/play.ts';
+import { record } from '../search/record.ts';
+import type { Outcome } from '../trace/outcome.ts';
+import type { Trace } from '../trace/trace.ts';
+import { type LiveOptions, surroundingsFor } from './environment.ts';
+
+export type BootRequest = Boot & { readonly burst?: number };
+
+/** A cloud that is running now, on real timers. */
+export interface Cloud {
+  /** Takes a scenario's `boot` step. Resolves to its servers when none of them is being built any more. */
+  boot(request: BootRequest): Promise<Outcome['servers']>;
+  boot(name: string, request: Omit<BootRequest, 'boot'>): Promise<Outcome['servers']>;
+  /** Resolves when the server is gone, or else when the cloud is next at rest. */
+  delete(server: string): Promise<void>;
+  /** Resolves when nothing is in flight. Rejects if a plugin has failed. */
+  settled(): Promise<Outcome>;
+  /** The run so far, with the violations that it met. It replays exactly in the kernel, without the driver. */
+  trace(): Trace;
+  /** Stops every actor and timer, and aborts the driver's calls. Whatever is still awaited resolves. */
+  stop(): Promise<void>;
+}
+
+export class LiveCloud implements Cloud {
+  readonly #subject: Subject;
+  readonly #model: Model;
+  readonly #runtime: LiveRuntime<Deployment>;
+  readonly #findings: Finding[] = [];
+  /** By server, those who wait for a change in it. Each returns whether it is done waiting. */
+  readonly #watchers = new Map<string, (() => boolean)[]>();
+  /** Each request joins the step that was running when it came, so the trace's scenario holds them all. */
+  #scenario: Scenario;
+
+  constructor(subject: Subject, options: LiveOptions) {
+    this.#subject = subject;
+    this.#scenario = subject.scenario;
+    const driverErrors = options.driver ? Infinity : 0;
+    this.#model = compile(subject.scenario, { plugins: subject.plugins, stepping: 'direct', open: true, driverErrors });
+    const surround = (kernel: Model['kernel'], world: World): Surroundings => ({
+      ...surroundingsFor({ ...this.#model, kernel }, world, options),
+      saw: (step) => this.#saw(step),
+    });
+    this.#runtime = new LiveRuntime(this.#model.kernel.system, surround, options.inspect);
+    this.#runtime.start();
+  }
+
+  async boot(first: BootRequest | string, rest?: Omit<BootRequest, 'boot'>): Promise<Outcome['servers']> {
+    const request = typeof first === 'string' ? { ...rest, boot: first } : first;
+    if (request?.boot === undefined) throw new InputError('boot(): the request needs a name, as in { boot, flavor }.');
+    const names = this.#issue(parseOperation(request, this.#scenario));
+    await Promise.all(names.map((name) => this.#until(name, (status) => status !== undefined && status !== 'BUILD')));
+    const view = this.#runtime.kernel.view(this.#runtime.world);
+    const unanswered = { status: 'BUILD', host: null, fault: null } as const;
+    return Object.fromEntries(names.map((name) => [name, serverOutcome(view, name) ?? unanswered]));
+  }
+
+  async delete(server: string): Promise<void> {
+    // A server that a later step of the scenario boots does not exist yet.
+    const begun = { ...this.#scenario, steps: this.#scenario.steps.slice(0, this.#runtime.world.rests) };
+    this.#issue(parseOperation({ delete: server }, begun));
+    await this.#until(server, (status) => status === 'DELETED');
+  }
+
+  async settled(): Promise<Outcome> {
+    await this.#runtime.settled();
+    this.#subject.plugins.verify();
+    return this.#outcome();
+  }
+
+  /** The choices, outcome and violations are the live ones. The kernel only adds the words for each step. */
+  trace(): Trace {
+    const choices = [...this.#runtime.choices];
+    const driverErrors = choices.filter(({ fault }) => fault === 'driver_errors').length;
+    const model = compile(this.#scenario, { plugins: this.#subject.plugins, stepping: 'direct', driverErrors });
+    const told = traceOf(model, record(model.kernel, new Follower(model.kernel, choices, { finish: false })));
+    return { ...told, choices, outcome: this.#outcome(), violations: [...this.#findings] };
+  }
+
+  async stop(): Promise<void> {
+    this.#runtime.stop();
+  }
+
+  #outcome(): Outcome {
+    return outcomeOf(this.#runtime.kernel.view(this.#runtime.world));
+  }
+
+  /** Returns the servers that the request boots. */
+  #issue(operations: readonly Operation[]): string[] {
+    if (this.#runtime.isStopped) throw new InputError('This cloud has been stopped.');
+    this.#scenario = withOperations(this.#scenario, this.#runtime.world.rests - 1, operations);
+    const { env } = this.#model;
+    const servers = operations.flatMap((operation) => ('boot' in operation ? serversOf(operation, env) : []));
+    for (const server of servers) (env.servers as Map<string, Server>).set(server.name, server);
+    for (const operation of operations) this.#runtime.inject(stimulusFor(operation, env));
+    return servers.map(({ name }) => name);
+  }
+
+  #until(server: string, isReached: (status: string | undefined) => boolean): Promise<void> {
+    return new Promise((resolve, reject) => {
+      const check = (): boolean => {
+        const reached = isReached(serverOutcome(this.#runtime.kernel.view(this.#runtime.world), server)?.status);
+        if (reached) resolve();
+        return reached;
+      };
+      this.#watchers.set(server, [...(this.#watchers.get(server) ?? []), check]);
+      this.#runtime.settled().then(resolve, reject);
+    });
+  }
+
+  #saw(step: Step): void {
+    noteFindings(this.#findings, step, this.#runtime.choices.length);
+    for (const fact of step.facts as readonly CloudFact[]) {
+      for (const server of 'server' in fact ? [fact.server] : 'servers' in fact ? fact.servers : []) {
+        const waiting = this.#watchers.get(server)?.filter((check) => !check()) ?? [];
+        if (waiting.length > 0) this.#watchers.set(server, waiting);
+        else this.#watchers.delete(server);
+      }
+    }
+  }
+}

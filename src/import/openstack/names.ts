@@ -1,0 +1,30 @@
+import { printable } from '../../base/printable.ts';
+import { LIMITS } from '../../scenario/limits.ts';
+
+/** Leaves room for a suffix. */
+const KEPT_LENGTH = LIMITS.nameLength - 20;
+
+/** Hands out names that a scenario accepts, each once. */
+export class Names {
+  private readonly taken = new Set<string>();
+  private clashes = 1;
+
+  /** A name that is taken gets the start of `id`, and then a number. */
+  take(wanted: string, id = ''): string {
+    const shown = printable(wanted);
+    const stem = shown.slice(0, KEPT_LENGTH) + (id && `-${printable(id).slice(0, 8)}`);
+    let name = this.taken.has(shown) || shown.length > LIMITS.nameLength ? stem : shown;
+    while (this.taken.has(name)) name = `${stem}-${++this.clashes}`;
+    this.taken.add(name);
+    return name;
+  }
+}
+
+export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+  }
+  return groups;
+}

@@ -1,0 +1,137 @@
+import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { InputError } from '../base/errors.ts';
+import { readTextFile } from '../base/files.ts';
+import { printable } from '../base/printable.ts';
+import { OTHER_SECTIONS } from '../nova/names.ts';
+import { LIMITS } from '../scenario/limits.ts';
+import { OPTIONS } from '../scenario/options.ts';
+import { isOpenstackOutput } from './openstack/index.ts';
+import { isImport } from './write.ts';
+
+interface Source {
+  readonly path: string;
+  readonly text: string;
+}
+
+export interface Sources {
+  readonly conf: Source[];
+  readonly openstack: Source[];
+  readonly warnings: string[];
+}
+
+const MOST = { entries: 50_000, depth: 8, characters: 256 * 1024 * 1024 };
+const NOVA_HEADING = new RegExp(`^[ \\t]*\\[(${[...Object.keys(OPTIONS), ...OTHER_SECTIONS].join('|')})\\]`, 'im');
+const ANY_HEADING = /^\[[a-z][\w -]*\]/im;
+/** These share option names with Nova, such as `scheduler_default_filters`. */
+const OTHER_SERVICE = /^(cinder|designate|glance|heat|ironic|keystone|manila|neutron|octavia|placement)\b.*\.conf$/;
+const UNRECOGNISED = 'this is neither a nova.conf nor output of "openstack" that can be imported';
+
+function statOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    // Reading the file reports the cause.
+    return undefined;
+  }
+}
+
+function namesIn(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch (error) {
+    throw new InputError(printable(`${folder}: cannot read the folder (${(error as NodeJS.ErrnoException).code}).`));
+  }
+}
+
+function filesUnder(root: string): string[] {
+  const files: string[] = [];
+  const visited = new Set<string>();
+  let entries = 0;
+  const tooLarge = (cause: string): InputError =>
+    new InputError(printable(`${root}: the folder ${cause}. Name the files, or a folder that holds only them.`));
+  const visit = (folder: string, depth: number): void => {
+    if (visited.has(realpathSync(folder))) return;
+    visited.add(realpathSync(folder));
+    if (depth > MOST.depth) throw tooLarge(`is more than ${MOST.depth} levels deep`);
+    for (const name of namesIn(folder).filter((entry) => !entry.startsWith('.'))) {
+      if (++entries > MOST.entries) throw tooLarge(`has more than ${MOST.entries} entries`);
+      const path = join(folder, name);
+      if (statOf(path)?.isDirectory()) visit(path, depth + 1);
+      else files.push(path);
+    }
+  };
+  visit(root, 0);
+  return files;
+}
+
+function kindOf(source: Source): 'conf' | 'openstack' | undefined {
+  if (NOVA_HEADING.test(source.text)) return 'conf';
+  if (isOpenstackOutput(source)) return 'openstack';
+  return source.path.endsWith('.conf') || ANY_HEADING.test(source.text) ? 'conf' : undefined;
+}
+
+/** Decoding drops a byte order mark, which Nova would stumble over. */
+function withMark({ path, text }: Source): Source {
+  const hasMark = statOf(path)?.isFile() && /^(efbbbf|fffe|feff)/.test(readFileSync(path).toString('hex', 0, 3));
+  return { path, text: hasMark ? `\uFEFF${text}` : text };
+}
+
+/** Reads files and folders in order, and sorts them by what they hold. */
+export function readSources(paths: readonly string[]): Sources {
+  const sources: Sources = { conf: [], openstack: [], warnings: [] };
+  let characters = 0;
+  const add = (kind: 'conf' | 'openstack', source: Source): void => {
+    characters += source.text.length;
+    if (characters > MOST.characters) {
+      throw new InputError(
+        printable(`${source.path}: the files pass the limit of ${MOST.characters} characters in all.`),
+      );
+    }
+    sources[kind].push(kind === 'conf' ? withMark(source) : source);
+  };
+
+  const addNamed = (path: string): void => {
+    const source = { path, text: readTextFile(path, LIMITS.fileBytes) };
+    if (isImport(source.text)) throw new InputError(printable(`${path}: this is a scenario already. Run it as it is.`));
+    const kind = kindOf(source);
+    if (kind !== undefined) add(kind, source);
+    else throw new InputError(printable(`${path}: ${source.text.trim() === '' ? 'the file is empty' : UNRECOGNISED}.`));
+  };
+  /** Gives the cause if the file is skipped. */
+  const addFound = (path: string): string | undefined => {
+    if (statOf(path)?.isFile() === false) return 'this is not a regular file';
+    if (OTHER_SERVICE.test(basename(path))) return 'its name is that of another service';
+    let text: string;
+    try {
+      text = readTextFile(path, LIMITS.fileBytes);
+    } catch (error) {
+      // Going on without a file that is plainly meant would describe another cloud.
+      if (/\.(conf|json|ya?ml|csv|txt)$/.test(path)) throw error;
+      return 'this file cannot be read as text';
+    }
+    if (isImport(text)) return undefined;
+    const kind = kindOf({ path, text });
+    if (kind === undefined) return text.trim() === '' ? 'the file is empty' : UNRECOGNISED;
+    // A backup such as nova.conf.old would otherwise override the file in use.
+    if (kind === 'conf' && !path.endsWith('.conf')) return 'it is in a folder and its name does not end in .conf';
+    add(kind, { path, text });
+    return undefined;
+  };
+  const addFolder = (folder: string): void => {
+    for (const path of filesUnder(folder)) {
+      const cause = addFound(path);
+      if (cause !== undefined) sources.warnings.push(`${path}: ${cause}, so it is skipped.`);
+    }
+  };
+
+  for (const path of paths) {
+    if (statOf(path)?.isDirectory()) addFolder(path);
+    else addNamed(path);
+  }
+  if (sources.conf.length + sources.openstack.length === 0) {
+    const cause = `${paths.join(', ')}: found no nova.conf and no output of "openstack".`;
+    throw new InputError([...sources.warnings.slice(0, 10), cause].map(printable).join('\n'));
+  }
+  return sources;
+}

@@ -1,0 +1,96 @@
+import { existsSync, statSync } from 'node:fs';
+import { Document, isCollection, visit } from 'yaml';
+import { InputError } from '../base/errors.ts';
+import { readTextFile, refuseToOverwrite, writeFileAtomically } from '../base/files.ts';
+import { printable } from '../base/printable.ts';
+import { isAsSigned, signed } from '../base/signed.ts';
+import type { ScenarioInput } from '../scenario/input.ts';
+import { LIMITS } from '../scenario/limits.ts';
+
+export interface Imported {
+  readonly scenario: ScenarioInput;
+  readonly assumptions: readonly string[];
+  readonly warnings: readonly string[];
+}
+
+const OPENING = '# Written by "novarace import", which will not replace this file once it is edited. Checksum: ';
+const SHOWN_WARNINGS = 50;
+
+export const isImport = (text: string): boolean => text.startsWith(OPENING);
+
+/** YAML lines, with each collection at `flowDepth` on one line. */
+function yamlLines(value: object, flowDepth: number): string[] {
+  const document = new Document(value, { aliasDuplicateObjects: false, compat: 'yaml-1.1' });
+  visit(document, {
+    Collection(_, node, path) {
+      if (path.filter(isCollection).length >= flowDepth) node.flow = true;
+    },
+    Scalar(_, node) {
+      // Only within double quotes do the escapes of `printable` mean the characters again.
+      const text = node.value;
+      if (typeof text === 'string' && (printable(text) !== text || text === '<<')) node.type = 'QUOTE_DOUBLE';
+    },
+  });
+  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }).trimEnd().split('\n');
+}
+
+/** Three boots of the smallest flavor that asks for nothing special. */
+function exampleBurst({ flavors = {}, servers = [] }: ScenarioInput): object {
+  const specs = (flavor: (typeof flavors)[string]): number => Object.keys(flavor.extra_specs ?? {}).length;
+  const [smallest] = Object.entries(flavors).sort(
+    ([, one], [, other]) => specs(one) - specs(other) || one.memory_mb - other.memory_mb,
+  );
+  const taken = new Set(servers.map(({ name }) => name.replace(/-\d+$/, '')));
+  let boot = 'example';
+  for (let suffix = 2; taken.has(boot); suffix++) boot = `example${suffix}`;
+  return { boot, flavor: smallest?.[0], burst: 3 };
+}
+
+function commentLines(title: string, items: readonly string[]): string[] {
+  return items.length === 0 ? [] : ['#', `# ${title}`, ...items.map((item) => `# - ${item}`)];
+}
+
+export function importText({ scenario, assumptions, warnings }: Imported): string {
+  const hidden = warnings.length - SHOWN_WARNINGS;
+  const parts = Object.entries(scenario).filter(([, value]) => Object.keys(value ?? {}).length > 0);
+  const lines = [
+    ...commentLines('Assumed:', assumptions),
+    ...commentLines('Warnings:', [
+      ...warnings.slice(0, SHOWN_WARNINGS),
+      ...(hidden > 0 ? [`And ${hidden} more.`] : []),
+    ]),
+    ...parts.flatMap(([key, value]) => ['', ...yamlLines({ [key]: value }, key === 'config' ? 4 : 2)]),
+    '',
+    '# Uncomment the last line to boot three servers at once. To keep them apart, add "group: NAME" to it, and',
+    '# "NAME: { policy: anti-affinity }" under the key "groups".',
+    'steps:',
+    `#  - ${yamlLines(exampleBurst(scenario), 0).join(' ')}`,
+  ];
+  return signed(OPENING, lines.map((line) => `${printable(line)}\n`).join(''));
+}
+
+function refuseToLoseWork(path: string, inputs: readonly string[]): void {
+  const target = existsSync(path) ? statSync(path, { bigint: true }) : undefined;
+  if (!target?.isFile()) return;
+  const refusal = (cause: string): InputError =>
+    new InputError(printable(`${path}: ${cause}, so it was left alone. Choose another name.`));
+  if (
+    inputs
+      .map((input) => statSync(input, { bigint: true }))
+      .some(({ dev, ino }) => dev === target.dev && ino === target.ino)
+  ) {
+    throw refusal('this file is one of the inputs');
+  }
+  refuseToOverwrite(path, isImport, 'an earlier import');
+  // Git on Windows changes line ends, which is no edit.
+  const text = readTextFile(path, LIMITS.fileBytes).replaceAll('\r\n', '\n');
+  if (text.trim() !== '' && !isAsSigned(OPENING, text)) {
+    throw refusal('this file was edited after it was imported');
+  }
+}
+
+/** Replaces only an earlier import that nobody has changed. */
+export function writeImport(path: string, text: string, inputs: readonly string[]): void {
+  refuseToLoseWork(path, inputs);
+  writeFileAtomically(path, text);
+}

@@ -1,0 +1,214 @@
+import type { EventObject } from 'xstate';
+import type { Machinery, Transition } from './actor-runtime.ts';
+import type { Effect, Job } from './effects.ts';
+import type { Footprint } from './footprint.ts';
+import * as network from './network.ts';
+import { addressLabel, type Message, type Move, OUTSIDE, type Pending, processOf } from './pending.ts';
+import { ActorCell, machineFor, RESTARTS, SPENT, type StepStore } from './store.ts';
+import { type Address, type Fact, Handler, type Lock, type System } from './system.ts';
+
+const MAX_MESSAGES_IN_A_STEP = 1_000_000;
+
+/** An actor or procedure while its effects are carried out. */
+interface Activation extends network.Sender {
+  caller: Address | undefined;
+  locks: readonly Lock[];
+}
+
+/** Carries out one move: delivers its message, then every message that the process sends itself. */
+export class Turn {
+  readonly sent: Pending[] = [];
+  readonly queued: Pending[] = [];
+  readonly facts: Fact[] = [];
+  readonly #inbox: { readonly message: Message; readonly thread: string }[] = [];
+  readonly #system: System;
+  readonly #machinery: Machinery;
+  readonly #footprint: Footprint;
+  readonly #store: StepStore;
+
+  constructor(system: System, machinery: Machinery, footprint: Footprint, store: StepStore) {
+    this.#system = system;
+    this.#machinery = machinery;
+    this.#footprint = footprint;
+    this.#store = store;
+  }
+
+  take({ pending, option }: Move): void {
+    // Whether a fault was on offer matters to the search even when it is not taken.
+    for (const { budget } of pending.options.slice(pending.ordinary)) this.#store.get(SPENT, budget as string);
+    if (option.budget !== undefined) {
+      const spent = this.#store.get(SPENT, option.budget) + 1;
+      this.#store.set(SPENT, option.budget, spent);
+      if (pending.kind === 'fault' && spent < (this.#system.budgets?.[option.budget] ?? 0)) this.sent.push(pending);
+    }
+    this.#abandon(option.abandons, pending.thread);
+    if (option.message) this.#inbox.push({ message: option.message, thread: pending.thread });
+    for (const { message, thread } of this.#inbox) {
+      if (this.#inbox.length > MAX_MESSAGES_IN_A_STEP) throw new Error(`"${pending.what}" never comes to an end`);
+      this.#deliver(message, thread);
+    }
+  }
+
+  #deliver(message: Message, thread: string): void {
+    if (message.type === 'stimulus') {
+      this.#apply(message.effect, { process: OUTSIDE, thread, address: undefined, caller: undefined, locks: [] });
+    } else if (message.type === 'event') {
+      this.#advance(message.to, message.event, message.caller, thread);
+    } else if (message.type === 'start') {
+      this.#start(message.to, message.order, message.caller, thread);
+    } else {
+      const { process, procedure, args, caller } = message;
+      const answer = procedure.body(this.#store as never, args as never);
+      const activation = { process, thread, address: undefined, caller, locks: [] };
+      for (const effect of this.#store.emitted.splice(0)) this.#apply(effect, activation);
+      if (answer) this.#reply(answer, activation);
+    }
+  }
+
+  #start(wanted: Address<Handler>, order: unknown, caller: Address | undefined, thread: string): void {
+    if (this.#system.isDown?.(wanted.process, this.#store)) {
+      this.#abandon(caller, thread);
+      return;
+    }
+    let address = wanted;
+    for (let twin = 2; this.#store.cell(address); twin++) address = { ...wanted, name: `${wanted.name}~${twin}` };
+    const { role, process, name } = address;
+    const epoch = this.#store.epochOf(process);
+    const birth = { env: this.#system.env, process, name, order, restarted: epoch > 0 };
+    const transition = this.#machinery.start(this.#store.keyOf(address), machineFor(this.#system, role), birth);
+    this.#settle(transition, { process, thread, address, caller, locks: [] }, epoch);
+  }
+
+  #advance(address: Address, event: EventObject, caller: Address | undefined, thread: string): void {
+    const cell = this.#store.cell(address);
+    if (!cell) throw new Error(`${addressLabel(address)} has ended, but was sent "${event.type}"`);
+    const isHandler = address.role instanceof Handler;
+    const key = this.#store.keyOf(address);
+    const { process } = address;
+    const activation = { process, thread, address, caller: isHandler ? cell.caller : caller, locks: cell.locks };
+    if (isHandler && cell.epoch !== this.#store.epochOf(process)) {
+      // A restart killed it. It is buried now, when the one thing that it waited for arrives.
+      this.#abandon(cell.caller, thread);
+      this.#end(activation);
+      return;
+    }
+    const transition = this.#machinery.advance(key, cell.snapshot, event);
+    const { value, context } = transition.snapshot;
+    if (isHandler && transition.snapshot === cell.snapshot) {
+      throw new Error(`${addressLabel(address)} has no answer to "${event.type}" in ${JSON.stringify(value)}`);
+    }
+    if (!isHandler && value === cell.snapshot.value && context === cell.snapshot.context) {
+      for (const effect of transition.effects) this.#apply(effect, activation);
+    } else {
+      this.#settle(transition, activation, cell.epoch);
+    }
+  }
+
+  #settle({ snapshot, effects }: Transition, activation: Activation & { address: Address }, epoch: number): void {
+    for (const effect of effects) this.#apply(effect, activation);
+    if (snapshot.status === 'done') {
+      this.#end(activation);
+      return;
+    }
+    const caller = activation.address.role instanceof Handler ? activation.caller : undefined;
+    const cell = new ActorCell(snapshot, epoch, caller, activation.locks);
+    this.#footprint.write(this.#store.keyOf(activation.address), cell);
+  }
+
+  #end(activation: Activation & { address: Address }): void {
+    for (const lock of activation.locks.toReversed()) this.#release(lock, activation);
+    this.#footprint.write(this.#store.keyOf(activation.address), null);
+  }
+
+  #apply(effect: Effect, by: Activation): void {
+    const caller = 'awaited' in effect && effect.awaited ? by.address : undefined;
+    switch (effect.type) {
+      case 'send':
+        this.#route([{ type: 'event', to: effect.to, event: effect.event, caller }], by);
+        return;
+      case 'start':
+        this.#route(copiesOf(effect.job, caller), {
+          ...by,
+          thread: (caller ? undefined : effect.job.thread) ?? by.thread,
+        });
+        return;
+      case 'run': {
+        const { procedure, args } = effect;
+        this.#route([{ type: 'run', process: procedure.process ?? by.process, procedure, args, caller }], by);
+        return;
+      }
+      case 'reply':
+        this.#reply(effect.event, by);
+        return;
+      case 'acquire':
+        this.#acquire(effect.lock, by);
+        return;
+      case 'release':
+        this.#release(effect.lock, by);
+        return;
+      case 'choose': {
+        const pick = network.pick(by, effect.what, effect.options);
+        const [only, another] = pick.options;
+        if (!only?.message) throw new Error(`there is nothing to choose for "${effect.what}"`);
+        if (another) this.#post(pick);
+        else this.#route([only.message], by);
+        return;
+      }
+      case 'timer':
+        this.#post(network.timer(by, effect.name, effect.delayMs, effect.background));
+        return;
+      case 'drive':
+        this.#post(network.driverResult(this.#system, by, effect.call));
+        return;
+      case 'restart':
+        if (!this.#system.restartable) throw new Error('this system was not declared restartable');
+        this.#store.set(RESTARTS, effect.process, this.#store.epochOf(effect.process) + 1);
+        return;
+      case 'note':
+        this.facts.push(effect.fact);
+        return;
+      case 'all':
+        for (const each of effect.effects) this.#apply(each, by);
+    }
+  }
+
+  /** A stimulus is already at its door, so it needs no further delivery. */
+  #route(copies: readonly Message[], sender: network.Sender, isReply = false): void {
+    const message = copies[0] as Message;
+    const isLocal = copies.length === 1 && (sender.process === OUTSIDE || sender.process === processOf(message));
+    if (isLocal) this.#inbox.push({ message, thread: sender.thread });
+    else this.sent.push(network.delivery(this.#system, sender, copies, isReply));
+  }
+
+  #reply(event: EventObject, by: Activation): void {
+    if (by.caller) this.#route([{ type: 'event', to: by.caller, event }], by, true);
+    by.caller = undefined;
+  }
+
+  #acquire(lock: Lock, by: Activation): void {
+    by.locks = [...by.locks, lock];
+    const grant = network.grant(by, lock);
+    const isGranted = this.#machinery.acquire(this.#footprint, by.process, lock, grant) !== undefined;
+    (isGranted ? this.sent : this.queued).push(grant);
+  }
+
+  #release(lock: Lock, by: Activation): void {
+    const held = by.locks.filter(({ name }) => name !== lock.name);
+    if (held.length === by.locks.length) throw new Error(`"${lock.name}" was released but not held`);
+    by.locks = held;
+    this.#post(this.#machinery.release(this.#footprint, by.process, lock, by.thread));
+  }
+
+  #abandon(caller: Address | undefined, thread: string): void {
+    if (caller) this.sent.push(network.callTimeout(this.#system, caller, thread));
+  }
+
+  #post(pending: Pending | undefined): void {
+    if (pending) this.sent.push(pending);
+  }
+}
+
+function copiesOf({ role, name, on, order }: Job<unknown>, caller: Address | undefined): Message[] {
+  const processes = typeof on === 'string' ? [on] : on;
+  return processes.map((process) => ({ type: 'start', to: { role, process, name }, order, caller }));
+}

@@ -1,0 +1,52 @@
+import type { Settings } from './options.ts';
+import type { Quirks } from './quirks.ts';
+import type { ReleaseName } from './releases.ts';
+import type { Aggregate, Flavor, HostTraits, Policy, Resources, SchedulerHints } from './views.ts';
+
+export type SpawnBehaviour = 'ok' | 'fail' | 'fail_dirty';
+
+/** A host as declared. A zone other than the default one is also among its aggregates, as in Nova. */
+export interface Host extends HostTraits {
+  readonly reserved_host_memory_mb: number;
+  readonly reserved_host_disk_mb: number;
+  readonly reserved_host_cpus: number;
+  readonly availability_zone: string;
+  /** Whether the service starts out disabled. */
+  readonly disabled: boolean;
+  readonly spawn: SpawnBehaviour;
+  /** Allocations in Placement that no server owns. */
+  readonly leaked: Resources;
+}
+
+export interface Group {
+  readonly name: string;
+  readonly policy: Policy;
+  readonly max_server_per_host: number;
+}
+
+/** What was asked for when a server was booted. */
+export interface Server {
+  readonly name: string;
+  readonly flavor: Flavor;
+  readonly group?: Group;
+  readonly project_id: string;
+  readonly availability_zone?: string;
+  readonly forced_host?: string;
+  readonly image_properties: Readonly<Record<string, string>>;
+  readonly scheduler_hints: SchedulerHints;
+  /** Set for a server that is ACTIVE there before the first step. */
+  readonly initial_host?: string;
+}
+
+/** Everything about a cloud that no run changes, with defaults filled in. Maps keep the declared order. */
+export interface Topology {
+  readonly release: ReleaseName;
+  readonly quirks: Quirks;
+  readonly settings: Settings;
+  readonly hosts: ReadonlyMap<string, Host>;
+  readonly aggregates: ReadonlyMap<string, Aggregate & { readonly hosts: readonly string[] }>;
+  readonly flavors: ReadonlyMap<string, Flavor>;
+  readonly groups: ReadonlyMap<string, Group>;
+  /** Those there at the start, then those that the steps boot. */
+  readonly servers: ReadonlyMap<string, Server>;
+}

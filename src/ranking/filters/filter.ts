@@ -1,0 +1,21 @@
+import type { FilterSchedulerSettings } from '../../nova/options.ts';
+import type { HostView, RequestView } from '../../nova/views.ts';
+
+export type HostTest = (host: HostView) => boolean;
+
+export interface FilterContext {
+  readonly settings: FilterSchedulerSettings;
+  /** The zone of a host that no aggregate puts in one. */
+  readonly defaultZone: string;
+}
+
+export interface Filter {
+  /** Whether a multi-create runs it for the first server only. */
+  readonly oncePerRequest: boolean;
+  /** Does the work that depends on the request alone. Returns nothing if every host would pass. */
+  prepare(request: RequestView, context: FilterContext): HostTest | undefined;
+}
+
+export function allOf(tests: readonly HostTest[]): HostTest | undefined {
+  return tests.length <= 1 ? tests[0] : (host) => tests.every((test) => test(host));
+}

@@ -1,0 +1,148 @@
+import type { FilterSchedulerSettings } from '../nova/options.ts';
+import { RELEASES } from '../nova/releases.ts';
+import type { Flavor, GroupView, HostView, RequestView } from '../nova/views.ts';
+import { checkRankInput } from './rank-input.ts';
+import { createRanker } from './ranker.ts';
+
+/** A host to rank. Unless it says otherwise it is idle and in service, with 16 vCPUs, 32,768 MB and 500 GB. */
+export interface RankHost extends Partial<HostView> {
+  readonly name: string;
+}
+
+/** A request to place. Unless it says otherwise it is project `alpha`'s, for 1 vCPU, 2,048 MB and 20 GB. */
+export interface RankRequest extends Partial<Omit<RequestView, 'flavor' | 'group'>> {
+  readonly flavor?: Partial<Flavor>;
+  readonly group?: Partial<GroupView> & Pick<GroupView, 'policy'>;
+}
+
+export interface RankInput {
+  /** `[filter_scheduler]` options. Those left out have Zed's defaults. */
+  readonly config?: Partial<FilterSchedulerSettings>;
+  readonly hosts: readonly RankHost[];
+  readonly request?: RankRequest;
+}
+
+export interface RankResult {
+  /** The hosts that pass every filter, in input order. */
+  readonly passed: string[];
+  /** For each other host, the first filter that removed it, or `ignore_hosts` or `force_hosts`. */
+  readonly rejectedBy: Record<string, string>;
+  /** The total of each host that passed. The keys are in rank order, best first. */
+  readonly weights: Record<string, number>;
+}
+
+const NONE: readonly never[] = [];
+const KVM_ON_X86 = [['x86_64', 'kvm', 'hvm']];
+const NO_CPU_INFO = {};
+
+// Field by field, because that gives every view one shape and is many times faster than spreading defaults.
+function hostView(host: RankHost): HostView {
+  return {
+    name: host.name,
+    vcpus: host.vcpus ?? 16,
+    memory_mb: host.memory_mb ?? 32768,
+    disk_gb: host.disk_gb ?? 500,
+    vcpus_used: host.vcpus_used ?? 0,
+    memory_mb_used: host.memory_mb_used ?? 0,
+    disk_gb_used: host.disk_gb_used ?? 0,
+    cpu_allocation_ratio: host.cpu_allocation_ratio ?? 1,
+    ram_allocation_ratio: host.ram_allocation_ratio ?? 1,
+    disk_allocation_ratio: host.disk_allocation_ratio ?? 1,
+    num_instances: host.num_instances ?? host.instances?.length ?? 0,
+    num_io_ops: host.num_io_ops ?? 0,
+    failed_builds: host.failed_builds ?? 0,
+    disabled: host.disabled ?? false,
+    up: host.up ?? true,
+    instances: host.instances ?? NONE,
+    // Copied, since metadata is cached by array and the caller may edit theirs between calls.
+    aggregates: host.aggregates?.length ? host.aggregates.slice() : NONE,
+    supported_instances: host.supported_instances ?? KVM_ON_X86,
+    hypervisor_type: host.hypervisor_type ?? 'QEMU',
+    hypervisor_version: host.hypervisor_version ?? 7_002_000,
+    cpu_info: host.cpu_info ?? NO_CPU_INFO,
+  };
+}
+
+function requestView({ flavor, group, ...request }: RankRequest): RequestView {
+  return {
+    server: request.server,
+    flavor: {
+      name: flavor?.name ?? 'small',
+      vcpus: flavor?.vcpus ?? 1,
+      memory_mb: flavor?.memory_mb ?? 2048,
+      root_gb: flavor?.root_gb ?? 20,
+      ephemeral_gb: flavor?.ephemeral_gb ?? 0,
+      swap: flavor?.swap ?? 0,
+      extra_specs: flavor?.extra_specs ?? {},
+    },
+    project_id: request.project_id ?? 'alpha',
+    availability_zone: request.availability_zone,
+    image_properties: request.image_properties ?? {},
+    scheduler_hints: request.scheduler_hints ?? {},
+    force_hosts: request.force_hosts ?? NONE,
+    ignore_hosts: request.ignore_hosts ?? NONE,
+    group: group && {
+      policy: group.policy,
+      max_server_per_host: group.max_server_per_host ?? 1,
+      members: group.members ?? NONE,
+      hosts: group.hosts ?? NONE,
+    },
+  };
+}
+
+function settingsFrom(config: Partial<FilterSchedulerSettings>): FilterSchedulerSettings {
+  const given = Object.entries(config).filter(([, value]) => value != null);
+  return { ...RELEASES.zed.defaults.filter_scheduler, ...Object.fromEntries(given) };
+}
+
+function isWholeNumber(name: string): boolean {
+  return name.charAt(0) <= '9' && /^\d+$/.test(name);
+}
+
+function refuseTwin(name: string): never {
+  throw new TypeError(`rank(): two hosts are named ${JSON.stringify(name)}.`);
+}
+
+/** An object that lists its keys in the order given, whatever they are. */
+function orderedRecord<Value>(names: readonly string[], values: readonly Value[]): Record<string, Value> {
+  // While there is no prototype, `__proto__` is a key like any other.
+  const record: Record<string, Value> = Object.create(null);
+  for (let index = 0; index < names.length; index++) {
+    const name = names[index] as string;
+    if (record[name] !== undefined) refuseTwin(name);
+    record[name] = values[index] as Value;
+  }
+  Object.setPrototypeOf(record, Object.prototype);
+  if (!names.some(isWholeNumber)) return record;
+  // A plain object would list keys such as "7" first, in numeric order.
+  return new Proxy(record, { ownKeys: (target) => [...new Set([...names, ...Reflect.ownKeys(target)])] });
+}
+
+/**
+ * Filters and weighs hosts for one request, as Nova's scheduler does. Capacity is not checked: that is Placement's job.
+ * @throws Error if the input is malformed, or names an unknown filter or weigher.
+ */
+export function rank(input: RankInput): RankResult {
+  checkRankInput(input);
+  const ranker = createRanker(settingsFrom(input.config ?? {}));
+  const request = requestView(input.request ?? {});
+  const rejection = ranker.screen(request);
+  const survivors: HostView[] = [];
+  const rejected: string[] = [];
+  const reasons: string[] = [];
+  for (const given of input.hosts) {
+    const host = hostView(given);
+    const reason = rejection(host);
+    if (reason === undefined) {
+      survivors.push(host);
+    } else {
+      rejected.push(host.name);
+      reasons.push(reason);
+    }
+  }
+  const { hosts, weights } = ranker.weigh(survivors, request);
+  const ranked = hosts.map((host) => host.name);
+  const totals = orderedRecord(ranked, weights);
+  for (const name of rejected) if (Object.hasOwn(totals, name)) refuseTwin(name);
+  return { passed: survivors.map((host) => host.name), rejectedBy: orderedRecord(rejected, reasons), weights: totals };
+}

@@ -1,0 +1,128 @@
+import { overriddenOption } from '../../nova/aggregates.ts';
+import { parseDecimal } from '../../nova/numbers.ts';
+import type { FilterSchedulerSettings } from '../../nova/options.ts';
+import type { Aggregate, HostView, Policy, RequestView } from '../../nova/views.ts';
+import { serverCounter } from '../members.ts';
+import { type ImagePropertiesOf, imagePropertiesWeigher } from './image-properties.ts';
+import { type Scaling, scaleFromSmallest, scaleFromZero } from './weigher.ts';
+
+type MultiplierOption = Extract<keyof FilterSchedulerSettings, `${string}_weight_multiplier`>;
+
+export interface Weigher {
+  /** False if every host would get 0 for this request. */
+  appliesTo?(request: RequestView): boolean;
+  /** Writes each host's raw value to the same index of `values`. */
+  measure(hosts: readonly HostView[], values: Float64Array, request: RequestView): void;
+  readonly scale: Scaling;
+  /** The multiplier for a host in these aggregates. */
+  multiplier(settings: FilterSchedulerSettings, aggregates: readonly Aggregate[]): number;
+}
+
+function multiplierFrom(option: MultiplierOption, sign = 1): Weigher['multiplier'] {
+  return (settings, aggregates) => sign * overriddenOption(aggregates, option, settings[option], parseDecimal);
+}
+
+function softPolicyWeigher(option: MultiplierOption, policy: Policy, perMember: number): Weigher {
+  return {
+    appliesTo: ({ group }) => group?.policy === policy,
+    measure(hosts, values, { group }) {
+      const countMembers = serverCounter(group?.members ?? []);
+      for (let index = 0; index < hosts.length; index++)
+        values[index] = perMember * countMembers(hosts[index] as HostView);
+    },
+    scale: scaleFromSmallest,
+    multiplier: multiplierFrom(option),
+  };
+}
+
+/** The weighers that need only a host and a request. Each has its own loop: a shared one cannot inline the formula. */
+const WEIGHERS: ReadonlyMap<string, Weigher> = new Map(
+  Object.entries<Weigher>({
+    BuildFailureWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.failed_builds;
+        }
+      },
+      scale: scaleFromSmallest,
+      multiplier: multiplierFrom('build_failure_weight_multiplier', -1),
+    },
+    CPUWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.vcpus * host.cpu_allocation_ratio - host.vcpus_used;
+        }
+      },
+      scale: scaleFromZero,
+      multiplier: multiplierFrom('cpu_weight_multiplier'),
+    },
+    DiskWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = (host.disk_gb - host.disk_gb_used) * 1024;
+        }
+      },
+      scale: scaleFromZero,
+      multiplier: multiplierFrom('disk_weight_multiplier'),
+    },
+    HypervisorVersionWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.hypervisor_version;
+        }
+      },
+      scale: scaleFromSmallest,
+      multiplier: multiplierFrom('hypervisor_version_weight_multiplier'),
+    },
+    IoOpsWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.num_io_ops;
+        }
+      },
+      scale: scaleFromZero,
+      multiplier: multiplierFrom('io_ops_weight_multiplier'),
+    },
+    NumInstancesWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.num_instances;
+        }
+      },
+      scale: scaleFromSmallest,
+      multiplier: multiplierFrom('num_instances_weight_multiplier'),
+    },
+    RAMWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.memory_mb - host.memory_mb_used;
+        }
+      },
+      scale: scaleFromZero,
+      multiplier: multiplierFrom('ram_weight_multiplier'),
+    },
+    ServerGroupSoftAffinityWeigher: softPolicyWeigher('soft_affinity_weight_multiplier', 'soft-affinity', 1),
+    ServerGroupSoftAntiAffinityWeigher: softPolicyWeigher(
+      'soft_anti_affinity_weight_multiplier',
+      'soft-anti-affinity',
+      -1,
+    ),
+  }),
+);
+
+/** By their class name in Nova. */
+export function builtInWeighers(
+  settings: FilterSchedulerSettings,
+  propertiesOf?: ImagePropertiesOf,
+): Map<string, Weigher> {
+  return new Map(WEIGHERS).set('ImagePropertiesWeigher', imagePropertiesWeigher(settings, propertiesOf));
+}
+
+export const WEIGHER_NAMES: readonly string[] = [...WEIGHERS.keys(), 'ImagePropertiesWeigher'];

@@ -1,0 +1,68 @@
+import { counted } from '../base/words.ts';
+import type { Move } from '../kernel/pending.ts';
+import type { Violation } from '../kernel/system.ts';
+import { choiceText } from '../report/choices.ts';
+import { narrate } from '../report/narrate.ts';
+import { statusText } from '../report/outcome-text.ts';
+import type { Outcome } from '../trace/outcome.ts';
+import type { Moment } from './position.ts';
+
+const MOST_TOLD = 40;
+
+export function stepText({ says, choice }: Moment): string {
+  return says.map(({ text }) => text).join('; ') || (choice ? choiceText(choice) : '');
+}
+
+export function stepLine(moment: Moment): string {
+  return `${String(moment.step).padStart(5)}  ${stepText(moment)}`;
+}
+
+/** What a move would do, in the words that its step would be told in. */
+export function moveText(moment: Moment, move: Move): string {
+  const { kernel, env } = moment.model;
+  const choice = moment.nameOf(move);
+  const says = narrate(choice, kernel.preview(moment.world, move.pending, move.option).facts, env);
+  const text = says.map((sentence) => sentence.text).join('; ');
+  return text && choice.option && !choice.fault && !text.includes(choice.option)
+    ? `${text} (${choice.option})`
+    : text || choiceText(choice);
+}
+
+/** One line for each server or host that differs: its name, then its state in each. */
+export function differences(before: Outcome, after: Outcome): [string, string, string][] {
+  const describe = ({ servers, hosts }: Outcome): Map<string, string> =>
+    new Map([
+      ...Object.entries(servers).map(([name, server]) => [`server ${name}`, statusText(server)] as const),
+      ...Object.entries(hosts).map(([name, { allocated, failed_builds }]) => {
+        const amounts = `${allocated.VCPU} vCPU, ${allocated.MEMORY_MB} MB`;
+        return [`host ${name}`, failed_builds > 0 ? `${amounts}, failed_builds ${failed_builds}` : amounts] as const;
+      }),
+    ]);
+  const [old, current] = [describe(before), describe(after)];
+  return [...new Set([...current.keys(), ...old.keys()])]
+    .filter((name) => old.get(name) !== current.get(name))
+    .sort((a, b) => Number(a.startsWith('host')) - Number(b.startsWith('host')))
+    .map((name) => [name, old.get(name) ?? 'absent', current.get(name) ?? 'absent']);
+}
+
+export function violationLine({ property, message }: Violation): string {
+  return `${property} is violated: ${message}.`;
+}
+
+/** The steps between two moments, with routine ones folded, then what changed and what broke. */
+export function progressLines(from: Moment, to: Moment): string[] {
+  const steps = to.history().slice(from.step);
+  const told = steps
+    .filter((moment) => moment === to || moment.says.some(({ weight }) => weight === 'notable'))
+    .slice(-MOST_TOLD);
+  const changes = differences(from.outcome(), to.outcome());
+  const broken = to.findings.filter(({ property }) => !from.findings.some((known) => known.property === property));
+  return [
+    ...told.map(stepLine),
+    ...(told.length < steps.length ? [`       (${counted(steps.length - told.length, 'other step')} folded)`] : []),
+    ...changes.slice(0, MOST_TOLD).map(([name, old, now]) => `${name}: ${old} -> ${now}`),
+    ...(changes.length > MOST_TOLD ? [`... and ${counted(changes.length - MOST_TOLD, 'more change')}`] : []),
+    ...broken.map(violationLine),
+    ...(to.world.finished ? ['The scenario has ended.'] : []),
+  ];
+}

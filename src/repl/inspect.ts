@@ -1,0 +1,167 @@
+import { accountedOn, guestsOn } from '../../actors/accounting.ts';
+import { NODES } from '../../actors/database/tables.ts';
+import type { CloudView } from '../../actors/deployment.ts';
+import { HOST_STATE } from '../../actors/legacy/host-state.ts';
+import { CACHE, hypervisorAt, instanceAt, trackerAt } from '../../actors/roles.ts';
+import { columns, counted, listed } from '../base/words.ts';
+import { ActorCell, RESTARTS } from '../kernel/store.ts';
+import { processName } from '../report/narrate.ts';
+import type { Decision } from '../trace/trace.ts';
+import { isProcessOf } from './actors.ts';
+import { differences, moveText, stepLine, stepText } from './format.ts';
+import type { Holds } from './holds.ts';
+import type { Moment } from './position.ts';
+
+const MOST_ROWS = 60;
+
+function table(heading: readonly string[], rows: readonly (readonly string[])[]): string[] {
+  const more = rows.length - MOST_ROWS;
+  return [...columns([heading, ...rows.slice(0, MOST_ROWS)]), ...(more > 0 ? [`... and ${more} more`] : [])];
+}
+
+export function pendingLines(moment: Moment, holds: Holds): string[] {
+  const moves = moment.moves();
+  if (moves.length === 0) return ['Nothing is pending. "boot NAME" makes a request.'];
+  const rows = moves.slice(0, MOST_ROWS).map((move, index) => {
+    const mark = holds.blocks(move) ? ' (held)' : '';
+    return [String(index + 1).padStart(3), move.pending.thread, moveText(moment, move) + mark];
+  });
+  return [...columns(rows), ...(moves.length > MOST_ROWS ? [`... and ${moves.length - MOST_ROWS} more`] : [])];
+}
+
+export function serverLines(moment: Moment): string[] {
+  const { kernel, env } = moment.model;
+  const view = kernel.view(moment.world);
+  const rows = Object.entries(moment.outcome().servers).map(([name, { status, host, fault }]) => {
+    const cells = [status, view.actor(instanceAt(name)).context.task, host, env.servers.get(name)?.group?.name, fault];
+    return [name, ...cells.map((cell) => cell ?? '-')];
+  });
+  return rows.length > 0
+    ? table(['server', 'status', 'task', 'host', 'group', 'fault'], rows)
+    : ['There are no servers yet.'];
+}
+
+/** The node's row, and where a worker goes by its own memory instead. */
+function schedulersView(view: CloudView, host: string): string {
+  const row = view.get(NODES, host);
+  const memories = view.env.workers.flatMap((worker) => {
+    const cache = view.actor(CACHE.at(worker, host));
+    const cached = cache.value === 'trusted' ? [`${worker} lists ${listed(cache.context.instances) || 'none'}`] : [];
+    const state = view.env.hasPlacement ? undefined : view.actor(HOST_STATE.at(worker, host));
+    return state?.value === 'consumed' ? [`${worker} counts ${state.context.usage?.num_instances}`, ...cached] : cached;
+  });
+  const blame = row.failed_builds > 0 ? [`failed_builds ${row.failed_builds}`] : [];
+  return [`${counted(row.num_instances, 'server')}, ${row.vcpus_used} vCPU`, ...blame, ...memories].join('; ');
+}
+
+export function hostLines({ model, world }: Moment): string[] {
+  const view = model.kernel.view(world);
+  const rows = [...model.env.hosts.keys()].map((host) => [
+    host,
+    schedulersView(view, host),
+    listed(accountedOn(view, host)) || '-',
+    (listed(guestsOn(view, host)) || '-') +
+      (view.actor(hypervisorAt(host)).value === 'broken' ? ' (driver broken)' : ''),
+    String(view.actor(trackerAt(host)).context.failedBuilds),
+  ]);
+  return table(['host', "scheduler's view", 'accounted', 'hypervisor', 'failed_builds'], rows);
+}
+
+function statePath(value: unknown): string {
+  return typeof value === 'string'
+    ? value
+    : Object.entries(value as object)
+        .map(([state, inner]) => `${state}.${statePath(inner)}`)
+        .join(', ');
+}
+
+/** The actors of a process, or those anywhere that work for a server or host, with their states and contexts. */
+export function actorLines(moment: Moment, name: string): string[] {
+  const { kernel, env } = moment.model;
+  const view = kernel.view(moment.world);
+  const standing = env.hosts.has(name)
+    ? [trackerAt(name), hypervisorAt(name)]
+    : env.servers.has(name)
+      ? [instanceAt(name)]
+      : [];
+  const keys = new Set([
+    ...standing.map((address) => kernel.keyOf(address)),
+    ...moment.recording().entries.flatMap(({ step }) => step.writes),
+  ]);
+  const lines = [...keys].flatMap((key) => {
+    const cell = moment.world.get(key);
+    const isWanted = isProcessOf(name, key.scope) || key.name.replace(/(#\d+)?(~\d+)?$/, '') === name;
+    if (!isWanted || !(cell instanceof ActorCell)) return [];
+    const isLost = !('durable' in key.family && key.family.durable) && cell.epoch !== view.get(RESTARTS, key.scope);
+    if (isLost) return [];
+    const context = Object.entries(cell.snapshot.context).filter(([field]) => field !== 'env');
+    const fields = context.map(
+      ([field, value]) => `  ${field}: ${JSON.stringify(value)?.replace(/^(.{200}).+/, '$1...')}`,
+    );
+    return [`${processName(key.label)} is ${statePath(cell.snapshot.value)}`, ...fields];
+  });
+  return lines.length > 0 ? lines : [`${name} has no running handler, and nothing in memory.`];
+}
+
+export function logLines(moment: Moment, everything: boolean): string[] {
+  const steps = moment.history();
+  const told = everything ? steps : steps.filter(({ says }) => says.some(({ weight }) => weight !== 'routine'));
+  const folded = steps.length - told.length;
+  return [
+    ...told.map(stepLine),
+    ...(folded > 0 ? [`       (${counted(folded, 'routine step')} folded; "log all" shows them)`] : []),
+  ];
+}
+
+function decisionLines({ passed, rejected, considered }: Decision): string[] {
+  const weighed = passed.map(({ host, weight, contributions }) => {
+    const parts = contributions.map(([weigher, amount]) => `${weigher} ${amount.toFixed(2)}`);
+    return [
+      host,
+      considered - rejected.length === 1 ? 'the only host left, so not weighed' : `weight ${weight.toFixed(2)}`,
+      parts.join(', '),
+    ];
+  });
+  const more = considered - passed.length - rejected.length;
+  const rows = [...weighed, ...rejected.map(({ host, rejectedBy }) => [host, `rejected by ${rejectedBy}`])];
+  return [...columns(rows), ...(more > 0 ? [`... and ${counted(more, 'more host')}`] : [])].map(
+    (line) => `         ${line}`,
+  );
+}
+
+/** Each decision about a server as its worker saw it, then each claim and check. */
+export function whyLines(moment: Moment, server: string): string[] {
+  const history = moment.history();
+  const lines = moment.trace().events.flatMap(({ about = [], says = [], decisions = [] }, index) => {
+    const own = decisions.filter((decision) => decision.server === server);
+    const isTelling =
+      own.length > 0 || says.some(({ weight, text }) => weight !== 'routine' || text.startsWith('Placement'));
+    return about.includes(server) && isTelling
+      ? [stepLine(history[index] as Moment), ...own.flatMap(decisionLines)]
+      : [];
+  });
+  return lines.length > 0 ? lines : [`Nothing has been decided about ${server} yet.`];
+}
+
+export function diffLines([nameA, a]: [string, Moment], [nameB, b]: [string, Moment]): string[] {
+  const [stepsA, stepsB] = [a.history(), b.history()];
+  const same = (index: number): boolean =>
+    JSON.stringify(stepsA[index]?.choice) === JSON.stringify(stepsB[index]?.choice);
+  let shared = 0;
+  while (shared < stepsA.length && same(shared)) shared++;
+  if (shared === stepsA.length && shared === stepsB.length) return [`${nameA} and ${nameB} have taken the same steps.`];
+  const next = (name: string, step: Moment | undefined): string[] => [
+    `  ${name}:`,
+    step ? stepText(step) : 'goes no further',
+  ];
+  const violated = ({ findings }: Moment): string => findings.map(({ property }) => property).join(', ') || 'none';
+  const rows = [
+    ...differences(a.outcome(), b.outcome()),
+    ...(violated(a) === violated(b) ? [] : [['violated', violated(a), violated(b)]]),
+  ];
+  return [
+    `They share ${counted(shared, 'step')}, and then part:`,
+    ...columns([next(nameA, stepsA[shared]), next(nameB, stepsB[shared])]),
+    ...(rows.length > 0 ? table(['', nameA, nameB], rows) : ['Their servers and hosts are alike.']),
+  ];
+}

@@ -1,0 +1,52 @@
+import { readTextFile } from '../base/files.ts';
+import { modelForTrace } from '../check/replay.ts';
+import { compile } from '../cloud/compile.ts';
+import { openScenario, openTrace, type SubjectOptions } from '../cloud/open.ts';
+import { locateScenario } from '../scenario/catalogue.ts';
+import type { ScenarioInput } from '../scenario/input.ts';
+import type { Scenario } from '../scenario/types.ts';
+import { MAX_TRACE_BYTES } from '../trace/file.ts';
+import type { Trace } from '../trace/trace.ts';
+import { Moment } from './position.ts';
+
+export type ExplorerSource = string | ScenarioInput | Scenario | Trace;
+
+/** A line of steps, and where on it one stands. The steps after `now` are kept for `goto`. */
+export interface Branch {
+  readonly now: Moment;
+  readonly tip: Moment;
+}
+
+const SMALL_CLOUD: ScenarioInput = {
+  name: 'playground',
+  hosts: [
+    { name: 'h1', vcpus: 8, memory_mb: 16384, disk_gb: 200 },
+    { name: 'h2', vcpus: 6, memory_mb: 12288, disk_gb: 160 },
+  ],
+  flavors: { small: { vcpus: 1, memory_mb: 2048, root_gb: 20 }, large: { vcpus: 4, memory_mb: 8192, root_gb: 80 } },
+  groups: { web: { policy: 'anti-affinity' }, db: { policy: 'affinity' } },
+};
+
+function isTrace(source: ExplorerSource): boolean {
+  if (typeof source !== 'string') return typeof source === 'object' && source !== null && 'choices' in source;
+  const text = readTextFile(locateScenario(source), MAX_TRACE_BYTES);
+  return /^\s*\{/.test(text) && /"format"\s*:\s*\d/.test(text) && /"choices"\s*:/.test(text);
+}
+
+/** A scenario opens at its start, and a trace at its violation, or else at its end. */
+export function open(
+  source: ExplorerSource = SMALL_CLOUD,
+  options: SubjectOptions = {},
+): Branch & { readonly warnings: string[] } {
+  if (!isTrace(source)) {
+    const { scenario, plugins, warnings } = openScenario(source as Exclude<ExplorerSource, Trace>, options);
+    const now = Moment.first(compile(scenario, { plugins }));
+    return { now, tip: now, warnings };
+  }
+  const { trace, warnings, ...subject } = openTrace(source as string | Trace, options);
+  const tip = Moment.replaying(modelForTrace(subject, trace), trace.choices);
+  const wanted = trace.opensAtEnd ? undefined : trace.violations[0]?.property;
+  const violation = tip.findings.find(({ property }) => property === wanted);
+  if (wanted && !violation) warnings.push(`the trace's violation of ${wanted} no longer happens on its schedule.`);
+  return { now: (violation && tip.history()[violation.step - 1]) ?? tip, tip, warnings };
+}

@@ -1,0 +1,35 @@
+import { InputError } from '../base/errors.ts';
+import { stimulusFor } from '../cloud/requests.ts';
+import { sameName } from '../kernel/choice.ts';
+import type { Move } from '../kernel/pending.ts';
+import { withOperations } from '../scenario/amend.ts';
+import { parseOperation } from '../scenario/load.ts';
+import type { Moment } from './position.ts';
+
+/** Makes a request now. It joins the scenario's running step, and its arrival is the next step, which `back` undoes. */
+export function afterRequest(start: Moment, request: unknown): Moment {
+  const { scenario } = start.model;
+  const running = start.world.rests - 1;
+  parseOperation(request, scenario);
+  // A delete must not name a server that only a later step boots.
+  const operations = parseOperation(request, { ...scenario, steps: scenario.steps.slice(0, running + 1) });
+  return operations.reduce((moment, operation) => {
+    const amended = moment.recast(withOperations(moment.model.scenario, running, [operation]));
+    const { label } = stimulusFor(operation, amended.model.env);
+    const arrival = amended.moves().findLast(({ pending }) => pending.kind === 'request' && pending.what === label);
+    return amended.after(arrival as Move).instead(moment);
+  }, start);
+}
+
+/** Loses a message, and raises the scenario's budget for that if it has to. */
+export function afterLosing(start: Moment, { pending }: Move): Moment {
+  const { scenario } = start.model;
+  const lost = start.choices().filter(({ fault }) => fault === 'lost_messages').length;
+  const lost_messages = Math.max(scenario.faults.lost_messages ?? 0, lost + 1);
+  const amended = start.recast({ ...scenario, faults: { ...scenario.faults, lost_messages } });
+  const loss = amended
+    .moves()
+    .find((move) => sameName(move.pending, pending) && move.option.budget === 'lost_messages');
+  if (!loss) throw new InputError('Only a cast, a call or a notice between services can be lost, and that is none.');
+  return amended.after(loss).instead(start);
+}

@@ -1,0 +1,91 @@
+import type { Host } from '../nova/topology.ts';
+import type { Flavor, Resources } from '../nova/views.ts';
+
+/** A provider's stock of one resource class. What is left out has Placement's default. */
+export interface Inventory {
+  readonly total: number;
+  /** 0 by default. */
+  readonly reserved?: number;
+  /** 1 by default. */
+  readonly allocation_ratio?: number;
+  /** 1 by default. */
+  readonly min_unit?: number;
+  /** 2,147,483,647 by default, not the total. */
+  readonly max_unit?: number;
+  /** 1 by default. */
+  readonly step_size?: number;
+}
+
+export type Inventories = { readonly [Class in keyof Resources]: Inventory };
+
+export const RESOURCE_CLASSES = ['VCPU', 'MEMORY_MB', 'DISK_GB'] as const;
+export const NO_RESOURCES: Resources = { VCPU: 0, MEMORY_MB: 0, DISK_GB: 0 };
+
+const DEFAULT_MAX_UNIT = 2 ** 31 - 1;
+const inventoriesByHost = new WeakMap<Host, Inventories>();
+
+function wholeGigabytes(megabytes: number): number {
+  return Math.ceil(megabytes / 1024);
+}
+
+// No tolerance, as in Placement: 100 at ratio 1.15 is just under 115, so it holds 114.
+function usable({ total, reserved = 0, allocation_ratio = 1 }: Inventory): number {
+  return Math.floor((total - reserved) * allocation_ratio);
+}
+
+/** Whether Placement grants `amount` on top of `used`. */
+export function fitsInventory(inventory: Inventory, used: number, amount: number): boolean {
+  const { min_unit = 1, max_unit = DEFAULT_MAX_UNIT, step_size = 1 } = inventory;
+  return used + amount <= usable(inventory) && amount >= min_unit && amount <= max_unit && amount % step_size === 0;
+}
+
+/** What a server of this flavor claims. */
+export function resourcesOf(flavor: Flavor): Resources {
+  return {
+    VCPU: flavor.vcpus,
+    MEMORY_MB: flavor.memory_mb,
+    DISK_GB: flavor.root_gb + flavor.ephemeral_gb + wholeGigabytes(flavor.swap),
+  };
+}
+
+function reported(total: number, reserved: number, allocation_ratio: number): Inventory {
+  return { total, reserved, allocation_ratio, min_unit: 1, max_unit: total, step_size: 1 };
+}
+
+/** The inventories that a compute node reports. No ratio lets one server exceed the physical total. */
+export function inventoriesOf(host: Host): Inventories {
+  const known = inventoriesByHost.get(host);
+  if (known) return known;
+  const inventories = {
+    VCPU: reported(host.vcpus, host.reserved_host_cpus, host.cpu_allocation_ratio),
+    MEMORY_MB: reported(host.memory_mb, host.reserved_host_memory_mb, host.ram_allocation_ratio),
+    DISK_GB: reported(host.disk_gb, wholeGigabytes(host.reserved_host_disk_mb), host.disk_allocation_ratio),
+  };
+  inventoriesByHost.set(host, inventories);
+  return inventories;
+}
+
+/** Whether Placement grants `request` on a host whose allocations sum to `used`. An amount of 0 is not requested. */
+export function fitsHost(host: Host, used: Resources, request: Resources): boolean {
+  const { VCPU, MEMORY_MB, DISK_GB } = inventoriesOf(host);
+  return (
+    (request.VCPU === 0 || fitsInventory(VCPU, used.VCPU, request.VCPU)) &&
+    (request.MEMORY_MB === 0 || fitsInventory(MEMORY_MB, used.MEMORY_MB, request.MEMORY_MB)) &&
+    (request.DISK_GB === 0 || fitsInventory(DISK_GB, used.DISK_GB, request.DISK_GB))
+  );
+}
+
+/** The most that a host's allocations may sum to, in whole units. */
+export function capacityOf(host: Host): Resources {
+  const { VCPU, MEMORY_MB, DISK_GB } = inventoriesOf(host);
+  return { VCPU: usable(VCPU), MEMORY_MB: usable(MEMORY_MB), DISK_GB: usable(DISK_GB) };
+}
+
+/** `a + b`, or `a - b` when `sign` is -1. */
+export function addResources(a: Resources, b: Resources, sign: 1 | -1 = 1): Resources {
+  return {
+    VCPU: a.VCPU + sign * b.VCPU,
+    MEMORY_MB: a.MEMORY_MB + sign * b.MEMORY_MB,
+    DISK_GB: a.DISK_GB + sign * b.DISK_GB,
+  };
+}

@@ -1,0 +1,27 @@
+import type { Settings } from '../nova/options.ts';
+import type { Flavor } from '../nova/views.ts';
+
+export interface QuotaUsage {
+  readonly instances: number;
+  readonly cores: number;
+  readonly ram: number;
+}
+
+export const NO_QUOTA_USAGE: QuotaUsage = { instances: 0, cores: 0, ram: 0 };
+
+export function addServers(usage: QuotaUsage, flavor: Flavor, count: number): QuotaUsage {
+  return {
+    instances: usage.instances + count,
+    cores: usage.cores + count * flavor.vcpus,
+    ram: usage.ram + count * flavor.memory_mb,
+  };
+}
+
+export function isOverLimit(amount: number, limit: number): boolean {
+  return limit >= 0 && amount > limit;
+}
+
+/** The first quota that this usage exceeds. */
+export function exceededQuota(usage: QuotaUsage, quota: Settings['quota']): keyof QuotaUsage | undefined {
+  return (['instances', 'cores', 'ram'] as const).find((resource) => isOverLimit(usage[resource], quota[resource]));
+}

@@ -1,0 +1,97 @@
+import { isDeepStrictEqual } from 'node:util';
+import { quoted } from '../base/printable.ts';
+import { setsMultiplier } from '../nova/aggregates.ts';
+import { actsIn, groupActsIn, hasPlacement, lacksClass } from '../nova/eras.ts';
+import type { Settings } from '../nova/options.ts';
+import { RELEASES } from '../nova/releases.ts';
+import type { Path } from './problems.ts';
+import { resolveSettings } from './resolve.ts';
+import type { Scenario } from './types.ts';
+
+type Cloud = Omit<Scenario, 'steps'>;
+type Warning = readonly [Path, string];
+
+const noEffect = (what: string, { release }: Cloud): string => `${what} has no effect in ${release} and is ignored.`;
+
+function* idleValues(cloud: Cloud, path: Path, label: string, given: object, own: object): Generator<Warning> {
+  const ownValues = new Map(Object.entries(own));
+  for (const [name, value] of Object.entries(given)) {
+    if (value === undefined || actsIn(cloud.release, name) || isDeepStrictEqual(value, ownValues.get(name))) continue;
+    yield [[...path, name], noEffect(label + name, cloud)];
+  }
+}
+
+function* idleConfig(cloud: Cloud): Generator<Warning> {
+  const { defaults } = RELEASES[cloud.release];
+  for (const [section, options] of Object.entries(cloud.config)) {
+    yield* idleValues(cloud, ['config', section], `option ${section}.`, options, defaults[section as keyof Settings]);
+  }
+  for (const [option, kind] of [
+    ['enabled_filters', 'filter'],
+    ['weight_classes', 'weigher'],
+  ] as const) {
+    for (const name of cloud.config.filter_scheduler?.[option] ?? []) {
+      if (!lacksClass(cloud.release, name)) continue;
+      const advice = name === 'AvailabilityZoneFilter' ? ' Nova removed it in 2023.2: Placement selects the zone.' : '';
+      yield [['config', 'filter_scheduler', option, name], noEffect(`${kind} ${name}`, cloud) + advice];
+    }
+  }
+}
+
+function* idleGroups(cloud: Cloud): Generator<Warning> {
+  const filters = resolveSettings(cloud).filter_scheduler.enabled_filters;
+  for (const [name, group] of Object.entries(cloud.groups)) {
+    const path = ['groups', name];
+    const what = `group ${quoted(name)}`;
+    if (!groupActsIn(cloud.release, group, filters)) {
+      yield [
+        path,
+        `${noEffect(what, cloud)} It knows only anti-affinity, and only with GroupAntiAffinityFilter enabled.`,
+      ];
+      continue;
+    }
+    if (RELEASES[cloud.release].era === 'grizzly') {
+      yield [path, `${cloud.release} has no late check, so only the scheduler's filter keeps ${what} apart.`];
+    }
+    yield* idleValues(cloud, path, `${what}: `, group, { max_server_per_host: 1 });
+  }
+}
+
+function* idleWithoutPlacement(cloud: Cloud): Generator<Warning> {
+  // One warning for all hosts: counted entries are written out by now, so an index would point at the wrong line.
+  if (cloud.hosts.some((host) => host.reserved_host_cpus)) {
+    yield [['hosts'], noEffect("a host's reserved_host_cpus", cloud)];
+  }
+  if (cloud.hosts.some(({ leaked = {} }) => Object.values(leaked).some(Boolean))) {
+    yield [['hosts'], noEffect("a host's leaked", cloud)];
+  }
+  for (const [name, { metadata = {} }] of Object.entries(cloud.aggregates)) {
+    if (!setsMultiplier([{ name, metadata }])) continue;
+    yield [['aggregates', name, 'metadata'], noEffect(`the weight multiplier of aggregate ${quoted(name)}`, cloud)];
+  }
+  if (cloud.latency.placement !== undefined) yield [['latency', 'placement'], noEffect('latency.placement', cloud)];
+}
+
+function* idleMultipliers(cloud: Cloud): Generator<Warning> {
+  const { image_props_weight_multiplier: imageMultiplier } = resolveSettings(cloud).filter_scheduler;
+  for (const [name, { metadata = {} }] of Object.entries(cloud.aggregates)) {
+    for (const key of Object.keys(metadata).filter((each) => each.endsWith('_weight_multiplier'))) {
+      const path = ['aggregates', name, 'metadata', key];
+      const what = `${key} of aggregate ${quoted(name)}`;
+      if (!actsIn(cloud.release, key)) yield [path, noEffect(what, cloud)];
+      else if (key === 'image_props_weight_multiplier' && imageMultiplier === 0) {
+        yield [path, `${what} has no effect while the option filter_scheduler.${key} is 0.`];
+      }
+    }
+  }
+}
+
+/** A warning for everything that the scenario sets and its release cannot act on. */
+export function idleSettings(cloud: Cloud): Warning[] {
+  return [
+    ...idleValues(cloud, ['quirks'], 'quirk ', cloud.quirks, RELEASES[cloud.release].quirks),
+    ...idleConfig(cloud),
+    ...idleGroups(cloud),
+    ...(hasPlacement(cloud.release) ? idleMultipliers(cloud) : idleWithoutPlacement(cloud)),
+  ];
+}

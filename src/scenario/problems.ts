@@ -1,0 +1,72 @@
+import { InputError } from '../base/errors.ts';
+import { printable, quoted } from '../base/printable.ts';
+import { didYouMean } from '../base/suggest.ts';
+
+export type Path = readonly PropertyKey[];
+
+/** Says where a path lies in the input: a file's line, a flag, or the path itself. */
+export type Locate = (path: Path) => string;
+
+/** Suggestions are costly among thousands of names, so a cause may wait until it is shown. */
+type Cause = string | (() => string);
+type Finding = readonly [Path, Cause];
+
+const SHOWN_ERRORS = 10;
+
+export function pathText(path: Path): string {
+  return path
+    .map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key).slice(0, 80)}`))
+    .join('')
+    .replace(/^\./, '');
+}
+
+export function locateByPath(origin: string): Locate {
+  return (path) => (path.length === 0 ? origin : `${origin}: ${pathText(path)}`);
+}
+
+export function unknownName(kind: string, word: string, known: Iterable<string>): string {
+  const names = [...known];
+  const choices = names.length > 0 && names.length <= 16 ? ` Known: ${names.join(', ')}.` : '';
+  return `unknown ${kind} ${quoted(word)}.${didYouMean(word, names) || choices}`;
+}
+
+/** Collects what is wrong with one input, so that it can all be told at once. */
+export class Report {
+  readonly #locate: Locate;
+  readonly #errors: Finding[] = [];
+  readonly #warnings: Finding[] = [];
+
+  constructor(locate: Locate) {
+    this.#locate = locate;
+  }
+
+  error(path: Path, cause: Cause): void {
+    this.#errors.push([path, cause]);
+  }
+
+  warn(path: Path, cause: string): void {
+    this.#warnings.push([path, cause]);
+  }
+
+  /** Gives up at once, with whatever else was found so far. */
+  abort(path: Path, cause: string): never {
+    this.error(path, cause);
+    throw this.failure();
+  }
+
+  failure(): InputError {
+    const lines = this.#errors.slice(0, SHOWN_ERRORS).map((finding) => this.#line(finding));
+    const hidden = this.#errors.length - lines.length;
+    return new InputError([...lines, ...(hidden > 0 ? [`... and at least ${hidden} more.`] : [])].join('\n'));
+  }
+
+  /** Throws if there were errors; otherwise gives the warnings. */
+  finish(): string[] {
+    if (this.#errors.length > 0) throw this.failure();
+    return this.#warnings.map((finding) => this.#line(finding));
+  }
+
+  #line([path, cause]: Finding): string {
+    return printable(`${this.#locate(path)}: ${typeof cause === 'string' ? cause : cause()}`);
+  }
+}

@@ -1,0 +1,84 @@
+import { compile, type Model } from '../cloud/compile.ts';
+import { stimulusFor } from '../cloud/requests.ts';
+import type { Choice } from '../kernel/choice.ts';
+import { QUIRK_VALUES, type Quirks } from '../nova/quirks.ts';
+import { operationsOf, serverNames } from '../scenario/resolve.ts';
+import type { Scenario } from '../scenario/types.ts';
+import { Follower } from '../search/follow.ts';
+import type { Finding } from '../search/play.ts';
+import { decisiveRaces } from '../search/races.ts';
+import { choicesOf, type Entry } from '../search/record.ts';
+import { witness } from '../search/shrink.ts';
+import type { Diagnosis } from '../trace/trace.ts';
+
+/** Replays on more than this many steps would make the experiments slower than the search. */
+const MAX_DIAGNOSED_STEPS = 3_000;
+
+/** Options that give an invariant up, with the value that keeps it. */
+const SAFE_OPTIONS = [
+  ['workarounds', 'disable_group_policy_check_upcall', false],
+  ['quota', 'recheck_quota', true],
+] as const;
+
+function violates(model: Model, scenario: Scenario, choices: readonly Choice[], property: string): boolean {
+  const { kernel } = compile(scenario, { ...model.options, properties: [property], stepping: 'direct' });
+  return witness(kernel, new Follower(kernel, choices), property) !== undefined;
+}
+
+/** Whether it also happens when each request has a step to itself. Faults stay with the request that they hit. */
+function happensInSequence(model: Model, choices: readonly Choice[], property: string): boolean {
+  const operations = model.scenario.steps.flatMap((step) =>
+    operationsOf(step).toSorted((a, b) => Number('delete' in a) - Number('delete' in b)),
+  );
+  const owners = new Map<string, number>();
+  for (const [index, operation] of operations.entries()) {
+    const threads = [stimulusFor(operation, model.env).thread, ...('boot' in operation ? serverNames(operation) : [])];
+    for (const thread of threads) owners.set(thread, index);
+  }
+  let owner = -1;
+  const inSequence = choices
+    .filter(({ kind }) => kind !== 'rest')
+    .map((choice) => {
+      owner = owners.get(choice.thread) ?? owner;
+      return { choice, owner };
+    })
+    .sort((a, b) => a.owner - b.owner)
+    .map(({ choice }) => choice);
+  const isSequential = operations.length === model.scenario.steps.length;
+  return isSequential || violates(model, { ...model.scenario, steps: operations }, inSequence, property);
+}
+
+function cures(model: Model, choices: readonly Choice[], property: string): Diagnosis['cures'] {
+  const { scenario, env } = model;
+  const byQuirk = (Object.keys(QUIRK_VALUES) as (keyof Quirks)[])
+    .map((setting) => ({ setting, value: QUIRK_VALUES[setting].at(-1) as string | boolean }))
+    .filter(({ setting, value }) => env.quirks[setting] !== value)
+    .map((cure) => ({ cure, changed: { ...scenario, quirks: { ...scenario.quirks, [cure.setting]: cure.value } } }));
+  const byOption = SAFE_OPTIONS.filter(([section, option]) => option in (scenario.config[section] ?? {})).map(
+    ([section, option, value]) => ({
+      cure: { setting: `${section}.${option}`, value },
+      changed: {
+        ...scenario,
+        config: { ...scenario.config, [section]: { ...scenario.config[section], [option]: value } },
+      },
+    }),
+  );
+  return [...byQuirk, ...byOption]
+    .filter(({ changed }) => !violates(model, changed, choices, property))
+    .map(({ cure }) => cure);
+}
+
+/** Finds out what a violation depends on, by replaying the run with one thing changed at a time. */
+export function diagnose(model: Model, entries: readonly Entry[], finding: Finding): Diagnosis | undefined {
+  if (entries.length > MAX_DIAGNOSED_STEPS) return undefined;
+  const choices = choicesOf(entries);
+  const races = decisiveRaces(model.kernel, entries, finding, ({ step }) => step.facts.length > 0);
+  return {
+    needsRace: !happensInSequence(model, choices, finding.property),
+    // The one nearest the violation is the one to tell. Earlier ones only set the scene.
+    races: races
+      .slice(0, 1)
+      .map(({ first, second, staleRead }) => ({ first: first + 1, second: second + 1, staleRead })),
+    cures: cures(model, choices, finding.property),
+  };
+}

@@ -1,0 +1,47 @@
+import { isDeepStrictEqual } from 'node:util';
+import { describe, expect, it } from 'vitest';
+import { outcomesOfModel } from '../../src/check/outcomes.ts';
+import { modelOf } from '../support.ts';
+import { readVectors } from '../vectors/read.ts';
+
+async function outcomesOf(scenario, options, workers = 2) {
+  const config = { ...scenario.config, scheduler: { ...scenario.config.scheduler, workers } };
+  const { outcomes } = await outcomesOfModel(modelOf({ ...scenario, config }, { properties: [] }), options);
+  return outcomes.map(({ outcome }) => outcome);
+}
+
+const activeHosts = ({ servers }) =>
+  Object.values(servers)
+    .filter(({ status }) => status === 'ACTIVE')
+    .map(({ host }) => host);
+
+describe('sequential scenarios end as they did on real Nova', () => {
+  it.each(readVectors('sequential'))('$scenario.name', async ({ scenario, outcome }) => {
+    expect(await outcomesOf(scenario, { runs: 12, seed: 3 }, 1)).toEqual([outcome]);
+    expect(await outcomesOf(scenario, { runs: 12, seed: 4 }, 2)).toContainEqual(outcome);
+  });
+});
+
+describe('racing scenarios reach every outcome that real Nova showed', () => {
+  it.each(readVectors('parallel'))('$scenario.name', async ({ scenario, outcomes, no_sleeps }) => {
+    const reached = await outcomesOf(scenario, { runs: 25_000 });
+    for (const { outcome } of [...outcomes, ...no_sleeps.outcomes]) expect(reached).toContainEqual(outcome);
+
+    const isChecked = scenario.groups.g?.policy === 'anti-affinity' && !scenario.config.workarounds;
+    for (const hosts of reached.map(activeHosts)) {
+      if (isChecked) expect(hosts).toEqual([...new Set(hosts)]);
+      if (scenario.name === 'last-slot') expect(hosts).toEqual(['h1']);
+    }
+  });
+
+  it.each(readVectors('more-races'))('$scenario.name', { timeout: 120_000 }, async ({ scenario, outcomes }) => {
+    const seen = outcomes.map(({ outcome }) => outcome);
+    const reached = [];
+    const missing = () => seen.filter((outcome) => !reached.some((other) => isDeepStrictEqual(other, outcome)));
+    // Some outcomes take a rare order, so the search goes on while any is missing.
+    for (let seed = 1; seed <= 8 && missing().length > 0; seed++) {
+      reached.push(...(await outcomesOf(scenario, { runs: 25_000, seed })));
+    }
+    expect(missing()).toEqual([]);
+  });
+});

@@ -1,0 +1,88 @@
+import { isDeepStrictEqual } from 'node:util';
+import { expect, it } from 'vitest';
+import { and, assign, createMachine, emit, initialTransition, raise, transition } from 'xstate';
+import { CASTS } from '../../actors/machines.ts';
+import { Random } from '../../src/base/random.ts';
+import { survey } from '../../src/check/sample.ts';
+import { compile } from '../../src/cloud/compile.ts';
+import { openScenario } from '../../src/cloud/open.ts';
+import { pureMachinery } from '../../src/kernel/actor-runtime.ts';
+import { asFlat } from '../../src/kernel/flat-machine.ts';
+import { catalogueNames } from '../../src/scenario/catalogue.ts';
+
+const summary = (snapshot, effects, before) => {
+  const { value, status, context } = snapshot;
+  return { value, status, context, effects, isUnchanged: snapshot === before };
+};
+
+function agreed(ours, [snapshot, actions], before) {
+  const effects = actions.filter(({ type }) => type === 'xstate.emit').map(({ params }) => params.event);
+  const [actual, expected] = [summary(ours.snapshot, ours.effects, before), summary(snapshot, effects, before)];
+  if (!isDeepStrictEqual(actual, expected)) expect(actual).toStrictEqual(expected);
+  return ours;
+}
+
+/** Holds every transition against XState's own. */
+const machinery = {
+  ...pureMachinery,
+  start: (key, machine, birth) => agreed(pureMachinery.start(key, machine, birth), initialTransition(machine, birth)),
+  advance: (key, snapshot, event) =>
+    agreed(pureMachinery.advance(key, snapshot, event), transition(snapshot.machine, snapshot, event), snapshot),
+};
+
+it('takes every machine of the default release', () => {
+  expect([...CASTS.zed].filter(([, machine]) => !asFlat(machine)).map(([role]) => role.name)).toEqual([]);
+});
+
+it.each(catalogueNames())('steps %s as XState does', async (name) => {
+  const model = compile(openScenario(name).scenario, { machinery });
+  expect((await survey(model, { seed: 1, strategy: 'portfolio', runs: 8 })).runs).toBe(8);
+});
+
+it('exits, enters and falls back on ancestors as XState does', () => {
+  const say = (type) => emit({ type });
+  const state = (name, more = {}) => ({ entry: say(`enter ${name}`), exit: say(`exit ${name}`), ...more });
+  const count = assign({ count: ({ context }) => context.count + 1 });
+  const isEven = ({ context }) => context.count % 2 === 0;
+  const machine = createMachine({
+    id: 'top',
+    context: { count: 0 },
+    entry: say('begin'),
+    initial: 'a',
+    on: { home: '.a', deep: '.b.y', count: { actions: count } },
+    states: {
+      a: state('a', { on: { go: 'b', stay: 'a', again: { target: 'a', reenter: true }, deep: undefined, pass: 'c' } }),
+      b: state('b', {
+        initial: { target: 'x', actions: say('initial') },
+        on: { stay: '.x', again: { target: '.y', reenter: true }, go: { target: 'b', reenter: true } },
+        states: {
+          x: state('x', { on: { go: { guard: isEven, target: 'y' }, pass: '#top.c' } }),
+          y: state('y', { on: { '*': { guard: isEven, actions: [count, say('other')] } } }),
+        },
+      }),
+      c: state('c', { always: [{ guard: isEven, actions: count }, 'b'] }),
+    },
+  });
+  expect(asFlat(machine)).not.toBeNull();
+  const dice = new Random(1, 0);
+  const visited = new Set();
+  let { snapshot } = machinery.start(null, machine, {});
+  for (let step = 0; step < 1500; step++) {
+    const type = dice.pick(['home', 'deep', 'count', 'go', 'stay', 'again', 'pass', 'unknown']);
+    ({ snapshot } = machinery.advance(null, snapshot, { type }));
+    visited.add(JSON.stringify(snapshot.value));
+  }
+  expect(visited.size).toBe(3);
+});
+
+it.each([
+  ['a raised event', { entry: raise({ type: 'go' }) }],
+  ['a plain action', { entry: () => {} }],
+  ['a composed guard', { on: { go: { guard: and([() => true]), target: 'a' } } }],
+  ['a partial wildcard', { on: { 'go.*': 'a' } }],
+  ['a delay', { after: { 10: 'a' } }],
+  ['parallel states', { type: 'parallel', states: { x: {}, y: {} } }],
+  ['a nested final state', { initial: 'x', states: { x: { type: 'final' } } }],
+])('leaves a machine with %s to XState', (_what, a) => {
+  expect(asFlat(createMachine({ initial: 'a', states: { a } }))).toBeNull();
+});

@@ -1,0 +1,53 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { arbitraryScenario } from '../../../properties/arbitraries/scenario.ts';
+import { RELEASES } from '../../../src/nova/releases.ts';
+import { toScenario } from '../../../src/scenario/load.ts';
+import { operationsOf, resolveTopology } from '../../../src/scenario/resolve.ts';
+
+const sample = (options) => fc.sample(arbitraryScenario(options), { seed: 1, numRuns: 150 });
+const keysOf = (objects) => [...new Set(objects.flatMap(Object.keys))].sort();
+const operationsIn = (scenarios) => scenarios.flatMap(({ steps }) => steps.flatMap(operationsOf));
+
+it.each(Object.keys(RELEASES))('generates canonical %s scenarios within the bounds', (release) => {
+  for (const scenario of sample({ release, maxHosts: 2, maxServers: 4 })) {
+    expect(toScenario(scenario, 'test')).toMatchObject({ scenario, warnings: [] });
+    expect(scenario.hosts.length).toBeLessThanOrEqual(2);
+    expect(resolveTopology(scenario).servers.size).toBeLessThanOrEqual(4);
+  }
+});
+
+it('uses every operation but restart by default', () => {
+  expect(keysOf(operationsIn(sample({}))).join(' ')).toBe(
+    'audit availability_zone boot break count delete disable enable flavor group project_id repair',
+  );
+});
+
+it('keeps to the operations and faults asked for', () => {
+  const scenarios = sample({ operations: ['restart'], faults: ['timeouts'] });
+  expect(keysOf(operationsIn(scenarios))).toEqual(['boot', 'flavor', 'group', 'project_id', 'restart']);
+  expect(keysOf(scenarios.map(({ faults }) => faults))).toEqual(['timeouts']);
+  expect(keysOf(scenarios.flatMap(({ hosts }) => hosts))).toEqual(['disk_gb', 'memory_mb', 'name', 'vcpus']);
+});
+
+it('takes hosts down, but none that has a server', () => {
+  const serversOnDownHosts = sample({}).flatMap(({ hosts, servers }) =>
+    hosts.filter(({ up }) => up === false).map(({ name }) => servers.filter(({ host }) => host === name)),
+  );
+  expect(serversOnDownHosts.length).toBeGreaterThan(0);
+  expect(serversOnDownHosts.flat()).toEqual([]);
+});
+
+it('shrinks to one host and one plain boot', () => {
+  const neverBoots = fc.property(
+    arbitraryScenario(),
+    (scenario) => !operationsIn([scenario]).some((each) => each.boot),
+  );
+  const [smallest] = fc.check(neverBoots, { seed: 1 }).counterexample;
+  expect(smallest).toMatchObject({ hosts: [{ name: 'h1' }], servers: [] });
+  expect(smallest.steps).toEqual([{ boot: 's1', flavor: 'small' }]);
+});
+
+it('refuses a bound that leaves nothing to generate', () => {
+  expect(() => arbitraryScenario({ maxServers: 0 })).toThrow('maxServers must be a whole number');
+});
