@@ -1,7 +1,7 @@
 import type { Resources } from '../src/nova/views.ts';
 import { addResources, NO_RESOURCES, resourcesOf } from '../src/resources/capacity.ts';
 import { capacityIn } from '../src/resources/limits.ts';
-import { type CloudView, type Deployment, hostOf, serverOf } from './deployment.ts';
+import { bootOf, type CloudView, type Deployment, hostOf } from './deployment.ts';
 import { hypervisorAt, providerAt, trackerAt } from './roles.ts';
 
 // Who keeps a host's books: Placement where there is one, otherwise the host's own resource tracker.
@@ -20,7 +20,7 @@ export function capacityFor(env: Deployment, host: string): Resources {
 }
 
 export function demandOf(env: Deployment, servers: readonly string[]): Resources {
-  return servers.reduce((sum, server) => addResources(sum, resourcesOf(serverOf(env, server).flavor)), NO_RESOURCES);
+  return servers.reduce((sum, server) => addResources(sum, resourcesOf(bootOf(env, server).flavor)), NO_RESOURCES);
 }
 
 /** What the books hold for a host, allocations that no server owns included. */

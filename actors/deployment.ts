@@ -1,6 +1,6 @@
 import type { Effect, KernelEvent } from '../src/kernel/effects.ts';
-import type { Birth, Store, View } from '../src/kernel/system.ts';
-import type { Host, Server, Topology } from '../src/nova/topology.ts';
+import type { ActorInput, Store, View } from '../src/kernel/system.ts';
+import type { BootSpec, Host, Topology } from '../src/nova/topology.ts';
 import type { Ranker } from '../src/ranking/ranker.ts';
 
 /** The constants that every machine can read. */
@@ -31,7 +31,7 @@ export type CloudView = View<Deployment>;
 export interface Types<Context, Event, Order = undefined> {
   context: { readonly env: Deployment } & Context;
   events: Event | KernelEvent;
-  input: Birth<Deployment, Order>;
+  input: ActorInput<Deployment, Order>;
   emitted: Effect;
 }
 
@@ -45,7 +45,7 @@ export function computeProcess(host: string): string {
   return `compute:${host}`;
 }
 
-export function serverOf({ servers }: Topology, name: string): Server {
+export function bootOf({ servers }: Topology, name: string): BootSpec {
   const server = servers.get(name);
   if (!server) throw new Error(`unknown server "${name}"`);
   return server;
@@ -58,6 +58,6 @@ export function hostOf({ hosts }: Topology, name: string): Host {
 }
 
 /** The servers of one request differ only in name, so the first speaks for all. */
-export function specOf(topology: Topology, servers: readonly string[]): Server {
-  return serverOf(topology, servers[0] as string);
+export function specOf(topology: Topology, servers: readonly string[]): BootSpec {
+  return bootOf(topology, servers[0] as string);
 }

@@ -2,7 +2,7 @@ import { type Effect, note } from '../src/kernel/effects.ts';
 import type { HostUsage, HostView, RequestView } from '../src/nova/views.ts';
 import type { Bounds } from '../src/ranking/ranker.ts';
 import type { Limit } from '../src/resources/limits.ts';
-import type { Failure, Fault, Sighting } from './messages.ts';
+import type { Failure, InstanceFault, NodeSnapshot } from './messages.ts';
 
 interface OnHost {
   readonly server: string;
@@ -29,7 +29,7 @@ export type CloudFact =
       readonly placed: readonly OnHost[] | null;
     }
   | { readonly type: 'candidatesListed'; readonly server: string; readonly hosts: readonly string[] }
-  | { readonly type: 'nodesRead'; readonly server: string; readonly sightings: readonly Sighting[] }
+  | { readonly type: 'nodesRead'; readonly server: string; readonly nodes: readonly NodeSnapshot[] }
   | { readonly type: 'instancesRead'; readonly server: string; readonly members: readonly OnHost[] }
   | {
       readonly type: 'ranked';
@@ -65,7 +65,12 @@ export type CloudFact =
   | { readonly type: 'failedBuildsReset'; readonly host: string }
   | { readonly type: 'rescheduled'; readonly server: string; readonly attempt: number }
   | { readonly type: 'saveRefused'; readonly server: string; readonly save: string; readonly gone: boolean }
-  | { readonly type: 'failed'; readonly server: string; readonly host: string | null; readonly fault: Fault | null }
+  | {
+      readonly type: 'failed';
+      readonly server: string;
+      readonly host: string | null;
+      readonly fault: InstanceFault | null;
+    }
   | { readonly type: 'lookedUp' | 'deletedByApi'; readonly server: string; readonly host: string | null }
   | { readonly type: 'destroyed'; readonly server: string }
   | { readonly type: 'nodeWritten'; readonly host: string; readonly usage: HostUsage }

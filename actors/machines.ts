@@ -38,7 +38,7 @@ const ZED = new Map<Role, AnyStateMachine>([
 ]);
 
 /** Which machine plays each role. */
-export const CASTS: Record<Era, ReadonlyMap<Role, AnyStateMachine>> = {
+export const MACHINES: Record<Era, ReadonlyMap<Role, AnyStateMachine>> = {
   grizzly: new Map([...ZED, ...GRIZZLY_RECAST]),
   mitaka: new Map([...ZED, ...MITAKA_RECAST]),
   zed: ZED,

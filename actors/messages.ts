@@ -6,7 +6,7 @@ export type Task = 'scheduling' | 'spawning' | 'deleting' | null;
 /** Why a build attempt failed. `cleanup` is a driver failure that also left its guest behind. */
 export type Failure = 'claim' | 'policy' | 'driver' | 'cleanup';
 
-export interface Fault {
+export interface InstanceFault {
   /** The class of Nova's exception. */
   readonly name: string;
   /** The failure that the fault's text shows, if any. */
@@ -25,7 +25,7 @@ export type InstanceEvent =
   | { readonly type: 'activate' }
   | { readonly type: 'reschedule'; readonly guarded: boolean }
   | { readonly type: 'touch' }
-  | { readonly type: 'fail'; readonly fault: Fault | null }
+  | { readonly type: 'fail'; readonly fault: InstanceFault | null }
   | { readonly type: 'delete'; readonly ignoringHost: boolean }
   | { readonly type: 'markTerminated' }
   | { readonly type: 'destroy' };
@@ -141,7 +141,7 @@ export interface AuditOrder {
 }
 
 /** A host as a scheduler worker has read it. */
-export interface Sighting {
+export interface NodeSnapshot {
   readonly host: string;
   readonly usage: HostUsage;
   /** The row's `updated_at`, as a count of the writes that advanced it. */

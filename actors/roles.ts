@@ -6,9 +6,9 @@ import type {
   AuditOrder,
   BuildOrder,
   CacheEvent,
-  Fault,
   HypervisorEvent,
   InstanceEvent,
+  InstanceFault,
   ProviderEvent,
   RescheduleOrder,
   SelectOrder,
@@ -24,7 +24,7 @@ export interface InstanceRow {
   readonly name: string;
   readonly host: string | null;
   readonly task: Task;
-  readonly fault: Fault | null;
+  readonly fault: InstanceFault | null;
 }
 
 export interface ProviderLedger {

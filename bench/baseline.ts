@@ -4,7 +4,7 @@ import type { Model } from '../src/cloud/compile.ts';
 import { outcomeOf } from '../src/cloud/read-outcome.ts';
 import { LiveRuntime } from '../src/live/runtime.ts';
 import { Sampler } from '../src/search/sampler.ts';
-import { random } from '../src/search/strategies/random.ts';
+import { uniform } from '../src/search/strategies/uniform.ts';
 
 export interface Work {
   runs: number;
@@ -14,7 +14,7 @@ export interface Work {
 /** One run of the model's machines and monitors as started actors. Each wait is a task that fast-check releases. */
 async function scheduledRun(model: Model, scheduler: fc.Scheduler, run: number): Promise<number> {
   const runtime = new LiveRuntime(model.kernel.system, (kernel, world) => {
-    const sampler = new Sampler({ ...model, kernel }, random, 1, run);
+    const sampler = new Sampler({ ...model, kernel }, uniform, 1, run);
     return {
       wait: () => scheduler.schedule(Promise.resolve(undefined)),
       decide: (item) => sampler.optionFor(world, item),

@@ -3,17 +3,17 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { outcomesOfModel } from '../src/check/outcomes.ts';
 import { runModel } from '../src/check/run.ts';
-import { survey } from '../src/check/sample.ts';
+import { sample } from '../src/check/sample.ts';
 import { visit } from '../src/cli/commands/tour.ts';
-import { openSubject } from '../src/cli/input.ts';
+import { openInput } from '../src/cli/input.ts';
 import { compile } from '../src/cloud/compile.ts';
 import { catalogueNames, cataloguePath, catalogueSummary } from '../src/scenario/catalogue.ts';
 import { resolveTopology } from '../src/scenario/resolve.ts';
 import { boot, host, modelOf, racing, SMALL, sandbox } from './support.ts';
 
-const entry = (name, flags = {}) => compile(openSubject(cataloguePath(name), flags).scenario);
+const entry = (name, flags = {}) => compile(openInput(cataloguePath(name), flags).scenario);
 const violatedIn = async (model, runs = 200) =>
-  [...(await survey(model, { seed: 1, strategy: 'portfolio', runs })).firstRuns.keys()].sort();
+  [...(await sample(model, { seed: 1, strategy: 'portfolio', runs })).firstRuns.keys()].sort();
 const statuses = (model) =>
   Object.fromEntries(Object.entries(runModel(model).outcome.servers).map(([name, { status }]) => [name, status]));
 
@@ -103,7 +103,7 @@ describe('the command line', () => {
   });
 
   it('suggests a name for a misspelt one', () => {
-    expect(() => openSubject('stuk-build', {})).toThrow('Did you mean "stuck-build"?');
+    expect(() => openInput('stuk-build', {})).toThrow('Did you mean "stuck-build"?');
   });
 
   it('tours the five reports and writes nothing', { timeout: 60_000 }, () => {

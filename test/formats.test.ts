@@ -6,7 +6,7 @@ import { parse } from 'yaml';
 import { check, loadScenario, replay } from '../src/library/index.ts';
 import { readTrace } from '../src/trace/file.ts';
 import { renderView, VIEW_FORMATS } from '../src/viewer/formats.ts';
-import { damageIn } from '../src/viewer/validate.ts';
+import { inconsistencyIn } from '../src/viewer/validate.ts';
 import { sandbox } from './support.ts';
 
 const stored = (name) => fileURLToPath(new URL(`formats/1/${name}`, import.meta.url));
@@ -42,7 +42,7 @@ describe('files of format 1', () => {
 
     it.each(VIEW_FORMATS)('is drawn as %s', (format) => {
       const trace = readTrace(stored(name));
-      expect(damageIn(trace)).toBeUndefined();
+      expect(inconsistencyIn(trace)).toBeUndefined();
       const output = renderView(trace, format);
       expect(output).toContain(asWritten(name).scenario.name);
       expect(output).toMatch(/scheduler-\d chooses/);

@@ -1,6 +1,6 @@
 import { type AnyStateMachine, assign, emit, setup } from 'xstate';
 import { cast } from '../../src/kernel/effects.ts';
-import { API, serverOf, type Types } from '../deployment.ts';
+import { API, bootOf, type Types } from '../deployment.ts';
 import type { TicketEvent } from '../messages.ts';
 import { DELETE } from '../roles.ts';
 
@@ -8,7 +8,7 @@ import { DELETE } from '../roles.ts';
 export const ticketMachine: AnyStateMachine = setup({
   types: {} as Types<{ readonly server: string; readonly refusal: string | null }, TicketEvent>,
   guards: {
-    existsAlready: ({ context: { env, server } }) => serverOf(env, server).initial_host !== undefined,
+    existsAlready: ({ context: { env, server } }) => bootOf(env, server).initial_host !== undefined,
     wasRefused: ({ event }) => 'refusal' in event && event.refusal !== null,
   },
   actions: {

@@ -1,7 +1,7 @@
 import { all, cast, type Effect } from '../../src/kernel/effects.ts';
-import { type Deployment, serverOf } from '../deployment.ts';
+import { bootOf, type Deployment } from '../deployment.ts';
 import { report } from '../facts.ts';
-import type { BuildOrder, Failure, Fault } from '../messages.ts';
+import type { BuildOrder, Failure, InstanceFault } from '../messages.ts';
 import { RESCHEDULE } from '../roles.ts';
 
 /** One attempt to build a server, and how it has gone so far. */
@@ -13,7 +13,7 @@ export interface Attempt extends BuildOrder {
 }
 
 export function hasLateCheck({ env, server }: Attempt): boolean {
-  const policy = serverOf(env, server).group?.policy;
+  const policy = bootOf(env, server).group?.policy;
   const isHard = policy === 'affinity' || policy === 'anti-affinity';
   return isHard && !env.settings.workarounds.disable_group_policy_check_upcall;
 }
@@ -27,7 +27,7 @@ export function blameFor({ env, failure, deleted }: Attempt): Failure | 'deleted
 }
 
 /** The fault of an attempt that cannot be rescheduled. */
-export function faultOf({ env, failure }: Attempt): Fault {
+export function faultOf({ env, failure }: Attempt): InstanceFault {
   if (failure === 'cleanup') return { name: 'BuildAbortException', shows: failure };
   // The release that stopped blaming the host did so by giving the late check an exception of its own.
   const isToldApart = failure === 'policy' && !env.quirks.late_check_counts_as_failed_build;

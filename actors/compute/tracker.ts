@@ -3,13 +3,13 @@ import { all, reply } from '../../src/kernel/effects.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
 import { exceededLimits } from '../../src/resources/limits.ts';
 import { nodeUsage } from '../../src/resources/usage.ts';
-import { type Deployment, hostOf, serverOf, type Types } from '../deployment.ts';
+import { bootOf, type Deployment, hostOf, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';
 import type { Tracked, TrackerEvent, TrackerReply } from '../messages.ts';
 import type { TrackerMemory } from '../roles.ts';
 
 function usageOf(env: Deployment, { host, tracked, failedBuilds }: TrackerMemory): HostUsage {
-  const flavors = tracked.map(({ server }) => serverOf(env, server).flavor);
+  const flavors = tracked.map(({ server }) => bootOf(env, server).flavor);
   return nodeUsage(hostOf(env, host), flavors, tracked.filter(({ building }) => building).length, failedBuilds);
 }
 
@@ -32,7 +32,7 @@ export const trackerMachine: AnyStateMachine = setup({
       assertEvent(event, 'test');
       const { env, host } = context;
       const { server, limits } = event;
-      const exceeded = exceededLimits(hostOf(env, host), usageOf(env, context), serverOf(env, server).flavor, limits);
+      const exceeded = exceededLimits(hostOf(env, host), usageOf(env, context), bootOf(env, server).flavor, limits);
       return all(
         report({ type: 'claimTested', server, host, limits, exceeded }),
         reply<TrackerReply>({ type: exceeded.length > 0 ? 'insufficient' : 'fits' }),

@@ -1,7 +1,7 @@
 import { send } from '../../src/kernel/effects.ts';
 import { Procedure } from '../../src/kernel/system.ts';
 import type { Group } from '../../src/nova/topology.ts';
-import { type CloudStore, DATABASE, serverOf, specOf } from '../deployment.ts';
+import { bootOf, type CloudStore, DATABASE, specOf } from '../deployment.ts';
 import { report } from '../facts.ts';
 import type { Done, GroupSnapshot } from '../messages.ts';
 import { excluding, including } from '../names.ts';
@@ -33,7 +33,7 @@ export const withdraw = new Procedure('withdraw', DATABASE, (store: CloudStore, 
 });
 
 function groupOf(store: CloudStore, server: string): Group {
-  const { group } = serverOf(store.env, server);
+  const { group } = bootOf(store.env, server);
   if (!group) throw new Error(`"${server}" is in no group`);
   return group;
 }
@@ -68,7 +68,7 @@ export const checkPolicy = new Procedure('checkPolicy', DATABASE, (store: CloudS
   let passed: boolean;
   if (group.policy === 'anti-affinity') {
     others = excluding(store.get(SERVERS_ON, host), server)
-      .filter((other) => serverOf(store.env, other).group?.name === group.name)
+      .filter((other) => bootOf(store.env, other).group?.name === group.name)
       .map((other) => ({ server: other, host }));
     passed = others.length < group.max_server_per_host;
   } else {

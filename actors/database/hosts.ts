@@ -1,9 +1,9 @@
 import { send } from '../../src/kernel/effects.ts';
 import { Procedure } from '../../src/kernel/system.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
-import { type CloudStore, DATABASE, serverOf } from '../deployment.ts';
+import { bootOf, type CloudStore, DATABASE } from '../deployment.ts';
 import { report } from '../facts.ts';
-import type { Done, Sighting } from '../messages.ts';
+import type { Done, NodeSnapshot } from '../messages.ts';
 import { excluding, including } from '../names.ts';
 import { instanceAt } from '../roles.ts';
 import { hasExpired } from './liveness.ts';
@@ -45,10 +45,10 @@ export const writeStatus = new Procedure(
 );
 
 type HostsQuery = { readonly server: string; readonly hosts: readonly string[] };
-export type NodesReply = { readonly type: 'nodes'; readonly sightings: readonly Sighting[] };
+export type NodesReply = { readonly type: 'nodes'; readonly nodes: readonly NodeSnapshot[] };
 
 export const readNodes = new Procedure('readNodes', DATABASE, (store: CloudStore, query: HostsQuery): NodesReply => {
-  const sightings = query.hosts.map((host) => ({
+  const nodes = query.hosts.map((host) => ({
     host,
     usage: store.get(NODES, host),
     updatedAt: store.env.hasPlacement ? 0 : store.get(NODE_CLOCK, host),
@@ -56,8 +56,8 @@ export const readNodes = new Procedure('readNodes', DATABASE, (store: CloudStore
     expired: hasExpired(store, host),
     instances: null,
   }));
-  store.emit(report({ type: 'nodesRead', server: query.server, sightings }));
-  return { type: 'nodes', sightings };
+  store.emit(report({ type: 'nodesRead', server: query.server, nodes }));
+  return { type: 'nodes', nodes };
 });
 
 export type InstancesReply = {
@@ -70,11 +70,9 @@ export const readInstances = new Procedure(
   DATABASE,
   (store: CloudStore, { server, hosts }: HostsQuery): InstancesReply => {
     const lists = hosts.map((host) => [host, store.get(SERVERS_ON, host)] as const);
-    const { group } = serverOf(store.env, server);
+    const { group } = bootOf(store.env, server);
     const members = lists.flatMap(([host, servers]) =>
-      servers
-        .filter((other) => group && serverOf(store.env, other).group === group)
-        .map((server) => ({ server, host })),
+      servers.filter((other) => group && bootOf(store.env, other).group === group).map((server) => ({ server, host })),
     );
     store.emit(report({ type: 'instancesRead', server, members }));
     return { type: 'instances', lists };

@@ -1,6 +1,6 @@
 import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
 import { all, perform, reply } from '../../src/kernel/effects.ts';
-import { serverOf, type Types } from '../deployment.ts';
+import { bootOf, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';
 import type { DeleteReply, InstanceEvent, SaveReply, Task } from '../messages.ts';
 import type { InstanceRow } from '../roles.ts';
@@ -88,7 +88,7 @@ export const instanceMachine: AnyStateMachine = setup({
 }).createMachine({
   id: 'instance',
   context: ({ input: { env, name } }) => {
-    const host = serverOf(env, name).initial_host ?? null;
+    const host = bootOf(env, name).initial_host ?? null;
     return { env, name, host, task: null, fault: null };
   },
   initial: 'unborn',

@@ -1,6 +1,6 @@
 import { Procedure, Table } from '../../src/kernel/system.ts';
 import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../../src/resources/quota.ts';
-import { type CloudStore, DATABASE, type Deployment, serverOf, specOf } from '../deployment.ts';
+import { bootOf, type CloudStore, DATABASE, type Deployment, specOf } from '../deployment.ts';
 import { report } from '../facts.ts';
 import { instanceAt } from '../roles.ts';
 import { MEMBERS } from './tables.ts';
@@ -23,7 +23,7 @@ export const countRow = new Procedure(
   DATABASE,
   (store: CloudStore, row: { server: string; by: 1 | -1 }) => {
     if (!store.env.canReach.quota) return undefined;
-    const { project_id, flavor } = serverOf(store.env, row.server);
+    const { project_id, flavor } = bootOf(store.env, row.server);
     store.set(ROWS, project_id, addServers(store.get(ROWS, project_id), flavor, row.by));
     return undefined;
   },

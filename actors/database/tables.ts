@@ -1,14 +1,14 @@
 import { Table } from '../../src/kernel/system.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
 import { nodeUsage } from '../../src/resources/usage.ts';
-import { type Deployment, hostOf, serverOf } from '../deployment.ts';
+import { bootOf, type Deployment, hostOf } from '../deployment.ts';
 
 // Indexes over the instance actors. A query reads these, so its footprint is only the column that it needs.
 
 /** A server's `host`, or `null` if it has none or is destroyed. */
 export const HOST_OF = new Table<string | null>(
   'host of',
-  (server, env: Deployment) => serverOf(env, server).initial_host ?? null,
+  (server, env: Deployment) => bootOf(env, server).initial_host ?? null,
 );
 
 export const SERVERS_ON = new Table<readonly string[]>(
@@ -20,12 +20,12 @@ export const SERVERS_ON = new Table<readonly string[]>(
 export const MEMBERS = new Table<readonly string[]>('members of', (group, env: Deployment) =>
   [...env.initialServers.values()]
     .flat()
-    .filter((server) => serverOf(env, server).group?.name === group)
+    .filter((server) => bootOf(env, server).group?.name === group)
     .sort(),
 );
 
 export const NODES = new Table<HostUsage>('compute node', (host, env: Deployment) => {
-  const flavors = (env.initialServers.get(host) ?? []).map((server) => serverOf(env, server).flavor);
+  const flavors = (env.initialServers.get(host) ?? []).map((server) => bootOf(env, server).flavor);
   return nodeUsage(hostOf(env, host), flavors, 0, 0);
 });
 

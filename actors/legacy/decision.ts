@@ -5,9 +5,9 @@ import { Procedure, Resident } from '../../src/kernel/system.ts';
 import { type Bounds, NO_BOUNDS } from '../../src/ranking/ranker.ts';
 import { type Limit, limitsOf } from '../../src/resources/limits.ts';
 import { NODE_CLOCK } from '../database/tables.ts';
-import { type CloudStore, serverOf, type Types } from '../deployment.ts';
+import { bootOf, type CloudStore, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';
-import type { Done, Sighting } from '../messages.ts';
+import type { Done, NodeSnapshot } from '../messages.ts';
 import { decide, type RankedReply, type Round } from '../scheduler/decision.ts';
 import { HOST_STATE } from './host-state.ts';
 
@@ -29,11 +29,11 @@ export const scalesMachine: AnyStateMachine = setup({
   on: { widen: { target: '.widened', actions: 'keepBounds' } },
 });
 
-type Refresh = Pick<Round, 'worker' | 'server' | 'sightings' | 'tried'>;
+type Refresh = Pick<Round, 'worker' | 'server' | 'nodes' | 'tried'>;
 
 export const refreshHosts = new Procedure('refreshHosts', null, (store: CloudStore, args: Refresh): Done => {
   const { worker, server } = args;
-  for (const { host, usage, updatedAt } of args.sightings) {
+  for (const { host, usage, updatedAt } of args.nodes) {
     const address = HOST_STATE.at(worker, host);
     const held = store.actor(address).context;
     const differs = held.usage !== usage && !isDeepStrictEqual(held.usage, usage);
@@ -46,16 +46,12 @@ export const refreshHosts = new Procedure('refreshHosts', null, (store: CloudSto
 
 export const rankHostStates = new Procedure('rankHostStates', null, (store: CloudStore, args: Round): RankedReply => {
   const { worker, round } = args;
-  const remembered = (sighting: Sighting): Sighting => ({
-    ...sighting,
-    usage: store.actor(HOST_STATE.at(worker, sighting.host)).context.usage ?? sighting.usage,
+  const remembered = (node: NodeSnapshot): NodeSnapshot => ({
+    ...node,
+    usage: store.actor(HOST_STATE.at(worker, node.host)).context.usage ?? node.usage,
   });
   const before = store.actor(SCALES.at(worker)).context.bounds;
-  const { lineup, seen, request, bounds } = decide(
-    store,
-    { ...args, sightings: args.sightings.map(remembered) },
-    before,
-  );
+  const { ranked, seen, request, bounds } = decide(store, { ...args, nodes: args.nodes.map(remembered) }, before);
   if (bounds !== before) store.emit(send(SCALES.at(worker), { type: 'widen', bounds }));
   for (const host of seen) {
     const address = HOST_STATE.at(worker, host.name);
@@ -63,7 +59,7 @@ export const rankHostStates = new Procedure('rankHostStates', null, (store: Clou
     const held = store.actor(address).context.limits;
     if (limits.some((limit) => !held.includes(limit))) store.emit(send(address, { type: 'limit', limits }));
   }
-  return { type: 'ranked', lineup };
+  return { type: 'ranked', ranked };
 });
 
 export type ConsumedReply = { readonly type: 'consumed'; readonly limits: readonly Limit[] };
@@ -77,7 +73,7 @@ export const consumeHost = new Procedure(
     // The worker reads its clock here, not the row. The row's count of writes is that clock, with no skew.
     store.emit(send(address, { type: 'consume', server, now: store.get(NODE_CLOCK, host) + 0.5 }));
     const leftover = store.actor(address).context.limits;
-    if (serverOf(env, server).forced_host === undefined) return { type: 'consumed', limits: leftover };
+    if (bootOf(env, server).forced_host === undefined) return { type: 'consumed', limits: leftover };
     const limits = { leftover, none: [], always: limitsOf(env.settings.filter_scheduler) }[
       env.quirks.forced_host_limits
     ];

@@ -1,6 +1,6 @@
 import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
 import { ask, call, callHandler } from '../../src/kernel/effects.ts';
-import type { Server } from '../../src/nova/topology.ts';
+import type { BootSpec } from '../../src/nova/topology.ts';
 import type { Limit } from '../../src/resources/limits.ts';
 import { finalFault } from '../conductor/rules.ts';
 import { type GroupReply, readGroup } from '../database/groups.ts';
@@ -23,8 +23,8 @@ import { castBuild, instanceAt, SELECT } from '../roles.ts';
 export interface DispatchRules {
   /** Who makes the decision, given the process that dispatches. */
   schedulers(env: Deployment, process: string): string | readonly string[];
-  isSupported(env: Deployment, server: Server): boolean;
-  canRetry(env: Deployment, server: Server): boolean;
+  isSupported(env: Deployment, server: BootSpec): boolean;
+  canRetry(env: Deployment, server: BootSpec): boolean;
   /** What is saved before each cast. It fails if the server is gone. */
   readonly saveBeforeCast: InstanceEvent;
   readonly outOfAttempts: { readonly fault: string; readonly quotesLastError: boolean };

@@ -3,7 +3,7 @@ import { Resident } from '../../src/kernel/system.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
 import type { Limit } from '../../src/resources/limits.ts';
 import { consume } from '../../src/resources/usage.ts';
-import { serverOf, type Types } from '../deployment.ts';
+import { bootOf, type Types } from '../deployment.ts';
 import { including } from '../names.ts';
 
 export interface HostMemory {
@@ -35,7 +35,7 @@ export const hostStateMachine: AnyStateMachine = setup({
     }),
     consume: assign(({ context: { env, usage }, event }) => {
       assertEvent(event, 'consume');
-      return { usage: usage && consume(usage, serverOf(env, event.server).flavor), updated: event.now };
+      return { usage: usage && consume(usage, bootOf(env, event.server).flavor), updated: event.now };
     }),
     keepLimits: assign(({ context, event }) => {
       assertEvent(event, 'limit');

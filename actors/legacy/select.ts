@@ -4,7 +4,7 @@ import type { Limit } from '../../src/resources/limits.ts';
 import { type InstancesReply, type NodesReply, readInstances, readNodes } from '../database/hosts.ts';
 import { specOf, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';
-import type { Done, SelectOrder, SelectReply, Sighting } from '../messages.ts';
+import type { Done, NodeSnapshot, SelectOrder, SelectReply } from '../messages.ts';
 import { including } from '../names.ts';
 import {
   inOrderOf,
@@ -19,7 +19,7 @@ import { HOST_STATE } from './host-state.ts';
 
 interface Context extends SelectOrder {
   readonly worker: string;
-  readonly sightings: readonly Sighting[];
+  readonly nodes: readonly NodeSnapshot[];
   readonly chosen: readonly string[];
   readonly limits: readonly (readonly Limit[])[];
 }
@@ -37,7 +37,7 @@ export const legacySelectMachine: AnyStateMachine = setup({
   guards: {
     needsInstances: ({ context: { env, servers } }) => needsInstances(env, specOf(env, servers)),
     foundUntrusted: ({ event }) => event.type === 'untrusted' && event.hosts.length > 0,
-    foundHost: ({ event }) => event.type === 'ranked' && event.lineup.hosts.length > 0,
+    foundHost: ({ event }) => event.type === 'ranked' && event.ranked.hosts.length > 0,
     hasServerLeft: ({ context }) => context.chosen.length < context.servers.length,
     settlesForSome: () => false,
   },
@@ -45,35 +45,35 @@ export const legacySelectMachine: AnyStateMachine = setup({
     readNodes: emit(({ context }) =>
       ask(readNodes, { server: current(context), hosts: [...context.env.hosts.keys()] }),
     ),
-    keepNodes: assign(({ event }) => ({ sightings: (event as NodesReply).sightings })),
-    consultCache: emit(({ context: { worker, sightings } }) =>
-      ask(listUntrusted, { worker, hosts: sightings.map(({ host }) => host) }),
+    keepNodes: assign(({ event }) => ({ nodes: (event as NodesReply).nodes })),
+    consultCache: emit(({ context: { worker, nodes } }) =>
+      ask(listUntrusted, { worker, hosts: nodes.map(({ host }) => host) }),
     ),
     readInstances: emit(({ context, event }) =>
       ask(readInstances, { server: current(context), hosts: (event as UntrustedReply).hosts }),
     ),
     keepInstances: assign(({ context, event }) => ({
-      sightings: withInstances(context.sightings, event as InstancesReply),
+      nodes: withInstances(context.nodes, event as InstancesReply),
     })),
     takeTurn: emit(acquire(DECISION)),
     refresh: emit(({ context }) =>
       ask(refreshHosts, {
         worker: context.worker,
         server: current(context),
-        sightings: context.sightings,
+        nodes: context.nodes,
         tried: context.tried,
       }),
     ),
     rank: emit(({ context }) => {
-      const { worker, group, sightings, tried, chosen } = context;
-      return ask(rankHostStates, { worker, group, sightings, tried, server: current(context), round: chosen.length });
+      const { worker, group, nodes, tried, chosen } = context;
+      return ask(rankHostStates, { worker, group, nodes, tried, server: current(context), round: chosen.length });
     }),
     keepSurvivors: assign(({ context, event }) => ({
-      sightings: inOrderOf((event as RankedReply).lineup, context.sightings),
+      nodes: inOrderOf((event as RankedReply).ranked, context.nodes),
     })),
     pickHost: emit(({ event }) => {
       assertEvent(event, 'ranked');
-      return choose('host', event.lineup.hosts.slice(0, event.lineup.open));
+      return choose('host', event.ranked.hosts.slice(0, event.ranked.open));
     }),
     keepPick: assign(({ context: { chosen, group }, event }) => {
       assertEvent(event, 'picked');
@@ -104,7 +104,7 @@ export const legacySelectMachine: AnyStateMachine = setup({
     env,
     worker: process,
     ...order,
-    sightings: [],
+    nodes: [],
     chosen: [],
     limits: [],
   }),

@@ -1,13 +1,13 @@
 import { send } from '../../src/kernel/effects.ts';
 import { Procedure, Table } from '../../src/kernel/system.ts';
-import { type CloudStore, type Deployment, PLACEMENT, serverOf } from '../deployment.ts';
+import { bootOf, type CloudStore, type Deployment, PLACEMENT } from '../deployment.ts';
 import type { Done } from '../messages.ts';
 import { including } from '../names.ts';
 import { providerAt } from '../roles.ts';
 
 /** The providers on which a server holds an allocation. */
 export const ALLOCATED_ON = new Table<readonly string[]>('allocations of', (server, env: Deployment) => {
-  const host = serverOf(env, server).initial_host;
+  const host = bootOf(env, server).initial_host;
   return host === undefined || !env.hasPlacement ? [] : [host];
 });
 

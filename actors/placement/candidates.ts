@@ -1,12 +1,12 @@
 import { Procedure } from '../../src/kernel/system.ts';
-import type { Host, Server } from '../../src/nova/topology.ts';
+import type { BootSpec, Host } from '../../src/nova/topology.ts';
 import { fitsHost, resourcesOf } from '../../src/resources/capacity.ts';
-import { type CloudStore, type Deployment, hostOf, PLACEMENT, serverOf } from '../deployment.ts';
+import { bootOf, type CloudStore, type Deployment, hostOf, PLACEMENT } from '../deployment.ts';
 import { report } from '../facts.ts';
 import { providerAt } from '../roles.ts';
 
 /** Placement knows zones only as aggregates. A zone with none, as the default one is, narrows nothing. */
-export function hostsInScope(env: Deployment, { forced_host, availability_zone: zone }: Server): Iterable<Host> {
+export function hostsInScope(env: Deployment, { forced_host, availability_zone: zone }: BootSpec): Iterable<Host> {
   const hosts = forced_host === undefined ? env.hosts.values() : [hostOf(env, forced_host)];
   if (zone === undefined) return hosts;
   const zoned = [...env.aggregates.values()].filter(({ metadata }) => metadata.availability_zone === zone);
@@ -16,7 +16,7 @@ export function hostsInScope(env: Deployment, { forced_host, availability_zone: 
 }
 
 /** A request that refers to other servers is not capped, since the cap could hide the only host that suits it. */
-export function refersToServers({ group, scheduler_hints: hints }: Server): boolean {
+export function refersToServers({ group, scheduler_hints: hints }: BootSpec): boolean {
   return group !== undefined || hints.same_host !== undefined || hints.different_host !== undefined;
 }
 
@@ -26,7 +26,7 @@ export const listCandidates = new Procedure(
   'listCandidates',
   PLACEMENT,
   (store: CloudStore, name: string): CandidatesReply => {
-    const server = serverOf(store.env, name);
+    const server = bootOf(store.env, name);
     const demand = resourcesOf(server.flavor);
     const limit = refersToServers(server) ? Infinity : store.env.settings.scheduler.max_placement_results;
     const hosts: string[] = [];

@@ -1,13 +1,13 @@
 import { Procedure } from '../../src/kernel/system.ts';
-import type { Server } from '../../src/nova/topology.ts';
+import type { BootSpec } from '../../src/nova/topology.ts';
 import type { HostView, RequestView } from '../../src/nova/views.ts';
 import { pickWindows } from '../../src/ranking/picking.ts';
 import type { Bounds } from '../../src/ranking/ranker.ts';
 import { weighsImageProperties } from '../../src/ranking/weighers/image-properties.ts';
 import type { InstancesReply } from '../database/hosts.ts';
-import { type CloudStore, type Deployment, hostOf, serverOf } from '../deployment.ts';
+import { bootOf, type CloudStore, type Deployment, hostOf } from '../deployment.ts';
 import { report } from '../facts.ts';
-import type { GroupSnapshot, Sighting } from '../messages.ts';
+import type { GroupSnapshot, NodeSnapshot } from '../messages.ts';
 import { refersToServers } from '../placement/candidates.ts';
 import { CACHE } from '../roles.ts';
 import { hostView, requestView } from './views.ts';
@@ -15,13 +15,13 @@ import { hostView, requestView } from './views.ts';
 // A worker's own computations. They are procedures because they read its cache.
 
 /** Nova loads the servers of every host for every request. The model does so only when something will look. */
-export function needsInstances(env: Deployment, server: Server): boolean {
+export function needsInstances(env: Deployment, server: BootSpec): boolean {
   return env.pluginsRankHosts || refersToServers(server) || weighsImageProperties(env.settings.filter_scheduler);
 }
 
-export function withInstances(sightings: readonly Sighting[], { lists }: InstancesReply): Sighting[] {
+export function withInstances(nodes: readonly NodeSnapshot[], { lists }: InstancesReply): NodeSnapshot[] {
   const read = new Map(lists);
-  return sightings.map((sighting) => ({ ...sighting, instances: read.get(sighting.host) ?? null }));
+  return nodes.map((node) => ({ ...node, instances: read.get(node.host) ?? null }));
 }
 
 export type UntrustedReply = { readonly type: 'untrusted'; readonly hosts: readonly string[] };
@@ -36,7 +36,7 @@ export const listUntrusted = new Procedure(
 );
 
 /** Ranked hosts that have not been picked yet. */
-export interface Lineup {
+export interface RankedHosts {
   readonly hosts: readonly string[];
   /** How many at the front may be picked next. */
   readonly open: number;
@@ -44,10 +44,10 @@ export interface Lineup {
   readonly tied: number;
 }
 
-export const NO_LINEUP: Lineup = { hosts: [], open: 0, tied: 0 };
+export const NO_HOSTS: RankedHosts = { hosts: [], open: 0, tied: 0 };
 
 /** A shuffle is made one pick at a time, so that only the part of the order that is used becomes a choice. */
-export function afterPick({ hosts, tied }: Lineup, picked: string): Lineup {
+export function afterPick({ hosts, tied }: RankedHosts, picked: string): RankedHosts {
   const index = hosts.indexOf(picked);
   const stillTied = index < tied ? tied - 1 : tied;
   return { hosts: hosts.toSpliced(index, 1), open: Math.max(stillTied, 1), tied: stillTied };
@@ -58,20 +58,20 @@ export interface Round {
   readonly server: string;
   readonly round: number;
   readonly group: GroupSnapshot | null;
-  readonly sightings: readonly Sighting[];
+  readonly nodes: readonly NodeSnapshot[];
   readonly tried?: readonly string[];
 }
 
-export type RankedReply = { readonly type: 'ranked'; readonly lineup: Lineup };
+export type RankedReply = { readonly type: 'ranked'; readonly ranked: RankedHosts };
 
 /** The next round starts from the survivors of this one. */
-export function inOrderOf({ hosts }: Lineup, sightings: readonly Sighting[]): Sighting[] {
-  const byHost = new Map(sightings.map((sighting) => [sighting.host, sighting]));
-  return hosts.map((host) => byHost.get(host) as Sighting);
+export function inOrderOf({ hosts }: RankedHosts, nodes: readonly NodeSnapshot[]): NodeSnapshot[] {
+  const byHost = new Map(nodes.map((node) => [node.host, node]));
+  return hosts.map((host) => byHost.get(host) as NodeSnapshot);
 }
 
 interface Decision {
-  readonly lineup: Lineup;
+  readonly ranked: RankedHosts;
   readonly seen: readonly HostView[];
   readonly request: RequestView;
   readonly bounds: Bounds;
@@ -79,29 +79,27 @@ interface Decision {
 
 export function decide(store: CloudStore, args: Round, bounds?: Bounds): Decision {
   const { env } = store;
-  const { worker, round, group, sightings } = args;
-  const server = serverOf(env, args.server);
+  const { worker, round, group, nodes } = args;
+  const server = bootOf(env, args.server);
   const usesCache = needsInstances(env, server);
   const none: readonly string[] = [];
   const skipsDownHosts = server.forced_host !== undefined && !env.quirks.forced_host_may_be_down;
-  const eligible = skipsDownHosts
-    ? sightings.filter(({ host, expired }) => !expired && hostOf(env, host).up)
-    : sightings;
-  const seen = eligible.map((sighting) => {
-    const { host, instances } = sighting;
+  const eligible = skipsDownHosts ? nodes.filter(({ host, expired }) => !expired && hostOf(env, host).up) : nodes;
+  const seen = eligible.map((node) => {
+    const { host, instances } = node;
     const known = instances ?? (usesCache ? store.actor(CACHE.at(worker, host)).context.instances : none);
-    return hostView(hostOf(env, host), sighting, known);
+    return hostView(hostOf(env, host), node, known);
   });
   const request = { ...requestView(server, group), retry_hosts: args.tried };
   const ranking = env.ranker.order(seen, request, round, bounds);
   const order = ranking.hosts.map(({ name }) => name);
   store.emit(report({ type: 'ranked', server: server.name, worker, round, request, seen, order, bounds }));
   const { first, tied } = pickWindows(ranking.weights, env.settings.filter_scheduler);
-  return { lineup: { hosts: order, open: first, tied }, seen, request, bounds: ranking.bounds };
+  return { ranked: { hosts: order, open: first, tied }, seen, request, bounds: ranking.bounds };
 }
 
 export const rankHosts = new Procedure(
   'rankHosts',
   null,
-  (store: CloudStore, args: Round): RankedReply => ({ type: 'ranked', lineup: decide(store, args).lineup }),
+  (store: CloudStore, args: Round): RankedReply => ({ type: 'ranked', ranked: decide(store, args).ranked }),
 );

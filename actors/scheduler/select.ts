@@ -4,7 +4,7 @@ import { consume } from '../../src/resources/usage.ts';
 import { type InstancesReply, type NodesReply, readInstances, readNodes } from '../database/hosts.ts';
 import { type Deployment, specOf, type Types } from '../deployment.ts';
 import { report } from '../facts.ts';
-import type { AllocateReply, Done, SelectOrder, SelectReply, Sighting } from '../messages.ts';
+import type { AllocateReply, Done, NodeSnapshot, SelectOrder, SelectReply } from '../messages.ts';
 import { including } from '../names.ts';
 import { deleteAllocations } from '../placement/allocations.ts';
 import { type CandidatesReply, listCandidates } from '../placement/candidates.ts';
@@ -12,10 +12,10 @@ import { CACHE, providerAt } from '../roles.ts';
 import {
   afterPick,
   inOrderOf,
-  type Lineup,
   listUntrusted,
-  NO_LINEUP,
+  NO_HOSTS,
   needsInstances,
+  type RankedHosts,
   type RankedReply,
   rankHosts,
   type UntrustedReply,
@@ -26,10 +26,10 @@ interface Context extends SelectOrder {
   readonly env: Deployment;
   readonly worker: string;
   /** This request's own view of the hosts. No other request sees what it consumes. */
-  readonly sightings: readonly Sighting[];
+  readonly nodes: readonly NodeSnapshot[];
   /** The host claimed for each server so far. */
   readonly claimed: readonly string[];
-  readonly lineup: Lineup;
+  readonly ranked: RankedHosts;
   /** The hosts picked from the lineup, in order. */
   readonly picked: readonly string[];
 }
@@ -52,56 +52,56 @@ export const selectMachine: AnyStateMachine = setup({
   guards: {
     foundAny: ({ event }) => hostsIn(event).length > 0,
     needsInstances: ({ context: { env, servers } }) => needsInstances(env, specOf(env, servers)),
-    hasHostLeft: ({ context }) => context.lineup.hosts.length > 0,
+    hasHostLeft: ({ context }) => context.ranked.hosts.length > 0,
     hasServerLeft: ({ context }) => context.claimed.length < context.servers.length,
     hasClaims: ({ context }) => context.claimed.length > 0,
     ranksAgain: ({ context }) => context.servers.length > 1 && context.env.settings.scheduler.max_attempts > 1,
     needsAlternate: ({ context }) =>
-      context.lineup.hosts.length > 0 && alternatesOf(context).length < context.env.settings.scheduler.max_attempts - 1,
+      context.ranked.hosts.length > 0 && alternatesOf(context).length < context.env.settings.scheduler.max_attempts - 1,
   },
   actions: {
     askPlacement: emit(({ context }) => ask(listCandidates, current(context))),
     readNodes: emit(({ context, event }) => ask(readNodes, { server: current(context), hosts: hostsIn(event) })),
-    keepNodes: assign(({ event }) => ({ sightings: (event as NodesReply).sightings })),
-    consultCache: emit(({ context: { worker, sightings } }) =>
-      ask(listUntrusted, { worker, hosts: sightings.map(({ host }) => host) }),
+    keepNodes: assign(({ event }) => ({ nodes: (event as NodesReply).nodes })),
+    consultCache: emit(({ context: { worker, nodes } }) =>
+      ask(listUntrusted, { worker, hosts: nodes.map(({ host }) => host) }),
     ),
     readInstances: emit(({ context, event }) =>
       ask(readInstances, { server: current(context), hosts: hostsIn(event) }),
     ),
     keepInstances: assign(({ context, event }) => ({
-      sightings: withInstances(context.sightings, event as InstancesReply),
+      nodes: withInstances(context.nodes, event as InstancesReply),
     })),
     rank: emit(({ context }) => {
-      const { worker, group, sightings } = context;
-      return ask(rankHosts, { worker, group, sightings, server: current(context), round: roundOf(context) });
+      const { worker, group, nodes } = context;
+      return ask(rankHosts, { worker, group, nodes, server: current(context), round: roundOf(context) });
     }),
     keepRanking: assign(({ context, event }) => {
       assertEvent(event, 'ranked');
-      const { lineup } = event;
+      const { ranked } = event;
       // With no next round, all that matters of the hosts is which came from the cache.
       if (context.servers.length === 1) {
-        const cached = context.group ? context.sightings.filter(({ instances }) => instances === null) : [];
-        return { lineup, picked: [], sightings: cached, group: context.group && { members: [], hosts: [] } };
+        const cached = context.group ? context.nodes.filter(({ instances }) => instances === null) : [];
+        return { ranked, picked: [], nodes: cached, group: context.group && { members: [], hosts: [] } };
       }
-      return { lineup, picked: [], sightings: inOrderOf(lineup, context.sightings) };
+      return { ranked, picked: [], nodes: inOrderOf(ranked, context.nodes) };
     }),
-    pickHost: emit(({ context: { lineup } }) => choose('host', lineup.hosts.slice(0, lineup.open))),
+    pickHost: emit(({ context: { ranked } }) => choose('host', ranked.hosts.slice(0, ranked.open))),
     keepPick: assign(({ context, event }) => {
       assertEvent(event, 'picked');
-      return { lineup: afterPick(context.lineup, event.option), picked: [...context.picked, event.option] };
+      return { ranked: afterPick(context.ranked, event.option), picked: [...context.picked, event.option] };
     }),
     claim: emit(({ context }) => call(providerAt(lastPick(context)), { type: 'allocate', server: current(context) })),
     writeIntoCache: emit(({ context }) => {
       const host = lastPick(context);
-      const isShared = context.sightings.some((sighting) => sighting.host === host && sighting.instances === null);
+      const isShared = context.nodes.some((node) => node.host === host && node.instances === null);
       const assume = send(CACHE.at(context.worker, host), { type: 'assume', server: current(context) });
       return all(isShared && context.group !== null && assume);
     }),
     consume: assign(({ context }) => {
       const { env, servers, group, claimed } = context;
       const host = lastPick(context);
-      const consumed = ({ usage, instances, ...rest }: Sighting): Sighting => ({
+      const consumed = ({ usage, instances, ...rest }: NodeSnapshot): NodeSnapshot => ({
         ...rest,
         usage: consume(usage, specOf(env, servers).flavor),
         instances: group && instances ? including(instances, current(context)) : instances,
@@ -109,7 +109,7 @@ export const selectMachine: AnyStateMachine = setup({
       return {
         claimed: [...claimed, host],
         group: group && { members: group.members, hosts: including(group.hosts, host) },
-        sightings: context.sightings.map((sighting) => (sighting.host === host ? consumed(sighting) : sighting)),
+        nodes: context.nodes.map((node) => (node.host === host ? consumed(node) : node)),
       };
     }),
     rollBack: emit(({ context }) => ask(deleteAllocations, context.servers.slice(0, context.claimed.length))),
@@ -129,9 +129,9 @@ export const selectMachine: AnyStateMachine = setup({
     env,
     worker: process,
     ...order,
-    sightings: [],
+    nodes: [],
     claimed: [],
-    lineup: NO_LINEUP,
+    ranked: NO_HOSTS,
     picked: [],
   }),
   initial: 'askingPlacement',

@@ -1,11 +1,11 @@
-import type { Host, Server } from '../../src/nova/topology.ts';
+import type { BootSpec, Host } from '../../src/nova/topology.ts';
 import type { HostView, RequestView } from '../../src/nova/views.ts';
-import type { GroupSnapshot, Sighting } from '../messages.ts';
+import type { GroupSnapshot, NodeSnapshot } from '../messages.ts';
 
 /** Written out field by field: this runs for every host of every decision, and a spread costs ten times as much. */
 export function hostView(
   host: Host,
-  { usage, disabled, expired }: Pick<Sighting, 'usage' | 'disabled' | 'expired'>,
+  { usage, disabled, expired }: Pick<NodeSnapshot, 'usage' | 'disabled' | 'expired'>,
   instances: readonly string[],
 ): HostView {
   return {
@@ -33,7 +33,7 @@ export function hostView(
   };
 }
 
-export function requestView(server: Server, snapshot: GroupSnapshot | null): RequestView {
+export function requestView(server: BootSpec, snapshot: GroupSnapshot | null): RequestView {
   const { name, flavor, group, project_id, availability_zone, forced_host, image_properties, scheduler_hints } = server;
   return {
     server: name,

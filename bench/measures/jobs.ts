@@ -1,4 +1,4 @@
-import { survey } from '../../src/check/sample.ts';
+import { sample } from '../../src/check/sample.ts';
 import { figure, judged, type Measure, modelOf, timed } from '../measure.ts';
 
 const MEASURED_MS = 15_000;
@@ -7,7 +7,7 @@ const MEASURED_MS = 15_000;
 async function runsASecond(jobs: number): Promise<number> {
   const model = modelOf('anti-affinity-3-on-3');
   const plan = { seed: 1, strategy: 'portfolio', runs: Infinity, timeMs: MEASURED_MS, jobs } as const;
-  const { result, wall } = await timed(() => survey(model, plan));
+  const { result, wall } = await timed(() => sample(model, plan));
   return result.runs / wall;
 }
 

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { survey } from '../../src/check/sample.ts';
+import { sample } from '../../src/check/sample.ts';
 import type { ScenarioInput } from '../../src/scenario/input.ts';
 import { baseline, type Work } from '../baseline.ts';
 import { figure, judged, type Measure, modelOf, timed } from '../measure.ts';
@@ -29,7 +29,7 @@ function runsOf(label: string, source: string | ScenarioInput, target: number): 
     let seed = 0;
     // A new seed, so that no measured run repeats one of the warm-up.
     const ours = await rateOf((timeMs) =>
-      survey(model, { seed: ++seed, strategy: 'portfolio', runs: Infinity, timeMs }),
+      sample(model, { seed: ++seed, strategy: 'portfolio', runs: Infinity, timeMs }),
     );
     const theirs = await rateOf((timeMs) => baseline(model, timeMs));
     const against = `\`fc.scheduler()\`: ${theirs.text}`;

@@ -13,7 +13,7 @@ const rate = ({ states, cpu }: Explored): number => states / cpu;
 const describe = (explored: Explored): string => `${figure(rate(explored))} (${figure(explored.states)} states)`;
 
 /** The kernel also stores the state before the requests are issued, and each end once more when it is at rest. */
-function assertTwins(ours: Explored, theirs: Explored): void {
+function assertSameModel(ours: Explored, theirs: Explored): void {
   assert.deepEqual(theirs.ends, ours.ends);
   assert.equal(theirs.states + 1 + theirs.ends.length, ours.states);
 }
@@ -28,8 +28,8 @@ function row(ours: Explored, rival: string, theirs: Explored | undefined, target
 export const states: Measure = async () => {
   const ours = await onKernel(CLIENTS);
   const spin = hasSpin() ? onSpin(CLIENTS) : undefined;
-  if (spin) assertTwins(ours, spin);
+  if (spin) assertSameModel(ours, spin);
   const graph = await onGraph(GRAPH_CLIENTS);
-  assertTwins(await onKernel(GRAPH_CLIENTS), graph);
+  assertSameModel(await onKernel(GRAPH_CLIENTS), graph);
   return { rows: [row(ours, 'Spin', spin, 1 / 3), row(ours, '`xstate/graph`', graph, 50)] };
 };

@@ -1,8 +1,8 @@
 import { assign, emit, setup } from 'xstate';
 import { ask, cast } from '../../src/kernel/effects.ts';
 import { Kernel } from '../../src/kernel/kernel.ts';
-import { type Birth, Handler, Procedure, type Store, type System, Table } from '../../src/kernel/system.ts';
-import { UnreducedExplorer } from '../../src/search/exhaustive/unreduced.ts';
+import { type ActorInput, Handler, Procedure, type Store, type System, Table } from '../../src/kernel/system.ts';
+import { UnreducedSearch } from '../../src/search/exhaustive/unreduced.ts';
 import { timed } from '../measure.ts';
 import { ATTEMPTS, type Explored, RADIX, SLOTS, sorted } from './protocol.ts';
 
@@ -25,7 +25,7 @@ const claim = new Procedure<{ id: number; seen: number }>('claim', 'db', (store:
 });
 
 const client = setup({
-  types: {} as { context: { id: number; attempt: number }; events: Answer; input: Birth<null, number> },
+  types: {} as { context: { id: number; attempt: number }; events: Answer; input: ActorInput<null, number> },
 }).createMachine({
   context: ({ input }) => ({ id: input.order, attempt: 1 }),
   initial: 'reading',
@@ -67,12 +67,12 @@ export async function onKernel(clients: number): Promise<Explored> {
   const ends: number[] = [];
   const { result: states, cpu } = await timed(() => {
     const kernel = new Kernel(systemOf(clients), { stepping: 'table', maxTableNodes: Infinity });
-    const explorer = new UnreducedExplorer(kernel, {
+    const search = new UnreducedSearch(kernel, {
       sawStep() {},
       sawEnd: (world) => ends.push(kernel.view(world).get(HOST, 'h').holders),
     });
-    while (!explorer.advance(10_000));
-    return explorer.states.size;
+    while (!search.advance(10_000));
+    return search.states.size;
   });
   return { states, ends: sorted(ends), cpu };
 }

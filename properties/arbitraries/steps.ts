@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { serverNames } from '../../src/scenario/resolve.ts';
-import type { Boot, Operation, Scenario, Step } from '../../src/scenario/types.ts';
+import type { Boot, Phase, RequestEntry, Scenario } from '../../src/scenario/types.ts';
 import { at, mostly, oneOrMore, position, withoutUndefined } from './draws.ts';
 import { arbitrarySize, type Size } from './fleet.ts';
 import type { Bounds, OperationKind } from './options.ts';
@@ -49,7 +49,7 @@ export function arbitraryDrafts({ operations }: Bounds): fc.Arbitrary<Draft[][]>
   const draft = fc.oneof({ arbitrary: boot as fc.Arbitrary<Draft>, weight: BOOT_WEIGHT }, ...others);
   // Identical requests rank the hosts alike, which is where most races start.
   const burst = fc.tuple(boot, fc.integer({ min: 2, max: 4 })).map(([each, size]) => Array<Draft>(size).fill(each));
-  // One server is deleted while its twin wants the room.
+  // One server is deleted while one like it wants the room.
   const churn = boot.map((each): Draft[] => [each, each, { verb: 'delete', target: 0 }]);
   const opening = operations.includes('delete')
     ? fc.oneof({ arbitrary: burst, weight: 2 }, { arbitrary: churn, weight: 1 })
@@ -74,13 +74,13 @@ function bootOf(draft: BootDraft, name: string, room: number, { hosts, groups }:
 }
 
 /** Gives the drafts their names. A boot beyond `maxServers` and a delete with nothing to delete are left out. */
-export function stepsOf(drafts: readonly (readonly Draft[])[], cloud: Cloud, maxServers: number): Step[] {
+export function stepsOf(drafts: readonly (readonly Draft[])[], cloud: Cloud, maxServers: number): Phase[] {
   const hostNames = cloud.hosts.map(({ name }) => name);
   // Newest first, so that the likeliest delete is of a server still being built.
   const undeleted = cloud.servers.map(({ name }) => name);
   let total = undeleted.length;
   let boots = 0;
-  const operationOf = (draft: Draft): Operation[] => {
+  const requestOf = (draft: Draft): RequestEntry[] => {
     if (draft.verb === 'boot') {
       if (total >= maxServers) return [];
       const boot = bootOf(draft, `s${++boots}`, maxServers - total, cloud);
@@ -92,11 +92,11 @@ export function stepsOf(drafts: readonly (readonly Draft[])[], cloud: Cloud, max
       return undeleted.splice(draft.target % undeleted.length, 1).map((server) => ({ delete: server }));
     }
     const targets = draft.verb === 'restart' ? ['scheduler', 'conductor', ...hostNames] : hostNames;
-    return [{ [draft.verb]: at(targets, draft.target) } as Operation];
+    return [{ [draft.verb]: at(targets, draft.target) } as RequestEntry];
   };
-  return drafts.flatMap((together): Step[] => {
+  return drafts.flatMap((together): Phase[] => {
     const bootsFirst = together.toSorted((a, b) => Number(b.verb === 'boot') - Number(a.verb === 'boot'));
-    const parallel = bootsFirst.flatMap(operationOf);
+    const parallel = bootsFirst.flatMap(requestOf);
     return parallel.length > 1 ? [{ parallel }] : parallel;
   });
 }

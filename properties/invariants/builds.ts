@@ -1,11 +1,11 @@
-import { type Deployment, serverOf } from '../../actors/deployment.ts';
+import { bootOf, type Deployment } from '../../actors/deployment.ts';
 import { excluding, including } from '../../actors/names.ts';
 import { instanceAt } from '../../actors/roles.ts';
 import { Table } from '../../src/kernel/system.ts';
 import { eachServer, type Property } from './property.ts';
 
 const RUNS_ON = new Table<readonly string[]>('history: runs on', (server, env: Deployment) => {
-  const host = serverOf(env, server).initial_host;
+  const host = bootOf(env, server).initial_host;
   return host === undefined ? [] : [host];
 });
 

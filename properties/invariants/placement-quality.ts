@@ -1,7 +1,7 @@
 import { guestsOn } from '../../actors/accounting.ts';
 import { hasExpired } from '../../actors/database/liveness.ts';
 import { DISABLED, HOST_OF, MEMBERS, SERVERS_ON } from '../../actors/database/tables.ts';
-import { type CloudStore, type CloudView, serverOf } from '../../actors/deployment.ts';
+import { bootOf, type CloudStore, type CloudView } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
 import { excluding, including } from '../../actors/names.ts';
 import { hostsInScope } from '../../actors/placement/candidates.ts';
@@ -14,7 +14,7 @@ import { eachServer, type Property } from './property.ts';
 
 /** The hosts on which other members of the server's group are ACTIVE, once for each member. */
 function peerHosts(view: CloudView, server: string): string[] {
-  const { group } = serverOf(view.env, server);
+  const { group } = bootOf(view.env, server);
   const peers = group ? excluding(view.get(MEMBERS, group.name), server) : [];
   return peers
     .filter((peer) => view.actor(instanceAt(peer)).value === 'active')
@@ -24,14 +24,14 @@ function peerHosts(view: CloudView, server: string): string[] {
 /** The healthy hosts that really have room for a server, and that the filters pass when they are told the truth. */
 function suitableHosts(view: CloudView, name: string): string[] {
   const { env } = view;
-  const server = serverOf(env, name);
+  const server = bootOf(env, name);
   const hosts = [...hostsInScope(env, server)]
     .filter(
       ({ name: host, up }) => up && !view.get(DISABLED, host) && view.actor(hypervisorAt(host)).value === 'healthy',
     )
     .filter(({ name: host }) => overfilled(view, host, including(guestsOn(view, host), name)).length === 0)
     .map((host) => {
-      const flavors = excluding(guestsOn(view, host.name), name).map((guest) => serverOf(env, guest).flavor);
+      const flavors = excluding(guestsOn(view, host.name), name).map((guest) => bootOf(env, guest).flavor);
       const usage = nodeUsage(host, flavors, 0, 0);
       return hostView(
         host,
@@ -76,7 +76,7 @@ export const noNeedlessFailure = judgedOnce('no-needless-failure', 'failed', (vi
 });
 
 export const softPolicyHonoured = judgedOnce('soft-policy-honoured', 'activated', (view, server) => {
-  const { group } = serverOf(view.env, server);
+  const { group } = bootOf(view.env, server);
   const { value, context } = view.actor(instanceAt(server));
   if (!group?.policy.startsWith('soft-') || value !== 'active') return undefined;
   const peers = peerHosts(view, server);

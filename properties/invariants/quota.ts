@@ -1,6 +1,6 @@
 import { initialQuotaUsage } from '../../actors/database/quota.ts';
 import { MEMBERS } from '../../actors/database/tables.ts';
-import { type CloudView, type Deployment, serverOf } from '../../actors/deployment.ts';
+import { bootOf, type CloudView, type Deployment } from '../../actors/deployment.ts';
 import { INSTANCE, instanceAt } from '../../actors/roles.ts';
 import { Table } from '../../src/kernel/system.ts';
 import { addServers, exceededQuota, isOverLimit, type QuotaUsage } from '../../src/resources/quota.ts';
@@ -9,7 +9,7 @@ import { firstViolation, type Property } from './property.ts';
 const ACTIVE_USAGE = new Table<QuotaUsage>('history: active usage', initialQuotaUsage);
 const COUNTED = new Table<boolean>(
   'history: counted as active',
-  (server, env: Deployment) => serverOf(env, server).initial_host !== undefined,
+  (server, env: Deployment) => bootOf(env, server).initial_host !== undefined,
 );
 
 function checkProject(view: CloudView, project: string): string | undefined {
@@ -22,7 +22,7 @@ function checkProject(view: CloudView, project: string): string | undefined {
 }
 
 function checkMembers(view: CloudView, server: string): string | undefined {
-  const { group } = serverOf(view.env, server);
+  const { group } = bootOf(view.env, server);
   if (!group || !view.env.canReach.memberQuota) return undefined;
   const active = view.get(MEMBERS, group.name).filter((member) => view.actor(instanceAt(member)).value === 'active');
   const limit = view.env.settings.quota.server_group_members;
@@ -37,7 +37,7 @@ export const quota: Property = {
   watches: [INSTANCE],
   atStart(store) {
     const servers = [...store.env.initialServers.values()].flat();
-    const projects = new Set(servers.map((server) => serverOf(store.env, server).project_id));
+    const projects = new Set(servers.map((server) => bootOf(store.env, server).project_id));
     return firstViolation(store, projects, checkProject) ?? firstViolation(store, servers, checkMembers);
   },
   changed(store, { name }) {
@@ -45,7 +45,7 @@ export const quota: Property = {
     if (!canReach.quota && !canReach.memberQuota) return undefined;
     const isActive = store.actor(instanceAt(name)).value === 'active';
     if (isActive === store.get(COUNTED, name)) return undefined;
-    const { project_id, flavor } = serverOf(store.env, name);
+    const { project_id, flavor } = bootOf(store.env, name);
     store.set(COUNTED, name, isActive);
     store.set(ACTIVE_USAGE, project_id, addServers(store.get(ACTIVE_USAGE, project_id), flavor, isActive ? 1 : -1));
     return isActive ? (checkProject(store, project_id) ?? checkMembers(store, name)) : undefined;

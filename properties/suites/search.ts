@@ -1,6 +1,6 @@
 import fc from 'fast-check';
-import { Surveyor, samplerFor } from '../../src/check/sample.ts';
-import { type Happenings, noHappenings, type Tally } from '../../src/check/tally.ts';
+import { SampledSearch, samplerFor } from '../../src/check/sample.ts';
+import { type Coverage, noCoverage, type Tally } from '../../src/check/tally.ts';
 import { compile } from '../../src/cloud/compile.ts';
 import { explain } from '../../src/report/explain.ts';
 import type { Scenario } from '../../src/scenario/types.ts';
@@ -23,7 +23,7 @@ interface Budget {
 interface Result {
   readonly scenarios: number;
   readonly runs: number;
-  readonly reached: Happenings;
+  readonly reached: Coverage;
   /** The explanation of the first violation, after shrinking. */
   readonly failure?: string;
 }
@@ -47,9 +47,9 @@ export function searchSchedules(
   runs: number,
   runsPerOutcome = FIRST_RUNS,
 ): Tally {
-  const surveyor = new Surveyor(compile(scenario, { properties }), { seed, strategy: 'portfolio' });
-  const { tally } = surveyor;
-  do surveyor.sample(tally.runs);
+  const search = new SampledSearch(compile(scenario, { properties }), { seed, strategy: 'portfolio' });
+  const { tally } = search;
+  do search.sample(tally.runs);
   while (
     tally.firstRuns.size === 0 &&
     tally.runs < Math.min(runs, FIRST_RUNS + runsPerOutcome * (tally.outcomes.size - 1))
@@ -72,12 +72,12 @@ function explainFailure(failing: Case, properties: readonly string[], runs: numb
 
 /** fast-check generates and shrinks the scenarios; `minimise` then shrinks what is left, and the schedule. */
 export function runSuite({ options, properties }: Suite, { seed, scenarios, runsEach }: Budget): Result {
-  const reached = noHappenings();
+  const reached = noCoverage();
   let runs = 0;
   const holds = fc.property(arbitraryCase(options), (each) => {
     const tally = searchSchedules(each, properties, runsEach);
     runs += tally.runs;
-    for (const name of Object.keys(reached) as (keyof Happenings)[]) reached[name] += tally.happenings[name];
+    for (const name of Object.keys(reached) as (keyof Coverage)[]) reached[name] += tally.coverage[name];
     return tally.firstRuns.size === 0;
   });
   const { numRuns, counterexample } = fc.check(holds, { seed, numRuns: scenarios });

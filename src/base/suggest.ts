@@ -17,3 +17,9 @@ export function didYouMean(word: string, known: Iterable<string>): string {
   }
   return best === undefined ? '' : ` Did you mean ${quoted(best)}?`;
 }
+
+export function unknownName(kind: string, word: string, known: Iterable<string>): string {
+  const names = [...known];
+  const choices = names.length > 0 && names.length <= 16 ? ` Known: ${names.join(', ')}.` : '';
+  return `unknown ${kind} ${quoted(word)}.${didYouMean(word, names) || choices}`;
+}

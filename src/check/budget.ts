@@ -1,9 +1,9 @@
 import { InputError } from '../base/errors.ts';
 import { estimatedSteps, type Model } from '../cloud/compile.ts';
 import type { ExhaustOptions } from './exhaust.ts';
-import type { SurveyPlan } from './sample.ts';
+import type { SamplePlan } from './sample.ts';
 
-export interface SearchSettings extends Partial<SurveyPlan>, ExhaustOptions {
+export interface SearchSettings extends Partial<SamplePlan>, ExhaustOptions {
   readonly exhaustive?: boolean;
 }
 
@@ -12,7 +12,7 @@ const STEPS_OF_THREE_BOOTS = 170;
 const LEAST_STEPS = 100_000;
 
 /** Without `runs` or `timeMs`, a search makes as many runs as take a few seconds, judging by the scenario's size alone. */
-export function planSurvey(model: Model, settings: SearchSettings, runsWhenSmall: number): SurveyPlan {
+export function planSample(model: Model, settings: SearchSettings, runsWhenSmall: number): SamplePlan {
   const { runs, timeMs, seed = 1, strategy = 'portfolio', jobs, shard, signal, onProgress } = settings;
   if (settings.exhaustive && shard) throw new InputError('An exhaustive search cannot be split into shards.');
   const steps = estimatedSteps(model);

@@ -4,11 +4,11 @@ import { runsOfShard } from '../parallel/threads.ts';
 import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
 import { minimise, minimiseSchedule } from '../shrink/minimise.ts';
-import { planSurvey, type SearchSettings } from './budget.ts';
+import { planSample, type SearchSettings } from './budget.ts';
 import { type CorpusResult, runCorpus } from './corpus.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
-import { countedRuns, type SurveyPlan, samplerFor, survey } from './sample.ts';
-import type { Happenings, Tally } from './tally.ts';
+import { countedRuns, type SamplePlan, sample, samplerFor } from './sample.ts';
+import type { Coverage, Tally } from './tally.ts';
 import { type CheckViolation, missingFrom, reportViolation, type Saving, saveTrace, unmetGoal } from './violations.ts';
 
 /** What `merge` needs of a shard beyond its report. */
@@ -31,7 +31,7 @@ export interface CheckReport {
   /** How many of the runs `states` covers. On a large cloud it is only the first few. */
   readonly runs_counted: number;
   readonly distinct_outcomes: number;
-  readonly reached: Readonly<Happenings>;
+  readonly reached: Readonly<Coverage>;
   readonly seconds: number;
   /** Those that were checked. */
   readonly properties: readonly string[];
@@ -57,14 +57,14 @@ interface Searched extends Pick<CheckReport, 'states' | 'runs_counted' | 'exhaus
   pilotFor(model: Model, property: string, run: number): Pilot;
 }
 
-async function search(model: Model, plan: SurveyPlan, settings: CheckSettings): Promise<Searched> {
+async function search(model: Model, plan: SamplePlan, settings: CheckSettings): Promise<Searched> {
   if (settings.exhaustive) {
     const { tally, states, witnesses, exhaustion } = await exhaust(model, settings);
     const pilotFor = ({ kernel }: Model, property: string): Pilot =>
       new Follower(kernel, witnesses.get(property) ?? []);
     return { tally, states, runs_counted: tally.runs, exhaustive: exhaustion, pilotFor };
   }
-  const tally = await survey(model, plan);
+  const tally = await sample(model, plan);
   const pilotFor = (own: Model, _property: string, run: number): Pilot => samplerFor(own, plan, run);
   return {
     tally,
@@ -76,7 +76,7 @@ async function search(model: Model, plan: SurveyPlan, settings: CheckSettings): 
 
 export async function checkModel(model: Model, settings: CheckSettings = {}): Promise<CheckReport> {
   const started = performance.now();
-  const plan = planSurvey(model, settings, RUNS_WHEN_SMALL);
+  const plan = planSample(model, settings, RUNS_WHEN_SMALL);
   const corpus = runCorpus(model, settings.corpus);
   const { tally, states, runs_counted, exhaustive, ...searched } = await search(model, plan, settings);
   const interrupted = settings.signal?.aborted ?? false;
@@ -114,7 +114,7 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
     states,
     runs_counted,
     distinct_outcomes: tally.outcomes.size,
-    reached: tally.happenings,
+    reached: tally.coverage,
     seconds: Math.round(performance.now() - started) / 1000,
     properties: model.properties,
     violations,

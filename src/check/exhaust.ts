@@ -7,11 +7,11 @@ import { outcomeOf } from '../cloud/read-outcome.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { SLICE_MS, type Workload } from '../parallel/threads.ts';
 import { resolveFaults } from '../scenario/resolve.ts';
-import { ReducedExplorer } from '../search/exhaustive/reduced.ts';
-import { choicesAlong, type Explorer, type Observer } from '../search/exhaustive/search.ts';
+import { ReducedSearch } from '../search/exhaustive/reduced.ts';
+import { choicesAlong, type ExhaustiveSearch, type Observer } from '../search/exhaustive/search.ts';
 import { collisionChance } from '../search/exhaustive/state-set.ts';
-import { UnreducedExplorer } from '../search/exhaustive/unreduced.ts';
-import { countHappenings, Tally } from './tally.ts';
+import { UnreducedSearch } from '../search/exhaustive/unreduced.ts';
+import { countCoverage, Tally } from './tally.ts';
 
 /** How an exhaustive search ended. */
 export interface Exhaustion {
@@ -57,7 +57,7 @@ function boundsOf({ scenario, env }: Model): string {
   ].join(', ');
 }
 
-function isOutOfMemory({ states }: Explorer, memoryMb: number): boolean {
+function isOutOfMemory({ states }: ExhaustiveSearch, memoryMb: number): boolean {
   const { used_heap_size, heap_size_limit } = getHeapStatistics();
   return (
     used_heap_size > heap_size_limit * HEAP_SHARE ||
@@ -65,7 +65,11 @@ function isOutOfMemory({ states }: Explorer, memoryMb: number): boolean {
   );
 }
 
-async function drive(explorer: Explorer, work: number, options: ExhaustOptions): Promise<Exhaustion['stopped_by']> {
+async function drive(
+  search: ExhaustiveSearch,
+  work: number,
+  options: ExhaustOptions,
+): Promise<Exhaustion['stopped_by']> {
   const available = Math.min(totalmem(), process.constrainedMemory() || Infinity) / MEGABYTE;
   const {
     timeMs = Infinity,
@@ -76,13 +80,13 @@ async function drive(explorer: Explorer, work: number, options: ExhaustOptions):
   const deadline = performance.now() + timeMs;
   for (;;) {
     const pause = Math.min(performance.now() + SLICE_MS, deadline);
-    do if (explorer.advance(work)) return null;
+    do if (search.advance(work)) return null;
     while (performance.now() < pause);
-    onProgress?.({ done: explorer.states.size, total: Infinity, unit: 'state' });
+    onProgress?.({ done: search.states.size, total: Infinity, unit: 'state' });
     await nextTurn();
     if (signal?.aborted) return 'interrupt';
     if (performance.now() >= deadline) return 'time';
-    if (isOutOfMemory(explorer, memoryMb)) return 'memory';
+    if (isOutOfMemory(search, memoryMb)) return 'memory';
   }
 }
 
@@ -93,7 +97,7 @@ export async function exhaust(model: Model, options: ExhaustOptions = {}): Promi
   const witnesses = new Map<string, readonly Choice[]>();
   const observer: Observer = {
     sawStep(step, path) {
-      countHappenings(tally.happenings, step.facts);
+      countCoverage(tally.coverage, step.facts);
       for (const { property, isGoal } of step.violations) {
         if (isGoal) tally.goalsMet.add(property);
         if (isGoal || witnesses.has(property)) continue;
@@ -106,10 +110,10 @@ export async function exhaust(model: Model, options: ExhaustOptions = {}): Promi
       tally.noteOutcome(JSON.stringify(outcomeOf(kernel.view(world))), 1);
     },
   };
-  const explorer = new (options.reduce === false ? UnreducedExplorer : ReducedExplorer)(kernel, observer);
-  const stopped_by = await drive(explorer, kernel.system.incremental ? 1 : WORK_BETWEEN_LOOKS, options);
+  const search = new (options.reduce === false ? UnreducedSearch : ReducedSearch)(kernel, observer);
+  const stopped_by = await drive(search, kernel.system.incremental ? 1 : WORK_BETWEEN_LOOKS, options);
   model.options.plugins?.verify();
-  const states = explorer.states.size;
+  const states = search.states.size;
   const exhaustion = {
     complete: stopped_by === null,
     stopped_by,

@@ -4,7 +4,7 @@ import { Sketch } from '../search/sketch.ts';
 import { outcomeSchema } from '../trace/schema.ts';
 import type { CheckReport, CheckShard } from './check.ts';
 import { listOutcomes, type OutcomesReport } from './outcomes.ts';
-import { addHappenings, noHappenings, Tally } from './tally.ts';
+import { addCoverage, noCoverage, Tally } from './tally.ts';
 import { missingFrom, unmetGoal } from './violations.ts';
 
 const names = z.array(z.string());
@@ -21,7 +21,7 @@ const checkShape = z.object({
   runs_counted: count,
   seed: count,
   seconds: z.number(),
-  reached: z.record(z.enum(Object.keys(noHappenings())), count),
+  reached: z.record(z.enum(Object.keys(noCoverage())), count),
   properties: names,
   violations: z.array(
     z.object({ property: z.string(), expected: z.boolean(), runs_to_find: count, explanation: z.string() }),
@@ -48,10 +48,10 @@ export function mergeChecks(files: readonly ShardFile[]): CheckReport {
   const reports = reportsIn<CheckReport & { shard: CheckShard }>(files, checkShape);
   const { shard: tag, ...first } = reports[0] as (typeof reports)[number];
   const states = new Sketch();
-  const reached = noHappenings();
+  const reached = noCoverage();
   for (const report of reports) {
     states.merge(Buffer.from(report.shard.state_sketch, 'base64'));
-    addHappenings(reached, report.reached);
+    addCoverage(reached, report.reached);
   }
   const runs = sum(reports.map((report) => report.runs));
   const earliestFirst = reports.flatMap((report) => report.violations).sort((a, b) => a.runs_to_find - b.runs_to_find);

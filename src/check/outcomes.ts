@@ -1,9 +1,9 @@
 import type { Model } from '../cloud/compile.ts';
 import { type ShardTag, shardTag } from '../parallel/shards.ts';
 import type { Outcome } from '../trace/outcome.ts';
-import { planSurvey, type SearchSettings } from './budget.ts';
+import { planSample, type SearchSettings } from './budget.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
-import { survey } from './sample.ts';
+import { sample } from './sample.ts';
 import type { Tally } from './tally.ts';
 
 export interface OutcomesReport {
@@ -30,9 +30,9 @@ export function listOutcomes(tally: Tally): Pick<OutcomesReport, 'runs' | 'outco
 }
 
 export async function outcomesOfModel(model: Model, settings: SearchSettings = {}): Promise<OutcomesReport> {
-  const plan = planSurvey(model, settings, RUNS_WHEN_SMALL);
+  const plan = planSample(model, settings, RUNS_WHEN_SMALL);
   const exhausted = settings.exhaustive ? await exhaust(model, settings) : undefined;
-  const listed = listOutcomes(exhausted?.tally ?? (await survey(model, plan)));
+  const listed = listOutcomes(exhausted?.tally ?? (await sample(model, plan)));
   const { seed, strategy, runs, shard } = plan;
   return {
     complete: exhausted?.exhaustion.complete === true && listed.unlisted_runs === 0,

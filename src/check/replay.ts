@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { PROPERTIES } from '../../properties/invariants/index.ts';
 import { compile, type Model } from '../cloud/compile.ts';
-import type { Subject } from '../cloud/open.ts';
+import type { LoadedScenario } from '../cloud/open.ts';
 import { traceOf } from '../cloud/tracing.ts';
 import type { Violation } from '../kernel/system.ts';
 import { choiceText } from '../report/choices.ts';
@@ -83,7 +83,10 @@ export function rerun(model: Model, recorded: Trace): Rerun {
 }
 
 /** It checks the invariants as well as what the trace did, so that a fix that breaks another does not go unseen. */
-export function modelForTrace({ scenario, plugins }: Pick<Subject, 'scenario' | 'plugins'>, trace: Trace): Model {
+export function modelForTrace(
+  { scenario, plugins }: Pick<LoadedScenario, 'scenario' | 'plugins'>,
+  trace: Trace,
+): Model {
   const builtIn = PROPERTIES.filter(({ name, kind }) => kind === 'invariant' || trace.properties.includes(name));
   const properties = [...builtIn.map(({ name }) => name), ...plugins.used.properties];
   const driverErrors = trace.choices.filter(({ fault }) => fault === 'driver_errors').length;

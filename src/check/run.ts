@@ -1,5 +1,5 @@
 import { compile, type Model } from '../cloud/compile.ts';
-import type { Subject } from '../cloud/open.ts';
+import type { LoadedScenario } from '../cloud/open.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import { traceOf } from '../cloud/tracing.ts';
 import { LiveCloud } from '../embed/live-cloud.ts';
@@ -39,7 +39,7 @@ export function runModel(model: Model, { seed = 1, trace }: RunSettings = {}): R
   const pilot = samplerFor(model, { seed, strategy: 'latency' }, 0);
   const limit = { maxSteps: LIMITS.stepsPerRun };
   const recording =
-    trace === undefined ? undefined : record(model.kernel, pilot, { ...limit, clock: () => pilot.scheduler.nowMs });
+    trace === undefined ? undefined : record(model.kernel, pilot, { ...limit, clock: () => pilot.ordering.nowMs });
   if (trace !== undefined && recording) writeTrace(trace, traceOf(model, recording));
   const played = recording ?? play(model.kernel, pilot, limit);
   const outcome = outcomeOf(model.kernel.view(played.world));
@@ -47,10 +47,10 @@ export function runModel(model: Model, { seed = 1, trace }: RunSettings = {}): R
   return { seed, steps: played.steps, outcome, violations: violationsOf(played) };
 }
 
-export async function runSubject(subject: Subject, settings: RunSettings): Promise<RunReport> {
+export async function runScenario(loaded: LoadedScenario, settings: RunSettings): Promise<RunReport> {
   const { seed = 1, trace: path, live } = settings;
-  if (!live) return runModel(compile(subject.scenario, { plugins: subject.plugins, stepping: 'direct' }), settings);
-  const cloud = new LiveCloud(subject, { seed });
+  if (!live) return runModel(compile(loaded.scenario, { plugins: loaded.plugins, stepping: 'direct' }), settings);
+  const cloud = new LiveCloud(loaded, { seed });
   const outcome = await cloud.settled().finally(() => cloud.stop());
   const trace = cloud.trace();
   if (path !== undefined) writeTrace(path, trace);

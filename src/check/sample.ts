@@ -3,7 +3,7 @@ import { outcomeOf } from '../cloud/read-outcome.ts';
 import type { Move } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
 import type { World } from '../kernel/world.ts';
-import { type Labourer, shareOut, type Workload } from '../parallel/threads.ts';
+import { type RunWorker, shareOut, type Workload } from '../parallel/threads.ts';
 import { LIMITS } from '../scenario/limits.ts';
 import type { Scenario } from '../scenario/types.ts';
 import { play } from '../search/play.ts';
@@ -11,16 +11,16 @@ import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 import { Sampler } from '../search/sampler.ts';
 import { Tally, type TallyData } from './tally.ts';
 
-export interface SurveyPlan extends Workload {
+export interface SamplePlan extends Workload {
   readonly seed: number;
   readonly strategy: StrategyName;
 }
 
 /** What another thread needs to make the same runs. */
-export interface SurveyTask {
+export interface SampleTask {
   readonly scenario: Scenario;
   readonly properties: readonly string[];
-  readonly plan: Pick<SurveyPlan, 'seed' | 'strategy'>;
+  readonly plan: Pick<SamplePlan, 'seed' | 'strategy'>;
 }
 
 const MAX_REMEMBERED_ENDS = 100_000;
@@ -30,7 +30,7 @@ const STEPS_COUNTED_IN_LONG_RUNS = 5_000;
 
 export function samplerFor(
   model: Model,
-  { seed, strategy }: Pick<SurveyPlan, 'seed' | 'strategy'>,
+  { seed, strategy }: Pick<SamplePlan, 'seed' | 'strategy'>,
   run: number,
 ): Sampler {
   return new Sampler(model, STRATEGIES[strategy], seed, run);
@@ -43,14 +43,14 @@ export function countedRuns(model: Model): number {
 }
 
 /** Makes seeded runs of one model and tallies what they show. */
-export class Surveyor implements Labourer<TallyData> {
+export class SampledSearch implements RunWorker<TallyData> {
   readonly tally = new Tally();
   readonly #model: Model;
-  readonly #plan: Pick<SurveyPlan, 'seed' | 'strategy'>;
+  readonly #plan: Pick<SamplePlan, 'seed' | 'strategy'>;
   readonly #countedRuns: number;
   readonly #outcomeByEnd = new Map<number, string>();
 
-  constructor(model: Model, plan: Pick<SurveyPlan, 'seed' | 'strategy'>) {
+  constructor(model: Model, plan: Pick<SamplePlan, 'seed' | 'strategy'>) {
     this.#model = model;
     this.#plan = plan;
     this.#countedRuns = countedRuns(model);
@@ -92,11 +92,11 @@ export class Surveyor implements Labourer<TallyData> {
   }
 }
 
-export async function survey(model: Model, plan: SurveyPlan): Promise<Tally> {
+export async function sample(model: Model, plan: SamplePlan): Promise<Tally> {
   const { seed, strategy } = plan;
-  const task: SurveyTask = { scenario: model.scenario, properties: model.properties, plan: { seed, strategy } };
-  const surveyor = new Surveyor(model, task.plan);
-  const [, ...others] = await shareOut(surveyor, { script: 'src/check/worker.js', task }, model.options.plugins, plan);
-  for (const other of others) surveyor.tally.absorb(other);
-  return surveyor.tally;
+  const task: SampleTask = { scenario: model.scenario, properties: model.properties, plan: { seed, strategy } };
+  const search = new SampledSearch(model, task.plan);
+  const [, ...others] = await shareOut(search, { script: 'src/check/worker.js', task }, model.options.plugins, plan);
+  for (const other of others) search.tally.absorb(other);
+  return search.tally;
 }

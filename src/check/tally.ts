@@ -4,7 +4,7 @@ import type { Played } from '../search/play.ts';
 import { Sketch } from '../search/sketch.ts';
 
 /** How often the things happened that make a pass worth something. */
-export interface Happenings {
+export interface Coverage {
   /** Claims that were refused because another request got there first. */
   conflicts: number;
   reschedules: number;
@@ -16,30 +16,30 @@ export interface Happenings {
 /** Keeps memory flat on a large cloud, where nearly every run ends differently. */
 const MAX_OUTCOME_CHARACTERS = 20_000_000;
 
-export function noHappenings(): Happenings {
+export function noCoverage(): Coverage {
   return { conflicts: 0, reschedules: 0, late_check_failures: 0, exhausted_retries: 0, deletes_in_build: 0 };
 }
 
-export function countHappenings(happenings: Happenings, facts: readonly Fact[]): void {
+export function countCoverage(coverage: Coverage, facts: readonly Fact[]): void {
   for (const fact of facts as readonly CloudFact[]) {
     if (fact.type === 'allocationRefused' || (fact.type === 'claimTested' && fact.exceeded.length > 0))
-      happenings.conflicts++;
-    else if (fact.type === 'rescheduled') happenings.reschedules++;
-    else if (fact.type === 'policyChecked' && !fact.passed) happenings.late_check_failures++;
+      coverage.conflicts++;
+    else if (fact.type === 'rescheduled') coverage.reschedules++;
+    else if (fact.type === 'policyChecked' && !fact.passed) coverage.late_check_failures++;
     else if (fact.type === 'retriesAbandoned' || (fact.type === 'failed' && fact.fault?.name === 'MaxRetriesExceeded'))
-      happenings.exhausted_retries++;
-    else if (fact.type === 'saveRefused' || fact.type === 'deleteOverwritten') happenings.deletes_in_build++;
+      coverage.exhausted_retries++;
+    else if (fact.type === 'saveRefused' || fact.type === 'deleteOverwritten') coverage.deletes_in_build++;
   }
 }
 
-export function addHappenings(total: Happenings, more: Readonly<Happenings>): void {
-  for (const name of Object.keys(total) as (keyof Happenings)[]) total[name] += more[name] ?? 0;
+export function addCoverage(total: Coverage, more: Readonly<Coverage>): void {
+  for (const name of Object.keys(total) as (keyof Coverage)[]) total[name] += more[name] ?? 0;
 }
 
 /** What is left of a tally when it is sent from another thread. */
 export type TallyData = Pick<
   Tally,
-  'runs' | 'steps' | 'firstRuns' | 'goalsMet' | 'outcomes' | 'unlistedRuns' | 'happenings'
+  'runs' | 'steps' | 'firstRuns' | 'goalsMet' | 'outcomes' | 'unlistedRuns' | 'coverage'
 > & {
   readonly states: Pick<Sketch, 'registers'>;
 };
@@ -56,11 +56,11 @@ export class Tally {
   /** Runs whose outcome found no room in `outcomes`. */
   unlistedRuns = 0;
   readonly states = new Sketch();
-  readonly happenings = noHappenings();
+  readonly coverage = noCoverage();
   #outcomeCharacters = 0;
 
   noteFacts(facts: readonly Fact[]): void {
-    countHappenings(this.happenings, facts);
+    countCoverage(this.coverage, facts);
   }
 
   noteRun(run: number, { steps, findings, goalsMet }: Played, outcome: string): void {
@@ -96,7 +96,7 @@ export class Tally {
     for (const goal of other.goalsMet) this.goalsMet.add(goal);
     for (const { text, count } of other.outcomes.values()) this.noteOutcome(text, count);
     this.states.merge(other.states.registers);
-    addHappenings(this.happenings, other.happenings);
+    addCoverage(this.coverage, other.coverage);
   }
 
   #noteViolation(property: string, run: number): void {

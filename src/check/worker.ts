@@ -1,9 +1,9 @@
 import { compile } from '../cloud/compile.ts';
 import { pluginSet } from '../cloud/open.ts';
 import { serveInThread } from '../parallel/threads.ts';
-import { Surveyor, type SurveyTask } from './sample.ts';
+import { SampledSearch, type SampleTask } from './sample.ts';
 
 serveInThread(
-  ({ scenario, properties, plan }: SurveyTask, pluginFiles) =>
-    new Surveyor(compile(scenario, { properties, plugins: pluginSet(pluginFiles) }), plan),
+  ({ scenario, properties, plan }: SampleTask, pluginFiles) =>
+    new SampledSearch(compile(scenario, { properties, plugins: pluginSet(pluginFiles) }), plan),
 );

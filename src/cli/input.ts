@@ -1,13 +1,13 @@
-import { openScenario, type Subject, type SubjectOptions } from '../cloud/open.ts';
+import { type LoadedScenario, type OpenOptions, openScenario } from '../cloud/open.ts';
 import type { ScenarioFlags } from './flags.ts';
 import { warn } from './output.ts';
 
-export function subjectOptions({ release, quirk, set, ignoreExpect, plugin }: ScenarioFlags): SubjectOptions {
+export function openOptions({ release, quirk, set, ignoreExpect, plugin }: ScenarioFlags): OpenOptions {
   return { release, quirks: quirk, set, ignoreExpect, plugins: plugin };
 }
 
-export function openSubject(pathOrName: string, flags: ScenarioFlags): Subject {
-  const subject = openScenario(pathOrName, subjectOptions(flags));
-  warn(subject.warnings);
-  return subject;
+export function openInput(pathOrName: string, flags: ScenarioFlags): LoadedScenario {
+  const loaded = openScenario(pathOrName, openOptions(flags));
+  warn(loaded.warnings);
+  return loaded;
 }

@@ -1,18 +1,18 @@
 import { CRASHED } from '../../actors/database/liveness.ts';
 import { computeProcess, DATABASE, type Deployment, PLACEMENT } from '../../actors/deployment.ts';
-import { CASTS } from '../../actors/machines.ts';
+import { MACHINES } from '../../actors/machines.ts';
 import { Kernel, type KernelOptions } from '../kernel/kernel.ts';
 import type { System } from '../kernel/system.ts';
 import { RELEASES } from '../nova/releases.ts';
-import { operationsOf, resolveFaults, resolveLatencies, resolveTopology } from '../scenario/resolve.ts';
-import type { LatencyClass, Operation, Scenario } from '../scenario/types.ts';
-import type { Terrain } from '../search/strategy.ts';
+import { requestsOf, resolveFaults, resolveLatencies, resolveTopology } from '../scenario/resolve.ts';
+import type { LatencyClass, RequestEntry, Scenario } from '../scenario/types.ts';
+import type { SearchTarget } from '../search/strategy.ts';
 import { type DeployOptions, deploy } from './deploy.ts';
 import { selectProperties } from './properties.ts';
-import { ambientFaults, stimulusFor } from './requests.ts';
+import { ambientFaults, requestFor } from './requests.ts';
 
 /** A scenario cast as actors, ready to be stepped. */
-export interface Model extends Terrain {
+export interface Model extends SearchTarget {
   readonly scenario: Scenario;
   readonly options: ModelOptions;
   readonly env: Deployment;
@@ -38,28 +38,28 @@ function channelBetween(from: string, to: string): LatencyClass {
   return from === PLACEMENT || to === PLACEMENT ? 'placement' : 'rpc';
 }
 
-function estimateSteps(operations: readonly Operation[]): number {
-  const steps = operations.map((each) => ('boot' in each ? STEPS_A_BOOT * (each.count ?? 1) : STEPS_AN_OPERATION));
+function estimateSteps(requests: readonly RequestEntry[]): number {
+  const steps = requests.map((each) => ('boot' in each ? STEPS_A_BOOT * (each.count ?? 1) : STEPS_AN_OPERATION));
   return steps.reduce((sum, count) => sum + count, 1);
 }
 
 export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
   const env = deploy(resolveTopology(scenario), options);
-  const phases = scenario.steps.map(operationsOf);
+  const phases = scenario.steps.map(requestsOf);
   const budgets = { ...resolveFaults(scenario), driver_errors: options.driverErrors ?? 0 };
   const monitors = selectProperties(options.plugins?.propertiesFor(env) ?? [], options.properties, scenario.expect);
   const down = new Set([...env.hosts.values()].filter(({ up }) => !up).map(({ name }) => computeProcess(name)));
   const system: System<Deployment> = {
     env,
-    machines: CASTS[RELEASES[scenario.release].era],
-    phases: phases.map((operations) => operations.map((operation) => stimulusFor(operation, env))),
+    machines: MACHINES[RELEASES[scenario.release].era],
+    phases: phases.map((requests) => requests.map((request) => requestFor(request, env))),
     monitors,
     budgets,
     ambientFaults: budgets.audits + budgets.restarts > 0 ? ambientFaults(env) : {},
     channel: channelBetween,
     isDown: (process, view) => down.has(process) || (env.hostsCanCrash && view.get(CRASHED, process)),
     callTimeoutMs: env.settings.DEFAULT.rpc_response_timeout * 1000,
-    restartable: env.hostsCanCrash || budgets.restarts > 0 || phases.flat().some((operation) => 'restart' in operation),
+    restartable: env.hostsCanCrash || budgets.restarts > 0 || phases.flat().some((request) => 'restart' in request),
     incremental: options.open || env.hosts.size + env.servers.size > SMALL_CLOUD,
   };
   return {
@@ -73,6 +73,6 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
   };
 }
 
-export function estimatedSteps({ phaseSteps }: Terrain): number {
+export function estimatedSteps({ phaseSteps }: SearchTarget): number {
   return phaseSteps.reduce((sum, steps) => sum + steps, 1);
 }

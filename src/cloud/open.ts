@@ -13,11 +13,11 @@ import { readTrace, toTrace } from '../trace/file.ts';
 import type { Trace } from '../trace/trace.ts';
 
 /** A scenario with its overrides applied and its plugins loaded. */
-export interface Subject extends Loaded {
+export interface LoadedScenario extends Loaded {
   readonly plugins: PluginSet;
 }
 
-export interface SubjectOptions extends Overrides {
+export interface OpenOptions extends Overrides {
   readonly plugins?: readonly (Plugin | string)[];
 }
 
@@ -42,7 +42,7 @@ function overridden(loaded: Loaded, overrides: Overrides, known: LoadOptions): L
 }
 
 /** `source` is a path, a catalogue name or the scenario itself. */
-export function openScenario(source: string | ScenarioInput | Scenario, options: SubjectOptions = {}): Subject {
+export function openScenario(source: string | ScenarioInput | Scenario, options: OpenOptions = {}): LoadedScenario {
   const given = options.plugins ?? [];
   const origin = typeof source === 'string' ? source : 'scenario';
   let plugins = pluginSet(given);
@@ -72,7 +72,10 @@ function absentParts(trace: Trace, { used }: PluginSet, origin: string): string[
 }
 
 /** Loads only the plugins that the caller names, never those that the trace does. */
-export function openTrace(source: string | Trace, options: SubjectOptions = {}): Subject & { readonly trace: Trace } {
+export function openTrace(
+  source: string | Trace,
+  options: OpenOptions = {},
+): LoadedScenario & { readonly trace: Trace } {
   const origin = typeof source === 'string' ? source : 'trace';
   const trace = typeof source === 'string' ? readTrace(source) : toTrace(source, origin);
   const files = [...(trace.plugins?.files ?? []), ...trace.scenario.plugins];

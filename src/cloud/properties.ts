@@ -3,8 +3,8 @@ import { INSTANCE, PROVIDER, TICKET, TRACKER } from '../../actors/roles.ts';
 import { PROPERTIES } from '../../properties/invariants/index.ts';
 import type { Property } from '../../properties/invariants/property.ts';
 import { InputError } from '../base/errors.ts';
+import { unknownName } from '../base/suggest.ts';
 import type { BoundProperty } from '../plugins/plugin-set.ts';
-import { unknownName } from '../scenario/problems.ts';
 import { outcomeOf } from './read-outcome.ts';
 
 /** The actors that an outcome is read from. */

@@ -3,12 +3,12 @@ import { API, CONDUCTOR, computeProcess, type Deployment } from '../../actors/de
 import { report } from '../../actors/facts.ts';
 import { AUDIT, BOOT, hypervisorAt, SET_STATUS, ticketAt } from '../../actors/roles.ts';
 import { all, cast, type Effect, perform, restart, send } from '../kernel/effects.ts';
-import type { Stimulus } from '../kernel/system.ts';
+import type { Request } from '../kernel/system.ts';
 import { serverNames } from '../scenario/resolve.ts';
-import type { Boot, Operation } from '../scenario/types.ts';
+import type { Boot, RequestEntry } from '../scenario/types.ts';
 
 type KeysOf<Union> = Union extends unknown ? keyof Union : never;
-type Verb = KeysOf<Exclude<Operation, Boot>>;
+type Verb = KeysOf<Exclude<RequestEntry, Boot>>;
 
 const setStatus = (host: string, disabled: boolean): Effect =>
   cast({ role: SET_STATUS, name: host, on: API, order: { host, disabled } });
@@ -33,30 +33,30 @@ const EFFECTS: Record<Verb, (target: string, env: Deployment) => Effect> = {
   restart: restartService,
 };
 
-export function stimulusFor(operation: Operation, env: Deployment): Stimulus {
-  if ('boot' in operation) {
-    const name = operation.boot;
-    const effect = cast({ role: BOOT, name, on: API, order: { servers: serverNames(operation) } });
+export function requestFor(request: RequestEntry, env: Deployment): Request {
+  if ('boot' in request) {
+    const name = request.boot;
+    const effect = cast({ role: BOOT, name, on: API, order: { servers: serverNames(request) } });
     return { label: `boot ${name}`, thread: name, effect };
   }
-  const [[verb, target]] = Object.entries(operation) as [[Verb, string]];
+  const [[verb, target]] = Object.entries(request) as [[Verb, string]];
   const label = `${verb} ${target}`;
   return { label, thread: label, effect: EFFECTS[verb](target, env) };
 }
 
 /** The faults that a budget lets strike at any moment. */
-export function ambientFaults(env: Deployment): Record<'audits' | 'restarts', Stimulus[]> {
+export function ambientFaults(env: Deployment): Record<'audits' | 'restarts', Request[]> {
   const hosts = [...env.hosts.values()].filter(({ up }) => up).map(({ name }) => name);
   return {
-    audits: hosts.map((host) => stimulusFor({ audit: host }, env)),
-    restarts: ['scheduler', 'conductor', ...hosts].map((service) => stimulusFor({ restart: service }, env)),
+    audits: hosts.map((host) => requestFor({ audit: host }, env)),
+    restarts: ['scheduler', 'conductor', ...hosts].map((service) => requestFor({ restart: service }, env)),
   };
 }
 
-export function crashStimulus(host: string): Stimulus {
+export function crashRequest(host: string): Request {
   return { label: `crash ${host}`, thread: `crash ${host}`, effect: perform(crash, host) };
 }
 
-export function expiryStimulus(host: string): Stimulus {
+export function expiryRequest(host: string): Request {
   return { label: `expire ${host}`, thread: `crash ${host}`, effect: perform(expire, host) };
 }

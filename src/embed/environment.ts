@@ -1,17 +1,17 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { GUEST_REMAINS } from '../../actors/compute/services.ts';
-import { serverOf } from '../../actors/deployment.ts';
+import { bootOf } from '../../actors/deployment.ts';
 import type { HypervisorEvent } from '../../actors/messages.ts';
 import { hypervisorAt } from '../../actors/roles.ts';
 import { Random } from '../base/random.ts';
 import type { Model } from '../cloud/compile.ts';
 import type { Message, Option, Pending } from '../kernel/pending.ts';
 import type { World } from '../kernel/world.ts';
-import type { Surroundings } from '../live/runtime.ts';
+import type { Environment } from '../live/runtime.ts';
 import type { Inspector } from '../live/started-actors.ts';
 import { Sampler } from '../search/sampler.ts';
 import { drawDelayMs } from '../search/strategies/latency.ts';
-import { random } from '../search/strategies/random.ts';
+import { uniform } from '../search/strategies/uniform.ts';
 import { type Driver, succeeds } from './driver.ts';
 
 export interface LiveOptions {
@@ -43,7 +43,7 @@ async function callDriver(
   const { type, server } = event as Extract<HypervisorEvent, { server: string }>;
   const isBroken = model.kernel.view(world).actor(hypervisorAt(to.name)).value === 'broken';
   if (!driver || (type === 'spawn' && isBroken)) return done;
-  const task = { server, host: to.name, flavor: serverOf(model.env, server).flavor };
+  const task = { server, host: to.name, flavor: bootOf(model.env, server).flavor };
   const attempt = (call: keyof Driver): Promise<boolean> =>
     succeeds((signal) => driver[call]({ ...task, signal }), driverTimeoutMs, stop);
   if (await attempt(type)) return done;
@@ -54,13 +54,13 @@ async function callDriver(
 }
 
 /** Real timers, the seed's picks and faults, and the user's driver. */
-export function surroundingsFor(model: Model, world: World, options: LiveOptions): Surroundings {
+export function environmentFor(model: Model, world: World, options: LiveOptions): Environment {
   const { seed = 1, driver } = options;
-  const dice = new Random(seed, 1);
-  const sampler = new Sampler(model, random, seed, 0);
+  const random = new Random(seed, 1);
+  const sampler = new Sampler(model, uniform, seed, 0);
   return {
     async wait(item, signal) {
-      const delayMs = driver && item.kind === 'driver' ? 0 : compressed(drawDelayMs(dice, model.latencies, item));
+      const delayMs = driver && item.kind === 'driver' ? 0 : compressed(drawDelayMs(random, model.latencies, item));
       await (delayMs < 0.5 ? nextTurn(undefined, { signal }) : sleep(Math.round(delayMs), undefined, { signal }));
       return driver && item.kind === 'driver' ? callDriver(model, world, item, options, signal) : undefined;
     },

@@ -2,24 +2,24 @@ import type { Deployment } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
 import { InputError } from '../base/errors.ts';
 import { compile, type Model } from '../cloud/compile.ts';
-import type { Subject } from '../cloud/open.ts';
+import type { LoadedScenario } from '../cloud/open.ts';
 import { outcomeOf, serverOutcome } from '../cloud/read-outcome.ts';
-import { stimulusFor } from '../cloud/requests.ts';
+import { requestFor } from '../cloud/requests.ts';
 import { traceOf } from '../cloud/tracing.ts';
 import type { Step } from '../kernel/step.ts';
 import type { World } from '../kernel/world.ts';
-import { LiveRuntime, type Surroundings } from '../live/runtime.ts';
-import type { Server } from '../nova/topology.ts';
-import { withOperations } from '../scenario/amend.ts';
-import { parseOperation } from '../scenario/load.ts';
-import { serversOf } from '../scenario/resolve.ts';
-import type { Boot, Operation, Scenario } from '../scenario/types.ts';
+import { type Environment, LiveRuntime } from '../live/runtime.ts';
+import type { BootSpec } from '../nova/topology.ts';
+import { withRequests } from '../scenario/amend.ts';
+import { parseRequest } from '../scenario/load.ts';
+import { bootsOf } from '../scenario/resolve.ts';
+import type { Boot, RequestEntry, Scenario } from '../scenario/types.ts';
 import { Follower } from '../search/follow.ts';
 import { type Finding, noteFindings } from '../search/play.ts';
 import { record } from '../search/record.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { Trace } from '../trace/trace.ts';
-import { type LiveOptions, surroundingsFor } from './environment.ts';
+import { environmentFor, type LiveOptions } from './environment.ts';
 
 export type BootRequest = Boot & { readonly burst?: number };
 
@@ -39,7 +39,7 @@ export interface Cloud {
 }
 
 export class LiveCloud implements Cloud {
-  readonly #subject: Subject;
+  readonly #loaded: LoadedScenario;
   readonly #model: Model;
   readonly #runtime: LiveRuntime<Deployment>;
   readonly #findings: Finding[] = [];
@@ -48,23 +48,23 @@ export class LiveCloud implements Cloud {
   /** Each request joins the step that was running when it came, so the trace's scenario holds them all. */
   #scenario: Scenario;
 
-  constructor(subject: Subject, options: LiveOptions) {
-    this.#subject = subject;
-    this.#scenario = subject.scenario;
+  constructor(loaded: LoadedScenario, options: LiveOptions) {
+    this.#loaded = loaded;
+    this.#scenario = loaded.scenario;
     const driverErrors = options.driver ? Infinity : 0;
-    this.#model = compile(subject.scenario, { plugins: subject.plugins, stepping: 'direct', open: true, driverErrors });
-    const surround = (kernel: Model['kernel'], world: World): Surroundings => ({
-      ...surroundingsFor({ ...this.#model, kernel }, world, options),
+    this.#model = compile(loaded.scenario, { plugins: loaded.plugins, stepping: 'direct', open: true, driverErrors });
+    const environmentOf = (kernel: Model['kernel'], world: World): Environment => ({
+      ...environmentFor({ ...this.#model, kernel }, world, options),
       saw: (step) => this.#saw(step),
     });
-    this.#runtime = new LiveRuntime(this.#model.kernel.system, surround, options.inspect);
+    this.#runtime = new LiveRuntime(this.#model.kernel.system, environmentOf, options.inspect);
     this.#runtime.start();
   }
 
   async boot(first: BootRequest | string, rest?: Omit<BootRequest, 'boot'>): Promise<Outcome['servers']> {
     const request = typeof first === 'string' ? { ...rest, boot: first } : first;
     if (request?.boot === undefined) throw new InputError('boot(): the request needs a name, as in { boot, flavor }.');
-    const names = this.#issue(parseOperation(request, this.#scenario));
+    const names = this.#issue(parseRequest(request, this.#scenario));
     await Promise.all(names.map((name) => this.#until(name, (status) => status !== undefined && status !== 'BUILD')));
     const view = this.#runtime.kernel.view(this.#runtime.world);
     const unanswered = { status: 'BUILD', host: null, fault: null } as const;
@@ -74,13 +74,13 @@ export class LiveCloud implements Cloud {
   async delete(server: string): Promise<void> {
     // A server that a later step of the scenario boots does not exist yet.
     const begun = { ...this.#scenario, steps: this.#scenario.steps.slice(0, this.#runtime.world.rests) };
-    this.#issue(parseOperation({ delete: server }, begun));
+    this.#issue(parseRequest({ delete: server }, begun));
     await this.#until(server, (status) => status === 'DELETED');
   }
 
   async settled(): Promise<Outcome> {
     await this.#runtime.settled();
-    this.#subject.plugins.verify();
+    this.#loaded.plugins.verify();
     return this.#outcome();
   }
 
@@ -88,7 +88,7 @@ export class LiveCloud implements Cloud {
   trace(): Trace {
     const choices = [...this.#runtime.choices];
     const driverErrors = choices.filter(({ fault }) => fault === 'driver_errors').length;
-    const model = compile(this.#scenario, { plugins: this.#subject.plugins, stepping: 'direct', driverErrors });
+    const model = compile(this.#scenario, { plugins: this.#loaded.plugins, stepping: 'direct', driverErrors });
     const told = traceOf(model, record(model.kernel, new Follower(model.kernel, choices, { finish: false })));
     return { ...told, choices, outcome: this.#outcome(), violations: [...this.#findings] };
   }
@@ -102,13 +102,13 @@ export class LiveCloud implements Cloud {
   }
 
   /** Returns the servers that the request boots. */
-  #issue(operations: readonly Operation[]): string[] {
+  #issue(requests: readonly RequestEntry[]): string[] {
     if (this.#runtime.isStopped) throw new InputError('This cloud has been stopped.');
-    this.#scenario = withOperations(this.#scenario, this.#runtime.world.rests - 1, operations);
+    this.#scenario = withRequests(this.#scenario, this.#runtime.world.rests - 1, requests);
     const { env } = this.#model;
-    const servers = operations.flatMap((operation) => ('boot' in operation ? serversOf(operation, env) : []));
-    for (const server of servers) (env.servers as Map<string, Server>).set(server.name, server);
-    for (const operation of operations) this.#runtime.inject(stimulusFor(operation, env));
+    const servers = requests.flatMap((request) => ('boot' in request ? bootsOf(request, env) : []));
+    for (const server of servers) (env.servers as Map<string, BootSpec>).set(server.name, server);
+    for (const request of requests) this.#runtime.inject(requestFor(request, env));
     return servers.map(({ name }) => name);
   }
 

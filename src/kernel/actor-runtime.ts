@@ -4,7 +4,7 @@ import { asFlat } from './flat-machine.ts';
 import type { Footprint } from './footprint.ts';
 import type { Key } from './keys.ts';
 import type { Pending } from './pending.ts';
-import { type Birth, type Lock, Table } from './system.ts';
+import { type ActorInput, type Lock, Table } from './system.ts';
 
 export interface Transition {
   readonly snapshot: AnyMachineSnapshot;
@@ -12,8 +12,8 @@ export interface Transition {
 }
 
 /** The part of a step that differs between the kernel and a runtime with started actors and real locks. */
-export interface Machinery {
-  start(key: Key, machine: AnyStateMachine, birth: Birth<unknown, unknown>): Transition;
+export interface ActorRuntime {
+  start(key: Key, machine: AnyStateMachine, input: ActorInput<unknown, unknown>): Transition;
   advance(key: Key, snapshot: AnyMachineSnapshot, event: EventObject): Transition;
   /** Returns the grant if the lock is to be had now. */
   acquire(footprint: Footprint, process: string, lock: Lock, grant: Pending): Pending | undefined;
@@ -53,13 +53,13 @@ function collect(compute: () => AnyMachineSnapshot): Transition {
   return { snapshot, effects };
 }
 
-export function initialTransition(machine: AnyStateMachine, birth: Birth<unknown, unknown>): Transition {
-  return asFlat(machine)?.start(birth) ?? collect(() => machine.getInitialSnapshot(scope, birth));
+export function initialTransition(machine: AnyStateMachine, input: ActorInput<unknown, unknown>): Transition {
+  return asFlat(machine)?.start(input) ?? collect(() => machine.getInitialSnapshot(scope, input));
 }
 
 /** Machines as pure transitions, and locks as cells of the world. */
-export const pureMachinery: Machinery = {
-  start: (_key, machine, birth) => initialTransition(machine, birth),
+export const pureRuntime: ActorRuntime = {
+  start: (_key, machine, input) => initialTransition(machine, input),
   advance: (_key, snapshot, event) =>
     asFlat(snapshot.machine)?.advance(snapshot, event) ??
     collect(() => snapshot.machine.transition(snapshot, event, scope)),

@@ -10,15 +10,15 @@ const MOST_SCANNED = 300;
  * Makes equal items in flight one object, as the interner does. Taking either then takes the older one, so a seed
  * gives the same run with and without the table.
  */
-export function shareTwins(step: Step, world: World): Step {
+export function shareDuplicates(step: Step, world: World): Step {
   if (world.pending.length > MOST_SCANNED) return step;
   let { sent } = step;
   for (const [index, item] of step.sent.entries()) {
-    const isTwin = (other: Pending): boolean =>
+    const isDuplicate = (other: Pending): boolean =>
       other !== item && sameName(other, item) && JSON.stringify(other) === JSON.stringify(item);
     const inFlight = item.background ? world.background : world.pending;
-    const twin = inFlight.find(isTwin) ?? sent.find((other, at) => at < index && isTwin(other));
-    if (twin) sent = sent.with(index, twin);
+    const duplicate = inFlight.find(isDuplicate) ?? sent.find((other, at) => at < index && isDuplicate(other));
+    if (duplicate) sent = sent.with(index, duplicate);
   }
   return sent === step.sent ? step : { ...step, sent };
 }

@@ -1,5 +1,5 @@
 import type { EventObject } from 'xstate';
-import type { Machinery, Transition } from './actor-runtime.ts';
+import type { ActorRuntime, Transition } from './actor-runtime.ts';
 import type { Effect, Job } from './effects.ts';
 import type { Footprint } from './footprint.ts';
 import * as network from './network.ts';
@@ -16,19 +16,19 @@ interface Activation extends network.Sender {
 }
 
 /** Carries out one move: delivers its message, then every message that the process sends itself. */
-export class Turn {
+export class StepExecution {
   readonly sent: Pending[] = [];
   readonly queued: Pending[] = [];
   readonly facts: Fact[] = [];
   readonly #inbox: { readonly message: Message; readonly thread: string }[] = [];
   readonly #system: System;
-  readonly #machinery: Machinery;
+  readonly #runtime: ActorRuntime;
   readonly #footprint: Footprint;
   readonly #store: StepStore;
 
-  constructor(system: System, machinery: Machinery, footprint: Footprint, store: StepStore) {
+  constructor(system: System, runtime: ActorRuntime, footprint: Footprint, store: StepStore) {
     this.#system = system;
-    this.#machinery = machinery;
+    this.#runtime = runtime;
     this.#footprint = footprint;
     this.#store = store;
   }
@@ -71,11 +71,11 @@ export class Turn {
       return;
     }
     let address = wanted;
-    for (let twin = 2; this.#store.cell(address); twin++) address = { ...wanted, name: `${wanted.name}~${twin}` };
+    for (let copy = 2; this.#store.cell(address); copy++) address = { ...wanted, name: `${wanted.name}~${copy}` };
     const { role, process, name } = address;
     const epoch = this.#store.epochOf(process);
-    const birth = { env: this.#system.env, process, name, order, restarted: epoch > 0 };
-    const transition = this.#machinery.start(this.#store.keyOf(address), machineFor(this.#system, role), birth);
+    const input = { env: this.#system.env, process, name, order, restarted: epoch > 0 };
+    const transition = this.#runtime.start(this.#store.keyOf(address), machineFor(this.#system, role), input);
     this.#settle(transition, { process, thread, address, caller, locks: [] }, epoch);
   }
 
@@ -92,7 +92,7 @@ export class Turn {
       this.#end(activation);
       return;
     }
-    const transition = this.#machinery.advance(key, cell.snapshot, event);
+    const transition = this.#runtime.advance(key, cell.snapshot, event);
     const { value, context } = transition.snapshot;
     if (isHandler && transition.snapshot === cell.snapshot) {
       throw new Error(`${addressLabel(address)} has no answer to "${event.type}" in ${JSON.stringify(value)}`);
@@ -188,7 +188,7 @@ export class Turn {
   #acquire(lock: Lock, by: Activation): void {
     by.locks = [...by.locks, lock];
     const grant = network.grant(by, lock);
-    const isGranted = this.#machinery.acquire(this.#footprint, by.process, lock, grant) !== undefined;
+    const isGranted = this.#runtime.acquire(this.#footprint, by.process, lock, grant) !== undefined;
     (isGranted ? this.sent : this.queued).push(grant);
   }
 
@@ -196,7 +196,7 @@ export class Turn {
     const held = by.locks.filter(({ name }) => name !== lock.name);
     if (held.length === by.locks.length) throw new Error(`"${lock.name}" was released but not held`);
     by.locks = held;
-    this.#post(this.#machinery.release(this.#footprint, by.process, lock, by.thread));
+    this.#post(this.#runtime.release(this.#footprint, by.process, lock, by.thread));
   }
 
   #abandon(caller: Address | undefined, thread: string): void {

@@ -4,7 +4,7 @@ export interface Cells {
   get(key: Key): unknown;
 }
 
-let turnsBegun = 0;
+let stepsBegun = 0;
 
 /** A buffer over a world's cells that records what one step reads and writes. A written key counts as read. */
 export class Footprint {
@@ -12,7 +12,7 @@ export class Footprint {
   readonly reads: Key[] = [];
   readonly writes = new Map<Key, unknown>();
   readonly #cells: Cells;
-  readonly #turn = turnsBegun++;
+  readonly #execution = stepsBegun++;
 
   constructor(keys: Keys, cells: Cells) {
     this.keys = keys;
@@ -20,8 +20,8 @@ export class Footprint {
   }
 
   read(key: Key): unknown {
-    if (key.lastReadIn !== this.#turn) {
-      key.lastReadIn = this.#turn;
+    if (key.lastReadIn !== this.#execution) {
+      key.lastReadIn = this.#execution;
       this.reads.push(key);
     } else if (this.writes.has(key)) {
       return this.writes.get(key);

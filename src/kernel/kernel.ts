@@ -1,5 +1,5 @@
-import { LOCKS, type LockState, type Machinery, pureMachinery } from './actor-runtime.ts';
-import { shareTwins } from './duplicates.ts';
+import { type ActorRuntime, LOCKS, type LockState, pureRuntime } from './actor-runtime.ts';
+import { shareDuplicates } from './duplicates.ts';
 import { Footprint } from './footprint.ts';
 import { Interner } from './interner.ts';
 import type { Key, Keys } from './keys.ts';
@@ -7,7 +7,7 @@ import { request, rest } from './network.ts';
 import type { Move, Option, Pending } from './pending.ts';
 import { computeStep, type Step } from './step.ts';
 import { keysFor, SPENT, StepStore } from './store.ts';
-import type { Address, Stimulus, System, View } from './system.ts';
+import type { Address, Request, System, View } from './system.ts';
 import { TransitionTable } from './transition-table.ts';
 import { Draft, type World } from './world.ts';
 
@@ -16,7 +16,7 @@ export interface KernelOptions {
   readonly stepping?: 'table' | 'direct' | 'auto';
   /** A full table is cleared, and fills again. */
   readonly maxTableNodes?: number;
-  readonly machinery?: Machinery;
+  readonly runtime?: ActorRuntime;
 }
 
 const MAX_TABLE_NODES = 600_000;
@@ -31,7 +31,7 @@ export class Kernel<Env = unknown> {
   /** Asks for fingerprints even without the table, at the price of hashing every value written. */
   keepsFingerprints = false;
   readonly #keys: Keys;
-  readonly #machinery: Machinery;
+  readonly #runtime: ActorRuntime;
   readonly #maxTableNodes: number;
   readonly #mayDropTable: boolean;
   readonly #rests: (readonly Pending[])[] = [];
@@ -42,11 +42,11 @@ export class Kernel<Env = unknown> {
 
   constructor(
     system: System<Env>,
-    { stepping = 'auto', machinery = pureMachinery, maxTableNodes = MAX_TABLE_NODES }: KernelOptions = {},
+    { stepping = 'auto', runtime = pureRuntime, maxTableNodes = MAX_TABLE_NODES }: KernelOptions = {},
   ) {
     this.system = system;
     this.#keys = keysFor(system);
-    this.#machinery = machinery;
+    this.#runtime = runtime;
     this.#maxTableNodes = maxTableNodes;
     this.#mayDropTable = stepping === 'auto';
     const tooBig = stepping === 'auto' && system.incremental;
@@ -107,8 +107,8 @@ export class Kernel<Env = unknown> {
       this.#hits++;
       return known;
     }
-    const computed = computeStep(this.system, this.#keys, this.#machinery, world, { pending, option });
-    if (!this.#table && !this.keepsFingerprints) return shareTwins(computed, world);
+    const computed = computeStep(this.system, this.#keys, this.#runtime, world, { pending, option });
+    if (!this.#table && !this.keepsFingerprints) return shareDuplicates(computed, world);
     const step = this.#interner.internStep(computed, pending, world);
     // An incremental check at rest depends on the path taken, not only on the cells that it reads.
     if (!(pending.kind === 'rest' && this.system.incremental)) this.#table?.store(option, world, step);
@@ -117,7 +117,7 @@ export class Kernel<Env = unknown> {
   }
 
   /** Adds a request that no phase holds. Fingerprints do not cover it. */
-  inject(draft: Draft, stimulus: Stimulus): Pending {
+  inject(draft: Draft, stimulus: Request): Pending {
     const item = request(stimulus);
     draft.add(item);
     return item;

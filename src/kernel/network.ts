@@ -1,7 +1,7 @@
 import type { EventObject } from 'xstate';
 import type { DriverCall } from './effects.ts';
 import { addressLabel, type Message, makePending, Option, type Pending, processOf } from './pending.ts';
-import type { Address, Lock, Stimulus, System } from './system.ts';
+import type { Address, Lock, Request, System } from './system.ts';
 
 /** Who is acting: an actor, or a procedure or stimulus, which has no address to answer to. */
 export interface Sender {
@@ -85,12 +85,12 @@ export function driverResult(system: System, sender: Sender, call: DriverCall<Ev
   return makePending({ kind: 'driver', what: done.type, channel, options, ...ownItem(sender) });
 }
 
-export function request({ label, thread, effect }: Stimulus): Pending {
+export function request({ label, thread, effect }: Request): Pending {
   const options = [new Option('', { type: 'stimulus', effect })];
   return makePending({ kind: 'request', thread, what: label, channel: 'rpc', options });
 }
 
-export function ambientFault(budget: string, targets: readonly Stimulus[]): Pending {
+export function ambientFault(budget: string, targets: readonly Request[]): Pending {
   const options = targets.map(({ label, effect }) => new Option(label, { type: 'stimulus', effect }, budget));
   return makePending({ kind: 'fault', thread: budget, what: budget, background: true, options });
 }

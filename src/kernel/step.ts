@@ -1,5 +1,5 @@
-import type { Machinery } from './actor-runtime.ts';
-import { Turn } from './execution.ts';
+import type { ActorRuntime } from './actor-runtime.ts';
+import { StepExecution } from './execution.ts';
 import { type Cells, Footprint } from './footprint.ts';
 import type { Key, Keys } from './keys.ts';
 import { ambientFault, request } from './network.ts';
@@ -48,11 +48,11 @@ function issuePhase(system: System, rests: number): Pending[] {
 }
 
 /** Works a step out by running the machines and then the monitors. It changes nothing. */
-export function computeStep(system: System, keys: Keys, machinery: Machinery, world: Situation, move: Move): Step {
+export function computeStep(system: System, keys: Keys, runtime: ActorRuntime, world: Situation, move: Move): Step {
   const footprint = new Footprint(keys, world);
   const store = new StepStore(system, footprint);
-  const turn = new Turn(system, machinery, footprint, store);
-  turn.take(move);
+  const execution = new StepExecution(system, runtime, footprint, store);
+  execution.take(move);
   const modelReads = footprint.reads.length;
   const written = [...footprint.writes.keys()];
 
@@ -67,7 +67,7 @@ export function computeStep(system: System, keys: Keys, machinery: Machinery, wo
   for (const monitor of system.monitors) {
     if (isStart) report(monitor, monitor.atStart?.(store));
     if (isRest) report(monitor, monitor.atRest?.(store, touched));
-    if (monitor.observe) for (const fact of turn.facts) report(monitor, monitor.observe(store, fact));
+    if (monitor.observe) for (const fact of execution.facts) report(monitor, monitor.observe(store, fact));
     if (!monitor.watches) continue;
     for (const key of written) {
       if ((monitor.watches as readonly unknown[]).includes(key.family)) report(monitor, monitor.changed?.(store, key));
@@ -80,9 +80,9 @@ export function computeStep(system: System, keys: Keys, machinery: Machinery, wo
     values: [...footprint.writes.values()],
     modelReads,
     modelWrites: written.length,
-    sent: isRest ? issuePhase(system, world.rests) : turn.sent,
-    queued: turn.queued,
-    facts: turn.facts,
+    sent: isRest ? issuePhase(system, world.rests) : execution.sent,
+    queued: execution.queued,
+    facts: execution.facts,
     violations,
     deltaHigh: 0,
     deltaLow: 0,

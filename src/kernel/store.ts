@@ -47,8 +47,8 @@ export function machineFor(system: System, role: Role): AnyStateMachine {
 }
 
 function freshResident(system: System, { role, process, name }: Address, epoch: number): ActorCell {
-  const birth = { env: system.env, process, name, order: undefined, restarted: epoch > 0 };
-  return new ActorCell(initialTransition(machineFor(system, role), birth).snapshot, epoch);
+  const input = { env: system.env, process, name, order: undefined, restarted: epoch > 0 };
+  return new ActorCell(initialTransition(machineFor(system, role), input).snapshot, epoch);
 }
 
 export function keysFor(system: System): Keys {

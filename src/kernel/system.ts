@@ -57,7 +57,7 @@ export interface Address<R extends Role = Role> {
 }
 
 /** The input of every machine. */
-export interface Birth<Env, Order = undefined> {
+export interface ActorInput<Env, Order = undefined> {
   readonly env: Env;
   readonly process: string;
   readonly name: string;
@@ -135,7 +135,7 @@ export interface Violation {
 }
 
 /** Work that arrives from outside the system. */
-export interface Stimulus {
+export interface Request {
   readonly label: string;
   readonly thread: string;
   readonly effect: Effect;
@@ -147,12 +147,12 @@ export interface System<Env = unknown> {
   readonly env: Env;
   readonly machines: ReadonlyMap<Role, AnyStateMachine>;
   /** Each phase is issued when nothing is left in flight from the one before. */
-  readonly phases: readonly (readonly Stimulus[])[];
+  readonly phases: readonly (readonly Request[])[];
   readonly monitors: readonly Monitor<Env>[];
   /** How often each fault may be injected. The kernel itself spends `lost_messages` and `timeouts`. */
   readonly budgets?: Readonly<Record<string, number>>;
   /** Faults that may strike at any moment, by the budget that pays for them. */
-  readonly ambientFaults?: Readonly<Record<string, readonly Stimulus[]>>;
+  readonly ambientFaults?: Readonly<Record<string, readonly Request[]>>;
   /** The latency class of a message between two processes. Only the class `rpc` can lose or time out. */
   readonly channel?: (from: string, to: string) => string;
   /** A process that is down takes no messages. */

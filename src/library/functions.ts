@@ -2,9 +2,9 @@ import { parseDurationMs } from '../base/duration.ts';
 import { type CheckReport, checkModel } from '../check/check.ts';
 import { type OutcomesReport, outcomesOfModel } from '../check/outcomes.ts';
 import { modelForTrace, type ReplayReport, replayOnModel } from '../check/replay.ts';
-import { type RunReport, runSubject } from '../check/run.ts';
+import { type RunReport, runScenario } from '../check/run.ts';
 import { compile } from '../cloud/compile.ts';
-import { openScenario, openTrace, type Subject } from '../cloud/open.ts';
+import { type LoadedScenario, openScenario, openTrace } from '../cloud/open.ts';
 import type { LiveOptions } from '../embed/environment.ts';
 import { type Cloud, LiveCloud } from '../embed/live-cloud.ts';
 import type { Explorer } from '../repl/explorer.ts';
@@ -12,16 +12,16 @@ import { type ExplorerSource, open as openBranch } from '../repl/open.ts';
 import { Session } from '../repl/session.ts';
 import type { ScenarioInput } from '../scenario/input.ts';
 import type { Scenario } from '../scenario/types.ts';
-import { type SimulationReport, simulateSubject } from '../simulate/simulate.ts';
+import { type SimulationReport, simulateScenario } from '../simulate/simulate.ts';
 import type { Trace } from '../trace/trace.ts';
 import {
   type CheckOptions,
   type CommonOptions,
+  openOptionsFor,
   passOnWarnings,
   type RunOptions,
   type SearchOptions,
   type SimulateOptions,
-  subjectOptionsFor,
 } from './options.ts';
 
 /** A scenario itself, the path of its file, or the name of one in the catalogue. */
@@ -30,13 +30,13 @@ export type ScenarioSource = string | ScenarioInput | Scenario;
 export interface CloudOptions extends CommonOptions, LiveOptions {}
 
 function open(
-  caller: Parameters<typeof subjectOptionsFor>[0],
+  caller: Parameters<typeof openOptionsFor>[0],
   source: ScenarioSource,
   options: CommonOptions,
-): Subject {
-  const subject = openScenario(source, subjectOptionsFor(caller, options));
-  passOnWarnings(subject.warnings, options);
-  return subject;
+): LoadedScenario {
+  const loaded = openScenario(source, openOptionsFor(caller, options));
+  passOnWarnings(loaded.warnings, options);
+  return loaded;
 }
 
 function timeMsOf({ time }: SearchOptions): number | undefined {
@@ -68,14 +68,14 @@ export async function outcomes(source: ScenarioSource, options: SearchOptions = 
 
 /** Makes one run under injected latency. */
 export async function run(source: ScenarioSource, options: RunOptions = {}): Promise<RunReport> {
-  return runSubject(open('run', source, options), options);
+  return runScenario(open('run', source, options), options);
 }
 
 /** Follows a trace, or the one in a file, to see whether it still ends the same way. Only the plugins that `options` names are loaded. */
 export async function replay(source: string | Trace, options: CommonOptions = {}): Promise<ReplayReport> {
-  const subject = openTrace(source, subjectOptionsFor('replay', options));
-  passOnWarnings(subject.warnings, options);
-  return replayOnModel(modelForTrace(subject, subject.trace), subject.trace);
+  const loaded = openTrace(source, openOptionsFor('replay', options));
+  passOnWarnings(loaded.warnings, options);
+  return replayOnModel(modelForTrace(loaded, loaded.trace), loaded.trace);
 }
 
 /** Starts the scenario's cloud on real timers. Its steps run at once, and it takes further requests until stopped. */
@@ -85,7 +85,7 @@ export function startCloud(source: ScenarioSource, options: CloudOptions = {}): 
 
 /** Opens a scenario, a trace or, given nothing, a small cloud, to step by hand as in the REPL. */
 export function explore(source?: ExplorerSource, options: CommonOptions = {}): Explorer {
-  const { warnings, ...branch } = openBranch(source, subjectOptionsFor('explore', options));
+  const { warnings, ...branch } = openBranch(source, openOptionsFor('explore', options));
   passOnWarnings(warnings, options);
   return new Session(branch, options.plugins);
 }
@@ -93,7 +93,7 @@ export function explore(source?: ExplorerSource, options: CommonOptions = {}): E
 /** Makes timed runs, and compares every combination of the varied settings on the same seeds. */
 export async function simulate(source: ScenarioSource, options: SimulateOptions = {}): Promise<SimulationReport> {
   const onWarnings = (warnings: readonly string[]): void => passOnWarnings(warnings, options);
-  return simulateSubject(open('simulate', source, options), {
+  return simulateScenario(open('simulate', source, options), {
     ...options,
     vary: Object.entries(options.vary ?? {}),
     onWarnings,

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { parseDurationMs } from '../base/duration.ts';
 import { InputError } from '../base/errors.ts';
-import type { SubjectOptions } from '../cloud/open.ts';
+import { unknownName } from '../base/suggest.ts';
+import type { OpenOptions } from '../cloud/open.ts';
 import type { Quirks } from '../nova/quirks.ts';
 import { MOST_JOBS } from '../parallel/threads.ts';
 import type { Plugin } from '../plugins/plugin.ts';
-import { unknownName } from '../scenario/problems.ts';
 import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 
 /** What every function that takes a scenario or a trace accepts. */
@@ -111,7 +111,7 @@ const SHAPES = {
 } satisfies Record<string, Record<string, z.ZodType>>;
 
 /** A misspelt option would otherwise give a pass that checked something else. */
-export function subjectOptionsFor(caller: keyof typeof SHAPES, options: CommonOptions): SubjectOptions {
+export function openOptionsFor(caller: keyof typeof SHAPES, options: CommonOptions): OpenOptions {
   if (typeof options !== 'object' || options === null)
     throw new InputError(`${caller}(): the options must be an object.`);
   const shape = new Map<string, z.ZodType>(Object.entries(SHAPES[caller]));

@@ -2,13 +2,13 @@ import { expect } from 'vitest';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 import { counted } from '../base/words.ts';
-import { planSurvey } from '../check/budget.ts';
+import { planSample } from '../check/budget.ts';
 import type { CheckReport } from '../check/check.ts';
 import type { CheckViolation } from '../check/violations.ts';
 import { compile } from '../cloud/compile.ts';
 import { openScenario } from '../cloud/open.ts';
 import { check, type ScenarioSource } from './functions.ts';
-import { type CheckOptions, subjectOptionsFor } from './options.ts';
+import { type CheckOptions, openOptionsFor } from './options.ts';
 
 declare module 'vitest' {
   interface Matchers<T> {
@@ -29,8 +29,8 @@ const RUNS_WHEN_SMALL = 1_000;
 
 function defaultRuns(source: ScenarioSource, options: CheckOptions): number | undefined {
   if (options.time !== undefined || options.exhaustive) return undefined;
-  const { scenario, plugins } = openScenario(source, subjectOptionsFor('check', options));
-  return planSurvey(compile(scenario, { plugins }), {}, RUNS_WHEN_SMALL).runs;
+  const { scenario, plugins } = openScenario(source, openOptionsFor('check', options));
+  return planSample(compile(scenario, { plugins }), {}, RUNS_WHEN_SMALL).runs;
 }
 
 /** A violation that the test asks for needs no looking into, so by default it leaves no trace file. */

@@ -5,12 +5,12 @@ import { Kernel } from '../kernel/kernel.ts';
 import type { Key } from '../kernel/keys.ts';
 import type { Move, Option, Pending } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
-import type { Stimulus, System } from '../kernel/system.ts';
+import type { Request, System } from '../kernel/system.ts';
 import type { Draft, World } from '../kernel/world.ts';
-import { type Inspector, LiveMachinery, occupy } from './started-actors.ts';
+import { type Inspector, occupy, StartedActors } from './started-actors.ts';
 
 /** The real world around a running system: how long things take, and how they turn out. */
-export interface Surroundings {
+export interface Environment {
   /** Resolves when the item happens, with the option that it took if that is not for `decide` to say. */
   wait(item: Pending, signal: AbortSignal): Promise<Option | undefined>;
   decide(item: Pending): Option;
@@ -27,8 +27,8 @@ export class LiveRuntime<Env = unknown> {
   readonly kernel: Kernel<Env>;
   readonly world: Draft;
   readonly choices: Choice[] = [];
-  readonly #surroundings: Surroundings;
-  readonly #machinery: LiveMachinery;
+  readonly #environment: Environment;
+  readonly #runtime: StartedActors;
   readonly #stopping = new AbortController();
   readonly #pools = new Map<string, PQueue>();
   readonly #poolPlaces = new Map<Key, () => void>();
@@ -36,11 +36,15 @@ export class LiveRuntime<Env = unknown> {
   #failure: { readonly error: unknown } | undefined;
 
   /** `surround` is handed the kernel, because a world can be read only through the kernel that began it. */
-  constructor(system: System<Env>, surround: (kernel: Kernel<Env>, world: World) => Surroundings, inspect?: Inspector) {
-    this.#machinery = new LiveMachinery(inspect);
-    this.kernel = new Kernel(system, { stepping: 'direct', machinery: this.#machinery });
+  constructor(
+    system: System<Env>,
+    environmentOf: (kernel: Kernel<Env>, world: World) => Environment,
+    inspect?: Inspector,
+  ) {
+    this.#runtime = new StartedActors(inspect);
+    this.kernel = new Kernel(system, { stepping: 'direct', runtime: this.#runtime });
     this.world = this.kernel.begin();
-    this.#surroundings = surround(this.kernel, this.world);
+    this.#environment = environmentOf(this.kernel, this.world);
     setMaxListeners(0, this.#stopping.signal);
   }
 
@@ -56,7 +60,7 @@ export class LiveRuntime<Env = unknown> {
     }
   }
 
-  inject(stimulus: Stimulus): void {
+  inject(stimulus: Request): void {
     void this.#pursue(this.kernel.inject(this.world, stimulus));
   }
 
@@ -70,15 +74,15 @@ export class LiveRuntime<Env = unknown> {
 
   stop(): void {
     this.#stopping.abort();
-    this.#machinery.stop();
+    this.#runtime.stop();
     this.#wakeWaiters();
   }
 
   async #pursue(item: Pending): Promise<void> {
     try {
-      const settledOn = await (this.#machinery.granted(item) ?? this.#surroundings.wait(item, this.#stopping.signal));
+      const settledOn = await (this.#runtime.granted(item) ?? this.#environment.wait(item, this.#stopping.signal));
       if (this.isStopped || (item.background && this.world.finished)) return;
-      const option = settledOn ?? this.#surroundings.decide(item);
+      const option = settledOn ?? this.#environment.decide(item);
       const { message } = option;
       // A fault is paid for now, so it cannot wait while another spends its budget.
       const takesPlace = message?.type === 'start' && option.budget === undefined;
@@ -96,22 +100,22 @@ export class LiveRuntime<Env = unknown> {
     const choice = choiceOf(move, pending.background ? this.world.background : this.world.pending);
     const step = this.kernel.apply(this.world, pending, option);
     this.choices.push(choice);
-    const [handler] = this.#machinery.started.splice(0);
+    const [handler] = this.#runtime.started.splice(0);
     if (handler && leavePool) this.#poolPlaces.set(handler, leavePool);
     else leavePool?.();
     for (const key of step.writes.filter((written) => this.world.get(written) === null)) {
-      this.#machinery.retire(key);
+      this.#runtime.retire(key);
       this.#poolPlaces.get(key)?.();
       this.#poolPlaces.delete(key);
     }
     for (const item of step.sent) if (item.kind !== 'fault') void this.#pursue(item);
-    this.#surroundings.saw?.(step);
+    this.#environment.saw?.(step);
   }
 
   /** Takes the steps that nothing has to wait for: faults that strike, and coming to rest. */
   #carryOn(): void {
     while (!this.world.finished && !this.isStopped) {
-      const fault = this.#surroundings.strike?.();
+      const fault = this.#environment.strike?.();
       const [rest] = this.world.pending.length === 0 ? this.kernel.due(this.world) : [];
       const move = fault ?? (rest && { pending: rest, option: rest.options[0] as Option });
       if (!move) break;

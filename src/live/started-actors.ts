@@ -9,12 +9,12 @@ import {
   type InspectionEvent,
   type Observer,
 } from 'xstate';
-import type { Machinery, Transition } from '../kernel/actor-runtime.ts';
+import type { ActorRuntime, Transition } from '../kernel/actor-runtime.ts';
 import type { Effect } from '../kernel/effects.ts';
 import type { Footprint } from '../kernel/footprint.ts';
 import type { Key } from '../kernel/keys.ts';
 import type { Pending } from '../kernel/pending.ts';
-import type { Birth, Lock } from '../kernel/system.ts';
+import type { ActorInput, Lock } from '../kernel/system.ts';
 
 export type Inspector = Observer<InspectionEvent> | ((event: InspectionEvent) => void);
 
@@ -50,7 +50,7 @@ class Gate {
 }
 
 /** Machines as started XState actors, and locks as real ones. */
-export class LiveMachinery implements Machinery {
+export class StartedActors implements ActorRuntime {
   /** The handlers that the step in progress has started. */
   readonly started: Key[] = [];
   readonly #inspect: Inspector | undefined;
@@ -64,9 +64,9 @@ export class LiveMachinery implements Machinery {
     this.#inspect = inspect;
   }
 
-  start(key: Key, machine: AnyStateMachine, birth: Birth<unknown, unknown>): Transition {
+  start(key: Key, machine: AnyStateMachine, input: ActorInput<unknown, unknown>): Transition {
     this.started.push(key);
-    const actor = this.#create(key, machine, { input: birth });
+    const actor = this.#create(key, machine, { input: input });
     return this.#collect(actor, () => actor.start());
   }
 

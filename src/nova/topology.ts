@@ -25,7 +25,7 @@ export interface Group {
 }
 
 /** What was asked for when a server was booted. */
-export interface Server {
+export interface BootSpec {
   readonly name: string;
   readonly flavor: Flavor;
   readonly group?: Group;
@@ -48,5 +48,5 @@ export interface Topology {
   readonly flavors: ReadonlyMap<string, Flavor>;
   readonly groups: ReadonlyMap<string, Group>;
   /** Those there at the start, then those that the steps boot. */
-  readonly servers: ReadonlyMap<string, Server>;
+  readonly servers: ReadonlyMap<string, BootSpec>;
 }

@@ -55,9 +55,9 @@ export function readShards(paths: readonly string[]): ShardFile[] {
         `${file.path}: it is not of the same search as ${first.path}. They differ in: ${differing.map(([name]) => name).join(', ')}.`,
       );
     }
-    const twin = byIndex.get(file.tag.index);
-    if (twin)
-      refuse(`${file.path}: shard ${file.tag.index}/${file.tag.count} is repeated; ${twin.path} is the same one.`);
+    const earlier = byIndex.get(file.tag.index);
+    if (earlier)
+      refuse(`${file.path}: shard ${file.tag.index}/${file.tag.count} is repeated; ${earlier.path} is the same one.`);
     byIndex.set(file.tag.index, file);
   }
   const { count } = first.tag;

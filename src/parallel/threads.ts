@@ -32,7 +32,7 @@ export interface Workload {
 }
 
 /** Makes runs in one thread. Its result must survive a structured clone. */
-export interface Labourer<Result> {
+export interface RunWorker<Result> {
   sample(run: number): void;
   result(): Result;
 }
@@ -42,12 +42,12 @@ interface WorkerData<Task> {
   readonly pluginFiles: readonly string[];
   readonly share: Pick<Workload, 'runs' | 'shard'>;
   /** 64 bits wide, since a long search with many jobs passes 2^31 runs. */
-  readonly board: BigInt64Array;
+  readonly counters: BigInt64Array;
 }
 
 type WorkerReply = { readonly result: unknown } | { readonly error: string; readonly message: string };
 
-/** The slots of the board that the threads share. */
+/** The slots of the counters that the threads share. */
 const NEXT = 0;
 const STOP = 1;
 export const SLICE_MS = 50;
@@ -62,15 +62,15 @@ export function runsOfShard(runs: number, { index, count }: Shard = WHOLE): numb
 
 /** Takes the shard's next runs until told to stop or pause. Returns whether there may be more. */
 function workThrough(
-  labourer: Labourer<unknown>,
-  { share, board }: Pick<WorkerData<unknown>, 'share' | 'board'>,
+  worker: RunWorker<unknown>,
+  { share, counters }: Pick<WorkerData<unknown>, 'share' | 'counters'>,
   pauseAt = Infinity,
 ): boolean {
   const { index, count } = share.shard ?? WHOLE;
-  while (Atomics.load(board, STOP) === 0n) {
-    const run = Number(Atomics.add(board, NEXT, 1n)) * count + index - 1;
+  while (Atomics.load(counters, STOP) === 0n) {
+    const run = Number(Atomics.add(counters, NEXT, 1n)) * count + index - 1;
     if (run >= share.runs) break;
-    labourer.sample(run);
+    worker.sample(run);
     if (performance.now() >= pauseAt) return true;
   }
   return false;
@@ -86,16 +86,16 @@ function filesOf(plugins: PluginSet | undefined): string[] {
 
 /** What the script of a thread calls: it makes runs until none is left, and sends back the result. */
 export function serveInThread<Task>(
-  labourerFor: (task: Task, pluginFiles: readonly string[]) => Labourer<unknown>,
+  workerFor: (task: Task, pluginFiles: readonly string[]) => RunWorker<unknown>,
 ): void {
   const data: WorkerData<Task> = workerData;
   // What a plugin logs must not end up in a command's JSON.
   globalThis.console = new Console(process.stderr);
   let reply: WorkerReply;
   try {
-    const labourer = labourerFor(data.task, data.pluginFiles);
-    workThrough(labourer, data);
-    reply = { result: labourer.result() };
+    const worker = workerFor(data.task, data.pluginFiles);
+    workThrough(worker, data);
+    reply = { result: worker.result() };
   } catch (error) {
     reply = { error: (error as Error).constructor.name, message: (error as Error).message };
   }
@@ -121,14 +121,14 @@ function startWorker<Result>(script: string, data: WorkerData<unknown>): Promise
  * number, so who makes it changes nothing.
  */
 export async function shareOut<Result>(
-  own: Labourer<Result>,
+  own: RunWorker<Result>,
   { script, task }: { readonly script: string; readonly task: unknown },
   plugins: PluginSet | undefined,
   workload: Workload,
 ): Promise<Result[]> {
   const { runs, shard, timeMs = Infinity, jobs = 1, signal, onProgress } = workload;
-  const common = { share: { runs, shard }, board: new BigInt64Array(new SharedArrayBuffer(16)) };
-  const stop = (): unknown => Atomics.store(common.board, STOP, 1n);
+  const common = { share: { runs, shard }, counters: new BigInt64Array(new SharedArrayBuffer(16)) };
+  const stop = (): unknown => Atomics.store(common.counters, STOP, 1n);
   const others = Promise.all(
     Array.from({ length: jobs - 1 }, () =>
       startWorker<Result>(script, { ...common, task, pluginFiles: filesOf(plugins) }),
@@ -139,7 +139,7 @@ export async function shareOut<Result>(
   const deadline = performance.now() + timeMs;
   try {
     while (workThrough(own, common, Math.min(performance.now() + SLICE_MS, deadline))) {
-      onProgress?.({ done: Math.min(Number(Atomics.load(common.board, NEXT)), total), total, unit: 'run' });
+      onProgress?.({ done: Math.min(Number(Atomics.load(common.counters, NEXT)), total), total, unit: 'run' });
       await nextTurn();
       if (signal?.aborted || performance.now() >= deadline) break;
     }

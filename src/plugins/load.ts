@@ -5,8 +5,8 @@ import type { createJiti } from 'jiti';
 import { z } from 'zod';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
+import { unknownName } from '../base/suggest.ts';
 import { rank } from '../ranking/rank.ts';
-import { unknownName } from '../scenario/problems.ts';
 import { definePlugin, type Plugin, PluginError } from './plugin.ts';
 
 export interface LoadedPlugin {

@@ -41,8 +41,8 @@ function record<Shape>(fields: Record<keyof Shape, Rule>, required?: keyof Shape
       const rule = rules.get(key);
       if (!rule) return ` has the unknown key ${JSON.stringify(key)}. The keys are ${[...rules.keys()].join(', ')}`;
       const field = value[key];
-      const fault = field == null ? undefined : rule(field);
-      if (fault) return `.${key}${fault}`;
+      const problem = field == null ? undefined : rule(field);
+      if (problem) return `.${key}${problem}`;
     }
     return undefined;
   };
@@ -96,8 +96,8 @@ const hosts: Rule = (value) => {
       else if (rule === text) isSound &&= typeof field === 'string';
       else isSound &&= rule !== undefined && rule(field) === undefined;
     }
-    const fault = isSound ? undefined : host(each);
-    if (fault) return `[${index}]${fault}`;
+    const problem = isSound ? undefined : host(each);
+    if (problem) return `[${index}]${problem}`;
   }
   return undefined;
 };
@@ -164,6 +164,6 @@ const input = record<RankInput>({ config, hosts, request }, 'hosts');
 
 /** A misspelt key or a number in quotes would otherwise give a plausible ranking of something else. */
 export function checkRankInput(given: unknown): void {
-  const fault = input(given);
-  if (fault) throw new TypeError(`rank(): input${fault}.`);
+  const problem = input(given);
+  if (problem) throw new TypeError(`rank(): input${problem}.`);
 }

@@ -99,7 +99,7 @@ function isWholeNumber(name: string): boolean {
   return name.charAt(0) <= '9' && /^\d+$/.test(name);
 }
 
-function refuseTwin(name: string): never {
+function refuseDuplicate(name: string): never {
   throw new TypeError(`rank(): two hosts are named ${JSON.stringify(name)}.`);
 }
 
@@ -109,7 +109,7 @@ function orderedRecord<Value>(names: readonly string[], values: readonly Value[]
   const record: Record<string, Value> = Object.create(null);
   for (let index = 0; index < names.length; index++) {
     const name = names[index] as string;
-    if (record[name] !== undefined) refuseTwin(name);
+    if (record[name] !== undefined) refuseDuplicate(name);
     record[name] = values[index] as Value;
   }
   Object.setPrototypeOf(record, Object.prototype);
@@ -143,6 +143,6 @@ export function rank(input: RankInput): RankResult {
   const { hosts, weights } = ranker.weigh(survivors, request);
   const ranked = hosts.map((host) => host.name);
   const totals = orderedRecord(ranked, weights);
-  for (const name of rejected) if (Object.hasOwn(totals, name)) refuseTwin(name);
+  for (const name of rejected) if (Object.hasOwn(totals, name)) refuseDuplicate(name);
   return { passed: survivors.map((host) => host.name), rejectedBy: orderedRecord(rejected, reasons), weights: totals };
 }

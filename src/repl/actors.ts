@@ -1,23 +1,23 @@
 import { API, CONDUCTOR, computeProcess, DATABASE, type Deployment, PLACEMENT } from '../../actors/deployment.ts';
-import { operationsOf } from '../scenario/resolve.ts';
-import type { Moment } from './position.ts';
+import { requestsOf } from '../scenario/resolve.ts';
+import type { Position } from './position.ts';
 
 function services({ workers }: Deployment): string[] {
   return [API, CONDUCTOR, 'scheduler', ...workers, PLACEMENT, DATABASE];
 }
 
 /** What `hold` and `show` can name: a server, a host or a service. */
-export function actorNames({ model: { env } }: Moment): string[] {
+export function actorNames({ model: { env } }: Position): string[] {
   return [...env.servers.keys(), ...env.hosts.keys(), ...services(env)];
 }
 
 /** `hold` can also name a request, such as `delete a`. */
-export function holdableNames(moment: Moment): string[] {
-  const requests = moment.model.scenario.steps.flatMap(operationsOf);
+export function holdableNames(position: Position): string[] {
+  const requests = position.model.scenario.steps.flatMap(requestsOf);
   const threads = requests.map((request) =>
     'boot' in request ? request.boot : Object.entries(request).flat().join(' '),
   );
-  return [...new Set([...actorNames(moment), ...threads])];
+  return [...new Set([...actorNames(position), ...threads])];
 }
 
 export function isProcessOf(actor: string, process: string): boolean {

@@ -1,8 +1,8 @@
 import { homedir } from 'node:os';
 import { InputError } from '../base/errors.ts';
 import { quoted } from '../base/printable.ts';
-import { unknownName } from '../scenario/problems.ts';
-import type { Moment } from './position.ts';
+import { unknownName } from '../base/suggest.ts';
+import type { Position } from './position.ts';
 
 /** Quotes around a word keep it together, with `\"` for one inside. Elsewhere they are ordinary, as in "h1's". */
 export function wordsIn(line: string): string[] {
@@ -39,7 +39,7 @@ export function names(words: string[], known: readonly string[]): string[] {
 }
 
 /** A bare word is a flavor or a group; anything else is `key=value`, with the keys of a scenario's boot. */
-export function bootRequest({ model }: Moment, words: readonly string[]): Record<string, string> {
+export function bootRequest({ model }: Position, words: readonly string[]): Record<string, string> {
   const { flavors, groups } = model.env;
   const entries = words.map((word): [string, string] => {
     const [, key, value] = /^(\w+)=(.*)$/.exec(word) ?? [];

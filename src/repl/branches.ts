@@ -1,8 +1,8 @@
 import { InputError } from '../base/errors.ts';
 import { quoted } from '../base/printable.ts';
-import { unknownName } from '../scenario/problems.ts';
+import { unknownName } from '../base/suggest.ts';
 import type { Branch } from './open.ts';
-import type { Moment } from './position.ts';
+import type { Position } from './position.ts';
 
 /** The named lines of steps in one exploration, and the one being followed. */
 export class Branches {
@@ -17,7 +17,7 @@ export class Branches {
     return [...this.#byName.keys()];
   }
 
-  get now(): Moment {
+  get now(): Position {
     return this.get(this.current).now;
   }
 
@@ -28,8 +28,8 @@ export class Branches {
   }
 
   /** A new step replaces those that were gone back over. */
-  advanceTo(moment: Moment): void {
-    this.#byName.set(this.current, { now: moment, tip: moment });
+  advanceTo(position: Position): void {
+    this.#byName.set(this.current, { now: position, tip: position });
   }
 
   goto(step: number): void {

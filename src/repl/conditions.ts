@@ -3,9 +3,9 @@ import { InputError } from '../base/errors.ts';
 import { quoted } from '../base/printable.ts';
 import { serverOutcome } from '../cloud/read-outcome.ts';
 import { stepText } from './format.ts';
-import type { Moment } from './position.ts';
+import type { Position } from './position.ts';
 
-export type Condition = (moment: Moment) => boolean;
+export type Condition = (position: Position) => boolean;
 
 export const STATUSES = ['ACTIVE', 'ERROR', 'BUILD', 'DELETED', 'REJECTED'];
 
@@ -14,7 +14,7 @@ export const breaksSomething: Condition = ({ findings, step }) => findings.at(-1
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]+(?:[-.][\p{L}\p{N}_]+)*/gu) ?? [];
 
 /** `rest`, `violation`, a property, `SERVER STATUS`, or else words that a step is told in, side by side. */
-export function parseCondition(text: string, start: Moment): Condition {
+export function parseCondition(text: string, start: Position): Condition {
   const { env, properties } = start.model;
   if (text === 'rest') return ({ choice }) => choice?.kind === 'rest';
   if (text === 'violation') return breaksSomething;
@@ -26,5 +26,5 @@ export function parseCondition(text: string, start: Moment): Condition {
   }
   const phrase = ` ${wordsOf(text).join(' ')} `;
   if (phrase.trim() === '') throw new InputError(`The condition ${quoted(text)} has no words to look for.`);
-  return (moment) => ` ${wordsOf(stepText(moment)).join(' ')} `.includes(phrase);
+  return (position) => ` ${wordsOf(stepText(position)).join(' ')} `.includes(phrase);
 }

@@ -5,23 +5,23 @@ import { choiceText } from '../report/choices.ts';
 import { narrate } from '../report/narrate.ts';
 import { statusText } from '../report/outcome-text.ts';
 import type { Outcome } from '../trace/outcome.ts';
-import type { Moment } from './position.ts';
+import type { Position } from './position.ts';
 
 const MOST_TOLD = 40;
 
-export function stepText({ says, choice }: Moment): string {
+export function stepText({ says, choice }: Position): string {
   return says.map(({ text }) => text).join('; ') || (choice ? choiceText(choice) : '');
 }
 
-export function stepLine(moment: Moment): string {
-  return `${String(moment.step).padStart(5)}  ${stepText(moment)}`;
+export function stepLine(position: Position): string {
+  return `${String(position.step).padStart(5)}  ${stepText(position)}`;
 }
 
 /** What a move would do, in the words that its step would be told in. */
-export function moveText(moment: Moment, move: Move): string {
-  const { kernel, env } = moment.model;
-  const choice = moment.nameOf(move);
-  const says = narrate(choice, kernel.preview(moment.world, move.pending, move.option).facts, env);
+export function moveText(position: Position, move: Move): string {
+  const { kernel, env } = position.model;
+  const choice = position.nameOf(move);
+  const says = narrate(choice, kernel.preview(position.world, move.pending, move.option).facts, env);
   const text = says.map((sentence) => sentence.text).join('; ');
   return text && choice.option && !choice.fault && !text.includes(choice.option)
     ? `${text} (${choice.option})`
@@ -50,10 +50,10 @@ export function violationLine({ property, message }: Violation): string {
 }
 
 /** The steps between two moments, with routine ones folded, then what changed and what broke. */
-export function progressLines(from: Moment, to: Moment): string[] {
+export function progressLines(from: Position, to: Position): string[] {
   const steps = to.history().slice(from.step);
   const told = steps
-    .filter((moment) => moment === to || moment.says.some(({ weight }) => weight === 'notable'))
+    .filter((position) => position === to || position.says.some(({ weight }) => weight === 'notable'))
     .slice(-MOST_TOLD);
   const changes = differences(from.outcome(), to.outcome());
   const broken = to.findings.filter(({ property }) => !from.findings.some((known) => known.property === property));

@@ -10,7 +10,7 @@ import type { Decision } from '../trace/trace.ts';
 import { isProcessOf } from './actors.ts';
 import { differences, moveText, stepLine, stepText } from './format.ts';
 import type { Holds } from './holds.ts';
-import type { Moment } from './position.ts';
+import type { Position } from './position.ts';
 
 const MOST_ROWS = 60;
 
@@ -19,20 +19,20 @@ function table(heading: readonly string[], rows: readonly (readonly string[])[])
   return [...columns([heading, ...rows.slice(0, MOST_ROWS)]), ...(more > 0 ? [`... and ${more} more`] : [])];
 }
 
-export function pendingLines(moment: Moment, holds: Holds): string[] {
-  const moves = moment.moves();
+export function pendingLines(position: Position, holds: Holds): string[] {
+  const moves = position.moves();
   if (moves.length === 0) return ['Nothing is pending. "boot NAME" makes a request.'];
   const rows = moves.slice(0, MOST_ROWS).map((move, index) => {
     const mark = holds.blocks(move) ? ' (held)' : '';
-    return [String(index + 1).padStart(3), move.pending.thread, moveText(moment, move) + mark];
+    return [String(index + 1).padStart(3), move.pending.thread, moveText(position, move) + mark];
   });
   return [...columns(rows), ...(moves.length > MOST_ROWS ? [`... and ${moves.length - MOST_ROWS} more`] : [])];
 }
 
-export function serverLines(moment: Moment): string[] {
-  const { kernel, env } = moment.model;
-  const view = kernel.view(moment.world);
-  const rows = Object.entries(moment.outcome().servers).map(([name, { status, host, fault }]) => {
+export function serverLines(position: Position): string[] {
+  const { kernel, env } = position.model;
+  const view = kernel.view(position.world);
+  const rows = Object.entries(position.outcome().servers).map(([name, { status, host, fault }]) => {
     const cells = [status, view.actor(instanceAt(name)).context.task, host, env.servers.get(name)?.group?.name, fault];
     return [name, ...cells.map((cell) => cell ?? '-')];
   });
@@ -54,7 +54,7 @@ function schedulersView(view: CloudView, host: string): string {
   return [`${counted(row.num_instances, 'server')}, ${row.vcpus_used} vCPU`, ...blame, ...memories].join('; ');
 }
 
-export function hostLines({ model, world }: Moment): string[] {
+export function hostLines({ model, world }: Position): string[] {
   const view = model.kernel.view(world);
   const rows = [...model.env.hosts.keys()].map((host) => [
     host,
@@ -76,9 +76,9 @@ function statePath(value: unknown): string {
 }
 
 /** The actors of a process, or those anywhere that work for a server or host, with their states and contexts. */
-export function actorLines(moment: Moment, name: string): string[] {
-  const { kernel, env } = moment.model;
-  const view = kernel.view(moment.world);
+export function actorLines(position: Position, name: string): string[] {
+  const { kernel, env } = position.model;
+  const view = kernel.view(position.world);
   const standing = env.hosts.has(name)
     ? [trackerAt(name), hypervisorAt(name)]
     : env.servers.has(name)
@@ -86,10 +86,10 @@ export function actorLines(moment: Moment, name: string): string[] {
       : [];
   const keys = new Set([
     ...standing.map((address) => kernel.keyOf(address)),
-    ...moment.recording().entries.flatMap(({ step }) => step.writes),
+    ...position.recording().entries.flatMap(({ step }) => step.writes),
   ]);
   const lines = [...keys].flatMap((key) => {
-    const cell = moment.world.get(key);
+    const cell = position.world.get(key);
     const isWanted = isProcessOf(name, key.scope) || key.name.replace(/(#\d+)?(~\d+)?$/, '') === name;
     if (!isWanted || !(cell instanceof ActorCell)) return [];
     const isLost = !('durable' in key.family && key.family.durable) && cell.epoch !== view.get(RESTARTS, key.scope);
@@ -103,8 +103,8 @@ export function actorLines(moment: Moment, name: string): string[] {
   return lines.length > 0 ? lines : [`${name} has no running handler, and nothing in memory.`];
 }
 
-export function logLines(moment: Moment, everything: boolean): string[] {
-  const steps = moment.history();
+export function logLines(position: Position, everything: boolean): string[] {
+  const steps = position.history();
   const told = everything ? steps : steps.filter(({ says }) => says.some(({ weight }) => weight !== 'routine'));
   const folded = steps.length - told.length;
   return [
@@ -130,31 +130,31 @@ function decisionLines({ passed, rejected, considered }: Decision): string[] {
 }
 
 /** Each decision about a server as its worker saw it, then each claim and check. */
-export function whyLines(moment: Moment, server: string): string[] {
-  const history = moment.history();
-  const lines = moment.trace().events.flatMap(({ about = [], says = [], decisions = [] }, index) => {
+export function whyLines(position: Position, server: string): string[] {
+  const history = position.history();
+  const lines = position.trace().events.flatMap(({ about = [], says = [], decisions = [] }, index) => {
     const own = decisions.filter((decision) => decision.server === server);
     const isTelling =
       own.length > 0 || says.some(({ weight, text }) => weight !== 'routine' || text.startsWith('Placement'));
     return about.includes(server) && isTelling
-      ? [stepLine(history[index] as Moment), ...own.flatMap(decisionLines)]
+      ? [stepLine(history[index] as Position), ...own.flatMap(decisionLines)]
       : [];
   });
   return lines.length > 0 ? lines : [`Nothing has been decided about ${server} yet.`];
 }
 
-export function diffLines([nameA, a]: [string, Moment], [nameB, b]: [string, Moment]): string[] {
+export function diffLines([nameA, a]: [string, Position], [nameB, b]: [string, Position]): string[] {
   const [stepsA, stepsB] = [a.history(), b.history()];
   const same = (index: number): boolean =>
     JSON.stringify(stepsA[index]?.choice) === JSON.stringify(stepsB[index]?.choice);
   let shared = 0;
   while (shared < stepsA.length && same(shared)) shared++;
   if (shared === stepsA.length && shared === stepsB.length) return [`${nameA} and ${nameB} have taken the same steps.`];
-  const next = (name: string, step: Moment | undefined): string[] => [
+  const next = (name: string, step: Position | undefined): string[] => [
     `  ${name}:`,
     step ? stepText(step) : 'goes no further',
   ];
-  const violated = ({ findings }: Moment): string => findings.map(({ property }) => property).join(', ') || 'none';
+  const violated = ({ findings }: Position): string => findings.map(({ property }) => property).join(', ') || 'none';
   const rows = [
     ...differences(a.outcome(), b.outcome()),
     ...(violated(a) === violated(b) ? [] : [['violated', violated(a), violated(b)]]),

@@ -1,20 +1,20 @@
 import { readTextFile } from '../base/files.ts';
 import { modelForTrace } from '../check/replay.ts';
 import { compile } from '../cloud/compile.ts';
-import { openScenario, openTrace, type SubjectOptions } from '../cloud/open.ts';
+import { type OpenOptions, openScenario, openTrace } from '../cloud/open.ts';
 import { locateScenario } from '../scenario/catalogue.ts';
 import type { ScenarioInput } from '../scenario/input.ts';
 import type { Scenario } from '../scenario/types.ts';
 import { MAX_TRACE_BYTES } from '../trace/file.ts';
 import type { Trace } from '../trace/trace.ts';
-import { Moment } from './position.ts';
+import { Position } from './position.ts';
 
 export type ExplorerSource = string | ScenarioInput | Scenario | Trace;
 
 /** A line of steps, and where on it one stands. The steps after `now` are kept for `goto`. */
 export interface Branch {
-  readonly now: Moment;
-  readonly tip: Moment;
+  readonly now: Position;
+  readonly tip: Position;
 }
 
 const SMALL_CLOUD: ScenarioInput = {
@@ -36,15 +36,15 @@ function isTrace(source: ExplorerSource): boolean {
 /** A scenario opens at its start, and a trace at its violation, or else at its end. */
 export function open(
   source: ExplorerSource = SMALL_CLOUD,
-  options: SubjectOptions = {},
+  options: OpenOptions = {},
 ): Branch & { readonly warnings: string[] } {
   if (!isTrace(source)) {
     const { scenario, plugins, warnings } = openScenario(source as Exclude<ExplorerSource, Trace>, options);
-    const now = Moment.first(compile(scenario, { plugins }));
+    const now = Position.first(compile(scenario, { plugins }));
     return { now, tip: now, warnings };
   }
-  const { trace, warnings, ...subject } = openTrace(source as string | Trace, options);
-  const tip = Moment.replaying(modelForTrace(subject, trace), trace.choices);
+  const { trace, warnings, ...loaded } = openTrace(source as string | Trace, options);
+  const tip = Position.replaying(modelForTrace(loaded, trace), trace.choices);
   const wanted = trace.opensAtEnd ? undefined : trace.violations[0]?.property;
   const violation = tip.findings.find(({ property }) => property === wanted);
   if (wanted && !violation) warnings.push(`the trace's violation of ${wanted} no longer happens on its schedule.`);

@@ -16,17 +16,17 @@ import type { Sentence, Trace } from '../trace/trace.ts';
  * The cloud after some step, with the way there. It never changes, so going back is only a matter of keeping it.
  * Each has its own model, because a request made by hand changes the scenario from then on.
  */
-export class Moment {
+export class Position {
   readonly model: Model;
   readonly world: World;
   readonly findings: readonly Finding[];
-  readonly previous: Moment | undefined;
+  readonly previous: Position | undefined;
   /** The step that led here. Only the moment before the first step has none. */
   readonly choice: Choice | undefined;
   readonly says: readonly Sentence[];
   readonly step: number;
 
-  private constructor(state: Pick<Moment, 'model' | 'world' | 'findings' | 'previous' | 'choice' | 'says'>) {
+  private constructor(state: Pick<Position, 'model' | 'world' | 'findings' | 'previous' | 'choice' | 'says'>) {
     this.model = state.model;
     this.world = state.world;
     this.findings = state.findings;
@@ -37,15 +37,15 @@ export class Moment {
   }
 
   /** The moment after the first step, which checks the cloud as it stands and issues the first requests. */
-  static first(model: Model): Moment {
+  static first(model: Model): Position {
     const world = model.kernel.begin();
-    const before = new Moment({ model, world, findings: [], previous: undefined, choice: undefined, says: [] });
+    const before = new Position({ model, world, findings: [], previous: undefined, choice: undefined, says: [] });
     return before.after(before.moves()[0] as Move);
   }
 
   /** Follows choices by what they mean, from the start. */
-  static replaying(model: Model, choices: readonly Choice[]): Moment {
-    const first = Moment.first(model);
+  static replaying(model: Model, choices: readonly Choice[]): Position {
+    const first = Position.first(model);
     return first.following(new Follower(model.kernel, choices.slice(1), { finish: false }));
   }
 
@@ -57,43 +57,51 @@ export class Moment {
     return choiceOf(move, move.pending.background ? this.world.background : this.world.pending);
   }
 
-  after(move: Move): Moment {
+  after(move: Move): Position {
     const { model } = this;
     const choice = this.nameOf(move);
     const { world, step } = model.kernel.step(this.world, move);
     const findings = [...this.findings];
     noteFindings(findings, step, this.step + 1);
-    return new Moment({ model, world, findings, previous: this, choice, says: narrate(choice, step.facts, model.env) });
+    return new Position({
+      model,
+      world,
+      findings,
+      previous: this,
+      choice,
+      says: narrate(choice, step.facts, model.env),
+    });
   }
 
-  following(pilot: Pilot, steps = Infinity): Moment {
-    let moment: Moment = this;
+  following(pilot: Pilot, steps = Infinity): Position {
+    let position: Position = this;
     const saw: Pilot['saw'] = (move, step, world) => {
       pilot.saw(move, step, world);
-      moment = moment.after(move);
+      position = position.after(move);
     };
-    const next: Pilot['next'] = (world) => (moment.step - this.step < steps ? pilot.next(world) : undefined);
+    const next: Pilot['next'] = (world) => (position.step - this.step < steps ? pilot.next(world) : undefined);
     play(this.model.kernel, { next, saw }, { from: this.world.draft() });
-    return moment;
+    return position;
   }
 
   /** The same moment of a changed scenario, or with other properties checked. */
-  recast(scenario: Scenario, options: ModelOptions = {}): Moment {
+  recompile(scenario: Scenario, options: ModelOptions = {}): Position {
     const model = compile(scenario, { ...this.model.options, ...options });
     const { world, findings } = play(model.kernel, new Follower(model.kernel, this.choices(), { finish: false }));
-    return new Moment({ ...this, model, world, findings });
+    return new Position({ ...this, model, world, findings });
   }
 
   /** This moment as the successor of one that was recast on the way, so that going back also undoes the change. */
-  instead(previous: Moment): Moment {
-    return new Moment({ ...this, previous });
+  instead(previous: Position): Position {
+    return new Position({ ...this, previous });
   }
 
   /** The moments from step 1 up to this one. */
-  history(): Moment[] {
-    const moments: Moment[] = [];
-    for (let moment: Moment | undefined = this; moment?.choice; moment = moment.previous) moments.push(moment);
-    return moments.reverse();
+  history(): Position[] {
+    const positions: Position[] = [];
+    for (let position: Position | undefined = this; position?.choice; position = position.previous)
+      positions.push(position);
+    return positions.reverse();
   }
 
   choices(): Choice[] {

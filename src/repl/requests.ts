@@ -1,32 +1,32 @@
 import { InputError } from '../base/errors.ts';
-import { stimulusFor } from '../cloud/requests.ts';
+import { requestFor } from '../cloud/requests.ts';
 import { sameName } from '../kernel/choice.ts';
 import type { Move } from '../kernel/pending.ts';
-import { withOperations } from '../scenario/amend.ts';
-import { parseOperation } from '../scenario/load.ts';
-import type { Moment } from './position.ts';
+import { withRequests } from '../scenario/amend.ts';
+import { parseRequest } from '../scenario/load.ts';
+import type { Position } from './position.ts';
 
 /** Makes a request now. It joins the scenario's running step, and its arrival is the next step, which `back` undoes. */
-export function afterRequest(start: Moment, request: unknown): Moment {
+export function afterRequest(start: Position, request: unknown): Position {
   const { scenario } = start.model;
   const running = start.world.rests - 1;
-  parseOperation(request, scenario);
+  parseRequest(request, scenario);
   // A delete must not name a server that only a later step boots.
-  const operations = parseOperation(request, { ...scenario, steps: scenario.steps.slice(0, running + 1) });
-  return operations.reduce((moment, operation) => {
-    const amended = moment.recast(withOperations(moment.model.scenario, running, [operation]));
-    const { label } = stimulusFor(operation, amended.model.env);
+  const requests = parseRequest(request, { ...scenario, steps: scenario.steps.slice(0, running + 1) });
+  return requests.reduce((position, request) => {
+    const amended = position.recompile(withRequests(position.model.scenario, running, [request]));
+    const { label } = requestFor(request, amended.model.env);
     const arrival = amended.moves().findLast(({ pending }) => pending.kind === 'request' && pending.what === label);
-    return amended.after(arrival as Move).instead(moment);
+    return amended.after(arrival as Move).instead(position);
   }, start);
 }
 
 /** Loses a message, and raises the scenario's budget for that if it has to. */
-export function afterLosing(start: Moment, { pending }: Move): Moment {
+export function afterLosing(start: Position, { pending }: Move): Position {
   const { scenario } = start.model;
   const lost = start.choices().filter(({ fault }) => fault === 'lost_messages').length;
   const lost_messages = Math.max(scenario.faults.lost_messages ?? 0, lost + 1);
-  const amended = start.recast({ ...scenario, faults: { ...scenario.faults, lost_messages } });
+  const amended = start.recompile({ ...scenario, faults: { ...scenario.faults, lost_messages } });
   const loss = amended
     .moves()
     .find((move) => sameName(move.pending, pending) && move.option.budget === 'lost_messages');

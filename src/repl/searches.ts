@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';
-import { planSurvey } from '../check/budget.ts';
+import { planSample } from '../check/budget.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import { explain } from '../report/explain.ts';
 import { outcomeLine } from '../report/outcome-text.ts';
@@ -9,39 +9,39 @@ import { type Played, play } from '../search/play.ts';
 import { Sampler } from '../search/sampler.ts';
 import { bursts } from '../search/strategies/bursts.ts';
 import { pos } from '../search/strategies/pos.ts';
-import { random } from '../search/strategies/random.ts';
+import { uniform } from '../search/strategies/uniform.ts';
 import type { Strategy } from '../search/strategy.ts';
 import { minimise } from '../shrink/minimise.ts';
 import type { Branch } from './open.ts';
-import { Moment } from './position.ts';
+import { Position } from './position.ts';
 
 const RUNS_WHEN_SMALL = 5_000;
 const MOST_LISTED = 30;
 
 /** The strategies that need not have seen the run from its start. */
-const midRun: Strategy = (dice, terrain) => dice.pick([bursts, bursts, pos, random])(dice, terrain);
+const midRun: Strategy = (random, target) => random.pick([bursts, bursts, pos, uniform])(random, target);
 
-function runsFrom({ model, world }: Moment): number {
-  return world.finished ? 1 : planSurvey(model, {}, RUNS_WHEN_SMALL).runs;
+function runsFrom({ model, world }: Position): number {
+  return world.finished ? 1 : planSample(model, {}, RUNS_WHEN_SMALL).runs;
 }
 
-const samplerFrom = ({ model }: Moment, run: number): Sampler => new Sampler(model, midRun, 1, run);
+const samplerFrom = ({ model }: Position, run: number): Sampler => new Sampler(model, midRun, 1, run);
 
-function sampleFrom(start: Moment, run: number): Played {
+function sampleFrom(start: Position, run: number): Played {
   return play(start.model.kernel, samplerFrom(start, run), { from: start.world.draft() });
 }
 
-function checking(moment: Moment, property: string | undefined): Moment {
-  const { scenario, properties } = moment.model;
+function checking(position: Position, property: string | undefined): Position {
+  const { scenario, properties } = position.model;
   const isChecked = property === undefined || properties.includes(property);
-  return isChecked ? moment : moment.recast(scenario, { properties: [...properties, property] });
+  return isChecked ? position : position.recompile(scenario, { properties: [...properties, property] });
 }
 
 /**
  * The moment of a violation that can still follow, or else why there is none. Without a name, it is one of any
  * property that has not broken yet.
  */
-export function findFrom(now: Moment, property: string | undefined): Moment | string {
+export function findFrom(now: Position, property: string | undefined): Position | string {
   const start = checking(now, property);
   const earlier = start.findings.find((finding) => finding.property === property);
   if (earlier) return `${property} was violated at step ${earlier.step} already: ${earlier.message}.`;
@@ -59,17 +59,17 @@ export function findFrom(now: Moment, property: string | undefined): Moment | st
 }
 
 /** The last violation on the way here, shrunk, as a branch that stands at it. */
-export function shrunkFrom(now: Moment): Branch & { readonly explanation: string } {
+export function shrunkFrom(now: Position): Branch & { readonly explanation: string } {
   const { findings, model } = now;
   const property = findings.at(-1)?.property;
   if (!property) throw new InputError('Nothing has been violated on the way here. "find" looks for a violation.');
   const choices = now.choices();
   const trace = minimise(model, ({ kernel }) => new Follower(kernel, choices), property);
-  const tip = Moment.replaying(Moment.first(model).recast(trace.scenario).model, trace.choices);
+  const tip = Position.replaying(Position.first(model).recompile(trace.scenario).model, trace.choices);
   return { now: tip.history()[(trace.violations[0]?.step ?? 0) - 1] ?? tip, tip, explanation: explain(trace) };
 }
 
-export function outcomeLinesFrom(start: Moment): string[] {
+export function outcomeLinesFrom(start: Position): string[] {
   const runs = runsFrom(start);
   const counts = new Map<string, number>();
   for (let run = 0; run < runs; run++) {

@@ -1,11 +1,11 @@
 import { join, parse } from 'node:path';
 import { inspect } from 'node:util';
 import { InputError } from '../base/errors.ts';
+import { unknownName } from '../base/suggest.ts';
 import { counted, wrapped } from '../base/words.ts';
-import type { SubjectOptions } from '../cloud/open.ts';
+import type { OpenOptions } from '../cloud/open.ts';
 import type { Violation } from '../kernel/system.ts';
 import { settingOf } from '../report/setting.ts';
-import { unknownName } from '../scenario/problems.ts';
 import { writeTrace } from '../trace/file.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { Trace } from '../trace/trace.ts';
@@ -21,7 +21,7 @@ import { progressLines, stepText, violationLine } from './format.ts';
 import { Holds } from './holds.ts';
 import { actorLines, diffLines, hostLines, logLines, pendingLines, serverLines, whyLines } from './inspect.ts';
 import { type Branch, open } from './open.ts';
-import type { Moment } from './position.ts';
+import type { Position } from './position.ts';
 import { type Reply, reply } from './reply.ts';
 import { afterLosing, afterRequest } from './requests.ts';
 import { findFrom, outcomeLinesFrom, shrunkFrom } from './searches.ts';
@@ -35,14 +35,14 @@ function known(kind: string, name: string, names: readonly string[]): string {
 export class Session implements Explorer {
   readonly branches: Branches;
   readonly holds = new Holds();
-  readonly #plugins: SubjectOptions['plugins'];
+  readonly #plugins: OpenOptions['plugins'];
 
-  constructor(first: Branch, plugins: SubjectOptions['plugins']) {
+  constructor(first: Branch, plugins: OpenOptions['plugins']) {
     this.branches = new Branches(first);
     this.#plugins = plugins;
   }
 
-  get now(): Moment {
+  get now(): Position {
     return this.branches.now;
   }
   get position(): number {
@@ -170,9 +170,9 @@ export class Session implements Explorer {
     return this.#advanceTo(afterRequest(this.now, request));
   }
 
-  #advanceTo(moment: Moment, ...notes: readonly string[]): Reply {
-    const lines = progressLines(this.now, moment);
-    this.branches.advanceTo(moment);
+  #advanceTo(position: Position, ...notes: readonly string[]): Reply {
+    const lines = progressLines(this.now, position);
+    this.branches.advanceTo(position);
     return reply(...lines, ...notes);
   }
 

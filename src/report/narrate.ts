@@ -1,6 +1,6 @@
-import { type Deployment, serverOf } from '../../actors/deployment.ts';
+import { bootOf, type Deployment } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
-import type { Failure, Fault } from '../../actors/messages.ts';
+import type { Failure, InstanceFault } from '../../actors/messages.ts';
 import { counted, listed } from '../base/words.ts';
 import type { Choice } from '../kernel/choice.ts';
 import type { Fact } from '../kernel/system.ts';
@@ -22,9 +22,9 @@ const REASONS: Record<Failure | 'deleted', string> = {
 };
 
 const whereabouts = (placed: Placed): string => listed(placed.map(({ server, host }) => `${server} on ${host}`));
-const groupName = (env: Deployment, server: string): string => serverOf(env, server).group?.name ?? '';
+const groupName = (env: Deployment, server: string): string => bootOf(env, server).group?.name ?? '';
 
-function faultText(fault: Fault | null): string {
+function faultText(fault: InstanceFault | null): string {
   if (!fault) return 'with no fault recorded';
   return `with ${fault.name}${fault.shows ? `, quoting ${REASONS[fault.shows]}` : ''}`;
 }
@@ -98,7 +98,7 @@ const TELLERS: Tellers = {
       : notable(`${host} aborts its claim and clears ${server}'s host`),
   policyChecked: ({ server, host, others, passed }, env) =>
     (others.length > 0 ? notable : context)(
-      `${host}'s late ${serverOf(env, server).group?.policy} check of ${server} ` +
+      `${host}'s late ${bootOf(env, server).group?.policy} check of ${server} ` +
         `sees ${others.length > 0 ? whereabouts(others) : 'no other member'}, and ${passed ? 'passes' : 'fails'}`,
     ),
   spawned: ({ server, host }) => routine(`${host}'s driver spawns ${server}`),

@@ -3,17 +3,17 @@ import type { Topology } from '../nova/topology.ts';
 import { RESOURCE_CLASSES, resourcesOf } from '../resources/capacity.ts';
 import { capacityIn } from '../resources/limits.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
-import type { Operation, Scenario, Step } from '../scenario/types.ts';
+import type { Phase, RequestEntry, Scenario } from '../scenario/types.ts';
 
-function operationText(operation: Operation): string {
-  if (!('boot' in operation)) return Object.entries(operation).flat().join(' ');
-  const { boot, count = 1, group, availability_zone: zone } = operation;
+function requestText(request: RequestEntry): string {
+  if (!('boot' in request)) return Object.entries(request).flat().join(' ');
+  const { boot, count = 1, group, availability_zone: zone } = request;
   return `boot ${boot}${count > 1 ? ` x${count}` : ''}${group ? ` in ${group}` : ''}${zone ? ` at ${zone}` : ''}`;
 }
 
-function stepText(step: Step): string {
-  if (!('parallel' in step)) return operationText(step);
-  return `${listed(step.parallel.map(operationText))}${step.parallel.length > 1 ? ' at once' : ''}`;
+function stepText(step: Phase): string {
+  if (!('parallel' in step)) return requestText(step);
+  return `${listed(step.parallel.map(requestText))}${step.parallel.length > 1 ? ' at once' : ''}`;
 }
 
 /** How many servers a host has room for, where all are alike and it cannot hold them all. */

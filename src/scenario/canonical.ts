@@ -1,8 +1,9 @@
 import { resolve } from 'node:path';
+import { unknownName } from '../base/suggest.ts';
 import { readConfig } from './config.ts';
 import { readFleet } from './fleet.ts';
-import { idleSettings } from './no-effect.ts';
-import { type Locate, Report, unknownName } from './problems.ts';
+import { settingsWithNoEffect } from './no-effect.ts';
+import { type Locate, Problems } from './problems.ts';
 import { scenarioSchema } from './schema.ts';
 import { readSteps } from './steps.ts';
 import type { Scenario } from './types.ts';
@@ -32,12 +33,12 @@ interface Origin {
 
 /** Validates plain data and brings it into the canonical spelling. */
 export function canonicalScenario(value: unknown, origin: Origin, options: LoadOptions): Loaded {
-  const report = new Report(origin.locate);
-  const written = validate(scenarioSchema, value, [], report);
-  if (written === undefined) throw report.failure();
+  const problems = new Problems(origin.locate);
+  const written = validate(scenarioSchema, value, [], problems);
+  if (written === undefined) throw problems.failure();
 
   const { release = 'zed', notice } = written.release ?? {};
-  if (notice !== undefined) report.warn(['release'], notice);
+  if (notice !== undefined) problems.warn(['release'], notice);
   const { groups = {}, plugins = [], expect = [] } = written;
   const hasPlugins = plugins.length > 0;
   const { changesRelease } = origin;
@@ -46,8 +47,8 @@ export function canonicalScenario(value: unknown, origin: Origin, options: LoadO
     name: written.name ?? (origin.defaultName || 'scenario'),
     release,
     quirks: written.quirks ?? {},
-    config: readConfig(written.config ?? {}, context, report),
-    ...readFleet(written, report),
+    config: readConfig(written.config ?? {}, context, problems),
+    ...readFleet(written, problems),
     flavors: written.flavors ?? {},
     groups,
     servers: written.servers ?? [],
@@ -56,12 +57,12 @@ export function canonicalScenario(value: unknown, origin: Origin, options: LoadO
     plugins: plugins.map((path) => resolve(origin.directory ?? '.', path)),
     expect: [...new Set(expect)],
   };
-  for (const [path, cause] of idleSettings(cloud)) report.warn(path, cause);
-  const steps = readSteps(cloud, written.steps ?? [], (index) => ['steps', index], report);
+  for (const [path, cause] of settingsWithNoEffect(cloud)) problems.warn(path, cause);
+  const steps = readSteps(cloud, written.steps ?? [], (index) => ['steps', index], problems);
   const { properties } = options;
   for (const property of cloud.expect) {
     if (hasPlugins || properties === undefined || properties.includes(property)) continue;
-    report.error(['expect', property], () => unknownName('property', property, properties));
+    problems.error(['expect', property], () => unknownName('property', property, properties));
   }
-  return { warnings: report.finish(), scenario: { ...cloud, steps } };
+  return { warnings: problems.finish(), scenario: { ...cloud, steps } };
 }

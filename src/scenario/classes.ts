@@ -1,10 +1,11 @@
+import { unknownName } from '../base/suggest.ts';
 import { hasPlacement } from '../nova/eras.ts';
 import { ALL_WEIGHERS, NOVA_FILTERS, NOVA_WEIGHERS } from '../nova/names.ts';
 import { RELEASES, type ReleaseName } from '../nova/releases.ts';
 import { FILTER_NAMES, RETIRED_FILTERS } from '../ranking/filters/built-in.ts';
 import { WEIGHER_NAMES } from '../ranking/weighers/built-in.ts';
 import { FILTER_LIMITS } from '../resources/limits.ts';
-import { type Path, type Report, unknownName } from './problems.ts';
+import type { Path, Problems } from './problems.ts';
 
 export interface ClassContext {
   readonly release: ReleaseName;
@@ -21,23 +22,34 @@ type Keep = (word: string, place: Path) => boolean;
 const ANTI_AFFINITY = 'ServerGroupAntiAffinityFilter';
 const GRIZZLY_ANTI_AFFINITY = 'GroupAntiAffinityFilter';
 
-function keeper(kind: string, known: string[], real: readonly string[], context: ClassContext, report: Report): Keep {
+function keeper(
+  kind: string,
+  known: string[],
+  real: readonly string[],
+  context: ClassContext,
+  problems: Problems,
+): Keep {
   return (word, place) => {
     if (known.includes(word)) return true;
-    if (real.includes(word)) report.warn(place, `${kind} ${word} is not modelled and is ignored.`);
+    if (real.includes(word)) problems.warn(place, `${kind} ${word} is not modelled and is ignored.`);
     else if (context.hasPlugins) return true;
-    else report.error(place, () => unknownName(kind, word, [...known, ...real]));
+    else problems.error(place, () => unknownName(kind, word, [...known, ...real]));
     return false;
   };
 }
 
 /** The modelled filters among those written, by today's names. */
-export function readFilters(written: readonly string[], path: Path, context: ClassContext, report: Report): string[] {
+export function readFilters(
+  written: readonly string[],
+  path: Path,
+  context: ClassContext,
+  problems: Problems,
+): string[] {
   const { release, extraFilters = [] } = context;
-  const keep = keeper('filter', [...FILTER_NAMES, ...RETIRED_FILTERS], NOVA_FILTERS, context, report);
+  const keep = keeper('filter', [...FILTER_NAMES, ...RETIRED_FILTERS], NOVA_FILTERS, context, problems);
   if (context.changesRelease && !hasPlacement(release) && !written.some((word) => FILTER_LIMITS.has(word))) {
     const cause = `${release} has no Placement, and enabled_filters has no RamFilter, CoreFilter or DiskFilter`;
-    report.warn(path, `${cause}, so nothing checks capacity.`);
+    problems.warn(path, `${cause}, so nothing checks capacity.`);
   }
   return written.flatMap((word) => {
     // The class's name ends the path, so that a list's item is located on its own line.
@@ -45,13 +57,13 @@ export function readFilters(written: readonly string[], path: Path, context: Cla
     if (extraFilters.includes(word)) return word;
     if (word === GRIZZLY_ANTI_AFFINITY) {
       if (RELEASES[release].era === 'grizzly') return ANTI_AFFINITY;
-      report.error(place, `filter ${word} is an old name. Write it as ${ANTI_AFFINITY}.`);
+      problems.error(place, `filter ${word} is an old name. Write it as ${ANTI_AFFINITY}.`);
       return [];
     }
     if (RETIRED_FILTERS.includes(word) && hasPlacement(release)) {
       const cause = `${release} has no ${word}: Placement replaced it.`;
-      if (context.changesRelease) report.warn(place, `${cause} It is dropped.`);
-      else report.error(place, `${cause} Remove it, or use release grizzly or mitaka.`);
+      if (context.changesRelease) problems.warn(place, `${cause} It is dropped.`);
+      else problems.error(place, `${cause} Remove it, or use release grizzly or mitaka.`);
       return [];
     }
     return keep(word, place) ? word : [];
@@ -63,10 +75,10 @@ export function readWeighers(
   written: readonly string[],
   path: Path,
   context: ClassContext,
-  report: Report,
+  problems: Problems,
 ): string[] | undefined {
   const known = [...WEIGHER_NAMES, ALL_WEIGHERS, ...(context.extraWeighers ?? [])];
-  const keep = keeper('weigher', known, NOVA_WEIGHERS, context, report);
+  const keep = keeper('weigher', known, NOVA_WEIGHERS, context, problems);
   const classes = written.map((dotted) => dotted.replace(/^.*\./, ''));
   // Alone, it is the default.
   return classes.join() === ALL_WEIGHERS ? undefined : classes.filter((word) => keep(word, [...path, word]));

@@ -1,10 +1,11 @@
 import type { z } from 'zod';
 import { quoted } from '../base/printable.ts';
+import { unknownName } from '../base/suggest.ts';
 import { OTHER_OPTIONS, OTHER_SECTIONS, RENAMED_OPTIONS, SECTION_FAMILIES } from '../nova/names.ts';
 import type { Settings } from '../nova/options.ts';
 import { type ClassContext, readFilters, readWeighers } from './classes.ts';
 import { OPTIONS, quota, RATIOS } from './options.ts';
-import { type Path, type Report, unknownName } from './problems.ts';
+import type { Path, Problems } from './problems.ts';
 import type { Scenario } from './types.ts';
 import { isMapping, nonNegative, validate } from './values.ts';
 
@@ -37,45 +38,45 @@ function misplacement(option: string): string | undefined {
   return undefined;
 }
 
-function readSection(section: Section, given: Values, path: Path, report: Report): Values {
+function readSection(section: Section, given: Values, path: Path, problems: Problems): Values {
   const values: Values = {};
   for (const [option, value] of Object.entries(given)) {
     const place = [...path, option];
     const schema = Object.hasOwn(SCHEMAS[section], option) ? SCHEMAS[section][option] : undefined;
     if (schema !== undefined) {
       if (value === undefined || (value === null && !schema.safeParse(null).success)) continue;
-      values[option] = validate(schema, value, place, report);
+      values[option] = validate(schema, value, place, problems);
     } else if (OTHER_OPTIONS[section].includes(option)) {
-      report.warn(place, `option ${section}.${option} is not modelled and is ignored.`);
+      problems.warn(place, `option ${section}.${option} is not modelled and is ignored.`);
     } else {
-      report.error(place, () => misplacement(option) ?? unknownName(`${section} option`, option, optionsOf(section)));
+      problems.error(place, () => misplacement(option) ?? unknownName(`${section} option`, option, optionsOf(section)));
     }
   }
   return values;
 }
 
-function skipSection(section: string, given: unknown, report: Report): void {
+function skipSection(section: string, given: unknown, problems: Problems): void {
   const path = ['config', section];
   const lowered = section.toLowerCase();
   if (!OTHER_SECTIONS.includes(lowered) && !SECTION_FAMILIES.test(lowered)) {
     const asOption = isMapping(given) ? undefined : misplacement(section);
-    report.error(path, () => asOption ?? unknownName('section', section, [...SECTIONS, ...OTHER_SECTIONS]));
+    problems.error(path, () => asOption ?? unknownName('section', section, [...SECTIONS, ...OTHER_SECTIONS]));
     return;
   }
-  report.warn(path, `section ${section} is not modelled and is ignored.`);
+  problems.warn(path, `section ${section} is not modelled and is ignored.`);
   for (const option of isMapping(given) ? Object.keys(given) : []) {
     // The conductor has a `workers` of its own.
     const modelled = option !== 'workers' && SECTIONS.some((home) => Object.hasOwn(OPTIONS[home], option));
     const cause = modelled ? misplacement(option) : undefined;
-    if (cause !== undefined) report.error([...path, option], cause);
+    if (cause !== undefined) problems.error([...path, option], cause);
   }
 }
 
-function settleRatios(values: Values, path: Path, report: Report): void {
+function settleRatios(values: Values, path: Path, problems: Problems): void {
   for (const ratio of RATIOS) {
     const initial = `initial_${ratio}`;
     if (values[ratio] && values[initial] && values[ratio] !== values[initial]) {
-      report.warn([...path, initial], `${initial} has no effect, because ${ratio} is set.`);
+      problems.warn([...path, initial], `${initial} has no effect, because ${ratio} is set.`);
     }
     // As in Nova, a ratio of 0 is unset.
     values[ratio] = values[ratio] || values[initial] || undefined;
@@ -83,23 +84,23 @@ function settleRatios(values: Values, path: Path, report: Report): void {
   }
 }
 
-function settleClasses(values: Values, path: Path, context: ConfigContext, report: Report): void {
+function settleClasses(values: Values, path: Path, context: ConfigContext, problems: Problems): void {
   const { enabled_filters: filters, weight_classes: weighers } = values as Record<string, string[] | undefined>;
-  values.enabled_filters = filters && readFilters(filters, [...path, 'enabled_filters'], context, report);
-  values.weight_classes = weighers && readWeighers(weighers, [...path, 'weight_classes'], context, report);
+  values.enabled_filters = filters && readFilters(filters, [...path, 'enabled_filters'], context, problems);
+  values.weight_classes = weighers && readWeighers(weighers, [...path, 'weight_classes'], context, problems);
 }
 
-function settle(section: Section, values: Values, path: Path, context: ConfigContext, report: Report): void {
-  if (section === 'DEFAULT') settleRatios(values, path, report);
-  if (section === 'filter_scheduler') settleClasses(values, path, context, report);
+function settle(section: Section, values: Values, path: Path, context: ConfigContext, problems: Problems): void {
+  if (section === 'DEFAULT') settleRatios(values, path, problems);
+  if (section === 'filter_scheduler') settleClasses(values, path, context, problems);
   if (values.workers === 0) {
-    report.warn([...path, 'workers'], "0 workers means one per CPU in Nova; the release's default is used instead.");
+    problems.warn([...path, 'workers'], "0 workers means one per CPU in Nova; the release's default is used instead.");
     values.workers = undefined;
   }
   const allowed = values.server_groups;
   if (typeof allowed === 'number' && allowed >= 0 && allowed < context.groupCount) {
     const cause = `quota.server_groups allows ${allowed} groups, but all ${context.groupCount} declared are created.`;
-    report.warn([...path, 'server_groups'], cause);
+    problems.warn([...path, 'server_groups'], cause);
   }
   values.server_groups = undefined;
 }
@@ -109,21 +110,21 @@ export function sectionNamed(written: string): Section | undefined {
 }
 
 /** Keeps the modelled nova.conf options, typed. */
-export function readConfig(given: Values, context: ConfigContext, report: Report): Scenario['config'] {
+export function readConfig(given: Values, context: ConfigContext, problems: Problems): Scenario['config'] {
   const config: Partial<Record<Section, Values>> = {};
   const seen = new Set<Section>();
   for (const [written, options] of Object.entries(given)) {
     const section = sectionNamed(written);
     const path = ['config', written];
-    if (section === undefined) skipSection(written, options, report);
-    else if (seen.has(section)) report.error(path, `section ${section} is given twice.`);
+    if (section === undefined) skipSection(written, options, problems);
+    else if (seen.has(section)) problems.error(path, `section ${section} is given twice.`);
     else if (isMapping(options)) {
       seen.add(section);
-      const values = readSection(section, options, path, report);
-      settle(section, values, path, context, report);
+      const values = readSection(section, options, path, problems);
+      settle(section, values, path, context, problems);
       const kept = Object.entries(values).filter(([, value]) => value !== undefined);
       if (kept.length > 0) config[section] = Object.fromEntries(kept);
-    } else if (options !== null) report.error(path, `section ${section} must be a mapping of options to values.`);
+    } else if (options !== null) problems.error(path, `section ${section} must be a mapping of options to values.`);
   }
   return config as Scenario['config'];
 }

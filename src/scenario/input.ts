@@ -1,5 +1,5 @@
 import type { Settings } from '../nova/options.ts';
-import type { Boot, HostEntry, Operation, Scenario } from './types.ts';
+import type { Boot, HostEntry, RequestEntry, Scenario } from './types.ts';
 
 interface BootInput extends Omit<Boot, 'scheduler_hints'> {
   /** That many separate requests, issued together. */
@@ -7,7 +7,7 @@ interface BootInput extends Omit<Boot, 'scheduler_hints'> {
   readonly scheduler_hints?: Readonly<Record<string, string | readonly string[] | undefined>>;
 }
 
-type OperationInput = Exclude<Operation, Boot> | BootInput;
+type RequestInput = Exclude<RequestEntry, Boot> | BootInput;
 
 /** Any option may also be given as nova.conf spells it, and options that are not modelled are allowed. */
 type SectionInput<Options> = { readonly [Option in keyof Options]?: Options[Option] | string } & {
@@ -22,5 +22,5 @@ export interface ScenarioInput extends Partial<Omit<Scenario, 'release' | 'confi
     readonly [section: string]: object | undefined;
   };
   readonly hosts: readonly (HostEntry & { readonly count?: number })[];
-  readonly steps?: readonly (OperationInput | { readonly parallel: readonly OperationInput[] })[];
+  readonly steps?: readonly (RequestInput | { readonly parallel: readonly RequestInput[] })[];
 }

@@ -5,11 +5,11 @@ import { printable } from '../base/printable.ts';
 import { canonicalScenario, type Loaded, type LoadOptions } from './canonical.ts';
 import { readDocument } from './document.ts';
 import { LIMITS } from './limits.ts';
-import { locateByPath, pathText, Report } from './problems.ts';
-import { operationsOf } from './resolve.ts';
+import { locateByPath, Problems, pathText } from './problems.ts';
+import { requestsOf } from './resolve.ts';
 import { stepSchema } from './schema.ts';
 import { readSteps } from './steps.ts';
-import type { Operation, Scenario } from './types.ts';
+import type { RequestEntry, Scenario } from './types.ts';
 import { validate } from './values.ts';
 
 export type { Loaded, LoadOptions };
@@ -38,17 +38,17 @@ export function toScenario(value: unknown, origin: string, options: LoadOptions 
 }
 
 /** Validates one more step after the scenario's own, and gives the operations that it issues together. */
-export function parseOperation(value: unknown, scenario: Scenario): Operation[] {
-  const report = new Report((path) => pathText(path) || 'step');
-  const step = validate(stepSchema, value, [], report);
-  if (step === undefined) throw report.failure();
+export function parseRequest(value: unknown, scenario: Scenario): RequestEntry[] {
+  const problems = new Problems((path) => pathText(path) || 'step');
+  const step = validate(stepSchema, value, [], problems);
+  if (step === undefined) throw problems.failure();
   const added = scenario.steps.length;
   const steps = readSteps(
     scenario,
     [...scenario.steps, step],
     (index) => (index === added ? [] : ['steps', index]),
-    report,
+    problems,
   );
-  report.finish();
-  return steps.slice(added).flatMap(operationsOf);
+  problems.finish();
+  return steps.slice(added).flatMap(requestsOf);
 }

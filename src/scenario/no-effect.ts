@@ -13,7 +13,7 @@ type Warning = readonly [Path, string];
 
 const noEffect = (what: string, { release }: Cloud): string => `${what} has no effect in ${release} and is ignored.`;
 
-function* idleValues(cloud: Cloud, path: Path, label: string, given: object, own: object): Generator<Warning> {
+function* valuesWithNoEffect(cloud: Cloud, path: Path, label: string, given: object, own: object): Generator<Warning> {
   const ownValues = new Map(Object.entries(own));
   for (const [name, value] of Object.entries(given)) {
     if (value === undefined || actsIn(cloud.release, name) || isDeepStrictEqual(value, ownValues.get(name))) continue;
@@ -21,10 +21,16 @@ function* idleValues(cloud: Cloud, path: Path, label: string, given: object, own
   }
 }
 
-function* idleConfig(cloud: Cloud): Generator<Warning> {
+function* configWithNoEffect(cloud: Cloud): Generator<Warning> {
   const { defaults } = RELEASES[cloud.release];
   for (const [section, options] of Object.entries(cloud.config)) {
-    yield* idleValues(cloud, ['config', section], `option ${section}.`, options, defaults[section as keyof Settings]);
+    yield* valuesWithNoEffect(
+      cloud,
+      ['config', section],
+      `option ${section}.`,
+      options,
+      defaults[section as keyof Settings],
+    );
   }
   for (const [option, kind] of [
     ['enabled_filters', 'filter'],
@@ -38,7 +44,7 @@ function* idleConfig(cloud: Cloud): Generator<Warning> {
   }
 }
 
-function* idleGroups(cloud: Cloud): Generator<Warning> {
+function* groupsWithNoEffect(cloud: Cloud): Generator<Warning> {
   const filters = resolveSettings(cloud).filter_scheduler.enabled_filters;
   for (const [name, group] of Object.entries(cloud.groups)) {
     const path = ['groups', name];
@@ -53,11 +59,11 @@ function* idleGroups(cloud: Cloud): Generator<Warning> {
     if (RELEASES[cloud.release].era === 'grizzly') {
       yield [path, `${cloud.release} has no late check, so only the scheduler's filter keeps ${what} apart.`];
     }
-    yield* idleValues(cloud, path, `${what}: `, group, { max_server_per_host: 1 });
+    yield* valuesWithNoEffect(cloud, path, `${what}: `, group, { max_server_per_host: 1 });
   }
 }
 
-function* idleWithoutPlacement(cloud: Cloud): Generator<Warning> {
+function* noEffectWithoutPlacement(cloud: Cloud): Generator<Warning> {
   // One warning for all hosts: counted entries are written out by now, so an index would point at the wrong line.
   if (cloud.hosts.some((host) => host.reserved_host_cpus)) {
     yield [['hosts'], noEffect("a host's reserved_host_cpus", cloud)];
@@ -72,7 +78,7 @@ function* idleWithoutPlacement(cloud: Cloud): Generator<Warning> {
   if (cloud.latency.placement !== undefined) yield [['latency', 'placement'], noEffect('latency.placement', cloud)];
 }
 
-function* idleMultipliers(cloud: Cloud): Generator<Warning> {
+function* multipliersWithNoEffect(cloud: Cloud): Generator<Warning> {
   const { image_props_weight_multiplier: imageMultiplier } = resolveSettings(cloud).filter_scheduler;
   for (const [name, { metadata = {} }] of Object.entries(cloud.aggregates)) {
     for (const key of Object.keys(metadata).filter((each) => each.endsWith('_weight_multiplier'))) {
@@ -87,11 +93,11 @@ function* idleMultipliers(cloud: Cloud): Generator<Warning> {
 }
 
 /** A warning for everything that the scenario sets and its release cannot act on. */
-export function idleSettings(cloud: Cloud): Warning[] {
+export function settingsWithNoEffect(cloud: Cloud): Warning[] {
   return [
-    ...idleValues(cloud, ['quirks'], 'quirk ', cloud.quirks, RELEASES[cloud.release].quirks),
-    ...idleConfig(cloud),
-    ...idleGroups(cloud),
-    ...(hasPlacement(cloud.release) ? idleMultipliers(cloud) : idleWithoutPlacement(cloud)),
+    ...valuesWithNoEffect(cloud, ['quirks'], 'quirk ', cloud.quirks, RELEASES[cloud.release].quirks),
+    ...configWithNoEffect(cloud),
+    ...groupsWithNoEffect(cloud),
+    ...(hasPlacement(cloud.release) ? multipliersWithNoEffect(cloud) : noEffectWithoutPlacement(cloud)),
   ];
 }

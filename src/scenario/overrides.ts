@@ -4,7 +4,7 @@ import { standInNotice } from '../nova/release-names.ts';
 import { RELEASES } from '../nova/releases.ts';
 import { canonicalScenario, type Loaded, type LoadOptions } from './canonical.ts';
 import { sectionNamed } from './config.ts';
-import { idleSettings } from './no-effect.ts';
+import { settingsWithNoEffect } from './no-effect.ts';
 import type { Scenario } from './types.ts';
 
 export interface Overrides {
@@ -35,7 +35,7 @@ function withOption(scenario: Scenario, key: string, value: string): object {
 
 /** The warnings of a scenario as it was read, without those that the overrides have made untrue. */
 export function standingWarnings(read: Loaded, changed: Scenario, { release }: Overrides): string[] {
-  const causes = (scenario: Scenario): string[] => idleSettings(scenario).map(([, cause]) => printable(cause));
+  const causes = (scenario: Scenario): string[] => settingsWithNoEffect(scenario).map(([, cause]) => printable(cause));
   const standing = new Set(causes(changed));
   const stale = causes(read.scenario).filter((cause) => !standing.has(cause));
   if (release !== undefined) stale.push(standInNotice(read.scenario.release));
@@ -50,7 +50,7 @@ export function applyOverrides(original: Scenario, overrides: Overrides, options
     const origin = { locate: () => flag, changesRelease: 'release' in change };
     const loaded = canonicalScenario({ ...scenario, ...change }, origin, options);
     // What had no effect before this flag was warned of then.
-    const told = new Set(idleSettings(scenario).map(([, cause]) => printable(`${flag}: ${cause}`)));
+    const told = new Set(settingsWithNoEffect(scenario).map(([, cause]) => printable(`${flag}: ${cause}`)));
     scenario = loaded.scenario;
     warnings.push(...loaded.warnings.filter((warning) => !told.has(warning)));
   };

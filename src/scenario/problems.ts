@@ -1,6 +1,5 @@
 import { InputError } from '../base/errors.ts';
-import { printable, quoted } from '../base/printable.ts';
-import { didYouMean } from '../base/suggest.ts';
+import { printable } from '../base/printable.ts';
 
 export type Path = readonly PropertyKey[];
 
@@ -9,7 +8,7 @@ export type Locate = (path: Path) => string;
 
 /** Suggestions are costly among thousands of names, so a cause may wait until it is shown. */
 type Cause = string | (() => string);
-type Finding = readonly [Path, Cause];
+type Problem = readonly [Path, Cause];
 
 const SHOWN_ERRORS = 10;
 
@@ -24,17 +23,11 @@ export function locateByPath(origin: string): Locate {
   return (path) => (path.length === 0 ? origin : `${origin}: ${pathText(path)}`);
 }
 
-export function unknownName(kind: string, word: string, known: Iterable<string>): string {
-  const names = [...known];
-  const choices = names.length > 0 && names.length <= 16 ? ` Known: ${names.join(', ')}.` : '';
-  return `unknown ${kind} ${quoted(word)}.${didYouMean(word, names) || choices}`;
-}
-
 /** Collects what is wrong with one input, so that it can all be told at once. */
-export class Report {
+export class Problems {
   readonly #locate: Locate;
-  readonly #errors: Finding[] = [];
-  readonly #warnings: Finding[] = [];
+  readonly #errors: Problem[] = [];
+  readonly #warnings: Problem[] = [];
 
   constructor(locate: Locate) {
     this.#locate = locate;
@@ -55,7 +48,7 @@ export class Report {
   }
 
   failure(): InputError {
-    const lines = this.#errors.slice(0, SHOWN_ERRORS).map((finding) => this.#line(finding));
+    const lines = this.#errors.slice(0, SHOWN_ERRORS).map((problem) => this.#line(problem));
     const hidden = this.#errors.length - lines.length;
     return new InputError([...lines, ...(hidden > 0 ? [`... and at least ${hidden} more.`] : [])].join('\n'));
   }
@@ -63,10 +56,10 @@ export class Report {
   /** Throws if there were errors; otherwise gives the warnings. */
   finish(): string[] {
     if (this.#errors.length > 0) throw this.failure();
-    return this.#warnings.map((finding) => this.#line(finding));
+    return this.#warnings.map((problem) => this.#line(problem));
   }
 
-  #line([path, cause]: Finding): string {
+  #line([path, cause]: Problem): string {
     return printable(`${this.#locate(path)}: ${typeof cause === 'string' ? cause : cause()}`);
   }
 }

@@ -5,14 +5,14 @@ import { acting, actsIn, groupActsIn, hasPlacement, lacksClass } from '../nova/e
 import { ALL_WEIGHERS } from '../nova/names.ts';
 import type { Settings } from '../nova/options.ts';
 import { RELEASES, type ReleaseName } from '../nova/releases.ts';
-import type { Group, Host, Server, Topology } from '../nova/topology.ts';
+import type { BootSpec, Group, Host, Topology } from '../nova/topology.ts';
 import type { Aggregate } from '../nova/views.ts';
-import type { Boot, FaultBudget, HostEntry, LatencyClass, Operation, Scenario, Step } from './types.ts';
+import type { Boot, FaultBudget, HostEntry, LatencyClass, Phase, RequestEntry, Scenario } from './types.ts';
 import { splitZone } from './zones.ts';
 
 const DEFAULT_PROJECT = 'alpha';
 
-export function operationsOf(step: Step): readonly Operation[] {
+export function requestsOf(step: Phase): readonly RequestEntry[] {
   return 'parallel' in step ? step.parallel : [step];
 }
 
@@ -28,7 +28,7 @@ function lookUp<T>(entries: ReadonlyMap<string, T>, kind: string, name: string):
 
 type Catalogue = Pick<Topology, 'flavors' | 'groups'>;
 
-function serverOf(name: string, request: Omit<Boot, 'boot'>, { flavors, groups }: Catalogue): Server {
+function bootOf(name: string, request: Omit<Boot, 'boot'>, { flavors, groups }: Catalogue): BootSpec {
   const { zone, host } = splitZone(request.availability_zone ?? '');
   // A group that the release cannot act on is not in the catalogue.
   const group = request.group === undefined ? undefined : groups.get(request.group);
@@ -44,8 +44,8 @@ function serverOf(name: string, request: Omit<Boot, 'boot'>, { flavors, groups }
   };
 }
 
-export function serversOf(boot: Boot, topology: Catalogue): Server[] {
-  return serverNames(boot).map((name) => serverOf(name, boot, topology));
+export function bootsOf(boot: Boot, topology: Catalogue): BootSpec[] {
+  return serverNames(boot).map((name) => bootOf(name, boot, topology));
 }
 
 /** The release's defaults, changed by the options that act in it. */
@@ -154,12 +154,12 @@ export function resolveTopology(scenario: Scenario): Topology {
     ),
     groups: resolveGroups(scenario, settings),
   };
-  const servers = new Map<string, Server>();
+  const servers = new Map<string, BootSpec>();
   for (const entry of scenario.servers) {
-    servers.set(entry.name, { ...serverOf(entry.name, entry, catalogue), initial_host: entry.host });
+    servers.set(entry.name, { ...bootOf(entry.name, entry, catalogue), initial_host: entry.host });
   }
-  for (const operation of scenario.steps.flatMap(operationsOf)) {
-    if ('boot' in operation) for (const server of serversOf(operation, catalogue)) servers.set(server.name, server);
+  for (const request of scenario.steps.flatMap(requestsOf)) {
+    if ('boot' in request) for (const server of bootsOf(request, catalogue)) servers.set(server.name, server);
   }
   return {
     release: scenario.release,

@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import { parseDurationMs } from '../base/duration.ts';
+import { unknownName } from '../base/suggest.ts';
 import { QUIRK_VALUES, type Quirks } from '../nova/quirks.ts';
 import { nearestRelease, unknownRelease } from '../nova/release-names.ts';
 import type { CpuInfo, SchedulerHints } from '../nova/views.ts';
 import { LIMITS } from './limits.ts';
-import { unknownName } from './problems.ts';
-import type { Boot, Operation, Scenario } from './types.ts';
+import type { Boot, RequestEntry, Scenario } from './types.ts';
 import {
   choose,
   commaList,
@@ -98,8 +98,8 @@ const hints = dictionary(choose<string | string[]>((value) => (Array.isArray(val
   },
 );
 
-export type WrittenOperation = Exclude<Operation, Boot> | (Boot & { readonly burst?: number });
-export type WrittenStep = WrittenOperation | { readonly parallel: readonly WrittenOperation[] };
+export type WrittenRequest = Exclude<RequestEntry, Boot> | (Boot & { readonly burst?: number });
+export type WrittenPhase = WrittenRequest | { readonly parallel: readonly WrittenRequest[] };
 
 const boot = fields('boot key', {
   boot: name,
@@ -116,7 +116,7 @@ const boot = fields('boot key', {
   error: 'a boot takes either count or burst, not both.',
 });
 
-const OPERATIONS: Readonly<Record<string, z.ZodType<WrittenOperation>>> = {
+const OPERATIONS: Readonly<Record<string, z.ZodType<WrittenRequest>>> = {
   boot,
   delete: fields('delete key', { delete: name }),
   disable: fields('disable key', { disable: name }),
@@ -129,7 +129,7 @@ const OPERATIONS: Readonly<Record<string, z.ZodType<WrittenOperation>>> = {
 const ACTIONS = Object.keys(OPERATIONS);
 const BOOT_DETAIL = /^(flavor|group|count|burst|availability_zone|project_id|image_properties|scheduler_hints)$/;
 
-const notAnOperation = z.transform((value: unknown, context): never => {
+const notARequest = z.transform((value: unknown, context): never => {
   const keys = isMapping(value) ? Object.keys(value) : [];
   const actions = keys.filter((key) => ACTIONS.includes(key));
   if (actions.length > 1) return reject(context, `a step does one thing, but this has ${actions.join(' and ')}.`);
@@ -139,13 +139,13 @@ const notAnOperation = z.transform((value: unknown, context): never => {
   return reject(context, `a step must be a mapping with one of these keys: ${ACTIONS.join(', ')}, parallel.`);
 });
 
-const operation = choose<WrittenOperation>((value) => {
+const request = choose<WrittenRequest>((value) => {
   const [action = '', second] = isMapping(value) ? Object.keys(value).filter((key) => ACTIONS.includes(key)) : [];
-  return (second === undefined && OPERATIONS[action]) || notAnOperation;
+  return (second === undefined && OPERATIONS[action]) || notARequest;
 });
-const parallel = fields('parallel key', { parallel: list(operation) });
-export const stepSchema = choose<WrittenStep>((value) =>
-  isMapping(value) && 'parallel' in value ? parallel : operation,
+const parallel = fields('parallel key', { parallel: list(request) });
+export const stepSchema = choose<WrittenPhase>((value) =>
+  isMapping(value) && 'parallel' in value ? parallel : request,
 );
 
 const latencyRange = fields('latency key', { min: duration, mean: duration }).refine(

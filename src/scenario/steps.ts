@@ -1,14 +1,15 @@
 import { quoted } from '../base/printable.ts';
+import { unknownName } from '../base/suggest.ts';
 import { LIMITS } from './limits.ts';
-import { type Path, type Report, unknownName } from './problems.ts';
+import type { Path, Problems } from './problems.ts';
 import { resolveSettings, serverNames } from './resolve.ts';
-import { SERVER_HINTS, type WrittenOperation, type WrittenStep } from './schema.ts';
-import type { Boot, Operation, Scenario, Step } from './types.ts';
+import { SERVER_HINTS, type WrittenPhase, type WrittenRequest } from './schema.ts';
+import type { Boot, Phase, RequestEntry, Scenario } from './types.ts';
 import { splitZone, zonesInUse } from './zones.ts';
 
 const SERVICES = ['scheduler', 'conductor'];
 
-type Placed = readonly [WrittenOperation, Path];
+type Placed = readonly [WrittenRequest, Path];
 type Names = ReadonlySet<string> | ReadonlyMap<string, unknown>;
 
 interface Known {
@@ -20,21 +21,21 @@ interface Known {
   readonly servers: Map<string, number>;
 }
 
-function placed(step: WrittenStep, path: Path): Placed[] {
+function placed(step: WrittenPhase, path: Path): Placed[] {
   if (!('parallel' in step)) return [[step, path]];
-  return step.parallel.map((operation, index) => [operation, [...path, 'parallel', index]]);
+  return step.parallel.map((request, index) => [request, [...path, 'parallel', index]]);
 }
 
-function need(kind: string, word: string | undefined, names: Names, path: Path, report: Report): void {
-  if (word !== undefined && !names.has(word)) report.error(path, () => unknownName(kind, word, names.keys()));
+function need(kind: string, word: string | undefined, names: Names, path: Path, problems: Problems): void {
+  if (word !== undefined && !names.has(word)) problems.error(path, () => unknownName(kind, word, names.keys()));
 }
 
-function checkBoot(boot: Boot, path: Path, known: Known, report: Report): void {
-  need('flavor', boot.flavor, known.flavors, [...path, 'flavor'], report);
-  need('group', boot.group, known.groups, [...path, 'group'], report);
+function checkBoot(boot: Boot, path: Path, known: Known, problems: Problems): void {
+  need('flavor', boot.flavor, known.flavors, [...path, 'flavor'], problems);
+  need('group', boot.group, known.groups, [...path, 'group'], problems);
   for (const hint of SERVER_HINTS) {
     for (const [index, server] of (boot.scheduler_hints?.[hint] ?? []).entries()) {
-      need('server', server, known.servers, [...path, 'scheduler_hints', hint, index], report);
+      need('server', server, known.servers, [...path, 'scheduler_hints', hint, index], problems);
     }
   }
   if (boot.availability_zone === undefined) return;
@@ -42,39 +43,39 @@ function checkBoot(boot: Boot, path: Path, known: Known, report: Report): void {
   const { zone, host } = splitZone(boot.availability_zone);
   const colons = boot.availability_zone.split(':').length - 1;
   if (colons > 2 || (colons > 0 && host === undefined)) {
-    report.error(place, 'availability_zone must be zone, zone:host, :host or zone:host:node.');
-  } else if (host === undefined) need('zone', zone, known.zones, place, report);
-  else need('host', host, known.hosts, place, report);
+    problems.error(place, 'availability_zone must be zone, zone:host, :host or zone:host:node.');
+  } else if (host === undefined) need('zone', zone, known.zones, place, problems);
+  else need('host', host, known.hosts, place, problems);
 }
 
-function checkOperation([operation, path]: Placed, step: number, known: Known, report: Report): void {
-  if ('boot' in operation) {
-    checkBoot(operation, path, known, report);
+function checkRequest([request, path]: Placed, step: number, known: Known, problems: Problems): void {
+  if ('boot' in request) {
+    checkBoot(request, path, known, problems);
     return;
   }
-  for (const [action, target] of Object.entries(operation)) {
+  for (const [action, target] of Object.entries(request)) {
     const place = [...path, action];
     if (action === 'delete') {
-      need('server', target, known.servers, place, report);
+      need('server', target, known.servers, place, problems);
       if ((known.servers.get(target) ?? -1) > step) {
-        report.error(place, `server ${quoted(target)} is deleted before the step that boots it.`);
+        problems.error(place, `server ${quoted(target)} is deleted before the step that boots it.`);
       }
-    } else if (action !== 'restart') need('host', target, known.hosts, place, report);
+    } else if (action !== 'restart') need('host', target, known.hosts, place, problems);
     else if (SERVICES.includes(target) && known.hosts.has(target)) {
-      report.error(place, `${quoted(target)} is both a service and a host. Rename the host.`);
+      problems.error(place, `${quoted(target)} is both a service and a host. Rename the host.`);
     } else if (!SERVICES.includes(target) && !known.hosts.has(target)) {
-      report.error(place, () => unknownName('service or host', target, [...SERVICES, ...known.hosts.keys()]));
+      problems.error(place, () => unknownName('service or host', target, [...SERVICES, ...known.hosts.keys()]));
     }
   }
 }
 
-function withoutBurst(operation: WrittenOperation): Operation[] {
-  if (!('burst' in operation)) return [operation];
-  const { burst, ...boot } = operation;
+function withoutBurst(request: WrittenRequest): RequestEntry[] {
+  if (!('burst' in request)) return [request];
+  const { burst, ...boot } = request;
   return serverNames({ boot: boot.boot, count: burst }).map((name) => ({ ...boot, boot: name }));
 }
 
-function writtenOut(step: WrittenStep): Step {
+function writtenOut(step: WrittenPhase): Phase {
   const parallel = ('parallel' in step ? step.parallel : [step]).flatMap(withoutBurst);
   const [first] = parallel;
   return 'parallel' in step || parallel.length > 1 || first === undefined ? { parallel } : first;
@@ -83,42 +84,41 @@ function writtenOut(step: WrittenStep): Step {
 /** Checks the names that servers and steps declare and use, and writes out bursts. */
 export function readSteps(
   cloud: Omit<Scenario, 'steps'>,
-  steps: readonly WrittenStep[],
+  steps: readonly WrittenPhase[],
   pathOf: (step: number) => Path,
-  report: Report,
-): Step[] {
+  problems: Problems,
+): Phase[] {
   const defaultZone = resolveSettings(cloud).DEFAULT.default_availability_zone;
   const known: Known = {
     hosts: new Set(cloud.hosts.map((host) => host.name)),
     flavors: new Set(Object.keys(cloud.flavors)),
     groups: new Set(Object.keys(cloud.groups)),
-    zones: zonesInUse(cloud.hosts, cloud.aggregates, defaultZone, report),
+    zones: zonesInUse(cloud.hosts, cloud.aggregates, defaultZone, problems),
     servers: new Map(),
   };
   let total = 0;
   const declare = (boot: string, count: number, step: number, path: Path): void => {
     total += count;
-    if (total > LIMITS.servers) report.abort(path, `there are more servers than the limit of ${LIMITS.servers}.`);
+    if (total > LIMITS.servers) problems.abort(path, `there are more servers than the limit of ${LIMITS.servers}.`);
     const names = serverNames({ boot, count });
     const taken = names.find((name) => known.servers.has(name));
-    if (taken !== undefined) report.error(path, `there is already a server named ${quoted(taken)}.`);
+    if (taken !== undefined) problems.error(path, `there is already a server named ${quoted(taken)}.`);
     for (const name of names) if (!known.servers.has(name)) known.servers.set(name, step);
   };
   for (const [index, server] of cloud.servers.entries()) {
     declare(server.name, 1, -1, ['servers', index, 'name']);
-    need('flavor', server.flavor, known.flavors, ['servers', index, 'flavor'], report);
-    need('host', server.host, known.hosts, ['servers', index, 'host'], report);
-    need('group', server.group, known.groups, ['servers', index, 'group'], report);
+    need('flavor', server.flavor, known.flavors, ['servers', index, 'flavor'], problems);
+    need('host', server.host, known.hosts, ['servers', index, 'host'], problems);
+    need('group', server.group, known.groups, ['servers', index, 'group'], problems);
   }
-  const operations = steps.map((step, index) => placed(step, pathOf(index)));
-  for (const [step, together] of operations.entries()) {
-    for (const [operation, path] of together) {
-      if ('boot' in operation)
-        declare(operation.boot, operation.count ?? operation.burst ?? 1, step, [...path, 'boot']);
+  const requests = steps.map((step, index) => placed(step, pathOf(index)));
+  for (const [step, together] of requests.entries()) {
+    for (const [request, path] of together) {
+      if ('boot' in request) declare(request.boot, request.count ?? request.burst ?? 1, step, [...path, 'boot']);
     }
   }
-  for (const [step, together] of operations.entries()) {
-    for (const operation of together) checkOperation(operation, step, known, report);
+  for (const [step, together] of requests.entries()) {
+    for (const request of together) checkRequest(request, step, known, problems);
   }
   return steps.map(writtenOut);
 }

@@ -60,7 +60,7 @@ export interface Boot {
   readonly count?: number;
 }
 
-export type Operation =
+export type RequestEntry =
   | Boot
   | { readonly delete: string }
   | { readonly disable: string }
@@ -70,7 +70,7 @@ export type Operation =
   | { readonly repair: string }
   | { readonly restart: string };
 
-export type Step = Operation | { readonly parallel: readonly Operation[] };
+export type Phase = RequestEntry | { readonly parallel: readonly RequestEntry[] };
 
 export type FaultBudget = 'spawn_failures' | 'restarts' | 'lost_messages' | 'timeouts' | 'audits';
 export type LatencyClass = 'rpc' | 'database' | 'placement' | 'spawn';
@@ -92,7 +92,7 @@ export interface Scenario {
   readonly flavors: Readonly<Record<string, FlavorEntry>>;
   readonly groups: Readonly<Record<string, GroupEntry>>;
   readonly servers: readonly ServerEntry[];
-  readonly steps: readonly Step[];
+  readonly steps: readonly Phase[];
   readonly faults: Readonly<Partial<Record<FaultBudget, number>>>;
   readonly latency: Readonly<
     Partial<Record<LatencyClass, Duration | { readonly min: Duration; readonly mean: Duration }>>

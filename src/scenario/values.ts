@@ -1,8 +1,9 @@
 import { z } from 'zod';
 import { parseDurationMs } from '../base/duration.ts';
 import { printable, quoted } from '../base/printable.ts';
+import { unknownName } from '../base/suggest.ts';
 import { LIMITS } from './limits.ts';
-import { type Path, pathText, type Report, unknownName } from './problems.ts';
+import { type Path, type Problems, pathText } from './problems.ts';
 
 type Context = z.core.$RefinementCtx;
 
@@ -31,13 +32,13 @@ function mismatch(expected: string, value: unknown): string {
 }
 
 /** Reports the schema's complaints, placed under `path`, and gives undefined if there were any. */
-export function validate<T>(schema: z.ZodType<T>, value: unknown, path: Path, report: Report): T | undefined {
+export function validate<T>(schema: z.ZodType<T>, value: unknown, path: Path, problems: Problems): T | undefined {
   const result = schema.safeParse(value);
   for (const issue of result.error?.issues ?? []) {
     const place = [...path, ...issue.path];
     const lastKey = place.findLastIndex((key) => typeof key === 'string');
     const subject = issue.message.startsWith(' ') ? pathText(place.slice(Math.max(lastKey, 0))) || 'the input' : '';
-    report.error(place, subject + issue.message);
+    problems.error(place, subject + issue.message);
   }
   return result.data;
 }

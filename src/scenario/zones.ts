@@ -1,5 +1,5 @@
 import { quoted } from '../base/printable.ts';
-import type { Path, Report } from './problems.ts';
+import type { Path, Problems } from './problems.ts';
 import type { AggregateEntry, HostEntry } from './types.ts';
 
 /** Reads `zone`, `zone:host`, `:host` or `zone:host:node`. A host has one node, so a node alone names its host. */
@@ -8,8 +8,8 @@ export function splitZone(text: string): { readonly zone?: string; readonly host
   return { zone: zone || undefined, host: host || node || undefined };
 }
 
-export function checkZoneName(zone: string | undefined, path: Path, report: Report): void {
-  if (zone?.includes(':')) report.error(path, `zone ${quoted(zone)} must not contain ":", which forces a host.`);
+export function checkZoneName(zone: string | undefined, path: Path, problems: Problems): void {
+  if (zone?.includes(':')) problems.error(path, `zone ${quoted(zone)} must not contain ":", which forces a host.`);
 }
 
 /** Checks that no host is in two zones, and gives the zones that have a host. */
@@ -17,18 +17,18 @@ export function zonesInUse(
   hosts: readonly HostEntry[],
   aggregates: Readonly<Record<string, AggregateEntry>>,
   defaultZone: string,
-  report: Report,
+  problems: Problems,
 ): Set<string> {
   const zoneOf = new Map(hosts.map((host) => [host.name, host.availability_zone]));
   for (const [name, aggregate] of Object.entries(aggregates)) {
     const zone = aggregate.metadata?.availability_zone;
     if (!zone) continue;
     const path = ['aggregates', name, 'metadata', 'availability_zone'];
-    checkZoneName(zone, path, report);
+    checkZoneName(zone, path, problems);
     for (const host of aggregate.hosts) {
       const earlier: string = zoneOf.get(host) ?? zone;
       if (earlier === zone) zoneOf.set(host, zone);
-      else report.error(path, `host ${quoted(host)} cannot be in zone ${quoted(zone)}: it is in ${quoted(earlier)}.`);
+      else problems.error(path, `host ${quoted(host)} cannot be in zone ${quoted(zone)}: it is in ${quoted(earlier)}.`);
     }
   }
   const declared = new Set([...zoneOf.values()].map((zone) => zone ?? defaultZone));

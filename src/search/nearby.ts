@@ -7,8 +7,8 @@ import { Follower } from './follow.ts';
 import { type Pilot, play } from './play.ts';
 import { Sampler } from './sampler.ts';
 import { pct } from './strategies/pct.ts';
-import { random } from './strategies/random.ts';
-import type { Terrain } from './strategy.ts';
+import { uniform } from './strategies/uniform.ts';
+import type { SearchTarget } from './strategy.ts';
 
 const DETOUR_STEPS = [3, 10, 40, Infinity];
 const STEPS_TO_SEARCH = 40_000;
@@ -22,12 +22,12 @@ class Detour implements Pilot {
   readonly #to: number;
   #steps = 0;
 
-  constructor(terrain: Terrain, choices: readonly Choice[], run: number) {
-    const dice = new Random(1, run);
-    this.#follower = new Follower(terrain.kernel, choices);
-    this.#sampler = new Sampler(terrain, dice.pick([pct, random]), 0, run);
-    this.#from = dice.below(choices.length);
-    this.#to = this.#from + dice.pick(DETOUR_STEPS);
+  constructor(target: SearchTarget, choices: readonly Choice[], run: number) {
+    const random = new Random(1, run);
+    this.#follower = new Follower(target.kernel, choices);
+    this.#sampler = new Sampler(target, random.pick([pct, uniform]), 0, run);
+    this.#from = random.below(choices.length);
+    this.#to = this.#from + random.pick(DETOUR_STEPS);
   }
 
   next(world: Draft): Move | undefined {
@@ -46,15 +46,15 @@ class Detour implements Pilot {
  * few steps without closing it. Returns a maker of pilots for the run that shows it.
  */
 export function findAgain(
-  terrain: Terrain,
+  target: SearchTarget,
   choices: readonly Choice[],
   properties: readonly string[],
-): ((terrain: Terrain) => Pilot) | undefined {
+): ((target: SearchTarget) => Pilot) | undefined {
   const runs = Math.min(MOST_RUNS, Math.floor(STEPS_TO_SEARCH / Math.max(choices.length, 1)));
   for (let run = -1; run < runs; run++) {
-    const pilotFor = (own: Terrain): Pilot =>
+    const pilotFor = (own: SearchTarget): Pilot =>
       run < 0 ? new Follower(own.kernel, choices) : new Detour(own, choices, run);
-    const { findings } = play(terrain.kernel, pilotFor(terrain));
+    const { findings } = play(target.kernel, pilotFor(target));
     if (findings.some(({ property }) => properties.includes(property))) return pilotFor;
   }
   return undefined;

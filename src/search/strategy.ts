@@ -10,7 +10,7 @@ export interface Latency {
 }
 
 /** What a search is told about a model, beyond its steps. It is fixed in advance, so that no run depends on another. */
-export interface Terrain {
+export interface SearchTarget {
   readonly kernel: Kernel;
   /** Roughly how many steps each phase takes. */
   readonly phaseSteps: readonly number[];
@@ -19,7 +19,7 @@ export interface Terrain {
 }
 
 /** Orders the items of one run. Which option of an item is taken is not its concern. */
-export interface Scheduler {
+export interface Ordering {
   /** `world.pending` is not empty. */
   choose(world: World): Pending;
   /** Is told of every step, the rests and faults that it did not choose included. */
@@ -28,4 +28,4 @@ export interface Scheduler {
   readonly nowMs?: number;
 }
 
-export type Strategy = (random: Random, terrain: Terrain) => Scheduler;
+export type Strategy = (random: Random, target: SearchTarget) => Ordering;

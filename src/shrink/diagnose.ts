@@ -1,8 +1,8 @@
 import { compile, type Model } from '../cloud/compile.ts';
-import { stimulusFor } from '../cloud/requests.ts';
+import { requestFor } from '../cloud/requests.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { QUIRK_VALUES, type Quirks } from '../nova/quirks.ts';
-import { operationsOf, serverNames } from '../scenario/resolve.ts';
+import { requestsOf, serverNames } from '../scenario/resolve.ts';
 import type { Scenario } from '../scenario/types.ts';
 import { Follower } from '../search/follow.ts';
 import type { Finding } from '../search/play.ts';
@@ -27,12 +27,12 @@ function violates(model: Model, scenario: Scenario, choices: readonly Choice[], 
 
 /** Whether it also happens when each request has a step to itself. Faults stay with the request that they hit. */
 function happensInSequence(model: Model, choices: readonly Choice[], property: string): boolean {
-  const operations = model.scenario.steps.flatMap((step) =>
-    operationsOf(step).toSorted((a, b) => Number('delete' in a) - Number('delete' in b)),
+  const requests = model.scenario.steps.flatMap((step) =>
+    requestsOf(step).toSorted((a, b) => Number('delete' in a) - Number('delete' in b)),
   );
   const owners = new Map<string, number>();
-  for (const [index, operation] of operations.entries()) {
-    const threads = [stimulusFor(operation, model.env).thread, ...('boot' in operation ? serverNames(operation) : [])];
+  for (const [index, request] of requests.entries()) {
+    const threads = [requestFor(request, model.env).thread, ...('boot' in request ? serverNames(request) : [])];
     for (const thread of threads) owners.set(thread, index);
   }
   let owner = -1;
@@ -44,8 +44,8 @@ function happensInSequence(model: Model, choices: readonly Choice[], property: s
     })
     .sort((a, b) => a.owner - b.owner)
     .map(({ choice }) => choice);
-  const isSequential = operations.length === model.scenario.steps.length;
-  return isSequential || violates(model, { ...model.scenario, steps: operations }, inSequence, property);
+  const isSequential = requests.length === model.scenario.steps.length;
+  return isSequential || violates(model, { ...model.scenario, steps: requests }, inSequence, property);
 }
 
 function cures(model: Model, choices: readonly Choice[], property: string): Diagnosis['cures'] {

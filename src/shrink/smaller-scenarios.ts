@@ -1,5 +1,5 @@
-import { operationsOf, resolveSettings, serverNames } from '../scenario/resolve.ts';
-import type { Boot, Operation, Scenario, Step } from '../scenario/types.ts';
+import { requestsOf, resolveSettings, serverNames } from '../scenario/resolve.ts';
+import type { Boot, Phase, RequestEntry, Scenario } from '../scenario/types.ts';
 
 /** A kind of thing that a scenario can do with fewer of. */
 export interface Dimension {
@@ -8,12 +8,12 @@ export interface Dimension {
   without(scenario: Scenario, start: number, end: number): Scenario;
 }
 
-const allOperations = ({ steps }: Scenario): Operation[] => steps.flatMap(operationsOf);
-const boots = (scenario: Scenario): Boot[] => allOperations(scenario).filter((operation) => 'boot' in operation);
+const allRequests = ({ steps }: Scenario): RequestEntry[] => steps.flatMap(requestsOf);
+const boots = (scenario: Scenario): Boot[] => allRequests(scenario).filter((request) => 'boot' in request);
 
-function mapOperations(scenario: Scenario, change: (operation: Operation) => Operation[]): Scenario {
-  const steps = scenario.steps.flatMap((step): Step[] => {
-    const parallel = operationsOf(step).flatMap(change);
+function mapRequests(scenario: Scenario, change: (request: RequestEntry) => RequestEntry[]): Scenario {
+  const steps = scenario.steps.flatMap((step): Phase[] => {
+    const parallel = requestsOf(step).flatMap(change);
     return parallel.length > 1 ? [{ parallel }] : parallel;
   });
   return { ...scenario, steps };
@@ -26,11 +26,11 @@ function filterEntries<Value>(
   return Object.fromEntries(Object.entries(record).filter(([name]) => keep.has(name)));
 }
 
-const operations: Dimension = {
-  size: (scenario) => allOperations(scenario).length,
+const requests: Dimension = {
+  size: (scenario) => allRequests(scenario).length,
   without(scenario, start, end) {
     let index = -1;
-    return mapOperations(scenario, (operation) => (++index >= start && index < end ? [] : [operation]));
+    return mapRequests(scenario, (request) => (++index >= start && index < end ? [] : [request]));
   },
 };
 
@@ -39,12 +39,12 @@ const siblings: Dimension = {
   size: (scenario) => boots(scenario).reduce((sum, { count = 1 }) => sum + Math.max(count - 2, 0), 0),
   without(scenario, start, end) {
     let offset = 0;
-    return mapOperations(scenario, (operation) => {
-      if (!('boot' in operation) || (operation.count ?? 1) <= 2) return [operation];
-      const spare = (operation.count ?? 1) - 2;
+    return mapRequests(scenario, (request) => {
+      if (!('boot' in request) || (request.count ?? 1) <= 2) return [request];
+      const spare = (request.count ?? 1) - 2;
       const dropped = Math.max(0, Math.min(end, offset + spare) - Math.max(start, offset));
       offset += spare;
-      return [{ ...operation, count: 2 + spare - dropped }];
+      return [{ ...request, count: 2 + spare - dropped }];
     });
   },
 };
@@ -75,18 +75,18 @@ const workers: Dimension = {
   },
 };
 
-export const DIMENSIONS: readonly Dimension[] = [operations, siblings, initialServers, hosts, faults, workers];
+export const DIMENSIONS: readonly Dimension[] = [requests, siblings, initialServers, hosts, faults, workers];
 
 /** Drops what refers to a host or server that is gone, and what nothing refers to any more. */
 export function tidy(scenario: Scenario): Scenario {
   const hostNames = new Set(scenario.hosts.map(({ name }) => name));
   const servers = scenario.servers.filter(({ host }) => hostNames.has(host));
   const serverSet = new Set([...servers.map(({ name }) => name), ...boots(scenario).flatMap(serverNames)]);
-  const { steps } = mapOperations(scenario, (operation) => {
-    if ('boot' in operation) return [operation];
-    const [target = ''] = Object.values(operation);
-    const isService = 'restart' in operation && (target === 'scheduler' || target === 'conductor');
-    return isService || ('delete' in operation ? serverSet : hostNames).has(target) ? [operation] : [];
+  const { steps } = mapRequests(scenario, (request) => {
+    if ('boot' in request) return [request];
+    const [target = ''] = Object.values(request);
+    const isService = 'restart' in request && (target === 'scheduler' || target === 'conductor');
+    return isService || ('delete' in request ? serverSet : hostNames).has(target) ? [request] : [];
   });
   const users = [...servers, ...boots(scenario)];
   const aggregates = Object.entries(scenario.aggregates).map(

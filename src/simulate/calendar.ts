@@ -2,13 +2,13 @@ import TinyQueue from 'tinyqueue';
 import type { CloudFact } from '../../actors/facts.ts';
 import { Random } from '../base/random.ts';
 import type { Model } from '../cloud/compile.ts';
-import { crashStimulus, expiryStimulus, stimulusFor } from '../cloud/requests.ts';
+import { crashRequest, expiryRequest, requestFor } from '../cloud/requests.ts';
 import type { Pending } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
-import type { Stimulus } from '../kernel/system.ts';
+import type { Request } from '../kernel/system.ts';
 import type { Draft, World } from '../kernel/world.ts';
 import { drawDelayMs } from '../search/strategies/latency.ts';
-import type { Scheduler } from '../search/strategy.ts';
+import type { Ordering } from '../search/strategy.ts';
 
 /** What a timed run assumes beyond its scenario. */
 export interface Traffic {
@@ -20,7 +20,7 @@ export interface Traffic {
 
 type Appointment = { readonly atMs: number; readonly sequence: number } & (
   | { readonly item: Pending }
-  | { readonly chore: () => Stimulus | undefined }
+  | { readonly chore: () => Request | undefined }
 );
 
 const USUAL_AUDIT_SECONDS = 60;
@@ -29,10 +29,10 @@ const USUAL_AUDIT_SECONDS = 60;
  * The virtual clock of a simulation: latencies, arrivals, periodic audits and heartbeats. A periodic task is run only
  * when it can change something, so an idle host costs nothing however long the simulation is.
  */
-export class Calendar implements Scheduler {
+export class Calendar implements Ordering {
   nowMs = 0;
   readonly #model: Model;
-  readonly #dice: Random;
+  readonly #random: Random;
   /** Apart from the latencies' dice, so that every setting of a comparison gets the same arrivals. */
   readonly #arrivalDice: Random;
   readonly #rate: number | undefined;
@@ -41,14 +41,14 @@ export class Calendar implements Scheduler {
   readonly #awaitingAudit = new Set<string>();
   #sequence = 0;
 
-  constructor(model: Model, dice: Random, { rate, crashes }: Traffic) {
+  constructor(model: Model, random: Random, { rate, crashes }: Traffic) {
     this.#model = model;
-    this.#dice = dice;
-    this.#arrivalDice = new Random(dice.below(2 ** 32), 0);
+    this.#random = random;
+    this.#arrivalDice = new Random(random.below(2 ** 32), 0);
     this.#rate = rate;
     for (const { host, atMs } of crashes) {
-      this.#plan(atMs, () => crashStimulus(host));
-      this.#plan(this.#expiryAfter(atMs), () => expiryStimulus(host));
+      this.#plan(atMs, () => crashRequest(host));
+      this.#plan(this.#expiryAfter(atMs), () => expiryRequest(host));
     }
   }
 
@@ -67,7 +67,7 @@ export class Calendar implements Scheduler {
     for (const item of sent) {
       if (item.kind === 'fault') continue;
       const isSpaced = item.kind === 'request' && this.#rate !== undefined;
-      const atMs = (isSpaced ? arrivalMs : this.nowMs) + drawDelayMs(this.#dice, this.#model.latencies, item);
+      const atMs = (isSpaced ? arrivalMs : this.nowMs) + drawDelayMs(this.#random, this.#model.latencies, item);
       if (isSpaced) arrivalMs += (this.#arrivalDice.exponential() * 1000) / this.#rate;
       this.#appointments.push({ atMs, sequence: this.#sequence++, item });
     }
@@ -77,7 +77,7 @@ export class Calendar implements Scheduler {
     }
   }
 
-  #plan(atMs: number, chore: () => Stimulus | undefined): void {
+  #plan(atMs: number, chore: () => Request | undefined): void {
     this.#appointments.push({ atMs, sequence: this.#sequence++, chore });
   }
 
@@ -94,12 +94,12 @@ export class Calendar implements Scheduler {
     const { env } = this.#model;
     const periodMs = (env.settings.DEFAULT.update_resources_interval || USUAL_AUDIT_SECONDS) * 1000;
     if (periodMs < 0 || this.#awaitingAudit.has(host)) return;
-    const phase = this.#auditPhases.get(host) ?? this.#dice.fraction();
+    const phase = this.#auditPhases.get(host) ?? this.#random.fraction();
     this.#auditPhases.set(host, phase);
     this.#awaitingAudit.add(host);
     this.#plan((Math.floor(this.nowMs / periodMs - phase + 1e-9) + 1 + phase) * periodMs, () => {
       this.#awaitingAudit.delete(host);
-      return stimulusFor({ audit: host }, env);
+      return requestFor({ audit: host }, env);
     });
   }
 }

@@ -1,7 +1,7 @@
 import { allocatedOn, capacityFor } from '../../actors/accounting.ts';
 import type { CloudView } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
-import { countHappenings, noHappenings } from '../check/tally.ts';
+import { countCoverage, noCoverage } from '../check/tally.ts';
 import type { Model } from '../cloud/compile.ts';
 import { serverOutcome } from '../cloud/read-outcome.ts';
 import { LIMITS } from '../scenario/limits.ts';
@@ -65,8 +65,8 @@ function endsOf(view: CloudView): Pick<Sample, 'servers' | 'active' | 'error' | 
 }
 
 export function sampleOf(model: Model, traffic: Traffic, seed: number, run: number): Sample {
-  const sampler = new Sampler(model, (dice) => new Calendar(model, dice, traffic), seed, run);
-  const happenings = noHappenings();
+  const sampler = new Sampler(model, (random) => new Calendar(model, random, traffic), seed, run);
+  const coverage = noCoverage();
   const requestedAt = new Map<string, number>();
   const seconds: number[] = [];
   // A policy that some group broke from the start must not hide a new server that breaks it.
@@ -74,8 +74,8 @@ export function sampleOf(model: Model, traffic: Traffic, seed: number, run: numb
   let claims = 0;
   const saw: Pilot['saw'] = (move, step, world) => {
     sampler.saw(move, step, world);
-    countHappenings(happenings, step.facts);
-    const nowMs = sampler.scheduler.nowMs ?? 0;
+    countCoverage(coverage, step.facts);
+    const nowMs = sampler.ordering.nowMs ?? 0;
     for (const fact of step.facts as readonly CloudFact[]) {
       if (fact.type === 'bootRequested') for (const server of fact.servers) requestedAt.set(server, nowMs);
       if (fact.type === 'activated') {
@@ -95,9 +95,9 @@ export function sampleOf(model: Model, traffic: Traffic, seed: number, run: numb
   return {
     run,
     ...endsOf(view),
-    conflicts: happenings.conflicts,
+    conflicts: coverage.conflicts,
     claims,
-    reschedules: happenings.reschedules,
+    reschedules: coverage.reschedules,
     violated: findings
       .filter(({ step, property }) => step > 1 || brokenByNewServers.has(property))
       .map(({ property }) => property),

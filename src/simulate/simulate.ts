@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 import { estimatedSteps, type Model } from '../cloud/compile.ts';
-import type { Subject } from '../cloud/open.ts';
+import type { LoadedScenario } from '../cloud/open.ts';
 import type { Violation } from '../kernel/system.ts';
 import { reportsIn, type ShardFile } from '../parallel/shard-files.ts';
 import { type ShardTag, shardTag } from '../parallel/shards.ts';
@@ -43,7 +43,7 @@ export interface SimulationSettings extends Partial<Omit<Workload, 'timeMs'>> {
 const USUAL_RUNS = 500;
 const USUAL_STEPS = 150_000;
 
-function assumptionsOf({ scenario }: Subject, { rate, crashes = [], vary = [] }: SimulationSettings): string {
+function assumptionsOf({ scenario }: LoadedScenario, { rate, crashes = [], vary = [] }: SimulationSettings): string {
   const isVaried = (name: string): boolean => vary.some(([varied]) => varied === name);
   const latencies = Object.entries(resolveLatencies(scenario)).map(([name, { meanMs }]) => {
     if (isVaried(`latency.${name}`)) return `${name} as varied`;
@@ -86,23 +86,26 @@ function summarise(
 }
 
 /** Timed runs of every combination of the varied settings, on the same seeds. */
-export async function simulateSubject(subject: Subject, settings: SimulationSettings = {}): Promise<SimulationReport> {
+export async function simulateScenario(
+  loaded: LoadedScenario,
+  settings: SimulationSettings = {},
+): Promise<SimulationReport> {
   const { seed = 1, rate, vary = [], shard, signal } = settings;
-  const traffic = { rate, crashes: parseCrashes(settings.crashes ?? [], subject.scenario) };
-  const { variants, warnings } = crossVariants(subject, traffic, vary);
+  const traffic = { rate, crashes: parseCrashes(settings.crashes ?? [], loaded.scenario) };
+  const { variants, warnings } = crossVariants(loaded, traffic, vary);
   const task: SimulationTask = { variants, seed };
-  const simulator = new Simulator(task, subject.plugins);
+  const simulator = new Simulator(task, loaded.plugins);
   const model = simulator.models[0] as Model;
   if ([...model.env.servers.values()].every(({ initial_host }) => initial_host !== undefined)) {
     throw new InputError(
       printable(
-        `${subject.scenario.name}: its steps boot no server, so there is nothing to simulate. Add one such as { boot: web, burst: 30, flavor: ... }. An imported file ends with one to uncomment.`,
+        `${loaded.scenario.name}: its steps boot no server, so there is nothing to simulate. Add one such as { boot: web, burst: 30, flavor: ... }. An imported file ends with one to uncomment.`,
       ),
     );
   }
   settings.onWarnings?.(warnings);
   const runs = settings.runs ?? Math.max(Math.min(USUAL_RUNS, Math.round(USUAL_STEPS / estimatedSteps(model))), 1);
-  const parts = await shareOut(simulator, { script: 'src/simulate/worker.js', task }, subject.plugins, {
+  const parts = await shareOut(simulator, { script: 'src/simulate/worker.js', task }, loaded.plugins, {
     ...settings,
     runs,
   });
@@ -111,10 +114,10 @@ export async function simulateSubject(subject: Subject, settings: SimulationSett
     parts,
   );
   return {
-    scenario: subject.scenario.name,
+    scenario: loaded.scenario.name,
     seed,
     ...summary,
-    assumptions: assumptionsOf(subject, settings),
+    assumptions: assumptionsOf(loaded, settings),
     already_violated: violatedAtStart(simulator.models, variants),
     interrupted: signal?.aborted ?? false,
     ...(shard && { shard: { ...shardTag('simulate', shard, model, { seed, runs, vary, traffic }), samples } }),

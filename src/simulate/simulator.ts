@@ -1,6 +1,6 @@
 import { PROPERTIES } from '../../properties/invariants/index.ts';
 import { compile, type Model } from '../cloud/compile.ts';
-import type { Labourer } from '../parallel/threads.ts';
+import type { RunWorker } from '../parallel/threads.ts';
 import type { PluginSet } from '../plugins/plugin-set.ts';
 import { type Sample, SOFT_POLICY, sampleOf } from './sample.ts';
 import type { Variant } from './variants.ts';
@@ -20,7 +20,7 @@ function modelOf({ scenario, traffic }: Variant, plugins: PluginSet): Model {
 }
 
 /** Makes each run once for every variant, so that all are compared on the same seeds. */
-export class Simulator implements Labourer<Sample[][]> {
+export class Simulator implements RunWorker<Sample[][]> {
   /** By variant. */
   readonly models: readonly Model[];
   readonly #task: SimulationTask;

@@ -64,10 +64,10 @@ export function resample<Name extends string>(
     value: statistic(weights),
     replicas: [] as number[],
   }));
-  const dice = new Random(runs, 0);
+  const random = new Random(runs, 0);
   for (let round = 0; runs >= LEAST_RUNS && round < RESAMPLES; round++) {
     weights.fill(0);
-    for (let draw = 0; draw < runs; draw++) (weights[dice.below(runs)] as number)++;
+    for (let draw = 0; draw < runs; draw++) (weights[random.below(runs)] as number)++;
     for (const { statistic, replicas } of results) replicas.push(statistic(weights));
   }
   return Object.fromEntries(

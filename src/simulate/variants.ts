@@ -1,9 +1,9 @@
 import { parseDurationMs } from '../base/duration.ts';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
-import { namesKnownWith, type Subject } from '../cloud/open.ts';
+import { unknownName } from '../base/suggest.ts';
+import { type LoadedScenario, namesKnownWith } from '../cloud/open.ts';
 import { applyOverrides } from '../scenario/overrides.ts';
-import { unknownName } from '../scenario/problems.ts';
 import type { Scenario } from '../scenario/types.ts';
 import type { Traffic } from './calendar.ts';
 
@@ -48,7 +48,7 @@ export function parseCrashes(crashes: readonly string[], { hosts }: Scenario): T
 }
 
 function variantOf(
-  subject: Subject,
+  loaded: LoadedScenario,
   traffic: Traffic,
   vary: Variant['vary'],
 ): Variant & { readonly warnings: string[] } {
@@ -67,7 +67,7 @@ function variantOf(
       .replace(/^--quirk /gm, '--vary quirks.')
       .replace(/^--release /gm, '--vary release=');
   try {
-    const { scenario, warnings } = applyOverrides(subject.scenario, overrides, namesKnownWith(subject.plugins));
+    const { scenario, warnings } = applyOverrides(loaded.scenario, overrides, namesKnownWith(loaded.plugins));
     return { vary, scenario, traffic: { ...traffic, rate }, warnings: warnings.map(ofVary) };
   } catch (error) {
     throw error instanceof InputError ? new InputError(ofVary(error.message)) : error;
@@ -76,7 +76,7 @@ function variantOf(
 
 /** Every combination, with the last axis changing fastest. */
 export function crossVariants(
-  subject: Subject,
+  loaded: LoadedScenario,
   traffic: Traffic,
   axes: readonly Axis[],
 ): { variants: Variant[]; warnings: string[] } {
@@ -86,13 +86,13 @@ export function crossVariants(
   }
   const count = axes.reduce((product, [, values]) => product * values.length, 1);
   if (count > MOST_VARIANTS) refuse(`--vary: ${count} combinations are more than the limit of ${MOST_VARIANTS}.`);
-  if (axes.length === 0) return { variants: [{ vary: {}, scenario: subject.scenario, traffic }], warnings: [] };
+  if (axes.length === 0) return { variants: [{ vary: {}, scenario: loaded.scenario, traffic }], warnings: [] };
   const combinations = axes.reduce<[string, VaryValue][][]>(
     (partial, [name, values]) =>
       partial.flatMap((entries) => values.map((value): [string, VaryValue][] => [...entries, [name, value]])),
     [[]],
   );
-  const variants = combinations.map((entries) => variantOf(subject, traffic, Object.fromEntries(entries)));
+  const variants = combinations.map((entries) => variantOf(loaded, traffic, Object.fromEntries(entries)));
   return {
     variants: variants.map(({ warnings: _, ...variant }) => variant),
     warnings: [...new Set(variants.flatMap(({ warnings }) => warnings))],

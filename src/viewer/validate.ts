@@ -2,7 +2,7 @@ import { counted } from '../base/words.ts';
 import type { Trace } from '../trace/trace.ts';
 
 /** What stops a trace from being drawn. Replay needs only the choices, so reading a trace does not check this. */
-export function damageIn({ choices, events, diagnosis }: Trace): string | undefined {
+export function inconsistencyIn({ choices, events, diagnosis }: Trace): string | undefined {
   if (choices.length !== events.length) {
     return `it has ${counted(choices.length, 'choice')} but ${counted(events.length, 'event')}`;
   }

@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest';
 import { outcomesOfModel } from '../../src/check/outcomes.ts';
 import { runModel } from '../../src/check/run.ts';
-import { survey } from '../../src/check/sample.ts';
+import { sample } from '../../src/check/sample.ts';
 import { explore } from '../../src/library/index.ts';
 import { boot, host, modelOf, SMALL } from '../support.ts';
 
 const cloud = (release, hosts, steps, more = {}) => modelOf({ release, hosts, flavors: SMALL, steps, ...more });
 const oneSlot = (name) => host(name, { memory_mb: 2560, ram_allocation_ratio: 1 });
 const serversAfter = (model) => runModel(model).outcome.servers;
-const search = (model, runs) => survey(model, { seed: 1, strategy: 'portfolio', runs });
+const search = (model, runs) => sample(model, { seed: 1, strategy: 'portfolio', runs });
 const endsOf = async (model, runs) => (await outcomesOfModel(model, { runs })).outcomes.map(({ outcome }) => outcome);
 
 describe('hosts that all fail, with three attempts', () => {
@@ -46,7 +46,7 @@ it.each([
   const model = cloud(release, [host('h1'), host('h2')], steps, { faults: { spawn_failures: 1 } });
   const seen = (await endsOf(model, 100)).map(({ servers: { a } }) => `${a.status} on ${a.host}`);
   expect([...new Set(seen)].sort()).toEqual(ends);
-  expect((await search(model, 100)).happenings.reschedules > 0).toBe(release === 'grizzly');
+  expect((await search(model, 100)).coverage.reschedules > 0).toBe(release === 'grizzly');
 });
 
 it.each([

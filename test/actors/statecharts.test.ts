@@ -6,7 +6,7 @@ const parse = useMermaid();
 const descendants = (node) => Object.values(node.states).flatMap((child) => [child, ...descendants(child)]);
 
 it('keeps docs/statecharts.md current (regenerate it with --update)', async () => {
-  await expect(statechartsPage()).toMatchFileSnapshot('../docs/statecharts.md');
+  await expect(statechartsPage()).toMatchFileSnapshot('../../docs/statecharts.md');
 });
 
 it.each([...statecharts()].map(([drawing, { machine }]) => [machine.id, drawing, machine]))(

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { checkModel } from '../../src/check/check.ts';
-import { samplerFor, survey } from '../../src/check/sample.ts';
+import { sample, samplerFor } from '../../src/check/sample.ts';
 import { traceOf } from '../../src/cloud/tracing.ts';
-import { operationsOf } from '../../src/scenario/resolve.ts';
+import { requestsOf } from '../../src/scenario/resolve.ts';
 import { STRATEGIES } from '../../src/search/portfolio.ts';
 import { record } from '../../src/search/record.ts';
 import { minimise } from '../../src/shrink/minimise.ts';
@@ -39,9 +39,9 @@ describe('check', () => {
       steps: [{ parallel: [...'abcdefgh'].map((name) => boot(name, 'cf'.includes(name) ? { group: 'web' } : {})) }],
     });
     const plan = { seed: 1, strategy: 'portfolio', runs: 20 };
-    const run = (await survey(model, plan)).firstRuns.get('host-blame');
+    const run = (await sample(model, plan)).firstRuns.get('host-blame');
     const { scenario } = minimise(model, (own) => samplerFor(own, plan, run), 'host-blame');
-    expect(scenario.steps.flatMap(operationsOf).map((step) => step.boot)).toEqual(['c', 'f']);
+    expect(scenario.steps.flatMap(requestsOf).map((step) => step.boot)).toEqual(['c', 'f']);
     expect(scenario.hosts).toHaveLength(1);
   });
 

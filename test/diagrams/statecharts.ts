@@ -1,5 +1,5 @@
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
-import { CASTS } from '../../actors/machines.ts';
+import { MACHINES } from '../../actors/machines.ts';
 
 interface Chart {
   readonly machine: AnyStateMachine;
@@ -91,7 +91,7 @@ export function statechartOf({ root }: AnyStateMachine): string {
 /** Each distinct drawing once, with all who are drawn by it. */
 export function statecharts(): Map<string, Chart> {
   const charts = new Map<string, Chart>();
-  for (const [era, cast] of Object.entries(CASTS).reverse()) {
+  for (const [era, cast] of Object.entries(MACHINES).reverse()) {
     for (const [{ name }, machine] of cast) {
       const drawing = statechartOf(machine);
       const chart = charts.get(drawing) ?? { machine, roles: new Map<string, string[]>() };

@@ -1,12 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { expect, it } from 'vitest';
 import { and, assign, createMachine, emit, initialTransition, raise, transition } from 'xstate';
-import { CASTS } from '../../actors/machines.ts';
+import { MACHINES } from '../../actors/machines.ts';
 import { Random } from '../../src/base/random.ts';
-import { survey } from '../../src/check/sample.ts';
+import { sample } from '../../src/check/sample.ts';
 import { compile } from '../../src/cloud/compile.ts';
 import { openScenario } from '../../src/cloud/open.ts';
-import { pureMachinery } from '../../src/kernel/actor-runtime.ts';
+import { pureRuntime } from '../../src/kernel/actor-runtime.ts';
 import { asFlat } from '../../src/kernel/flat-machine.ts';
 import { catalogueNames } from '../../src/scenario/catalogue.ts';
 
@@ -23,20 +23,20 @@ function agreed(ours, [snapshot, actions], before) {
 }
 
 /** Holds every transition against XState's own. */
-const machinery = {
-  ...pureMachinery,
-  start: (key, machine, birth) => agreed(pureMachinery.start(key, machine, birth), initialTransition(machine, birth)),
+const runtime = {
+  ...pureRuntime,
+  start: (key, machine, input) => agreed(pureRuntime.start(key, machine, input), initialTransition(machine, input)),
   advance: (key, snapshot, event) =>
-    agreed(pureMachinery.advance(key, snapshot, event), transition(snapshot.machine, snapshot, event), snapshot),
+    agreed(pureRuntime.advance(key, snapshot, event), transition(snapshot.machine, snapshot, event), snapshot),
 };
 
 it('takes every machine of the default release', () => {
-  expect([...CASTS.zed].filter(([, machine]) => !asFlat(machine)).map(([role]) => role.name)).toEqual([]);
+  expect([...MACHINES.zed].filter(([, machine]) => !asFlat(machine)).map(([role]) => role.name)).toEqual([]);
 });
 
 it.each(catalogueNames())('steps %s as XState does', async (name) => {
-  const model = compile(openScenario(name).scenario, { machinery });
-  expect((await survey(model, { seed: 1, strategy: 'portfolio', runs: 8 })).runs).toBe(8);
+  const model = compile(openScenario(name).scenario, { runtime });
+  expect((await sample(model, { seed: 1, strategy: 'portfolio', runs: 8 })).runs).toBe(8);
 });
 
 it('exits, enters and falls back on ancestors as XState does', () => {
@@ -64,12 +64,12 @@ it('exits, enters and falls back on ancestors as XState does', () => {
     },
   });
   expect(asFlat(machine)).not.toBeNull();
-  const dice = new Random(1, 0);
+  const random = new Random(1, 0);
   const visited = new Set();
-  let { snapshot } = machinery.start(null, machine, {});
+  let { snapshot } = runtime.start(null, machine, {});
   for (let step = 0; step < 1500; step++) {
-    const type = dice.pick(['home', 'deep', 'count', 'go', 'stay', 'again', 'pass', 'unknown']);
-    ({ snapshot } = machinery.advance(null, snapshot, { type }));
+    const type = random.pick(['home', 'deep', 'count', 'go', 'stay', 'again', 'pass', 'unknown']);
+    ({ snapshot } = runtime.advance(null, snapshot, { type }));
     visited.add(JSON.stringify(snapshot.value));
   }
   expect(visited.size).toBe(3);

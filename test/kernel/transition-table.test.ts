@@ -6,7 +6,7 @@ import { Follower } from '../../src/search/follow.ts';
 import { play } from '../../src/search/play.ts';
 import { STRATEGIES } from '../../src/search/portfolio.ts';
 import { choicesOf } from '../../src/search/record.ts';
-import { busy, twins } from '../toys/busy.ts';
+import { busy, duplicates } from '../toys/busy.ts';
 import { counter } from '../toys/counter.ts';
 import { fingerprint, sampled } from '../toys/drive.ts';
 import { stimulus, toy } from '../toys/script.ts';
@@ -16,7 +16,7 @@ describe.each(Object.keys(STRATEGIES))('under %s', (strategy) => {
   it.each([
     ['counter', () => counter({ adders: 3, noise: 1 })],
     ['busy', busy],
-    ['twins', twins],
+    ['duplicates', duplicates],
   ])('every way of stepping gives the same runs of %s', (_name, system) => {
     const [table, auto, direct] = ['table', 'auto', 'direct'].map((stepping) => {
       const kernel = new Kernel(system(), { stepping });

@@ -9,9 +9,9 @@ import { COUNTER, counter } from '../toys/counter.ts';
 import { workers } from '../toys/workers.ts';
 
 function started(system, seed, more = {}) {
-  const dice = new Random(seed, 0);
+  const random = new Random(seed, 0);
   const wait = async ({ kind }) => {
-    for (let turns = dice.below(kind === 'request' ? 40 : 6); turns > 0; turns--) await nextTurn();
+    for (let turns = random.below(kind === 'request' ? 40 : 6); turns > 0; turns--) await nextTurn();
   };
   const runtime = new LiveRuntime(system, () => ({ wait, decide: (item) => item.options[0], ...more }));
   runtime.start();

@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { InputError } from '../../src/base/errors.ts';
-import { parseOperation, toScenario } from '../../src/scenario/load.ts';
+import { parseRequest, toScenario } from '../../src/scenario/load.ts';
 import { resolveFaults, resolveLatencies, resolveTopology } from '../../src/scenario/resolve.ts';
 import { base, boot, load, refusal, size } from './sample.ts';
 
@@ -97,9 +97,9 @@ test('any value in any section is either refused cleanly or loads to a fixed poi
 
 test('one more step is checked against the scenario', () => {
   const { scenario } = load({ steps: [boot] });
-  expect(parseOperation({ delete: 'a' }, scenario)).toEqual([{ delete: 'a' }]);
-  expect(parseOperation({ ...boot, burst: '2' }, scenario)).toMatchObject([{ boot: 'a-1' }, { boot: 'a-2' }]);
-  expect(refusal(() => parseOperation(boot, scenario))).toBe('boot: there is already a server named "a".');
+  expect(parseRequest({ delete: 'a' }, scenario)).toEqual([{ delete: 'a' }]);
+  expect(parseRequest({ ...boot, burst: '2' }, scenario)).toMatchObject([{ boot: 'a-1' }, { boot: 'a-2' }]);
+  expect(refusal(() => parseRequest(boot, scenario))).toBe('boot: there is already a server named "a".');
 });
 
 test('zones and aggregates imply each other', () => {

@@ -3,12 +3,12 @@ import { describe, expect, it } from 'vitest';
 import * as fx from '../../src/kernel/effects.ts';
 import { Kernel } from '../../src/kernel/kernel.ts';
 import { Procedure, Table } from '../../src/kernel/system.ts';
-import { ReducedExplorer } from '../../src/search/exhaustive/reduced.ts';
+import { ReducedSearch } from '../../src/search/exhaustive/reduced.ts';
 import { choicesAlong } from '../../src/search/exhaustive/search.ts';
-import { UnreducedExplorer } from '../../src/search/exhaustive/unreduced.ts';
+import { UnreducedSearch } from '../../src/search/exhaustive/unreduced.ts';
 import { Follower } from '../../src/search/follow.ts';
 import { play } from '../../src/search/play.ts';
-import { busy, twins } from '../toys/busy.ts';
+import { busy, duplicates } from '../toys/busy.ts';
 import { counter, LOST_UPDATE } from '../toys/counter.ts';
 import { allRuns, fingerprint } from '../toys/drive.ts';
 import { DISK, job, MEMORY, put, say, script, stimulus, toy } from '../toys/script.ts';
@@ -16,9 +16,9 @@ import { workers } from '../toys/workers.ts';
 
 const kernelOf = (system) => new Kernel(system, { stepping: 'table', maxTableNodes: Infinity });
 
-function explore(Explorer, kernel, work = 1e7) {
+function explore(ExhaustiveSearch, kernel, work = 1e7) {
   const seen = { ends: [], steps: new Set(), visits: 0, witnesses: new Map() };
-  const explorer = new Explorer(kernel, {
+  const search = new ExhaustiveSearch(kernel, {
     sawStep(step, path) {
       seen.steps.add(step);
       seen.visits++;
@@ -27,16 +27,16 @@ function explore(Explorer, kernel, work = 1e7) {
     },
     sawEnd: (world) => seen.ends.push(fingerprint(world)),
   });
-  const complete = explorer.advance(work);
-  return { ...seen, complete, ends: seen.ends.sort(), states: explorer.states.size };
+  const complete = search.advance(work);
+  return { ...seen, complete, ends: seen.ends.sort(), states: search.states.size };
 }
 
 /** Steps are memoised, so meeting the same objects means meeting each step with each set of values that it can read. */
 function compare(system, work) {
   const kernel = kernelOf(system);
-  const full = explore(UnreducedExplorer, kernel, work);
+  const full = explore(UnreducedSearch, kernel, work);
   if (!full.complete) return undefined;
-  const reduced = explore(ReducedExplorer, kernel);
+  const reduced = explore(ReducedSearch, kernel);
   expect(reduced.ends.join()).toBe(full.ends.join());
   expect([...full.steps].filter((step) => !reduced.steps.has(step)).map(({ facts }) => facts)).toEqual([]);
   expect(reduced.steps.size).toBe(full.steps.size);
@@ -101,13 +101,13 @@ describe('counts that can be worked out on paper', () => {
 describe('the reduced search', () => {
   it('finds a lost update, with a schedule that replays, and none under a lock', () => {
     const kernel = kernelOf(counter({ adders: 3, noise: 2 }));
-    const choices = choicesAlong(kernel, explore(ReducedExplorer, kernel).witnesses.get(LOST_UPDATE));
+    const choices = choicesAlong(kernel, explore(ReducedSearch, kernel).witnesses.get(LOST_UPDATE));
     expect(play(kernel, new Follower(kernel, choices)).findings).toMatchObject([{ property: LOST_UPDATE }]);
     expect(compare(counter({ adders: 3, locked: true })).reduced.witnesses.size).toBe(0);
   });
 
   it('misses nothing among equal messages, or with every kind of fault', () => {
-    expect(compare(twins()).reduced.ends).toHaveLength(6);
+    expect(compare(duplicates()).reduced.ends).toHaveLength(6);
     const { phases, ...rest } = busy();
     expect(compare({ ...rest, phases: [phases[0].slice(2)] }).reduced.ends.length).toBeGreaterThan(10);
   });

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { Kernel } from '../../src/kernel/kernel.ts';
 import { Follower } from '../../src/search/follow.ts';
 import { choicesOf, record } from '../../src/search/record.ts';
-import { busy, twins } from '../toys/busy.ts';
+import { busy, duplicates } from '../toys/busy.ts';
 import { counter, LOST_UPDATE } from '../toys/counter.ts';
 import { fingerprint, sampled } from '../toys/drive.ts';
 
@@ -19,7 +19,7 @@ function racy(system) {
   return choicesOf(runs.find(({ findings }) => findings.length > 0).entries);
 }
 
-it.each([busy, twins])('replays %o exactly on a new kernel', (system) => {
+it.each([busy, duplicates])('replays %o exactly on a new kernel', (system) => {
   const kernel = new Kernel(system());
   for (let run = 0; run < 40; run++) {
     const { entries, world } = sampled(kernel, 'portfolio', 3, run);

@@ -10,7 +10,7 @@ import { boot, host, SMALL } from '../support.ts';
 /** One timed run, with the time of each fact in seconds. */
 function timed(scenario, traffic = {}, run = 0) {
   const model = compile(loadScenario({ flavors: SMALL, ...scenario }), { hostsCanCrash: 'crashes' in traffic });
-  const sampler = new Sampler(model, (dice) => new Calendar(model, dice, { crashes: [], ...traffic }), 1, run);
+  const sampler = new Sampler(model, (random) => new Calendar(model, random, { crashes: [], ...traffic }), 1, run);
   const facts = [];
   const { world } = play(model.kernel, {
     next: (now) => sampler.next(now),

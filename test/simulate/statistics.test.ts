@@ -22,18 +22,18 @@ const runsOf = (length, draw = () => ({})) =>
   }));
 
 /** The servers of a run fail together, which an interval over single servers would miss. */
-const noisy = (dice, risk) => () => ({
-  failures: dice.chance(risk) ? [['NoValidHost', 4]] : [],
-  violated: dice.chance(0.3) ? ['soft-policy-honoured'] : [],
-  reschedules: dice.below(5),
-  secondsToActive: [10 * dice.logNormal()],
-  unevenness: dice.fraction() / 5,
+const noisy = (random, risk) => () => ({
+  failures: random.chance(risk) ? [['NoValidHost', 4]] : [],
+  violated: random.chance(0.3) ? ['soft-policy-honoured'] : [],
+  reschedules: random.below(5),
+  secondsToActive: [10 * random.logNormal()],
+  unevenness: random.fraction() / 5,
 });
 
 describe('confidence intervals', () => {
   it('cover the truth about 95% of the time', () => {
-    const dice = new Random(1, 0);
-    const cells = Array.from({ length: 200 }, () => measure({}, runsOf(20, noisy(dice, 0.1))).cell);
+    const random = new Random(1, 0);
+    const cells = Array.from({ length: 200 }, () => measure({}, runsOf(20, noisy(random, 0.1))).cell);
     const truths = {
       failure_rate: 0.1,
       soft_policy_violation_rate: 0.3,
@@ -69,9 +69,9 @@ describe('confidence intervals', () => {
 });
 
 describe('a comparison', () => {
-  const dice = new Random(3, 0);
+  const random = new Random(3, 0);
   const compared = (runs, risks) =>
-    compare(risks.map((risk, index) => measure({ 'scheduler.workers': index + 1 }, runsOf(runs, noisy(dice, risk)))));
+    compare(risks.map((risk, index) => measure({ 'scheduler.workers': index + 1 }, runsOf(runs, noisy(random, risk)))));
 
   it('seldom tells equal settings apart', () => {
     const summaries = Array.from({ length: 100 }, () => compared(15, [0.3, 0.3, 0.3]).summary);

@@ -24,7 +24,7 @@ export function busy(): System {
 }
 
 /** Puts equal messages in flight together, within one step and across two. */
-export function twins(): System {
+export function duplicates(): System {
   const letter = (text: string) => send(DISK.at('db'), put(text));
   return toy([[script('a', 'app', all(letter('x'), letter('y'), letter('x'), setTimer('again', 1)), letter('y'))]]);
 }

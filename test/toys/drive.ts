@@ -31,8 +31,8 @@ export function allRuns(kernel: Kernel, from: World = kernel.begin()): Run[] {
 }
 
 export function sampled(kernel: Kernel, strategy: StrategyName, seed: number, run: number): Recording {
-  const terrain = { kernel, phaseSteps: [20, 20], latencies: { rpc: { minMs: 1, meanMs: 5 } } };
-  return record(kernel, new Sampler(terrain, STRATEGIES[strategy], seed, run));
+  const target = { kernel, phaseSteps: [20, 20], latencies: { rpc: { minMs: 1, meanMs: 5 } } };
+  return record(kernel, new Sampler(target, STRATEGIES[strategy], seed, run));
 }
 
 /** Such as `a put`, or `a put [lost]` with an option. */

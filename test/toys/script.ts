@@ -1,6 +1,6 @@
 import { assign, emit, setup } from 'xstate';
 import { cast, type Effect, type Job, note, reply } from '../../src/kernel/effects.ts';
-import { Handler, Resident, type Role, type Stimulus, type System } from '../../src/kernel/system.ts';
+import { Handler, type Request, Resident, type Role, type System } from '../../src/kernel/system.ts';
 
 /** A handler that emits its effects in order, waits for one event after each but the last, and notes what it hears. */
 const SCRIPT = new Handler<readonly Effect[]>('script');
@@ -52,12 +52,12 @@ export function job(name: string, on: string | readonly string[], ...order: Effe
   return { role: SCRIPT, name, on, order };
 }
 
-export function stimulus(name: string, effect: Effect): Stimulus {
+export function stimulus(name: string, effect: Effect): Request {
   return { label: name, thread: name, effect };
 }
 
 /** A request that runs a script in a process, as a thread of its own. */
-export function script(name: string, process: string, ...effects: Effect[]): Stimulus {
+export function script(name: string, process: string, ...effects: Effect[]): Request {
   return stimulus(name, cast(job(name, process, ...effects)));
 }
 

@@ -11,7 +11,7 @@ import {
   withScenarioFlags,
   withSearchFlags,
 } from '../flags.ts';
-import { openSubject } from '../input.ts';
+import { openInput } from '../input.ts';
 import { type Finish, present } from '../output.ts';
 import { checkExitCode, checkLines } from '../search-results.ts';
 import { watched } from '../watch.ts';
@@ -24,7 +24,7 @@ interface Flags extends ScenarioFlags, SearchFlags {
 }
 
 async function search(path: string, flags: Flags, onUnsaved: (error: Error) => void): Promise<CheckReport> {
-  const { scenario, plugins } = openSubject(path, flags);
+  const { scenario, plugins } = openInput(path, flags);
   const model = compile(scenario, { plugins, properties: flags.property });
   return watched((watch) =>
     checkModel(model, { ...searchSettings(flags), ...watch, out: flags.out, corpus: flags.corpus, onUnsaved }),

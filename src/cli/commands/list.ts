@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { columns } from '../../base/words.ts';
 import { catalogueNames, cataloguePath, catalogueSummary } from '../../scenario/catalogue.ts';
-import { openSubject } from '../input.ts';
+import { openInput } from '../input.ts';
 import { present } from '../output.ts';
 
 export function listCommand(program: Command): void {
@@ -11,7 +11,7 @@ export function listCommand(program: Command): void {
     .option('--json', 'print the result as one JSON object')
     .action(({ json }: { json?: boolean }) => {
       const scenarios = catalogueNames().map((name) => {
-        const { release, expect } = openSubject(cataloguePath(name), {}).scenario;
+        const { release, expect } = openInput(cataloguePath(name), {}).scenario;
         return { name, release, expect, summary: catalogueSummary(name) };
       });
       present({ scenarios }, json, () => [

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import { outcomesOfModel } from '../../check/outcomes.ts';
 import { compile } from '../../cloud/compile.ts';
 import { type ScenarioFlags, type SearchFlags, searchSettings, withScenarioFlags, withSearchFlags } from '../flags.ts';
-import { openSubject } from '../input.ts';
+import { openInput } from '../input.ts';
 import { type Finish, present } from '../output.ts';
 import { outcomesLines, searchExitCode } from '../search-results.ts';
 import { watched } from '../watch.ts';
@@ -12,7 +12,7 @@ export function outcomesCommand(program: Command, finish: Finish): void {
     .command('outcomes <scenario>')
     .description('list the distinct ways in which a scenario can end');
   withScenarioFlags(withSearchFlags(command)).action(async (path: string, flags: ScenarioFlags & SearchFlags) => {
-    const { scenario, plugins } = openSubject(path, flags);
+    const { scenario, plugins } = openInput(path, flags);
     const model = compile(scenario, { plugins, properties: [] });
     const report = await watched((watch) => outcomesOfModel(model, { ...searchSettings(flags), ...watch }));
     present(report, flags.json, () => outcomesLines(report));

@@ -3,13 +3,13 @@ import { open } from '../../repl/open.ts';
 import { Session } from '../../repl/session.ts';
 import { runShell } from '../../repl/shell.ts';
 import { type ScenarioFlags, withOverrideFlags } from '../flags.ts';
-import { subjectOptions } from '../input.ts';
+import { openOptions } from '../input.ts';
 import { warn } from '../output.ts';
 
 export function replCommand(program: Command): void {
   const command = program.command('repl [scenario-or-trace]').description('explore interleavings by hand');
   withOverrideFlags(command).action(async (source: string | undefined, flags: ScenarioFlags) => {
-    const { warnings, ...branch } = open(source, subjectOptions(flags));
+    const { warnings, ...branch } = open(source, openOptions(flags));
     warn(warnings);
     await runShell(new Session(branch, flags.plugin));
   });

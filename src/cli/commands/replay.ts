@@ -4,7 +4,7 @@ import { openTrace } from '../../cloud/open.ts';
 import { outcomeLine } from '../../report/outcome-text.ts';
 import type { Scenario } from '../../scenario/types.ts';
 import { type ScenarioFlags, withScenarioFlags } from '../flags.ts';
-import { subjectOptions } from '../input.ts';
+import { openOptions } from '../input.ts';
 import { EXIT, exitCodeOf, type Finish, present, violationLines, warn } from '../output.ts';
 
 const VERDICTS: Record<ReplayReport['status'], string> = {
@@ -35,7 +35,7 @@ export function replayCommand(program: Command, finish: Finish): void {
     .command('replay <trace>')
     .description('follow a saved trace, and say whether its violation is still there');
   withScenarioFlags(command).action((path: string, flags: ScenarioFlags) => {
-    const { trace, warnings, scenario, plugins } = openTrace(path, subjectOptions(flags));
+    const { trace, warnings, scenario, plugins } = openTrace(path, openOptions(flags));
     warn(warnings);
     const report = replayOnModel(modelForTrace({ scenario, plugins }, trace), trace);
     present(report, flags.json, () => replayLines(report, scenario));

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import { counted } from '../../base/words.ts';
-import { type RunSettings, runSubject } from '../../check/run.ts';
+import { type RunSettings, runScenario } from '../../check/run.ts';
 import { outcomeTables } from '../../report/outcome-text.ts';
 import { type ScenarioFlags, withScenarioFlags, withSeed } from '../flags.ts';
-import { openSubject } from '../input.ts';
+import { openInput } from '../input.ts';
 import { exitCodeOf, type Finish, present, violationLines } from '../output.ts';
 
 export function runCommand(program: Command, finish: Finish): void {
@@ -13,9 +13,9 @@ export function runCommand(program: Command, finish: Finish): void {
     .option('--live', 'run started actors on real timers, with the latencies scaled down');
   withScenarioFlags(withSeed(command).option('--trace <file>', 'save the run as a trace')).action(
     async (path: string, flags: ScenarioFlags & RunSettings) => {
-      const subject = openSubject(path, flags);
-      const { scenario } = subject;
-      const report = await runSubject(subject, flags);
+      const loaded = openInput(path, flags);
+      const { scenario } = loaded;
+      const report = await runScenario(loaded, flags);
       present(report, flags.json, () => [
         ...outcomeTables(report.outcome),
         '',

@@ -1,8 +1,8 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { simulateSubject } from '../../simulate/simulate.ts';
+import { simulateScenario } from '../../simulate/simulate.ts';
 import { parseAxis } from '../../simulate/variants.ts';
 import { repeatable, type ScenarioFlags, type SharingFlags, withScenarioFlags, withSharingFlags } from '../flags.ts';
-import { openSubject } from '../input.ts';
+import { openInput } from '../input.ts';
 import { type Finish, warn } from '../output.ts';
 import { searchExitCode } from '../search-results.ts';
 import {
@@ -40,7 +40,7 @@ export function simulateCommand(program: Command, finish: Finish): void {
   withScenarioFlags(withSimulationFiles(withSharingFlags(command))).action(async (path: string, flags: Flags) => {
     const { runs, seed, jobs, shard, crash: crashes } = flags;
     refuseToOverwriteOthers(flags);
-    const subject = openSubject(path, flags);
+    const loaded = openInput(path, flags);
     const settings = {
       runs,
       seed,
@@ -51,7 +51,7 @@ export function simulateCommand(program: Command, finish: Finish): void {
       vary: flags.vary?.map(parseAxis),
       onWarnings: warn,
     };
-    const report = await watched((watch) => simulateSubject(subject, { ...settings, ...watch }));
+    const report = await watched((watch) => simulateScenario(loaded, { ...settings, ...watch }));
     presentSimulation(report, flags);
     finish(searchExitCode({ interrupted: report.interrupted }));
   });

@@ -1,11 +1,11 @@
 import type { Command } from 'commander';
 import { counted, wrapped } from '../../base/words.ts';
-import { type SurveyPlan, samplerFor, survey } from '../../check/sample.ts';
+import { type SamplePlan, sample, samplerFor } from '../../check/sample.ts';
 import { compile } from '../../cloud/compile.ts';
 import { explain } from '../../report/explain.ts';
 import { cataloguePath, catalogueSummary } from '../../scenario/catalogue.ts';
 import { minimise } from '../../shrink/minimise.ts';
-import { openSubject } from '../input.ts';
+import { openInput } from '../input.ts';
 import { EXIT, type Finish, print } from '../output.ts';
 
 interface Stop {
@@ -23,7 +23,7 @@ const FOUNDING_REPORTS: readonly Stop[] = [
   { name: 'late-check-blame', property: 'host-blame', fix: 'late_check_counts_as_failed_build=false' },
 ];
 
-const PLAN: SurveyPlan = { seed: 1, strategy: 'portfolio', runs: 500 };
+const PLAN: SamplePlan = { seed: 1, strategy: 'portfolio', runs: 500 };
 const STEPS_TOLD = 7;
 
 const NEXT = [
@@ -35,15 +35,15 @@ const NEXT = [
 
 /** Searches one report as it is and with its fix, and says whether it was there and then gone. */
 export async function visit({ name, property, fix }: Stop): Promise<{ lines: string[]; isShown: boolean }> {
-  const model = compile(openSubject(cataloguePath(name), {}).scenario, { properties: [property] });
-  const run = (await survey(model, PLAN)).firstRuns.get(property);
+  const model = compile(openInput(cataloguePath(name), {}).scenario, { properties: [property] });
+  const run = (await sample(model, PLAN)).firstRuns.get(property);
   if (run === undefined) {
     return { lines: [`NOT REPRODUCED: none of ${counted(PLAN.runs, 'run')} violates ${property}.`], isShown: false };
   }
   const trace = minimise(model, (own) => samplerFor(own, PLAN, run), property);
 
-  const fixed = compile(openSubject(cataloguePath(name), { quirk: [fix] }).scenario, { properties: [property] });
-  const { runs, firstRuns } = await survey(fixed, PLAN);
+  const fixed = compile(openInput(cataloguePath(name), { quirk: [fix] }).scenario, { properties: [property] });
+  const { runs, firstRuns } = await sample(fixed, PLAN);
   const isGone = !firstRuns.has(property);
   const verdict = isGone
     ? `Gone: searched again with only ${fix}, and none of ${counted(runs, 'sampled run')} violates ${property}.`

@@ -4,7 +4,7 @@ import { InputError } from '../../base/errors.ts';
 import { printable } from '../../base/printable.ts';
 import { readTrace } from '../../trace/file.ts';
 import { formatFor, renderView, VIEW_FORMATS, type ViewFormat, writeView } from '../../viewer/formats.ts';
-import { damageIn } from '../../viewer/validate.ts';
+import { inconsistencyIn } from '../../viewer/validate.ts';
 import { print } from '../output.ts';
 
 interface ViewFlags {
@@ -20,8 +20,8 @@ function pageBeside(tracePath: string): string {
 
 function view(path: string, { out, format = formatFor(out ?? '') }: ViewFlags): void {
   const trace = readTrace(path);
-  const damage = damageIn(trace);
-  if (damage) throw new InputError(printable(`${path}: the trace is damaged: ${damage}.`));
+  const cause = inconsistencyIn(trace);
+  if (cause) throw new InputError(printable(`${path}: the trace is damaged: ${cause}.`));
   if (out !== undefined) {
     writeView(trace, format, out);
   } else if (format === 'html' && process.stdout.isTTY) {

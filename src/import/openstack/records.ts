@@ -104,7 +104,7 @@ function resourceClassOf(cells: Cells): string {
   return resource.toUpperCase();
 }
 
-function serverOf(cells: Cells): Fields['server'] {
+function bootOf(cells: Cells): Fields['server'] {
   const flavor = cells.heading('Flavor Name', 'Flavor');
   if (!cells.has('Host')) {
     throw errorAt(cells.row, `this server list has no "Host" column. Print it with ${commandFor('server')}.`);
@@ -198,5 +198,5 @@ export const READERS: { readonly [Of in Kind]: (cells: Cells) => Fields[Of] } = 
     properties: cells.textMap('Properties'),
   }),
   group: groupOf,
-  server: serverOf,
+  server: bootOf,
 };

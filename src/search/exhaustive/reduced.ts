@@ -5,7 +5,7 @@ import type { Draft } from '../../kernel/world.ts';
 import { AccessSets } from './access-sets.ts';
 import { Frame } from './frame.ts';
 import { FutureStore } from './futures.ts';
-import type { Explorer, Observer } from './search.ts';
+import type { ExhaustiveSearch, Observer } from './search.ts';
 import type { StateSet } from './state-set.ts';
 
 /**
@@ -17,7 +17,7 @@ import type { StateSet } from './state-set.ts';
  * Every run is then a reordering of an explored one, with the same steps reading the same values. Monitors run inside
  * the steps, so properties that are checked at every step are covered too. It relies on runs being finite.
  */
-export class ReducedExplorer implements Explorer {
+export class ReducedSearch implements ExhaustiveSearch {
   readonly #kernel: Kernel;
   readonly #observer: Observer;
   readonly #world: Draft;

@@ -13,7 +13,7 @@ export interface Observer {
 }
 
 /** A depth-first search that can be paused. Its kernel must have a table that is never cleared. */
-export interface Explorer {
+export interface ExhaustiveSearch {
   readonly states: StateSet;
   /** Does a bounded amount of work, and returns whether the search is complete. */
   advance(work: number): boolean;

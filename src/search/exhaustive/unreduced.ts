@@ -2,7 +2,7 @@ import type { Kernel } from '../../kernel/kernel.ts';
 import type { Move, Option, Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { Draft } from '../../kernel/world.ts';
-import type { Explorer, Observer } from './search.ts';
+import type { ExhaustiveSearch, Observer } from './search.ts';
 import { StateSet } from './state-set.ts';
 
 /** How a state on the path was left, and so where to go on when the search comes back to it. */
@@ -15,7 +15,7 @@ interface Departure {
 }
 
 /** Visits every reachable state. It is the plain reference that the reduced search is tested and measured against. */
-export class UnreducedExplorer implements Explorer {
+export class UnreducedSearch implements ExhaustiveSearch {
   readonly states = new StateSet();
   readonly #kernel: Kernel;
   readonly #observer: Observer;

@@ -1,7 +1,7 @@
 import type { Random } from '../../base/random.ts';
 import type { Pending } from '../../kernel/pending.ts';
 import type { World } from '../../kernel/world.ts';
-import type { Scheduler, Strategy } from '../strategy.ts';
+import type { Ordering, Strategy } from '../strategy.ts';
 
 /** The longest that a burst can be, in steps: a nudge, part of a request, a whole one, or until the thread ends. */
 const REACHES = [6, 20, 60, 60, Infinity];
@@ -10,24 +10,24 @@ const REACHES = [6, 20, 60, 60, Infinity];
  * Runs one thread for a while, then another. Most races need only a few switches, each in the right place
  * (Musuvathi and Qadeer, PLDI 2007). Their search bounds the switches; this one draws the gaps between them.
  */
-class Bursts implements Scheduler {
-  readonly #dice: Random;
+class Bursts implements Ordering {
+  readonly #random: Random;
   #thread = '';
   #stepsLeft = 0;
 
-  constructor(dice: Random) {
-    this.#dice = dice;
+  constructor(random: Random) {
+    this.#random = random;
   }
 
   choose({ pending }: World): Pending {
     if (this.#stepsLeft-- > 0) for (const item of pending) if (item.thread === this.#thread) return item;
-    let item = this.#dice.pick(pending);
+    let item = this.#random.pick(pending);
     // A second draw makes a real switch likelier, without ruling out that the same thread goes on.
-    if (item.thread === this.#thread) item = this.#dice.pick(pending);
+    if (item.thread === this.#thread) item = this.#random.pick(pending);
     this.#thread = item.thread;
-    this.#stepsLeft = (1 - this.#dice.fraction()) * this.#dice.pick(REACHES) - 1;
+    this.#stepsLeft = (1 - this.#random.fraction()) * this.#random.pick(REACHES) - 1;
     return item;
   }
 }
 
-export const bursts: Strategy = (dice) => new Bursts(dice);
+export const bursts: Strategy = (random) => new Bursts(random);

@@ -2,7 +2,7 @@ import type { Random } from '../../base/random.ts';
 import type { Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { World } from '../../kernel/world.ts';
-import type { Scheduler, Strategy, Terrain } from '../strategy.ts';
+import type { Ordering, SearchTarget, Strategy } from '../strategy.ts';
 
 const DEMOTIONS_A_PHASE = [1, 2, 4, 6, 10, 16];
 
@@ -12,8 +12,8 @@ const DEMOTIONS_A_PHASE = [1, 2, 4, 6, 10, 16];
  * run far ahead of another. The paper fixes the number of such steps; here each step has an equal chance of being
  * one, since the length of a run is only estimated.
  */
-class Pct implements Scheduler {
-  readonly #dice: Random;
+class Pct implements Ordering {
+  readonly #random: Random;
   readonly #phaseSteps: readonly number[];
   readonly #demotions: number;
   readonly #priorities = new Map<string, number>();
@@ -21,10 +21,10 @@ class Pct implements Scheduler {
   #meanGap = 1;
   #stepsToDemotion = 0;
 
-  constructor(dice: Random, terrain: Terrain) {
-    this.#dice = dice;
-    this.#phaseSteps = terrain.phaseSteps;
-    this.#demotions = dice.pick(DEMOTIONS_A_PHASE);
+  constructor(random: Random, target: SearchTarget) {
+    this.#random = random;
+    this.#phaseSteps = target.phaseSteps;
+    this.#demotions = random.pick(DEMOTIONS_A_PHASE);
   }
 
   choose({ pending }: World): Pending {
@@ -36,7 +36,7 @@ class Pct implements Scheduler {
       const priority = this.#priorityOf(item.thread);
       if (priority > bestPriority) equals = 0;
       // The items of one thread share its priority, and each is as likely as the others.
-      if (priority >= bestPriority && (++equals === 1 || this.#dice.below(equals) === 0)) {
+      if (priority >= bestPriority && (++equals === 1 || this.#random.below(equals) === 0)) {
         best = item;
         bestPriority = priority;
       }
@@ -48,18 +48,18 @@ class Pct implements Scheduler {
     if (taken.kind === 'rest') this.#meanGap = (this.#phaseSteps[world.rests - 1] ?? 1) / this.#demotions;
     else if (--this.#stepsToDemotion > 0) return;
     this.#priorities.set(taken.thread, --this.#lowest);
-    this.#stepsToDemotion = this.#dice.exponential() * this.#meanGap;
+    this.#stepsToDemotion = this.#random.exponential() * this.#meanGap;
   }
 
   #priorityOf(thread: string): number {
     let priority = this.#priorities.get(thread);
     if (priority === undefined) {
       // A thread that starts late may fall below those already demoted, or a delete could never wait for a build.
-      priority = this.#lowest + this.#dice.fraction() * (1 - this.#lowest) * 2 - (this.#lowest < 0 ? 1 : 0);
+      priority = this.#lowest + this.#random.fraction() * (1 - this.#lowest) * 2 - (this.#lowest < 0 ? 1 : 0);
       this.#priorities.set(thread, priority);
     }
     return priority;
   }
 }
 
-export const pct: Strategy = (dice, terrain) => new Pct(dice, terrain);
+export const pct: Strategy = (random, target) => new Pct(random, target);

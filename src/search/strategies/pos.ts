@@ -5,7 +5,7 @@ import type { Option, Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
 import { Handler } from '../../kernel/system.ts';
 import type { World } from '../../kernel/world.ts';
-import type { Scheduler, Strategy } from '../strategy.ts';
+import type { Ordering, Strategy } from '../strategy.ts';
 
 /** Monitors are left out, so that a seed gives the same run whichever properties are checked. */
 function writesWhatItReads(writer: Step, reader: Step): boolean {
@@ -25,13 +25,13 @@ function isPrivate({ reads, modelReads }: Step): boolean {
  * those that conflict with it draw again. Unlike in the paper, a step that touches only its own handler goes at once,
  * since long chains of those would otherwise decide the order.
  */
-class PartialOrderSampling implements Scheduler {
-  readonly #dice: Random;
+class PartialOrderSampling implements Ordering {
+  readonly #random: Random;
   readonly #kernel: Kernel;
   readonly #known = new Map<Pending, { readonly step: Step; readonly priority: number }>();
 
-  constructor(dice: Random, kernel: Kernel) {
-    this.#dice = dice;
+  constructor(random: Random, kernel: Kernel) {
+    this.#random = random;
     this.#kernel = kernel;
   }
 
@@ -44,7 +44,7 @@ class PartialOrderSampling implements Scheduler {
       if (!known) {
         const step = this.#kernel.preview(world, item, item.options[0] as Option);
         if (isPrivate(step)) return item;
-        known = { step, priority: this.#dice.fraction() };
+        known = { step, priority: this.#random.fraction() };
         this.#known.set(item, known);
       }
       if (known.priority > bestPriority) [best, bestPriority] = [item, known.priority];
@@ -61,4 +61,4 @@ class PartialOrderSampling implements Scheduler {
   }
 }
 
-export const pos: Strategy = (dice, { kernel }) => new PartialOrderSampling(dice, kernel);
+export const pos: Strategy = (random, { kernel }) => new PartialOrderSampling(random, kernel);

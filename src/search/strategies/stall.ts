@@ -2,7 +2,7 @@ import type { Random } from '../../base/random.ts';
 import type { Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { World } from '../../kernel/world.ts';
-import type { Scheduler, Strategy, Terrain } from '../strategy.ts';
+import type { Ordering, SearchTarget, Strategy } from '../strategy.ts';
 
 const STALL_CHANCES = [0, 0.02, 0.05, 0.12];
 /** A driver's work takes far longer than any message, so much can happen while it lasts. */
@@ -14,8 +14,8 @@ const STAGGERS = [0, 0.2, 1, 2];
  * Uniform stepping, except that requests arrive at different times and an item is now and then held up for many
  * steps. Requests still collide as they do in lockstep, but a delete can come at the very end of a build.
  */
-class Stall implements Scheduler {
-  readonly #dice: Random;
+class Stall implements Ordering {
+  readonly #random: Random;
   readonly #phaseSteps: readonly number[];
   readonly #stallChance: number;
   readonly #driverStallChance: number;
@@ -24,23 +24,23 @@ class Stall implements Scheduler {
   readonly #held = new Map<Pending, number>();
   #now = 0;
 
-  constructor(dice: Random, terrain: Terrain) {
-    this.#dice = dice;
-    this.#phaseSteps = terrain.phaseSteps;
-    this.#stallChance = dice.pick(STALL_CHANCES);
-    this.#driverStallChance = dice.pick(DRIVER_STALL_CHANCES);
-    this.#stagger = dice.pick(STAGGERS);
+  constructor(random: Random, target: SearchTarget) {
+    this.#random = random;
+    this.#phaseSteps = target.phaseSteps;
+    this.#stallChance = random.pick(STALL_CHANCES);
+    this.#driverStallChance = random.pick(DRIVER_STALL_CHANCES);
+    this.#stagger = random.pick(STAGGERS);
   }
 
   choose({ pending }: World): Pending {
-    if (this.#held.size === 0) return this.#dice.pick(pending);
+    if (this.#held.size === 0) return this.#random.pick(pending);
     let chosen = pending[0] as Pending;
     let earliest = Infinity;
     let free = 0;
     for (const item of pending) {
       const until = this.#held.get(item) ?? 0;
       if (until <= this.#now) {
-        if (++free === 1 || this.#dice.below(free) === 0) chosen = item;
+        if (++free === 1 || this.#random.below(free) === 0) chosen = item;
       } else if (free === 0 && until < earliest) {
         chosen = item;
         earliest = until;
@@ -56,11 +56,11 @@ class Stall implements Scheduler {
     const length = this.#phaseSteps[world.rests - 1] ?? 0;
     for (const item of sent) {
       if (item.kind === 'request')
-        this.#held.set(item, this.#now + this.#dice.fraction() ** 2 * length * this.#stagger);
-      else if (this.#dice.chance(item.kind === 'driver' ? this.#driverStallChance : this.#stallChance))
-        this.#held.set(item, this.#now + (this.#dice.exponential() * length) / (item.kind === 'driver' ? 2 : 5));
+        this.#held.set(item, this.#now + this.#random.fraction() ** 2 * length * this.#stagger);
+      else if (this.#random.chance(item.kind === 'driver' ? this.#driverStallChance : this.#stallChance))
+        this.#held.set(item, this.#now + (this.#random.exponential() * length) / (item.kind === 'driver' ? 2 : 5));
     }
   }
 }
 
-export const stall: Strategy = (dice, terrain) => new Stall(dice, terrain);
+export const stall: Strategy = (random, target) => new Stall(random, target);

@@ -3,7 +3,7 @@ import { button, type Child, figure, fill, html } from './dom.ts';
 import { hueOf, run } from './run.ts';
 import type { State } from './state.ts';
 
-type Server = NonNullable<StepView['servers']>[number];
+type BootSpec = NonNullable<StepView['servers']>[number];
 type Host = NonNullable<StepView['hosts']>[number];
 
 interface Listing<Item> {
@@ -59,7 +59,7 @@ function listingPanel<Item extends { readonly name: string }>(state: State, list
 }
 
 export function serversPanel(state: State): HTMLElement {
-  return listingPanel<Server>(state, {
+  return listingPanel<BootSpec>(state, {
     title: 'Servers',
     columns: ['server', 'status', 'host'],
     changes: ({ servers }) => servers,

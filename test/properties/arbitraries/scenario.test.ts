@@ -3,11 +3,11 @@ import { expect, it } from 'vitest';
 import { arbitraryScenario } from '../../../properties/arbitraries/scenario.ts';
 import { RELEASES } from '../../../src/nova/releases.ts';
 import { toScenario } from '../../../src/scenario/load.ts';
-import { operationsOf, resolveTopology } from '../../../src/scenario/resolve.ts';
+import { requestsOf, resolveTopology } from '../../../src/scenario/resolve.ts';
 
 const sample = (options) => fc.sample(arbitraryScenario(options), { seed: 1, numRuns: 150 });
 const keysOf = (objects) => [...new Set(objects.flatMap(Object.keys))].sort();
-const operationsIn = (scenarios) => scenarios.flatMap(({ steps }) => steps.flatMap(operationsOf));
+const requestsIn = (scenarios) => scenarios.flatMap(({ steps }) => steps.flatMap(requestsOf));
 
 it.each(Object.keys(RELEASES))('generates canonical %s scenarios within the bounds', (release) => {
   for (const scenario of sample({ release, maxHosts: 2, maxServers: 4 })) {
@@ -18,14 +18,14 @@ it.each(Object.keys(RELEASES))('generates canonical %s scenarios within the boun
 });
 
 it('uses every operation but restart by default', () => {
-  expect(keysOf(operationsIn(sample({}))).join(' ')).toBe(
+  expect(keysOf(requestsIn(sample({}))).join(' ')).toBe(
     'audit availability_zone boot break count delete disable enable flavor group project_id repair',
   );
 });
 
 it('keeps to the operations and faults asked for', () => {
   const scenarios = sample({ operations: ['restart'], faults: ['timeouts'] });
-  expect(keysOf(operationsIn(scenarios))).toEqual(['boot', 'flavor', 'group', 'project_id', 'restart']);
+  expect(keysOf(requestsIn(scenarios))).toEqual(['boot', 'flavor', 'group', 'project_id', 'restart']);
   expect(keysOf(scenarios.map(({ faults }) => faults))).toEqual(['timeouts']);
   expect(keysOf(scenarios.flatMap(({ hosts }) => hosts))).toEqual(['disk_gb', 'memory_mb', 'name', 'vcpus']);
 });
@@ -39,10 +39,7 @@ it('takes hosts down, but none that has a server', () => {
 });
 
 it('shrinks to one host and one plain boot', () => {
-  const neverBoots = fc.property(
-    arbitraryScenario(),
-    (scenario) => !operationsIn([scenario]).some((each) => each.boot),
-  );
+  const neverBoots = fc.property(arbitraryScenario(), (scenario) => !requestsIn([scenario]).some((each) => each.boot));
   const [smallest] = fc.check(neverBoots, { seed: 1 }).counterexample;
   expect(smallest).toMatchObject({ hosts: [{ name: 'h1' }], servers: [] });
   expect(smallest.steps).toEqual([{ boot: 's1', flavor: 'small' }]);

@@ -4,7 +4,7 @@ import { arbitraryScenario } from '../../../properties/arbitraries/scenario.ts';
 import { exhaust } from '../../../src/check/exhaust.ts';
 import { compile } from '../../../src/cloud/compile.ts';
 import { RELEASES } from '../../../src/nova/releases.ts';
-import { operationsOf } from '../../../src/scenario/resolve.ts';
+import { requestsOf } from '../../../src/scenario/resolve.ts';
 
 const BOUNDS = {
   maxHosts: 2,
@@ -12,7 +12,7 @@ const BOUNDS = {
   operations: ['multi-create', 'force-host', 'delete', 'audit', 'disable', 'break', 'restart', 'down'],
 };
 const FAULTS = ['spawn_failures', 'audits', 'restarts', 'lost_messages', 'timeouts'];
-const MOST_OPERATIONS = 3;
+const MOST_REQUESTS = 3;
 const MOST_STATES = 25_000;
 
 /** One kind of fault at a time and few operations, or the unreduced search would seldom finish. */
@@ -20,7 +20,7 @@ function smallScenario(release) {
   return fc
     .tuple(arbitraryScenario({ ...BOUNDS, release }), fc.noBias(fc.subarray(FAULTS, { maxLength: 1 })))
     .map(([scenario, faults]) => ({ ...scenario, faults: Object.fromEntries(faults.map((name) => [name, 1])) }))
-    .filter(({ steps }) => steps.flatMap(operationsOf).length <= MOST_OPERATIONS);
+    .filter(({ steps }) => steps.flatMap(requestsOf).length <= MOST_REQUESTS);
 }
 
 function findings({ tally, witnesses }) {
