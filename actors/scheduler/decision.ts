@@ -1,8 +1,7 @@
 import { Procedure } from '../../src/kernel/system.ts';
 import type { BootSpec } from '../../src/nova/topology.ts';
 import type { HostView, RequestView } from '../../src/nova/views.ts';
-import { pickWindows } from '../../src/ranking/picking.ts';
-import type { Bounds } from '../../src/ranking/ranker.ts';
+import { type Bounds, pickWindows } from '../../src/ranking/ranker.ts';
 import { weighsImageProperties } from '../../src/ranking/weighers/image-properties.ts';
 import type { InstancesReply } from '../database/hosts.ts';
 import { bootOf, type CloudStore, type Deployment, hostOf } from '../deployment.ts';

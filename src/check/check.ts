@@ -4,10 +4,9 @@ import { runsOfShard } from '../parallel/threads.ts';
 import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
 import { minimise, minimiseSchedule } from '../shrink/minimise.ts';
-import { planSample, type SearchSettings } from './budget.ts';
 import { type CorpusResult, runCorpus } from './corpus.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
-import { countedRuns, type SamplePlan, sample, samplerFor } from './sample.ts';
+import { countedRuns, planSample, type SamplePlan, type SearchSettings, sample, samplerFor } from './sample.ts';
 import type { Coverage, Tally } from './tally.ts';
 import { type CheckViolation, missingFrom, reportViolation, type Saving, saveTrace, unmetGoal } from './violations.ts';
 

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { reportsIn, type ShardFile } from '../parallel/shard-files.ts';
+import { reportsIn, type ShardFile } from '../parallel/shards.ts';
 import { Sketch } from '../search/sketch.ts';
 import { outcomeSchema } from '../trace/schema.ts';
 import type { CheckReport, CheckShard } from './check.ts';

@@ -1,9 +1,8 @@
 import type { Model } from '../cloud/compile.ts';
 import { type ShardTag, shardTag } from '../parallel/shards.ts';
 import type { Outcome } from '../trace/outcome.ts';
-import { planSample, type SearchSettings } from './budget.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
-import { sample } from './sample.ts';
+import { planSample, type SearchSettings, sample } from './sample.ts';
 import type { Tally } from './tally.ts';
 
 export interface OutcomesReport {

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { parseDurationMs } from '../base/duration.ts';
-import type { SearchSettings } from '../check/budget.ts';
+import type { SearchSettings } from '../check/sample.ts';
 import { MOST_JOBS, type Shard } from '../parallel/threads.ts';
 import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 import { warn } from './output.ts';

@@ -1,6 +1,6 @@
 import type { AnyActorScope, AnyMachineSnapshot, AnyStateMachine, EventObject } from 'xstate';
 import type { Effect } from './effects.ts';
-import { asFlat } from './flat-machine.ts';
+import { asFlat } from './flat.ts';
 import type { Footprint } from './footprint.ts';
 import type { Key } from './keys.ts';
 import type { Pending } from './pending.ts';

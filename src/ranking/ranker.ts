@@ -5,9 +5,9 @@ import { FILTER_LIMITS, type Limit } from '../resources/limits.ts';
 import { FILTERS } from './filters/built-in.ts';
 import type { Filter } from './filters/filter.ts';
 import { type Screen, screenFor } from './filters/screen.ts';
-import { builtInWeighers, type Weigher } from './weighers/built-in.ts';
+import { builtInWeighers } from './weighers/built-in.ts';
 import type { ImagePropertiesOf } from './weighers/image-properties.ts';
-import { scaleFromSmallest } from './weighers/weigher.ts';
+import { scaleFromSmallest, type Weigher } from './weighers/weigher.ts';
 import { type Bounds, bestFirst, type Ranking, type Weighing, weighWithFreshBounds } from './weighers/weighing.ts';
 import { weighUnscaled, weighWithLastingBounds } from './weighers/weighing-before-placement.ts';
 
@@ -154,4 +154,23 @@ export function createRanker(settings: FilterSchedulerSettings, options: RankerO
   }
 
   return { order, explain, limitsSetOn, screen, weigh };
+}
+
+export interface PickWindows {
+  /** How many leading hosts may be picked first. */
+  readonly first: number;
+  /** How many leading hosts are shuffled, which also reorders the alternates. */
+  readonly tied: number;
+}
+
+/** Where chance enters the final pick, given the weights best first. The caller makes the choices. */
+export function pickWindows(
+  weights: readonly number[],
+  settings: Pick<FilterSchedulerSettings, 'host_subset_size' | 'shuffle_best_same_weighed_hosts'>,
+): PickWindows {
+  let tied = 0;
+  if (settings.shuffle_best_same_weighed_hosts) {
+    while (tied < weights.length && weights[tied] === weights[0]) tied++;
+  }
+  return { first: Math.min(weights.length, Math.max(settings.host_subset_size, tied)), tied };
 }

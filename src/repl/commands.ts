@@ -1,7 +1,8 @@
 import { PROPERTY_NAMES } from '../../properties/invariants/index.ts';
+import { InputError } from '../base/errors.ts';
 import { actorNames, holdableNames } from './actors.ts';
-import { bootRequest, count, names, optionalCount, path } from './arguments.ts';
-import { STATUSES } from './conditions.ts';
+import { STATUSES } from './advance.ts';
+import { bootRequest, count, names, optionalCount, path, wordsIn } from './arguments.ts';
 import { commandNamed, type Described, helpLines, helpOn } from './help.ts';
 import { type Reply, reply } from './reply.ts';
 import type { Session } from './session.ts';
@@ -166,3 +167,17 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
 };
 
 export const COMMANDS: ReadonlyMap<string, Command> = new Map(Object.values(SECTIONS).flatMap(Object.entries));
+
+/** Runs one line, if its words fit the command's usage. */
+export function runCommand(session: Session, line: string): Reply {
+  if (/^\s*(#|$)/.test(line)) return reply();
+  const [name = '', ...args] = wordsIn(line);
+  const { usage, run } = commandNamed(name, COMMANDS);
+  const slots = usage.split(' ').filter((slot) => slot !== '');
+  const least = slots.filter((slot) => !slot.startsWith('[')).length;
+  const isMisspelt = slots.some((slot, at) => /^\[[a-z]+\]$/.test(slot) && at in args && slot !== `[${args[at]}]`);
+  if (isMisspelt || args.length < least || (args.length > slots.length && !usage.includes('...'))) {
+    throw new InputError(`Usage: ${name} ${usage}`.trimEnd());
+  }
+  return run(session, ...args);
+}

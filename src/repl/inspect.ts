@@ -8,8 +8,8 @@ import { ActorCell, RESTARTS } from '../kernel/store.ts';
 import { processName } from '../report/narrate.ts';
 import type { Decision } from '../trace/trace.ts';
 import { isProcessOf } from './actors.ts';
+import type { Holds } from './advance.ts';
 import { differences, moveText, stepLine, stepText } from './format.ts';
-import type { Holds } from './holds.ts';
 import type { Position } from './position.ts';
 
 const MOST_ROWS = 60;

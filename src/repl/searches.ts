@@ -1,6 +1,6 @@
 import { InputError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';
-import { planSample } from '../check/budget.ts';
+import { planSample } from '../check/sample.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import { explain } from '../report/explain.ts';
 import { outcomeLine } from '../report/outcome-text.ts';

@@ -7,7 +7,7 @@ import { sample } from '../../src/check/sample.ts';
 import { compile } from '../../src/cloud/compile.ts';
 import { openScenario } from '../../src/cloud/open.ts';
 import { pureRuntime } from '../../src/kernel/actor-runtime.ts';
-import { asFlat } from '../../src/kernel/flat-machine.ts';
+import { asFlat } from '../../src/kernel/flat.ts';
 import { catalogueNames } from '../../src/scenario/catalogue.ts';
 
 const summary = (snapshot, effects, before) => {

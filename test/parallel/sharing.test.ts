@@ -6,7 +6,7 @@ import { outcomesOfModel } from '../../src/check/outcomes.ts';
 import { compile } from '../../src/cloud/compile.ts';
 import { pluginSet } from '../../src/cloud/open.ts';
 import { check } from '../../src/library/index.ts';
-import { readShards } from '../../src/parallel/shard-files.ts';
+import { readShards } from '../../src/parallel/shards.ts';
 import { boot, host, modelOf, SMALL, sandbox } from '../support.ts';
 
 const RACE = {

@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import { InputError } from '../../base/errors.ts';
 import { mergeChecks, mergeOutcomes } from '../../check/merge.ts';
-import { readShards } from '../../parallel/shard-files.ts';
+import { readShards } from '../../parallel/shards.ts';
 import { mergeSimulations } from '../../simulate/simulate.ts';
 import { type Finish, present } from '../output.ts';
 import { checkExitCode, checkLines, outcomesLines } from '../search-results.ts';

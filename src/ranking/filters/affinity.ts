@@ -1,4 +1,4 @@
-import { serverCounter } from '../members.ts';
+import { serverCounter } from '../../nova/views.ts';
 import type { Filter } from './filter.ts';
 
 export const ServerGroupAntiAffinityFilter: Filter = {

@@ -1,22 +1,11 @@
 import { overriddenOption } from '../../nova/aggregates.ts';
 import { parseDecimal } from '../../nova/numbers.ts';
 import type { FilterSchedulerSettings } from '../../nova/options.ts';
-import type { Aggregate, HostView, Policy, RequestView } from '../../nova/views.ts';
-import { serverCounter } from '../members.ts';
+import { type HostView, type Policy, serverCounter } from '../../nova/views.ts';
 import { type ImagePropertiesOf, imagePropertiesWeigher } from './image-properties.ts';
-import { type Scaling, scaleFromSmallest, scaleFromZero } from './weigher.ts';
+import { scaleFromSmallest, scaleFromZero, type Weigher } from './weigher.ts';
 
 type MultiplierOption = Extract<keyof FilterSchedulerSettings, `${string}_weight_multiplier`>;
-
-export interface Weigher {
-  /** False if every host would get 0 for this request. */
-  appliesTo?(request: RequestView): boolean;
-  /** Writes each host's raw value to the same index of `values`. */
-  measure(hosts: readonly HostView[], values: Float64Array, request: RequestView): void;
-  readonly scale: Scaling;
-  /** The multiplier for a host in these aggregates. */
-  multiplier(settings: FilterSchedulerSettings, aggregates: readonly Aggregate[]): number;
-}
 
 function multiplierFrom(option: MultiplierOption, sign = 1): Weigher['multiplier'] {
   return (settings, aggregates) => sign * overriddenOption(aggregates, option, settings[option], parseDecimal);

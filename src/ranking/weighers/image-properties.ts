@@ -3,8 +3,7 @@ import { parseDecimal } from '../../nova/numbers.ts';
 import type { FilterSchedulerSettings } from '../../nova/options.ts';
 import type { RequestView } from '../../nova/views.ts';
 import { definedProperties } from '../filters/image-properties.ts';
-import type { Weigher } from './built-in.ts';
-import { scaleFromSmallest } from './weigher.ts';
+import { scaleFromSmallest, type Weigher } from './weigher.ts';
 
 /** Gives undefined for a server that is not known. */
 export type ImagePropertiesOf = (server: string) => RequestView['image_properties'] | undefined;

@@ -1,3 +1,16 @@
+import type { FilterSchedulerSettings } from '../../nova/options.ts';
+import type { Aggregate, HostView, RequestView } from '../../nova/views.ts';
+
+export interface Weigher {
+  /** False if every host would get 0 for this request. */
+  appliesTo?(request: RequestView): boolean;
+  /** Writes each host's raw value to the same index of `values`. */
+  measure(hosts: readonly HostView[], values: Float64Array, request: RequestView): void;
+  readonly scale: Scaling;
+  /** The multiplier for a host in these aggregates. */
+  multiplier(settings: FilterSchedulerSettings, aggregates: readonly Aggregate[]): number;
+}
+
 /** Turns raw values into fractions, in place. Returns false, and leaves them alone, if all would be 0. */
 export type Scaling = (values: Float64Array) => boolean;
 

@@ -1,6 +1,5 @@
 import type { HostView, RequestView } from '../../nova/views.ts';
-import type { Weigher } from './built-in.ts';
-import { scaleBetween, scaleFromZero } from './weigher.ts';
+import { scaleBetween, scaleFromZero, type Weigher } from './weigher.ts';
 import type { Bounds, Weighing } from './weighing.ts';
 
 function rawValues({ appliesTo, measure }: Weigher, hosts: readonly HostView[], request: RequestView): Float64Array {

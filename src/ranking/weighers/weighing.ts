@@ -1,8 +1,8 @@
 import { setsMultiplier } from '../../nova/aggregates.ts';
 import type { FilterSchedulerSettings } from '../../nova/options.ts';
 import type { HostView, RequestView } from '../../nova/views.ts';
-import type { Weigher } from './built-in.ts';
 import { descendingOrder } from './sorting.ts';
+import type { Weigher } from './weigher.ts';
 
 /** The extremes of each weigher's raw values so far, which Mitaka carries from one request to the next. Plain JSON. */
 export type Bounds = Readonly<Record<string, { readonly min: number; readonly max: number }>>;
