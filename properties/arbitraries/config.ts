@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { hasPlacement } from '../../src/nova/eras.ts';
 import { RELEASES } from '../../src/nova/releases.ts';
 import type { Scenario } from '../../src/scenario/types.ts';
 import { mostly, withoutUndefined } from './draws.ts';
@@ -6,8 +7,8 @@ import type { Bounds } from './options.ts';
 
 /** Without Placement, a resource has no limit unless its filter sets one. */
 function capacityFilters({ release }: Bounds): string[] | undefined {
-  const { era, defaults } = RELEASES[release];
-  if (era === 'zed') return undefined;
+  if (hasPlacement(release)) return undefined;
+  const { defaults } = RELEASES[release];
   return [...new Set([...defaults.filter_scheduler.enabled_filters, 'CoreFilter', 'DiskFilter'])];
 }
 

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { RELEASES } from '../../src/nova/releases.ts';
+import { actsIn, RELEASES } from '../../src/nova/releases.ts';
 import type { FlavorEntry, GroupEntry, HostEntry } from '../../src/scenario/types.ts';
 import { mostly, withoutUndefined } from './draws.ts';
 import type { Bounds } from './options.ts';
@@ -73,7 +73,7 @@ export function arbitraryGroups({ release }: Bounds): fc.Arbitrary<Record<string
   const group = fc.oneof(
     { arbitrary: hard, weight: 6 },
     { arbitrary: soft, weight: 1 },
-    { arbitrary: limited, weight: era === 'zed' ? 1 : 0 },
+    { arbitrary: limited, weight: actsIn(release, 'max_server_per_host') ? 1 : 0 },
   );
   return fc
     .tuple(fc.option(group, { freq: 4 }), mostly(null, 4, group))

@@ -1,11 +1,9 @@
-import { NO_QUIRKS, type Quirks } from '../../src/nova/quirks.ts';
+import { EVERY_FIX } from '../../src/nova/quirks.ts';
 import { RELEASES, type ReleaseName } from '../../src/nova/releases.ts';
 import { boundsOf } from '../arbitraries/options.ts';
 import { PROPERTIES } from '../invariants/index.ts';
 import { QUIRK_TABLE } from './quirk-table.ts';
 import type { Suite } from './search.ts';
-
-export const EVERY_FIX: Quirks = { ...NO_QUIRKS, error_servers: 'release_when_clean' };
 
 const INVARIANTS = PROPERTIES.filter(({ kind }) => kind === 'invariant').map(({ name }) => name);
 

@@ -1,4 +1,5 @@
 import type { Deployment } from '../../actors/deployment.ts';
+import { hasPlacement } from '../nova/eras.ts';
 import { RELEASES } from '../nova/releases.ts';
 import type { Topology } from '../nova/topology.ts';
 import type { PluginSet } from '../plugins/plugin-set.ts';
@@ -47,7 +48,7 @@ export function deploy(
   const { era } = RELEASES[topology.release];
   return {
     ...topology,
-    hasPlacement: era === 'zed',
+    hasPlacement: hasPlacement(topology.release),
     ranker: createRanker(filter_scheduler, {
       era,
       defaultZone: DEFAULT.default_availability_zone,

@@ -4,8 +4,8 @@ import { InputError } from '../base/errors.ts';
 import { readTextFile } from '../base/files.ts';
 import { printable } from '../base/printable.ts';
 import { OTHER_SECTIONS } from '../nova/names.ts';
+import { OPTIONS } from '../nova/options.ts';
 import { LIMITS } from '../scenario/limits.ts';
-import { OPTIONS } from '../scenario/options.ts';
 import { isOpenstackOutput } from './openstack/index.ts';
 import { isImport } from './write.ts';
 

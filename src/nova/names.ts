@@ -66,12 +66,6 @@ export const OTHER_OPTIONS: Readonly<Record<keyof Settings, readonly string[]>> 
     metadata_items unified_limits_resource_list unified_limits_resource_strategy`),
 };
 
-/** Renamed options whose old name is not just today's with `scheduler_` or `quota_` in front. */
-export const RENAMED_OPTIONS: ReadonlyMap<string, string> = new Map([
-  ['scheduler_default_filters', 'enabled_filters'],
-  ['scheduler_tracks_instance_changes', 'track_instance_changes'],
-]);
-
 export const NOVA_FILTERS = words(`
   AggregateCoreFilter AggregateDiskFilter AggregateRamFilter ExactCoreFilter ExactDiskFilter ExactRamFilter
   IsolatedHostsFilter JsonFilter MetricsFilter NUMATopologyFilter PciPassthroughFilter SimpleCIDRAffinityFilter

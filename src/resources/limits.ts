@@ -1,5 +1,5 @@
+import { hasPlacement, type ReleaseName } from '../nova/eras.ts';
 import type { FilterSchedulerSettings } from '../nova/options.ts';
-import { RELEASES, type ReleaseName } from '../nova/releases.ts';
 import type { Host } from '../nova/topology.ts';
 import type { Flavor, HostTraits, HostUsage, Resources } from '../nova/views.ts';
 import { capacityOf } from './capacity.ts';
@@ -45,5 +45,5 @@ export function capacityWithoutPlacement(host: Host): Resources {
 
 /** The most that a host holds, by the rule of its release. */
 export function capacityIn(release: ReleaseName, host: Host): Resources {
-  return RELEASES[release].era === 'zed' ? capacityOf(host) : capacityWithoutPlacement(host);
+  return hasPlacement(release) ? capacityOf(host) : capacityWithoutPlacement(host);
 }

@@ -1,35 +1,36 @@
 import type { z } from 'zod';
 import { quoted } from '../base/printable.ts';
 import { unknownName } from '../base/suggest.ts';
-import { OTHER_OPTIONS, OTHER_SECTIONS, RENAMED_OPTIONS, SECTION_FAMILIES } from '../nova/names.ts';
-import type { Settings } from '../nova/options.ts';
+import { OTHER_OPTIONS, OTHER_SECTIONS, SECTION_FAMILIES } from '../nova/names.ts';
+import { OPTION_ROWS, RATIOS, SECTIONS, type Section } from '../nova/options.ts';
 import { type ClassContext, readFilters, readWeighers } from './classes.ts';
-import { OPTIONS, quota, RATIOS } from './options.ts';
+import { OPTION_SCHEMAS } from './options.ts';
 import type { Path, Problems } from './problems.ts';
 import type { Scenario } from './types.ts';
-import { isMapping, nonNegative, validate } from './values.ts';
+import { integer, isMapping, nonNegative, validate } from './values.ts';
 
 export interface ConfigContext extends ClassContext {
   readonly groupCount: number;
 }
 
-type Section = keyof Settings;
 type Values = Record<string, unknown>;
-
-const SECTIONS = Object.keys(OPTIONS) as Section[];
 
 /** The modelled options, and those that are read only to settle them. */
 const SCHEMAS: Readonly<Record<Section, Readonly<Record<string, z.ZodType>>>> = {
-  ...OPTIONS,
-  DEFAULT: { ...OPTIONS.DEFAULT, ...Object.fromEntries(RATIOS.map((ratio) => [`initial_${ratio}`, nonNegative])) },
-  quota: { ...OPTIONS.quota, server_groups: quota },
+  ...OPTION_SCHEMAS,
+  DEFAULT: {
+    ...OPTION_SCHEMAS.DEFAULT,
+    ...Object.fromEntries(RATIOS.map((ratio) => [`initial_${ratio}`, nonNegative])),
+  },
+  quota: { ...OPTION_SCHEMAS.quota, server_groups: integer(-1) },
 };
 
 const optionsOf = (section: Section): string[] => [...Object.keys(SCHEMAS[section]), ...OTHER_OPTIONS[section]];
 
 /** Where an option that was put in the wrong section, or given its old name, belongs. */
 function misplacement(option: string): string | undefined {
-  for (const today of [option, RENAMED_OPTIONS.get(option) ?? option.replace(/^(scheduler|quota)_/, '')]) {
+  const renamed = OPTION_ROWS.find(({ oldName }) => oldName === option)?.name;
+  for (const today of [option, renamed ?? option.replace(/^(scheduler|quota)_/, '')]) {
     const home = SECTIONS.find((section) => optionsOf(section).includes(today));
     if (home === undefined) continue;
     const cause = today === option ? `belongs in section ${home}` : 'is an old name';
@@ -66,7 +67,7 @@ function skipSection(section: string, given: unknown, problems: Problems): void 
   problems.warn(path, `section ${section} is not modelled and is ignored.`);
   for (const option of isMapping(given) ? Object.keys(given) : []) {
     // The conductor has a `workers` of its own.
-    const modelled = option !== 'workers' && SECTIONS.some((home) => Object.hasOwn(OPTIONS[home], option));
+    const modelled = option !== 'workers' && SECTIONS.some((home) => Object.hasOwn(OPTION_SCHEMAS[home], option));
     const cause = modelled ? misplacement(option) : undefined;
     if (cause !== undefined) problems.error([...path, option], cause);
   }

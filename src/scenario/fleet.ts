@@ -1,7 +1,7 @@
 import { quoted } from '../base/printable.ts';
 import { unknownName } from '../base/suggest.ts';
+import { RATIOS } from '../nova/options.ts';
 import { LIMITS } from './limits.ts';
-import { RATIOS } from './options.ts';
 import type { Path, Problems } from './problems.ts';
 import type { WrittenScenario } from './schema.ts';
 import type { AggregateEntry, HostEntry, Scenario } from './types.ts';

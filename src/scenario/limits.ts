@@ -9,6 +9,5 @@ export const LIMITS = {
   /** Hosts listed by all aggregates together. */
   aggregateMembers: 2_000_000,
   servers: 500_000,
-  workers: 256,
   stepsPerRun: 50_000_000,
 } as const;

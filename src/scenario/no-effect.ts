@@ -1,9 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quoted } from '../base/printable.ts';
 import { setsMultiplier } from '../nova/aggregates.ts';
-import { actsIn, groupActsIn, hasPlacement, lacksClass } from '../nova/eras.ts';
+import { hasPlacement } from '../nova/eras.ts';
 import type { Settings } from '../nova/options.ts';
-import { RELEASES } from '../nova/releases.ts';
+import { actsIn, groupActsIn, lacksClass, RELEASES } from '../nova/releases.ts';
 import type { Path } from './problems.ts';
 import { resolveSettings } from './resolve.ts';
 import type { Scenario } from './types.ts';

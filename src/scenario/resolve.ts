@@ -1,10 +1,10 @@
 import { parseDurationMs } from '../base/duration.ts';
 import { InputError } from '../base/errors.ts';
 import { quoted } from '../base/printable.ts';
-import { acting, actsIn, groupActsIn, hasPlacement, lacksClass } from '../nova/eras.ts';
+import { hasPlacement } from '../nova/eras.ts';
 import { ALL_WEIGHERS } from '../nova/names.ts';
 import type { Settings } from '../nova/options.ts';
-import { RELEASES, type ReleaseName } from '../nova/releases.ts';
+import { acting, actsIn, groupActsIn, lacksClass, RELEASES, type ReleaseName } from '../nova/releases.ts';
 import type { BootSpec, Group, Host, Topology } from '../nova/topology.ts';
 import type { Aggregate } from '../nova/views.ts';
 import type { Boot, FaultBudget, HostEntry, LatencyClass, Phase, RequestEntry, Scenario } from './types.ts';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { parseDurationMs } from '../base/duration.ts';
 import { unknownName } from '../base/suggest.ts';
-import { QUIRK_VALUES, type Quirks } from '../nova/quirks.ts';
+import { QUIRK_ROWS, type Quirks } from '../nova/quirks.ts';
 import { nearestRelease, unknownRelease } from '../nova/release-names.ts';
 import type { CpuInfo, SchedulerHints } from '../nova/views.ts';
 import { LIMITS } from './limits.ts';
@@ -158,7 +158,7 @@ const budget = integer(0).optional();
 const quirks = fields(
   'quirk',
   Object.fromEntries(
-    Object.entries<readonly (string | boolean)[]>(QUIRK_VALUES).map(([quirk, values]) => [
+    QUIRK_ROWS.map(({ name: quirk, values }) => [
       quirk,
       (values.every((value) => typeof value === 'boolean') ? flag : oneOf(`${quirk} value`, values)).optional(),
     ]),

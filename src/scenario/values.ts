@@ -81,12 +81,15 @@ export function integer(min: number, max = Number.MAX_SAFE_INTEGER): z.ZodType<n
   });
 }
 
-export const real = scalar('a number', numberOf);
+export function real(min = -Infinity, max = Infinity): z.ZodType<number> {
+  const range = max < Infinity ? ` from ${min} to ${max}` : min > -Infinity ? ` of at least ${min}` : '';
+  return scalar(`a number${range}`, (value) => {
+    const amount = numberOf(value);
+    return amount !== undefined && amount >= min && amount <= max ? amount : undefined;
+  });
+}
 
-export const nonNegative = scalar('a number of at least 0', (value) => {
-  const amount = numberOf(value);
-  return amount !== undefined && amount >= 0 ? amount : undefined;
-});
+export const nonNegative = real(0);
 
 export const flag = scalar('true or false', (value) => {
   const word = textOf(value)?.trim() ?? '';

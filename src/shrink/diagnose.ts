@@ -1,7 +1,8 @@
 import { compile, type Model } from '../cloud/compile.ts';
 import { requestFor } from '../cloud/requests.ts';
 import type { Choice } from '../kernel/choice.ts';
-import { QUIRK_VALUES, type Quirks } from '../nova/quirks.ts';
+import { OPTION_ROWS } from '../nova/options.ts';
+import { QUIRK_ROWS } from '../nova/quirks.ts';
 import { requestsOf, serverNames } from '../scenario/resolve.ts';
 import type { Scenario } from '../scenario/types.ts';
 import { Follower } from '../search/follow.ts';
@@ -13,12 +14,6 @@ import type { Diagnosis } from '../trace/trace.ts';
 
 /** Replays on more than this many steps would make the experiments slower than the search. */
 const MAX_DIAGNOSED_STEPS = 3_000;
-
-/** Options that give an invariant up, with the value that keeps it. */
-const SAFE_OPTIONS = [
-  ['workarounds', 'disable_group_policy_check_upcall', false],
-  ['quota', 'recheck_quota', true],
-] as const;
 
 function violates(model: Model, scenario: Scenario, choices: readonly Choice[], property: string): boolean {
   const { kernel } = compile(scenario, { ...model.options, properties: [property], stepping: 'direct' });
@@ -50,19 +45,15 @@ function happensInSequence(model: Model, choices: readonly Choice[], property: s
 
 function cures(model: Model, choices: readonly Choice[], property: string): Diagnosis['cures'] {
   const { scenario, env } = model;
-  const byQuirk = (Object.keys(QUIRK_VALUES) as (keyof Quirks)[])
-    .map((setting) => ({ setting, value: QUIRK_VALUES[setting].at(-1) as string | boolean }))
+  const byQuirk = QUIRK_ROWS.map(({ name, fix }) => ({ setting: name, value: fix }))
     .filter(({ setting, value }) => env.quirks[setting] !== value)
     .map((cure) => ({ cure, changed: { ...scenario, quirks: { ...scenario.quirks, [cure.setting]: cure.value } } }));
-  const byOption = SAFE_OPTIONS.filter(([section, option]) => option in (scenario.config[section] ?? {})).map(
-    ([section, option, value]) => ({
-      cure: { setting: `${section}.${option}`, value },
-      changed: {
-        ...scenario,
-        config: { ...scenario.config, [section]: { ...scenario.config[section], [option]: value } },
-      },
-    }),
-  );
+  const byOption = OPTION_ROWS.flatMap(({ section, name, safe }) => {
+    const given = scenario.config[section] ?? {};
+    if (!safe || !(name in given)) return [];
+    const config = { ...scenario.config, [section]: { ...given, [name]: safe.value } };
+    return { cure: { setting: `${section}.${name}`, value: safe.value }, changed: { ...scenario, config } };
+  });
   return [...byQuirk, ...byOption]
     .filter(({ changed }) => !violates(model, changed, choices, property))
     .map(({ cure }) => cure);

@@ -5,10 +5,10 @@ import { readConf } from '../../src/import/conf/index.ts';
 import { parseConf } from '../../src/import/conf/parse.ts';
 import { registered } from '../../src/import/conf/registry.ts';
 import { readOptions } from '../../src/import/conf/values.ts';
+import { OPTIONS } from '../../src/nova/options.ts';
 import { nearestRelease } from '../../src/nova/release-names.ts';
 import { RELEASES } from '../../src/nova/releases.ts';
 import { toScenario } from '../../src/scenario/load.ts';
-import { OPTIONS } from '../../src/scenario/options.ts';
 import { host } from '../support.ts';
 
 const { cases } = JSON.parse(readFileSync(new URL('../fixtures/import/rule-cases.json', import.meta.url), 'utf8'));

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
 import { hasPlacement } from '../../nova/eras.ts';
+import { RATIOS } from '../../nova/options.ts';
 import { ignoresOldOptionNames } from '../../nova/release-names.ts';
 import { RELEASES, type ReleaseName } from '../../nova/releases.ts';
-import { OPTIONS, RATIOS } from '../../scenario/options.ts';
+import { OPTION_SCHEMAS } from '../../scenario/options.ts';
 import type { Scenario } from '../../scenario/types.ts';
 import { modelledClasses } from './classes.ts';
 import { type Finding, namingMistakes, refusalsOf, repetitions } from './mistakes.ts';
@@ -18,7 +19,7 @@ interface Target {
   readonly named?: string;
 }
 
-const SCHEMAS: Readonly<Record<string, Readonly<Record<string, z.ZodType>>>> = OPTIONS;
+const SCHEMAS: Readonly<Record<string, Readonly<Record<string, z.ZodType>>>> = OPTION_SCHEMAS;
 const SHOWN_FINDINGS = 100;
 
 function hintFor({ last: { lines } }: SetOption): string {

@@ -1,9 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { EVERY_FIX } from '../../../properties/suites/holding.ts';
-import { QUIRK_TABLE } from '../../../properties/suites/quirk-table.ts';
 import { arbitraryCase, searchSchedules } from '../../../properties/suites/search.ts';
-import { QUIRK_VALUES } from '../../../src/nova/quirks.ts';
+import { EVERY_FIX, QUIRK_ROWS } from '../../../src/nova/quirks.ts';
 
 const MOST_SCENARIOS = 3000;
 const SEARCHES = {
@@ -12,14 +10,16 @@ const SEARCHES = {
   deepest: { maxServers: 3, maxHosts: 1, runs: 2000, runsPerOutcome: 2000 },
 };
 
-it('has a row for every value of every quirk but its fix', () => {
-  const unfixed = Object.entries(QUIRK_VALUES).flatMap(([quirk, values]) =>
-    values.filter((value) => value !== EVERY_FIX[quirk]).map((value) => `${quirk}=${value}`),
+const CATCHES = QUIRK_ROWS.flatMap(({ name, caught }) => caught.map((each) => ({ quirk: name, ...each })));
+
+it('has a catch for every value of every quirk but its fix', () => {
+  const unfixed = QUIRK_ROWS.flatMap(({ name, values, fix }) =>
+    values.filter((value) => value !== fix).map((value) => `${name}=${value}`),
   );
-  expect(QUIRK_TABLE.map(({ quirk, value }) => `${quirk}=${value}`).sort()).toEqual(unfixed.sort());
+  expect(CATCHES.map(({ quirk, value }) => `${quirk}=${value}`)).toEqual(unfixed);
 });
 
-it.each(QUIRK_TABLE)('catches $quirk=$value alone on $shownOn with $breaks', (row) => {
+it.each(CATCHES)('catches $quirk=$value alone on $shownOn with $breaks', (row) => {
   const { quirk, value, shownOn, breaks, beside, search = 'broad' } = row;
   const fixes = { ...EVERY_FIX, ...beside };
   const { runs, runsPerOutcome, ...size } = SEARCHES[search];
