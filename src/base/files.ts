@@ -1,6 +1,18 @@
-import { closeSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
+import { isUtf8 } from 'node:buffer';
+import { createHash } from 'node:crypto';
+import {
+  type BigIntStats,
+  closeSync,
+  existsSync,
+  mkdirSync,
+  openSync,
+  readSync,
+  statSync,
+  writeFileSync,
+} from 'node:fs';
 import { dirname } from 'node:path';
 import { getSystemErrorMap } from 'node:util';
+import { getBOMEncoding, legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import writeFileAtomic from 'write-file-atomic';
 import { InputError } from './errors.ts';
 import { printable } from './printable.ts';
@@ -18,9 +30,10 @@ function causeOf(error: unknown): string {
 
 /** Reads in chunks, because a pipe has no size to check beforehand. */
 function readJustPast(path: string, limitBytes: number): Buffer {
-  // Standard input cannot be opened by name on Windows, nor when it is a socket.
-  const descriptor = path === '/dev/stdin' ? 0 : openSync(path, 'r');
+  let descriptor: number | undefined;
   try {
+    // Standard input cannot be opened by name on Windows, nor when it is a socket.
+    descriptor = path === '/dev/stdin' ? 0 : openSync(path, 'r');
     const buffer = Buffer.alloc(1 << 16);
     const chunks: Buffer[] = [];
     for (let total = 0; total <= limitBytes; ) {
@@ -30,36 +43,38 @@ function readJustPast(path: string, limitBytes: number): Buffer {
       total += length;
     }
     return Buffer.concat(chunks);
+  } catch (error) {
+    throw fileError(path, `cannot read the file: ${causeOf(error)}`);
   } finally {
-    if (descriptor !== 0) closeSync(descriptor);
+    if (descriptor) closeSync(descriptor);
   }
 }
 
-function decode(bytes: Buffer): string | undefined {
-  const mark = bytes.toString('hex', 0, 2);
-  const encoding = mark === 'fffe' ? 'utf-16le' : mark === 'feff' ? 'utf-16be' : 'utf-8';
-  try {
-    return new TextDecoder(encoding, { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
+export interface TextFile {
+  readonly path: string;
+  readonly text: string;
+  /** Whether a byte order mark came before the text. */
+  readonly hasBom?: boolean;
+}
+
+export function loadTextFile(path: string, limitBytes: number): TextFile {
+  const bytes = readJustPast(path, limitBytes);
+  if (bytes.length > limitBytes) throw fileError(path, `the file is larger than the limit of ${limitBytes} bytes`);
+  const text = legacyHookDecode(bytes);
+  const bom = getBOMEncoding(bytes);
+  // Decoding never fails: it puts U+FFFD for bad bytes, but a sound file may hold that character too.
+  const isSound = bom?.startsWith('utf-16') ? bytes.length % 2 === 0 : isUtf8(bytes);
+  if (!isSound || text.includes('\0')) {
+    throw fileError(path, 'the file is binary or in an unknown encoding. Save it as UTF-8 text');
   }
+  return { path, text, hasBom: bom !== null };
 }
 
 export function readTextFile(path: string, limitBytes: number): string {
-  let bytes: Buffer;
-  try {
-    bytes = readJustPast(path, limitBytes);
-  } catch (error) {
-    throw fileError(path, `cannot read the file: ${causeOf(error)}`);
-  }
-  if (bytes.length > limitBytes) throw fileError(path, `the file is larger than the limit of ${limitBytes} bytes`);
-  const text = decode(bytes);
-  if (text === undefined || text.includes('\0')) {
-    throw fileError(path, 'the file is binary or in an unknown encoding. Save it as UTF-8 text');
-  }
-  return text;
+  return loadTextFile(path, limitBytes).text;
 }
 
+/** Replaces whatever is there, so a path that the user chose goes through `writeOutput`. */
 export function writeFileAtomically(path: string, text: string): void {
   try {
     mkdirSync(dirname(path), { recursive: true });
@@ -71,21 +86,60 @@ export function writeFileAtomically(path: string, text: string): void {
   }
 }
 
-/** An output may replace an earlier one of its kind, but a slip of the hand must not destroy another file. */
-export function refuseToOverwrite(path: string, isOwnKind: (start: string) => boolean, kind: string): void {
-  let start: string;
-  try {
-    if (!statSync(path).isFile()) return;
-    const descriptor = openSync(path, 'r');
-    const buffer = Buffer.alloc(1024);
-    start = buffer.toString('utf8', 0, readSync(descriptor, buffer));
-    closeSync(descriptor);
-  } catch {
-    // What cannot be read is left for the write itself to report.
-    return;
+/** A kind of file that novarace writes, and how to know one again. */
+export type OutputKind = PlainKind | SignedKind;
+
+interface PlainKind {
+  /** With its article, such as "a trace". */
+  readonly name: string;
+  /** What every such file starts with, or a pattern that its first 1,024 bytes match. */
+  readonly mark: string | RegExp;
+}
+
+/** A file that its user may go on to edit. Its mark is followed by a checksum of the lines below. */
+export interface SignedKind extends PlainKind {
+  readonly mark: string;
+  /** The cause to give once the checksum no longer fits. */
+  readonly whenEdited: string;
+}
+
+const MARK_WITHIN_BYTES = 1024;
+const MOST_SIGNED_BYTES = 400 * 1024 * 1024;
+
+export function signed({ mark }: SignedKind, body: string): string {
+  return `${mark}${createHash('sha256').update(body).digest('hex').slice(0, 16)}\n${body}`;
+}
+
+function statOf(path: string): BigIntStats | undefined {
+  return existsSync(path) ? statSync(path, { bigint: true }) : undefined;
+}
+
+function causeToKeep(path: string, kind: OutputKind, inputs: readonly string[]): string | undefined {
+  const target = statOf(path);
+  if (!target?.isFile()) return undefined;
+  if (inputs.map(statOf).some((input) => input?.dev === target.dev && input.ino === target.ino)) {
+    return 'this file is one of the inputs';
   }
-  if (start.trim() === '' || isOwnKind(start)) return;
-  throw new InputError(
-    printable(`${path}: this file exists and is not ${kind}, so it was left alone. Choose another name.`),
-  );
+  const isSigned = 'whenEdited' in kind;
+  const bytes = readJustPast(path, isSigned ? MOST_SIGNED_BYTES : MARK_WITHIN_BYTES);
+  const start = bytes.toString('utf8', 0, MARK_WITHIN_BYTES);
+  if (start.trim() === '' && target.size <= MARK_WITHIN_BYTES) return undefined;
+  const isOfKind = typeof kind.mark === 'string' ? start.startsWith(kind.mark) : kind.mark.test(start);
+  if (!isOfKind) return `this file exists and is not ${kind.name}`;
+  if (!isSigned) return undefined;
+  // Git on Windows changes line ends, which is no edit.
+  const text = bytes.toString().replaceAll('\r\n', '\n');
+  return text === signed(kind, text.slice(text.indexOf('\n') + 1)) ? undefined : kind.whenEdited;
+}
+
+/** Refuses now what `writeOutput` would refuse, for a caller with long work to do first. */
+export function checkOutput(path: string, kind: OutputKind, inputs: readonly string[] = []): void {
+  const cause = causeToKeep(path, kind, inputs);
+  if (cause !== undefined) throw fileError(path, `${cause}, so it was left alone. Choose another name`);
+}
+
+/** A rerun may replace an earlier output of its kind, but a slip of the hand must not destroy any other file. */
+export function writeOutput(path: string, kind: OutputKind, text: string, inputs: readonly string[] = []): void {
+  checkOutput(path, kind, inputs);
+  writeFileAtomically(path, text);
 }

@@ -1,10 +1,10 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../base/errors.ts';
-import { refuseToOverwrite, writeFileAtomically } from '../base/files.ts';
-import { isSimulationPage, simulationPage } from '../simulate/page.ts';
+import { checkOutput, writeOutput } from '../base/files.ts';
+import { SIMULATION_PAGE, simulationPage } from '../simulate/page.ts';
 import type { SimulationReport } from '../simulate/simulate.ts';
-import { isSimulationCsv, simulationCsv, simulationLines } from '../simulate/tables.ts';
+import { SIMULATION_CSV, simulationCsv, simulationLines } from '../simulate/tables.ts';
 import { present } from './output.ts';
 
 export interface SimulationFiles {
@@ -18,11 +18,11 @@ export function withSimulationFiles(command: Command): Command {
     .option('--csv <file>', 'also write it as CSV, a row for each setting');
 }
 
-export function refuseToOverwriteOthers({ html, csv }: SimulationFiles): void {
+export function checkSimulationFiles({ html, csv }: SimulationFiles): void {
   if (html !== undefined && csv !== undefined && resolve(html) === resolve(csv))
     throw new InputError('--html and --csv name the same file.');
-  if (html !== undefined) refuseToOverwrite(html, isSimulationPage, "a simulation's page");
-  if (csv !== undefined) refuseToOverwrite(csv, isSimulationCsv, "a simulation's CSV");
+  if (html !== undefined) checkOutput(html, SIMULATION_PAGE);
+  if (csv !== undefined) checkOutput(csv, SIMULATION_CSV);
 }
 
 /** Prints first, so that a file that cannot be written does not cost the result. */
@@ -31,8 +31,6 @@ export function presentSimulation(
   { html, csv, json }: SimulationFiles & { json?: boolean },
 ): void {
   present(report, json, () => simulationLines(report));
-  refuseToOverwriteOthers({ html });
-  if (html !== undefined) writeFileAtomically(html, simulationPage(report));
-  refuseToOverwriteOthers({ csv });
-  if (csv !== undefined) writeFileAtomically(csv, simulationCsv(report));
+  if (html !== undefined) writeOutput(html, SIMULATION_PAGE, simulationPage(report));
+  if (csv !== undefined) writeOutput(csv, SIMULATION_CSV, simulationCsv(report));
 }

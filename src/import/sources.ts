@@ -1,7 +1,7 @@
-import { readdirSync, readFileSync, realpathSync, type Stats, statSync } from 'node:fs';
+import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { InputError } from '../base/errors.ts';
-import { readTextFile } from '../base/files.ts';
+import { loadTextFile, type TextFile } from '../base/files.ts';
 import { printable } from '../base/printable.ts';
 import { OTHER_SECTIONS } from '../nova/names.ts';
 import { OPTIONS } from '../nova/options.ts';
@@ -9,14 +9,9 @@ import { LIMITS } from '../scenario/limits.ts';
 import { isOpenstackOutput } from './openstack/index.ts';
 import { isImport } from './write.ts';
 
-interface Source {
-  readonly path: string;
-  readonly text: string;
-}
-
 export interface Sources {
-  readonly conf: Source[];
-  readonly openstack: Source[];
+  readonly conf: TextFile[];
+  readonly openstack: TextFile[];
   readonly warnings: string[];
 }
 
@@ -65,34 +60,28 @@ function filesUnder(root: string): string[] {
   return files;
 }
 
-function kindOf(source: Source): 'conf' | 'openstack' | undefined {
+function kindOf(source: TextFile): 'conf' | 'openstack' | undefined {
   if (NOVA_HEADING.test(source.text)) return 'conf';
   if (isOpenstackOutput(source)) return 'openstack';
   return source.path.endsWith('.conf') || ANY_HEADING.test(source.text) ? 'conf' : undefined;
-}
-
-/** Decoding drops a byte order mark, which Nova would stumble over. */
-function withMark({ path, text }: Source): Source {
-  const hasMark = statOf(path)?.isFile() && /^(efbbbf|fffe|feff)/.test(readFileSync(path).toString('hex', 0, 3));
-  return { path, text: hasMark ? `\uFEFF${text}` : text };
 }
 
 /** Reads files and folders in order, and sorts them by what they hold. */
 export function readSources(paths: readonly string[]): Sources {
   const sources: Sources = { conf: [], openstack: [], warnings: [] };
   let characters = 0;
-  const add = (kind: 'conf' | 'openstack', source: Source): void => {
+  const add = (kind: 'conf' | 'openstack', source: TextFile): void => {
     characters += source.text.length;
     if (characters > MOST.characters) {
       throw new InputError(
         printable(`${source.path}: the files pass the limit of ${MOST.characters} characters in all.`),
       );
     }
-    sources[kind].push(kind === 'conf' ? withMark(source) : source);
+    sources[kind].push(source);
   };
 
   const addNamed = (path: string): void => {
-    const source = { path, text: readTextFile(path, LIMITS.fileBytes) };
+    const source = loadTextFile(path, LIMITS.fileBytes);
     if (isImport(source.text)) throw new InputError(printable(`${path}: this is a scenario already. Run it as it is.`));
     const kind = kindOf(source);
     if (kind !== undefined) add(kind, source);
@@ -102,20 +91,20 @@ export function readSources(paths: readonly string[]): Sources {
   const addFound = (path: string): string | undefined => {
     if (statOf(path)?.isFile() === false) return 'this is not a regular file';
     if (OTHER_SERVICE.test(basename(path))) return 'its name is that of another service';
-    let text: string;
+    let source: TextFile;
     try {
-      text = readTextFile(path, LIMITS.fileBytes);
+      source = loadTextFile(path, LIMITS.fileBytes);
     } catch (error) {
       // Going on without a file that is plainly meant would describe another cloud.
       if (/\.(conf|json|ya?ml|csv|txt)$/.test(path)) throw error;
       return 'this file cannot be read as text';
     }
-    if (isImport(text)) return undefined;
-    const kind = kindOf({ path, text });
-    if (kind === undefined) return text.trim() === '' ? 'the file is empty' : UNRECOGNISED;
+    if (isImport(source.text)) return undefined;
+    const kind = kindOf(source);
+    if (kind === undefined) return source.text.trim() === '' ? 'the file is empty' : UNRECOGNISED;
     // A backup such as nova.conf.old would otherwise override the file in use.
     if (kind === 'conf' && !path.endsWith('.conf')) return 'it is in a folder and its name does not end in .conf';
-    add(kind, { path, text });
+    add(kind, source);
     return undefined;
   };
   const addFolder = (folder: string): void => {

@@ -1,11 +1,7 @@
-import { existsSync, statSync } from 'node:fs';
 import { Document, isCollection, visit } from 'yaml';
-import { InputError } from '../base/errors.ts';
-import { readTextFile, refuseToOverwrite, writeFileAtomically } from '../base/files.ts';
+import { type SignedKind, signed, writeOutput } from '../base/files.ts';
 import { printable } from '../base/printable.ts';
-import { isAsSigned, signed } from '../base/signed.ts';
 import type { ScenarioInput } from '../scenario/input.ts';
-import { LIMITS } from '../scenario/limits.ts';
 
 export interface Imported {
   readonly scenario: ScenarioInput;
@@ -13,10 +9,14 @@ export interface Imported {
   readonly warnings: readonly string[];
 }
 
-const OPENING = '# Written by "novarace import", which will not replace this file once it is edited. Checksum: ';
+const IMPORT: SignedKind = {
+  name: 'an earlier import',
+  mark: '# Written by "novarace import", which will not replace this file once it is edited. Checksum: ',
+  whenEdited: 'this file was edited after it was imported',
+};
 const SHOWN_WARNINGS = 50;
 
-export const isImport = (text: string): boolean => text.startsWith(OPENING);
+export const isImport = (text: string): boolean => text.startsWith(IMPORT.mark);
 
 /** YAML lines, with each collection at `flowDepth` on one line. */
 function yamlLines(value: object, flowDepth: number): string[] {
@@ -66,31 +66,10 @@ export function importText({ scenario, assumptions, warnings }: Imported): strin
     'steps:',
     `#  - ${yamlLines(exampleBurst(scenario), 0).join(' ')}`,
   ];
-  return signed(OPENING, lines.map((line) => `${printable(line)}\n`).join(''));
-}
-
-function refuseToLoseWork(path: string, inputs: readonly string[]): void {
-  const target = existsSync(path) ? statSync(path, { bigint: true }) : undefined;
-  if (!target?.isFile()) return;
-  const refusal = (cause: string): InputError =>
-    new InputError(printable(`${path}: ${cause}, so it was left alone. Choose another name.`));
-  if (
-    inputs
-      .map((input) => statSync(input, { bigint: true }))
-      .some(({ dev, ino }) => dev === target.dev && ino === target.ino)
-  ) {
-    throw refusal('this file is one of the inputs');
-  }
-  refuseToOverwrite(path, isImport, 'an earlier import');
-  // Git on Windows changes line ends, which is no edit.
-  const text = readTextFile(path, LIMITS.fileBytes).replaceAll('\r\n', '\n');
-  if (text.trim() !== '' && !isAsSigned(OPENING, text)) {
-    throw refusal('this file was edited after it was imported');
-  }
+  return signed(IMPORT, lines.map((line) => `${printable(line)}\n`).join(''));
 }
 
 /** Replaces only an earlier import that nobody has changed. */
 export function writeImport(path: string, text: string, inputs: readonly string[]): void {
-  refuseToLoseWork(path, inputs);
-  writeFileAtomically(path, text);
+  writeOutput(path, IMPORT, text, inputs);
 }

@@ -1,13 +1,13 @@
-import { readFileSync, statSync } from 'node:fs';
 import { dirname, relative, resolve, sep } from 'node:path';
-import { InputError } from '../base/errors.ts';
-import { refuseToOverwrite, writeFileAtomically } from '../base/files.ts';
-import { printable } from '../base/printable.ts';
-import { isAsSigned, signed } from '../base/signed.ts';
+import { type SignedKind, signed, writeOutput } from '../base/files.ts';
 import { traceText } from '../trace/file.ts';
 import type { Trace } from '../trace/trace.ts';
 
-const MARK = '// Exported from the novarace REPL, which will not replace this file once it is edited. Checksum: ';
+const TEST: SignedKind = {
+  name: 'an exported test',
+  mark: '// Exported from the novarace REPL, which will not replace this file once it is edited. Checksum: ',
+  whenEdited: 'this test has been edited since it was exported',
+};
 
 /** JSON as source code, in which a plain `__proto__` key would set the prototype. */
 const asSource = (json: string): string => json.trimEnd().replaceAll('"__proto__":', '["__proto__"]:');
@@ -39,12 +39,5 @@ const trace${isTyped ? ': Trace' : ''} = ${asSource(traceText({ ...trace, events
 }
 
 export function writeTest(trace: Trace, path: string): void {
-  refuseToOverwrite(path, (start) => start.startsWith(MARK), 'an exported test');
-  const earlier = statSync(path, { throwIfNoEntry: false })?.isFile() ? readFileSync(path, 'utf8') : '';
-  if (earlier.trim() !== '' && !isAsSigned(MARK, earlier)) {
-    throw new InputError(
-      printable(`${path}: this test has been edited since it was exported, so it was left alone. Choose another name.`),
-    );
-  }
-  writeFileAtomically(path, signed(MARK, testSource(trace, path)));
+  writeOutput(path, TEST, signed(TEST, testSource(trace, path)));
 }

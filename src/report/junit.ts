@@ -1,4 +1,4 @@
-import { refuseToOverwrite } from '../base/files.ts';
+import type { OutputKind } from '../base/files.ts';
 import { printable } from '../base/printable.ts';
 import { counted, markupText } from '../base/words.ts';
 
@@ -109,6 +109,4 @@ export function junitOfError(scenario: string, { name: type, message: text }: Er
   });
 }
 
-export function refuseToOverwriteWithJunit(path: string): void {
-  refuseToOverwrite(path, (start) => /^\s*(<[?!][^>]*>\s*)*<testsuites?[\s/>]/.test(start), 'a JUnit XML report');
-}
+export const JUNIT: OutputKind = { name: 'a JUnit XML report', mark: /^\s*(<[?!][^>]*>\s*)*<testsuites?[\s/>]/ };

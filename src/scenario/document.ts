@@ -177,7 +177,7 @@ function readJson(text: string): unknown {
 
 /** Parses YAML or JSON into plain data, with a way to find any part's line. */
 export function readDocument(content: string, fileName: string): Source {
-  const text = content.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
+  const text = content.replace(/\r\n?/g, '\n');
   const value = readJson(text);
   if (value === undefined) return readYaml(text, fileName);
   let positions: Source | undefined;

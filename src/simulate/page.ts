@@ -1,3 +1,4 @@
+import type { OutputKind } from '../base/files.ts';
 import { markupText } from '../base/words.ts';
 import type { SimulationCell } from './cells.ts';
 import { estimateText, MEASURES, type MeasureStyle } from './measures.ts';
@@ -77,6 +78,4 @@ ${table(report)}</body></html>
 `;
 }
 
-export function isSimulationPage(start: string): boolean {
-  return start.includes(GENERATOR);
-}
+export const SIMULATION_PAGE: OutputKind = { name: "a simulation's page", mark: new RegExp(GENERATOR) };

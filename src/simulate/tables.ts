@@ -1,4 +1,5 @@
 import { stringify } from 'csv-stringify/sync';
+import type { OutputKind } from '../base/files.ts';
 import { columns, counted, wrapped } from '../base/words.ts';
 import type { Violation } from '../kernel/system.ts';
 import type { SimulationCell } from './cells.ts';
@@ -107,6 +108,4 @@ export function simulationCsv({ cells }: SimulationReport): string {
   return stringify([heading, ...rows], { cast: { boolean: String, string: asText } });
 }
 
-export function isSimulationCsv(start: string): boolean {
-  return start.includes(TOTALS.join(','));
-}
+export const SIMULATION_CSV: OutputKind = { name: "a simulation's CSV", mark: new RegExp(TOTALS.join(',')) };

@@ -1,11 +1,12 @@
 import { InputError } from '../base/errors.ts';
-import { readTextFile, refuseToOverwrite, writeFileAtomically } from '../base/files.ts';
+import { type OutputKind, readTextFile, writeOutput } from '../base/files.ts';
 import { printable } from '../base/printable.ts';
 import { toScenario } from '../scenario/load.ts';
 import { traceSchema } from './schema.ts';
 import { TRACE_FORMAT, type Trace } from './trace.ts';
 
 export const MAX_TRACE_BYTES = 400 * 1024 * 1024;
+const TRACE: OutputKind = { name: 'a trace', mark: /^\s*\{\s*"format"\s*:/ };
 
 /** One choice or event a line, so that a trace reads and diffs well. */
 export function traceText(trace: Trace): string {
@@ -20,8 +21,7 @@ export function traceText(trace: Trace): string {
 }
 
 export function writeTrace(path: string, trace: Trace): void {
-  refuseToOverwrite(path, (text) => /^\s*\{\s*"format"\s*:/.test(text), 'a trace');
-  writeFileAtomically(path, traceText(trace));
+  writeOutput(path, TRACE, traceText(trace));
 }
 
 export function parseJson(text: string, origin: string, expected: string): unknown {

@@ -1,5 +1,5 @@
 import { extname } from 'node:path';
-import { refuseToOverwrite, writeFileAtomically } from '../base/files.ts';
+import { type OutputKind, writeOutput } from '../base/files.ts';
 import type { Trace } from '../trace/trace.ts';
 import { renderHtml } from './html.ts';
 import { MERMAID_SIGNATURE, renderMermaid } from './mermaid.ts';
@@ -12,17 +12,17 @@ export type ViewFormat = (typeof VIEW_FORMATS)[number];
 interface Exporter {
   readonly render: (trace: Trace) => string;
   readonly extensions: readonly string[];
-  /** Found near the start of every export of this kind. */
-  readonly signature: string;
+  readonly mark: OutputKind['mark'];
 }
 
-const SIGNATURE_WITHIN = 256;
+/** Only a page has something before its mark. A document that quotes a diagram is not that diagram. */
+const PAGE_MARK = /^.{0,214}<meta name="generator" content="novarace">/s;
 
 const EXPORTERS: Record<ViewFormat, Exporter> = {
-  html: { render: renderHtml, extensions: ['.html', '.htm'], signature: '<meta name="generator" content="novarace">' },
-  text: { render: renderText, extensions: ['.txt'], signature: TEXT_SIGNATURE },
-  mermaid: { render: renderMermaid, extensions: ['.mmd', '.mermaid'], signature: MERMAID_SIGNATURE },
-  perfetto: { render: renderPerfetto, extensions: ['.json', '.pftrace'], signature: PERFETTO_SIGNATURE },
+  html: { render: renderHtml, extensions: ['.html', '.htm'], mark: PAGE_MARK },
+  text: { render: renderText, extensions: ['.txt'], mark: TEXT_SIGNATURE },
+  mermaid: { render: renderMermaid, extensions: ['.mmd', '.mermaid'], mark: MERMAID_SIGNATURE },
+  perfetto: { render: renderPerfetto, extensions: ['.json', '.pftrace'], mark: PERFETTO_SIGNATURE },
 };
 
 /** The format that a file's extension suggests, and otherwise html. */
@@ -36,10 +36,5 @@ export function renderView(trace: Trace, format: ViewFormat): string {
 }
 
 export function writeView(trace: Trace, format: ViewFormat, path: string): void {
-  const { signature } = EXPORTERS[format];
-  // Only a page has something before its signature. A document that quotes a diagram is not that diagram.
-  const isExport = (start: string): boolean =>
-    format === 'html' ? start.slice(0, SIGNATURE_WITHIN).includes(signature) : start.startsWith(signature);
-  refuseToOverwrite(path, isExport, `an earlier ${format} export`);
-  writeFileAtomically(path, renderView(trace, format));
+  writeOutput(path, { name: `an earlier ${format} export`, mark: EXPORTERS[format].mark }, renderView(trace, format));
 }

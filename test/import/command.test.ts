@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
@@ -6,7 +7,7 @@ import { importScenario } from '../../src/import/import.ts';
 import { readSources } from '../../src/import/sources.ts';
 import { importText, writeImport } from '../../src/import/write.ts';
 import { parseScenario, toScenario } from '../../src/scenario/load.ts';
-import { host, SMALL, sandbox } from '../support.ts';
+import { host, MAIN, SMALL, sandbox } from '../support.ts';
 
 const CONF = '[DEFAULT]\ntransport_url = rabbit://u:hunter2@mq\n[scheduler]\nmax_attempts = 7\n[quota]\ncores = 1\n';
 const uncommented = (text) => text.replace(/^#( {2}- \{ boot)/m, '$1');
@@ -62,6 +63,11 @@ describe('the files read', () => {
     const { scenario, warnings } = importScenario(readSources([path()]));
     expect(scenario.config.scheduler).toEqual({ max_attempts: 7 });
     expect(warnings[0]).toMatch(/nova.conf:1: Nova would refuse.*byte order mark/);
+  });
+
+  it('notices a byte order mark in a pipe', () => {
+    const options = { input: `\uFEFF${CONF}`, encoding: 'utf8' };
+    expect(spawnSync(process.execPath, [MAIN, 'import', '/dev/stdin'], options).stderr).toContain('byte order mark');
   });
 
   it('takes the nearest release, and refuses an unknown one', () => {

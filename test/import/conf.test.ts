@@ -12,7 +12,12 @@ import { toScenario } from '../../src/scenario/load.ts';
 import { host } from '../support.ts';
 
 const { cases } = JSON.parse(readFileSync(new URL('../fixtures/import/rule-cases.json', import.meta.url), 'utf8'));
-const filesOf = (texts) => texts.map((text, index) => ({ path: `${index + 1}.conf`, text }));
+const filesOf = (texts) =>
+  texts.map((text, index) => ({
+    path: `${index + 1}.conf`,
+    text: text.replace(/^\uFEFF/, ''),
+    hasBom: text[0] === '\uFEFF',
+  }));
 const read = (texts, named?) =>
   readConf(filesOf([texts].flat()), { release: nearestRelease(named ?? 'zed').release, named });
 const FLOATS = { inf: Number.POSITIVE_INFINITY, nan: Number.NaN };

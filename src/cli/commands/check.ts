@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
-import { writeFileAtomically } from '../../base/files.ts';
+import { checkOutput, writeOutput } from '../../base/files.ts';
 import { type CheckReport, checkModel } from '../../check/check.ts';
 import { compile } from '../../cloud/compile.ts';
-import { junitOfError, junitOfReport, refuseToOverwriteWithJunit } from '../../report/junit.ts';
+import { JUNIT, junitOfError, junitOfReport } from '../../report/junit.ts';
 import {
   repeatable,
   type ScenarioFlags,
@@ -40,15 +40,15 @@ export function checkCommand(program: Command, finish: Finish): void {
     .option('--out <folder>', 'where to save traces', '.novarace');
   withScenarioFlags(command).action(async (path: string, flags: Flags) => {
     const { junit } = flags;
-    if (junit !== undefined) refuseToOverwriteWithJunit(junit);
+    if (junit !== undefined) checkOutput(junit, JUNIT);
     const unsaved: Error[] = [];
     const report = await search(path, flags, (error) => unsaved.push(error)).catch((error: Error) => {
       // Also for bad input, or an earlier passing report would stand for this check.
-      if (junit !== undefined) writeFileAtomically(junit, junitOfError(path, error));
+      if (junit !== undefined) writeOutput(junit, JUNIT, junitOfError(path, error));
       throw error;
     });
     present(report, flags.json, () => checkLines(report));
-    if (junit !== undefined) writeFileAtomically(junit, junitOfReport(report));
+    if (junit !== undefined) writeOutput(junit, JUNIT, junitOfReport(report));
     if (unsaved[0]) throw unsaved[0];
     finish(checkExitCode(report));
   });

@@ -6,8 +6,8 @@ import { openInput } from '../input.ts';
 import { type Finish, warn } from '../output.ts';
 import { searchExitCode } from '../search-results.ts';
 import {
+  checkSimulationFiles,
   presentSimulation,
-  refuseToOverwriteOthers,
   type SimulationFiles,
   withSimulationFiles,
 } from '../simulation-output.ts';
@@ -39,7 +39,7 @@ export function simulateCommand(program: Command, finish: Finish): void {
     .option('--crash <host@time>', 'let a host die, such as h1@30s (repeatable)', repeatable);
   withScenarioFlags(withSimulationFiles(withSharingFlags(command))).action(async (path: string, flags: Flags) => {
     const { runs, seed, jobs, shard, crash: crashes } = flags;
-    refuseToOverwriteOthers(flags);
+    checkSimulationFiles(flags);
     const loaded = openInput(path, flags);
     const settings = {
       runs,

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
+import type { TextFile } from '../../base/files.ts';
 import { hasPlacement } from '../../nova/eras.ts';
 import { RATIOS } from '../../nova/options.ts';
 import { ignoresOldOptionNames } from '../../nova/release-names.ts';
@@ -68,7 +69,7 @@ function warningsOf(findings: readonly Finding[], path: string): string[] {
 
 /** The modelled options of nova.conf files, applied in order. Nothing of any other option is in the result. */
 export function readConf(
-  files: readonly { readonly path: string; readonly text: string }[],
+  files: readonly TextFile[],
   { release, named }: Target,
 ): { config: Scenario['config']; warnings: string[] } {
   const dialect: Dialect = {

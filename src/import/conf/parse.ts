@@ -1,3 +1,4 @@
+import type { TextFile } from '../../base/files.ts';
 import { strip, stripEnd } from './python.ts';
 
 export interface Place {
@@ -34,7 +35,7 @@ function sectionOf(heading: string): string {
 }
 
 /** Splits a file as oslo.config does, but carries on past the lines that it refuses. */
-export function parseConf({ path, text }: { readonly path: string; readonly text: string }): ParsedConf {
+export function parseConf({ path, text, hasBom }: TextFile): ParsedConf {
   const assignments: Assignment[] = [];
   const refusals: ParsedConf['refusals'][number][] = [];
   let section: string | undefined;
@@ -60,8 +61,8 @@ export function parseConf({ path, text }: { readonly path: string; readonly text
     }
   };
 
-  if (text.startsWith('\uFEFF')) refuse('it starts with a byte order mark, and must be plain UTF-8 without one');
-  for (const written of text.replace(/^\uFEFF/, '').split(/\r\n?|\n/)) {
+  if (hasBom) refuse('it starts with a byte order mark, and must be plain UTF-8 without one');
+  for (const written of text.split(/\r\n?|\n/)) {
     const content = stripEnd(written);
     if (!/^[ \t]/.test(content)) {
       open = undefined;
