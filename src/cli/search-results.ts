@@ -1,4 +1,5 @@
-import { counted, wrapped } from '../base/words.ts';
+import { wrapped } from '../base/layout.ts';
+import { counted } from '../base/words.ts';
 import type { CheckReport } from '../check/check.ts';
 import type { Exhaustion } from '../check/exhaust.ts';
 import type { OutcomesReport } from '../check/outcomes.ts';

@@ -1,4 +1,4 @@
-import { setTimeout as sleep } from 'node:timers/promises';
+import pTimeout from 'p-timeout';
 import type { Flavor } from '../nova/views.ts';
 
 export interface DriverTask {
@@ -17,6 +17,9 @@ export interface Driver {
   destroy(task: DriverTask): Promise<unknown>;
 }
 
+/** A timer that is set for longer fires at once. */
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
+
 /** Whether a call of the driver succeeded in time. It leaves no timer behind, whatever the driver does. */
 export async function succeeds(
   call: (signal: AbortSignal) => Promise<unknown>,
@@ -24,23 +27,17 @@ export async function succeeds(
   stop: AbortSignal,
 ): Promise<boolean> {
   if (stop.aborted) return false;
-  const timer = new AbortController();
+  // AbortSignal.any would let a later stop abort what a finished call left running, such as the guest itself.
   const task = new AbortController();
-  const cancel = (): void => {
-    timer.abort();
-    task.abort();
-  };
-  stop.addEventListener('abort', cancel);
-  const timedOut = sleep(Math.min(timeoutMs, 2 ** 31 - 1), undefined, { signal: timer.signal }).then(() => {
-    task.abort();
-    return false;
-  });
+  const abort = (): void => task.abort();
+  stop.addEventListener('abort', abort);
   try {
-    return await Promise.race([timedOut, (async () => call(task.signal))().then(() => true)]);
+    const attempt = Promise.resolve(call(task.signal)).then(() => true);
+    const milliseconds = Math.min(timeoutMs, LONGEST_TIMER_MS);
+    return (await pTimeout(attempt, { milliseconds, signal: task.signal, fallback: abort })) === true;
   } catch {
     return false;
   } finally {
-    timer.abort();
-    stop.removeEventListener('abort', cancel);
+    stop.removeEventListener('abort', abort);
   }
 }

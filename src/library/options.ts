@@ -5,6 +5,7 @@ import { unknownName } from '../base/suggest.ts';
 import type { OpenOptions } from '../cloud/open.ts';
 import type { Quirks } from '../nova/quirks.ts';
 import { MOST_JOBS } from '../parallel/threads.ts';
+import { aFunction } from '../plugins/load.ts';
 import type { Plugin } from '../plugins/plugin.ts';
 import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 
@@ -61,7 +62,6 @@ export interface RunOptions extends CommonOptions {
   readonly trace?: string;
 }
 
-const aFunction = z.custom((value) => typeof value === 'function', 'expected a function');
 const seed = z.int().min(0);
 
 const common = {

@@ -45,7 +45,10 @@ interface WorkerData<Task> {
   readonly counters: BigInt64Array;
 }
 
-type WorkerReply = { readonly result: unknown } | { readonly error: string; readonly message: string };
+/** A clone loses an error's class, so these cross by their place in this list. Any other keeps its stack. */
+const KNOWN_ERRORS = [PluginError, InputError, StepLimitError] as const;
+
+type WorkerReply = { readonly result: unknown } | { readonly kind: number; readonly message: string };
 
 /** The slots of the counters that the threads share. */
 const NEXT = 0;
@@ -97,19 +100,21 @@ export function serveInThread<Task>(
     workThrough(worker, data);
     reply = { result: worker.result() };
   } catch (error) {
-    reply = { error: (error as Error).constructor.name, message: (error as Error).message };
+    const kind = KNOWN_ERRORS.findIndex((Known) => error instanceof Known);
+    if (kind === -1) throw error;
+    reply = { kind, message: (error as Error).message };
   }
   parentPort?.postMessage(reply);
 }
 
+/** A pool would have nothing to do: each thread gets one task, and takes its runs from the shared counter. */
 function startWorker<Result>(script: string, data: WorkerData<unknown>): Promise<Result> {
   // A thread runs the built file, even when this one was loaded from source.
   const worker = new Worker(packagePath('dist', script), { workerData: data, execArgv: [] });
   return new Promise((resolve, reject) => {
     worker.once('message', (reply: WorkerReply) => {
       if ('result' in reply) return resolve(reply.result as Result);
-      const Known = [PluginError, InputError, StepLimitError].find(({ name }) => name === reply.error) ?? Error;
-      reject(new Known(reply.message));
+      reject(new (KNOWN_ERRORS[reply.kind] ?? Error)(reply.message));
     });
     worker.once('error', reject);
     worker.once('exit', (code) => reject(new Error(`a worker thread ended with code ${code}`)));

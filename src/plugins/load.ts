@@ -15,7 +15,7 @@ export interface LoadedPlugin {
   readonly file?: string;
 }
 
-const aFunction = z.custom((value) => typeof value === 'function', 'expected a function');
+export const aFunction = z.custom((value) => typeof value === 'function', 'expected a function');
 
 const SECTIONS = {
   filters: aFunction,
@@ -45,6 +45,14 @@ function validated(value: unknown, origin: string): Plugin {
   return value as Plugin;
 }
 
+/** Whether the code could not be found or parsed, rather than failed as it ran. */
+function isUnreadable(error: unknown): boolean {
+  const { code, message } = (error ?? {}) as NodeJS.ErrnoException;
+  if (error instanceof SyntaxError || code === 'MODULE_NOT_FOUND' || code === 'ERR_MODULE_NOT_FOUND') return true;
+  // jiti throws a plain Error, with the parser's code only at the head of its message.
+  return String(message).startsWith('ParseError:');
+}
+
 function importFile(file: string, shown: string): unknown {
   if (!existsSync(file)) throw new InputError(printable(`${shown}: there is no such plugin file.`));
   // Loaded on demand, since it is slow to start. The virtual module lets a plugin work where novarace is not installed.
@@ -63,8 +71,7 @@ function importFile(file: string, shown: string): unknown {
         ' ',
       ),
     );
-    const isUnreadable = error instanceof SyntaxError || /ParseError|Cannot find module/.test(message);
-    throw isUnreadable ? new InputError(message) : new PluginError(message, { cause: error });
+    throw isUnreadable(error) ? new InputError(message) : new PluginError(message, { cause: error });
   }
 }
 

@@ -1,8 +1,9 @@
 import { join, parse } from 'node:path';
 import { inspect } from 'node:util';
 import { InputError } from '../base/errors.ts';
+import { wrapped } from '../base/layout.ts';
 import { unknownName } from '../base/suggest.ts';
-import { counted, wrapped } from '../base/words.ts';
+import { counted } from '../base/words.ts';
 import type { OpenOptions } from '../cloud/open.ts';
 import type { Violation } from '../kernel/system.ts';
 import { settingOf } from '../report/setting.ts';

@@ -1,5 +1,6 @@
+import { wrapped } from '../base/layout.ts';
 import { printable } from '../base/printable.ts';
-import { counted, shellWord, wrapped } from '../base/words.ts';
+import { counted, shellWord } from '../base/words.ts';
 import type { Diagnosis, Sentence, Trace } from '../trace/trace.ts';
 import { faultInjected, processName } from './narrate.ts';
 import { causeOf } from './quirks.ts';

@@ -1,4 +1,5 @@
-import { columns, listed } from '../base/words.ts';
+import { columns } from '../base/layout.ts';
+import { listed } from '../base/words.ts';
 import type { Outcome, ServerOutcome } from '../trace/outcome.ts';
 
 export function statusText({ status, host, fault }: ServerOutcome): string {

@@ -1,3 +1,4 @@
+import jStat from 'jstat';
 import type { Resampled } from './statistics.ts';
 
 /** A figure with its 95% confidence interval. Each is `null` where there is too little to say. */
@@ -11,18 +12,11 @@ const TAIL = 0.025;
 /** Below this share of a figure, a spread is only rounding error. */
 const ROUNDING = 1e-9;
 
-/** Student's t with this much above it: Hastings's normal quantile, widened for few runs. Within 1% from 10 runs. */
-function criticalValue(tail: number, runs: number): number {
-  const root = Math.sqrt(-2 * Math.log(tail));
-  const normal = root - (2.30753 + 0.27061 * root) / (1 + 0.99229 * root + 0.04481 * root ** 2);
-  return Math.sqrt((runs - 1) * Math.expm1(normal ** 2 / (runs - 1.5)));
-}
-
 /** The margin of error that leaves `tail` on each side. NaN without replicas. */
 function marginOf({ runs, value, replicas }: Resampled, tail = TAIL): number {
   const known = replicas.filter((replica) => !Number.isNaN(replica));
   const variance = known.reduce((sum, replica) => sum + (replica - value) ** 2, 0) / known.length;
-  const margin = criticalValue(tail, runs) * Math.sqrt((variance * runs) / (runs - 1));
+  const margin = -jStat.studentt.inv(tail, runs - 1) * Math.sqrt((variance * runs) / (runs - 1));
   return margin <= Math.abs(value) * ROUNDING ? 0 : margin;
 }
 

@@ -1,6 +1,7 @@
 import { stringify } from 'csv-stringify/sync';
 import type { OutputKind } from '../base/files.ts';
-import { columns, counted, wrapped } from '../base/words.ts';
+import { columns, wrapped } from '../base/layout.ts';
+import { counted } from '../base/words.ts';
 import type { Violation } from '../kernel/system.ts';
 import type { SimulationCell } from './cells.ts';
 import { estimateText, MEASURES } from './measures.ts';

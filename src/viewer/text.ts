@@ -1,5 +1,5 @@
+import { wrapped } from '../base/layout.ts';
 import { printable } from '../base/printable.ts';
-import { wrapped } from '../base/words.ts';
 import type { Trace } from '../trace/trace.ts';
 import { caption, foldedSequence, shortened } from './folding.ts';
 import { type DrawnStep, titleOf } from './sequence.ts';

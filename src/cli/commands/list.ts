@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { columns } from '../../base/words.ts';
+import { columns } from '../../base/layout.ts';
 import { catalogueNames, cataloguePath, catalogueSummary } from '../../scenario/catalogue.ts';
 import { openInput } from '../input.ts';
 import { present } from '../output.ts';

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import { counted, wrapped } from '../../base/words.ts';
+import { wrapped } from '../../base/layout.ts';
+import { counted } from '../../base/words.ts';
 import { type SamplePlan, sample, samplerFor } from '../../check/sample.ts';
 import { compile } from '../../cloud/compile.ts';
 import { explain } from '../../report/explain.ts';
