@@ -1,9 +1,13 @@
 import { cpSync, readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { isDeepStrictEqual } from 'node:util';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
+import { modelForTrace, rerun } from '../src/check/replay.ts';
+import { openTrace } from '../src/cloud/open.ts';
 import { check, loadScenario, replay } from '../src/library/index.ts';
+import { choicesOf } from '../src/search/record.ts';
 import { readTrace } from '../src/trace/file.ts';
 import { renderView, VIEW_FORMATS } from '../src/viewer/formats.ts';
 import { inconsistencyIn } from '../src/viewer/validate.ts';
@@ -11,7 +15,16 @@ import { sandbox } from './support.ts';
 
 const stored = (name) => fileURLToPath(new URL(`formats/1/${name}`, import.meta.url));
 const asWritten = (name) => parse(readFileSync(stored(name), 'utf8'));
+const WORDS_AND_ESTIMATES = ['assumptions', 'comparison', 'explanation', 'message', 'low', 'high'];
 const CORPUS_TRACE = `corpus/${readdirSync(stored('corpus'))[0]}`;
+const propertiesOf = ({ violations }) => violations.map(({ property }) => property).sort();
+
+/** Those of `recorded` that are left when the others have been found in `taken`, in order. */
+function notTaken(recorded, taken) {
+  let next = 0;
+  for (const choice of taken) if (isDeepStrictEqual(choice, recorded[next])) next++;
+  return recorded.slice(next);
+}
 
 describe('files of format 1', () => {
   it('opens a scenario with every key, as it was opened when it was stored', () => {
@@ -31,13 +44,17 @@ describe('files of format 1', () => {
       expect(readTrace(stored(name))).toMatchObject(asWritten(name));
     });
 
-    it('replays step for step', async () => {
-      const { outcome } = asWritten(name);
-      expect(await replay(stored(name), { plugins })).toMatchObject({
-        status: 'reproduced',
-        first_difference: null,
-        outcome,
-      });
+    it('replays to its outcome and its violations', async () => {
+      const report = await replay(stored(name), { plugins });
+      expect(report).toMatchObject({ status: 'reproduced', outcome: asWritten(name).outcome });
+      expect(propertiesOf(report)).toEqual(propertiesOf(asWritten(name)));
+    });
+
+    // The model may gain steps and reword its sentences, so neither is compared.
+    it('takes each of its choices again, in order', () => {
+      const opened = openTrace(stored(name), { plugins });
+      const { recording } = rerun(modelForTrace(opened, opened.trace), opened.trace);
+      expect(notTaken(asWritten(name).choices, choicesOf(recording.entries))).toEqual([]);
     });
 
     it.each(VIEW_FORMATS)('is drawn as %s', (format) => {
@@ -53,7 +70,14 @@ describe('files of format 1', () => {
     const corpus = join(sandbox().folder, 'corpus');
     cpSync(stored('corpus'), corpus, { recursive: true });
     expect(await check(asWritten(CORPUS_TRACE).scenario, { corpus, out: null, runs: 1 })).toMatchObject({
-      corpus: [{ property: 'host-blame', status: 'reproduced', first_difference: null }],
+      corpus: [{ property: 'host-blame', status: 'reproduced' }],
     });
+  });
+
+  it.each(['check', 'outcomes', 'simulate'])('merges the shards of %s to the same result', (command) => {
+    const shards = [1, 2].map((index) => stored(`shards/${command}-${index}.json`));
+    const merged = readFileSync(stored(`shards/${command}-merged.json`), 'utf8');
+    const facts = JSON.parse(merged, (key, value) => (WORDS_AND_ESTIMATES.includes(key) ? undefined : value));
+    expect(sandbox().json('merge', ...shards)).toMatchObject({ exit: 0, ...facts });
   });
 });
