@@ -22,7 +22,7 @@ const MEASURES: Readonly<Record<string, Measure>> = {
   strategies,
 };
 
-/** One run of Nova 26.2.2 on the hardware of docs/performance.md, which says how it was timed. */
+/** One run of Nova 26.2.2 on the hardware of bench/README.md, which says how it was timed. */
 const NOVA_SECONDS: Settings = { novaTwo: 1.1, novaThree: 2 };
 
 function markdown([heading = [], ...lines]: Table): string {
@@ -72,7 +72,7 @@ function seconds(text: string): number {
 }
 
 await new Command('npm run bench --')
-  .description('Prints the tables of docs/performance.md.')
+  .description('Measures speed and size, as bench/README.md describes.')
   .addArgument(new Argument('[measures...]', 'by default all').choices(Object.keys(MEASURES)))
   .option('--nova-two <seconds>', 'one run of real Nova on anti-affinity-2-on-2', seconds, NOVA_SECONDS.novaTwo)
   .option('--nova-three <seconds>', 'one run of real Nova on anti-affinity-3-on-3', seconds, NOVA_SECONDS.novaThree)

@@ -6,7 +6,7 @@ import { stall } from './strategies/stall.ts';
 import { uniform } from './strategies/uniform.ts';
 import type { Strategy } from './strategy.ts';
 
-/** Weighted by the table of runs to find each race, in docs/performance.md. */
+/** Weighted by the table of runs to find each race, in bench/README.md. */
 const MIX = [bursts, bursts, bursts, bursts, pct, pct, pct, stall, stall, stall, stall, uniform, pos, latency];
 
 /** Lets each run's seed pick the strategy, since none is best for every race. */

@@ -16,7 +16,7 @@ interface Stop {
   readonly fix: string;
 }
 
-const FOUNDING_REPORTS: readonly Stop[] = [
+const STOPS: readonly Stop[] = [
   { name: 'masked-fault', property: 'fault-names-cause', fix: 'scheduler_fault_hides_driver_error=false' },
   { name: 'stranded-capacity', property: 'no-stranded-capacity', fix: 'error_servers=release_when_clean' },
   { name: 'forced-host-limits', property: 'forced-host-consistent', fix: 'forced_host_limits=always' },
@@ -62,20 +62,20 @@ export async function visit({ name, property, fix }: Stop): Promise<{ lines: str
 export function tourCommand(program: Command, finish: Finish): void {
   program
     .command('tour')
-    .description('reproduce the five founding reports, and search each again with its fix')
+    .description('reproduce five reported defects of Nova, and search for each again with its fix')
     .action(async () => {
       let shown = 0;
-      for (const [index, stop] of FOUNDING_REPORTS.entries()) {
+      for (const [index, stop] of STOPS.entries()) {
         const { lines, isShown } = await visit(stop);
         if (isShown) shown++;
         print([`${index + 1}. ${stop.name}: ${catalogueSummary(stop.name)}`, ...lines.map((line) => `  ${line}`), '']);
       }
       print([
-        `${shown} of ${FOUNDING_REPORTS.length} reports were reproduced, and not found again with their fix.`,
+        `${shown} of ${STOPS.length} reports were reproduced, and not found again with their fix.`,
         `Each search sampled ${counted(PLAN.runs, 'run')} with seed ${PLAN.seed}. A sample is evidence, not proof.`,
         '',
         ...NEXT,
       ]);
-      finish(shown === FOUNDING_REPORTS.length ? EXIT.asExpected : EXIT.violation);
+      finish(shown === STOPS.length ? EXIT.asExpected : EXIT.violation);
     });
 }

@@ -1,4 +1,4 @@
-// Runs the transcripts in README.md and docs/*.md, and checks the links.
+// Runs the transcripts in README.md and docs/*.md.
 //
 // In a `console` block, a line that starts with `$ novarace` or `$ npx novarace` is run, in one empty folder for each
 // page. It must not exit with 2, for bad input. What follows it, if anything, is its standard output and error.
@@ -8,20 +8,15 @@
 // A line of only `...` stands for any number of lines, and `...` within a line for any text. Timings, rates and the
 // digests in traces' names match any other, and a command that names a trace gets the one that was really written.
 //
-// `npx vitest run test/docs.test.ts --update` replaces each output that no longer matches with today's, in full, so
+// `npx vitest run test/docs --update` replaces each output that no longer matches with today's, in full, so
 // put back any `...` and read the prose around it. It runs the built program: `npm run build` first.
 
 import { spawnSync } from 'node:child_process';
-import { closeSync, existsSync, openSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
+import { closeSync, openSync, readdirSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
-import { MAIN, sandbox } from './support.ts';
-
-const ROOT = fileURLToPath(new URL('..', import.meta.url));
-const DOCS = readdirSync(join(ROOT, 'docs')).flatMap((name) => (name.endsWith('.md') ? `docs/${name}` : []));
-const PAGES = ['README.md', ...DOCS];
-const read = (path) => readFileSync(path, 'utf8').replaceAll('\r\n', '\n');
+import { MAIN, sandbox } from '../support.ts';
+import { PAGES, ROOT, read } from './pages.ts';
 
 const CONSOLE_BLOCK = /(?<=^```console\n)[\s\S]*?(?=^```$)/gm;
 const NOVARACE = /^\$ (?:npx )?novarace\b/;
@@ -103,41 +98,5 @@ describe('transcripts', () => {
     };
     const current = text.replace(CONSOLE_BLOCK, (block) => block.split(BEFORE_COMMAND).map(refresh).join(''));
     await expect(current).toMatchFileSnapshot(join(ROOT, page));
-  });
-});
-
-describe('links', () => {
-  const prose = (path) => read(path).replace(/^```[\s\S]*?^```$/gm, '');
-
-  /** As GitHub derives them from headings. */
-  function anchorsOf(path) {
-    const slugs = [...prose(path).matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
-      heading
-        .toLowerCase()
-        .replace(/[^\p{L}\p{N}_ -]/gu, '')
-        .replaceAll(' ', '-'),
-    );
-    return slugs.map((slug, at) => {
-      const earlier = slugs.slice(0, at).filter((other) => other === slug).length;
-      return earlier > 0 ? `${slug}-${earlier}` : slug;
-    });
-  }
-
-  function linksOf(page) {
-    const text = prose(join(ROOT, page)).replace(/`[^`\n]*`/g, '');
-    return [...text.matchAll(/\]\((?![a-z]+:)([^)\s]+)\)/g)].map(([, target]) => target);
-  }
-
-  it.each(PAGES)('in %s resolve', (page) => {
-    const broken = linksOf(page).filter((target) => {
-      const [file, anchor] = target.split('#');
-      const path = file ? join(ROOT, dirname(page), file) : join(ROOT, page);
-      return !existsSync(path) || (anchor !== undefined && !anchorsOf(path).includes(anchor));
-    });
-    expect(broken).toEqual([]);
-  });
-
-  it('lead from the README to every page', () => {
-    expect(linksOf('README.md')).toEqual(expect.arrayContaining(DOCS));
   });
 });
