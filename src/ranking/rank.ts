@@ -1,7 +1,7 @@
-import type { FilterSchedulerSettings } from '../nova/options.ts';
+import { z } from 'zod';
+import { type FilterSchedulerSettings, mapOptions, type OptionType } from '../nova/options.ts';
 import { RELEASES } from '../nova/releases.ts';
 import type { Flavor, GroupView, HostView, RequestView } from '../nova/views.ts';
-import { checkRankInput } from './rank-input.ts';
 import { createRanker } from './ranker.ts';
 
 /** A host to rank. Unless it says otherwise it is idle and in service, with 16 vCPUs, 32,768 MB and 500 GB. */
@@ -29,6 +29,148 @@ export interface RankResult {
   readonly rejectedBy: Record<string, string>;
   /** The total of each host that passed. The keys are in rank order, best first. */
   readonly weights: Record<string, number>;
+}
+
+/** Reports a fault anywhere in a list or a map as a fault of the whole. */
+function whole(description: string, schema: z.ZodType): z.ZodType {
+  return z.custom((value) => z.validate(compiled(schema), value), `must be ${description}`);
+}
+
+/** An object with no other keys, in which all but one may be left out or null. */
+function record<Shape>(fields: Record<keyof Shape, z.ZodType>, required?: keyof Shape): z.ZodType {
+  const shape = Object.entries<z.ZodType>(fields).map(([key, field]) => [
+    key,
+    key === required ? field : field.nullish(),
+  ]);
+  return z.strictObject(Object.fromEntries(shape), {
+    error: (issue) =>
+      issue.code === 'unrecognized_keys'
+        ? `has the unknown key ${JSON.stringify(issue.keys[0])}. The keys are ${Object.keys(fields).join(', ')}`
+        : 'must be an object',
+  });
+}
+
+/** Unlike `z.record`, this takes an instance of a class too. */
+const mapOf = (value: z.ZodType): z.ZodType => z.object({}).catchall(value);
+
+const number = z.number('must be a finite number');
+const flag = z.boolean('must be true or false');
+const text = z.string('must be a string');
+const texts = whole('a list of strings', z.array(text));
+const textsByName = whole('an object of strings', mapOf(text));
+const POLICIES = ['affinity', 'anti-affinity', 'soft-affinity', 'soft-anti-affinity'] as const;
+
+const HOST_FIELDS: Record<keyof RankHost, z.ZodType> = {
+  name: text,
+  vcpus: number,
+  memory_mb: number,
+  disk_gb: number,
+  vcpus_used: number,
+  memory_mb_used: number,
+  disk_gb_used: number,
+  cpu_allocation_ratio: number,
+  ram_allocation_ratio: number,
+  disk_allocation_ratio: number,
+  num_instances: number,
+  num_io_ops: number,
+  failed_builds: number,
+  disabled: flag,
+  up: flag,
+  instances: texts,
+  aggregates: whole(
+    'a list of { name, metadata }, with strings as metadata',
+    z.array(z.object({ metadata: mapOf(text) })),
+  ),
+  supported_instances: whole('a list of lists of strings', z.array(z.array(text))),
+  hypervisor_type: text,
+  hypervisor_version: number,
+  cpu_info: z.object({}, 'must be an object'),
+};
+const HOST = record<RankHost>(HOST_FIELDS, 'name');
+
+const REQUEST = record<RankRequest>({
+  server: text,
+  flavor: record<Flavor>({
+    name: text,
+    vcpus: number,
+    memory_mb: number,
+    root_gb: number,
+    ephemeral_gb: number,
+    swap: number,
+    extra_specs: textsByName,
+  }),
+  project_id: text,
+  availability_zone: text,
+  image_properties: textsByName,
+  scheduler_hints: whole('an object of strings or lists of strings', mapOf(z.union([text, z.array(text)]).optional())),
+  force_hosts: texts,
+  ignore_hosts: texts,
+  retry_hosts: texts,
+  group: record<GroupView>(
+    {
+      policy: z.enum(POLICIES, `must be one of ${POLICIES.join(', ')}`),
+      max_server_per_host: number,
+      members: texts,
+      hosts: texts,
+    },
+    'policy',
+  ),
+});
+
+const OPTION_BY_TYPE: Record<OptionType, z.ZodType> = {
+  integer: number,
+  real: number,
+  flag,
+  name: text,
+  text,
+  'text or none': text,
+  list: texts,
+  'property weights': texts,
+};
+const CONFIG = record<FilterSchedulerSettings>(mapOptions(({ type }) => OPTION_BY_TYPE[type]).filter_scheduler);
+const INPUT = record<RankInput>(
+  { config: CONFIG, hosts: z.custom(Array.isArray, 'must be a list'), request: REQUEST },
+  'hosts',
+);
+
+const compiledSchemas = new Map<z.ZodType, z.ZodType>();
+
+/** Compiling waits for the first use, since every command loads this file and few call rank(). */
+function compiled(schema: z.ZodType): z.ZodType {
+  if (!compiledSchemas.has(schema)) compiledSchemas.set(schema, z.compile(schema));
+  return compiledSchemas.get(schema) as z.ZodType;
+}
+
+function check(schema: z.ZodType, value: unknown, ...place: PropertyKey[]): void {
+  const issue = z.validate(compiled(schema), value) ? undefined : schema.safeParse(value).error?.issues[0];
+  if (issue) throw new TypeError(`rank(): ${z.core.toDotPath(['input', ...place, ...issue.path])} ${issue.message}.`);
+}
+
+/**
+ * Looks only at the keys that a host has, which tend to be those of the last one. Checking each against all of `HOST`,
+ * even compiled, made rank() take 1.4 to 1.9 times the CPU time on 1,000 hosts with only names, or with aggregates.
+ */
+function checkHosts(hosts: readonly RankHost[]): void {
+  const keys: string[] = [];
+  const fields: (z.ZodType | undefined)[] = [];
+  for (let index = 0; index < hosts.length; index++) {
+    const host = hosts[index];
+    let isSound = typeof host?.name === 'string';
+    let at = 0;
+    for (const name in host) {
+      const key = name as keyof RankHost;
+      if (keys[at] !== key) {
+        keys[at] = key;
+        fields[at] = Object.hasOwn(HOST_FIELDS, key) ? HOST_FIELDS[key] : undefined;
+      }
+      const field = fields[at++];
+      const value = host[key];
+      if (field === number) isSound &&= Number.isFinite(value);
+      else if (field === text) isSound &&= typeof value === 'string';
+      else isSound &&= field !== undefined && z.validate(compiled(field), value);
+    }
+    if (!isSound) check(HOST, host, 'hosts', index);
+  }
 }
 
 const NONE: readonly never[] = [];
@@ -123,7 +265,9 @@ function orderedRecord<Value>(names: readonly string[], values: readonly Value[]
  * @throws Error if the input is malformed, or names an unknown filter or weigher.
  */
 export function rank(input: RankInput): RankResult {
-  checkRankInput(input);
+  // A misspelt key or a number in quotes would otherwise give a plausible ranking of something else.
+  check(INPUT, input);
+  checkHosts(input.hosts);
   const ranker = createRanker(settingsFrom(input.config ?? {}));
   const request = requestView(input.request ?? {});
   const rejection = ranker.screen(request);
