@@ -83,7 +83,7 @@ it('has every command, and lists every flag', async () => {
 
 describe.each(Object.entries(TRIALS))('%s', (line, trials) => {
   const [command] = line.split(' ');
-  let plain;
+  let plain: unknown;
 
   beforeAll(async () => {
     plain = await observe(line);

@@ -93,7 +93,7 @@ describe('options', () => {
 
   describe.each(Object.entries(CALLS))('of %s', (name, [call, trials]) => {
     const observe = async (options) => timeless(await inFolder(() => call(options)));
-    let plain;
+    let plain: unknown;
 
     beforeAll(async () => {
       plain = await observe({});
