@@ -6,6 +6,7 @@ import { compile, type Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { SLICE_MS, type Workload } from '../parallel/threads.ts';
+import { LIMITS } from '../scenario/limits.ts';
 import { resolveFaults } from '../scenario/resolve.ts';
 import { ReducedSearch } from '../search/exhaustive/reduced.ts';
 import { choicesAlong, type ExhaustiveSearch, type Observer } from '../search/exhaustive/search.ts';
@@ -110,7 +111,10 @@ export async function exhaust(model: Model, options: ExhaustOptions = {}): Promi
       tally.noteOutcome(JSON.stringify(outcomeOf(kernel.view(world))), 1);
     },
   };
-  const search = new (options.reduce === false ? UnreducedSearch : ReducedSearch)(kernel, observer);
+  const search =
+    options.reduce === false
+      ? new UnreducedSearch(kernel, observer)
+      : new ReducedSearch(kernel, observer, LIMITS.stepsPerRun);
   const stopped_by = await drive(search, kernel.system.incremental ? 1 : WORK_BETWEEN_LOOKS, options);
   model.options.plugins?.verify();
   const states = search.states.size;

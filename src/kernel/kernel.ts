@@ -57,6 +57,11 @@ export class Kernel<Env = unknown> {
     return this.#table !== undefined;
   }
 
+  /** Whether the table is there for good, and is never cleared. */
+  get keepsTable(): boolean {
+    return this.usesTable && !this.#mayDropTable && this.#maxTableNodes === Infinity;
+  }
+
   begin(): Draft {
     return new Draft({ phaseCount: this.system.phases.length, tracksWrites: this.system.incremental ?? false });
   }

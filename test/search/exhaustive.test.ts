@@ -3,6 +3,8 @@ import { describe, expect, it } from 'vitest';
 import * as fx from '../../src/kernel/effects.ts';
 import { Kernel } from '../../src/kernel/kernel.ts';
 import { Procedure, Table } from '../../src/kernel/system.ts';
+import { AccessSets } from '../../src/search/exhaustive/access-sets.ts';
+import { FutureStore } from '../../src/search/exhaustive/futures.ts';
 import { ReducedSearch } from '../../src/search/exhaustive/reduced.ts';
 import { choicesAlong } from '../../src/search/exhaustive/search.ts';
 import { UnreducedSearch } from '../../src/search/exhaustive/unreduced.ts';
@@ -144,7 +146,7 @@ describe('on generated systems', () => {
     block: fc.oneof(
       { maxDepth: 2 },
       { weight: 8, arbitrary: query.map((effect) => [effect, pause]) },
-      { weight: 1, arbitrary: fc.constantFrom([fx.setTimer('later', 1, true)], [fx.choose('side', ['l', 'r'])]) },
+      { weight: 1, arbitrary: fc.constantFrom([pause], [fx.choose('side', ['l', 'r'])]) },
       { weight: 1, arbitrary: letter.map((args) => [fx.call(...args)]) },
       {
         weight: 2,
@@ -199,5 +201,96 @@ describe('on generated systems', () => {
     expect(met.compared).toBeGreaterThan(80);
     expect(met.queued).toBeGreaterThan(30);
     expect(met.violated).toBeGreaterThan(5);
+  });
+});
+
+describe('with equal items in flight', () => {
+  const add = (store, { from, to }) => void (to && store.set(CELL, to, 1 + (from ? store.get(CELL, from) : 0)));
+  const notice = new Procedure('notice', 'db', add);
+  const act = new Procedure('act', 'app', (store, args) => {
+    add(store, args);
+    if (args.tells) store.emit(fx.perform(notice, args.tells));
+  });
+
+  // The second request touches nothing, so only the future of its notice tells that it may have to go first.
+  it.each([
+    [{ to: 'y' }, { from: 'y', to: 'x' }, { from: 'x', to: 'x' }],
+    [{ from: 'y', to: 'y' }, { from: 'z', to: 'y' }, { to: 'z' }],
+  ])('credits a step with the notice %j, although its duplicate was there first', (tells, first, third) => {
+    const requests = [{ ...first, tells }, { tells }, third].map((args, index) => ({
+      ...stimulus(`r${index}`, fx.perform(act, args)),
+      thread: 'one',
+    }));
+    expect(compare(toy([requests])).reduced.ends.length).toBeGreaterThan(2);
+  });
+});
+
+describe('what a proof rests on', () => {
+  const searching = (kernel) => () => explore(ReducedSearch, kernel);
+  const bouncing = (next) => {
+    const ping = new Procedure('ping', 'app', (store, count) => void store.emit(fx.perform(pong, next(count))));
+    const pong = new Procedure('pong', 'db', (store, count) => void store.emit(fx.perform(ping, count)));
+    return kernelOf(toy([[stimulus('a', fx.perform(ping, 0))]]));
+  };
+
+  it('refuses a run that goes round', () => {
+    expect(searching(bouncing((count) => (count + 1) % 50))).toThrow('a run can go round for ever');
+  });
+
+  it('refuses a run that never ends', () => {
+    const observer = { sawStep() {}, sawEnd() {} };
+    const search = new ReducedSearch(
+      bouncing((count) => count + 1),
+      observer,
+      300,
+    );
+    expect(() => search.advance(1000)).toThrow('a run passed the limit of 300 steps');
+  });
+
+  it.each([
+    { stepping: 'direct', maxTableNodes: Infinity },
+    { stepping: 'auto', maxTableNodes: Infinity },
+    { stepping: 'table' },
+  ])('refuses a kernel whose table may not last: $stepping', (options) => {
+    for (const Search of [ReducedSearch, UnreducedSearch])
+      expect(() => explore(Search, new Kernel(workers(2, 2), options))).toThrow('may clear or drop');
+  });
+
+  it.each([
+    [[], 'which nobody holds'],
+    [['ghost'], 'thread "ghost" holds up a grant'],
+  ])('refuses a lock whose holders are %j', (holders, reason) => {
+    const kernel = kernelOf(counter({ adders: 3, locked: true }));
+    kernel.holdersBefore = () => holders;
+    expect(searching(kernel)).toThrow(reason);
+  });
+
+  it('refuses a handler that waits twice for one lock', () => {
+    const twice = fx.all(fx.acquire(lock('L')), fx.acquire(lock('L')));
+    const system = toy([[script('a', 'app', fx.acquire(lock('L')), twice, fx.all())]]);
+    expect(searching(kernelOf(system))).toThrow('waits twice for "L"');
+  });
+
+  it('refuses an item that no step sent', () => {
+    const kernel = kernelOf(workers(2, 2));
+    const due = kernel.due.bind(kernel);
+    kernel.due = (world) => [...due(world), ...world.pending.slice(0, 1).map((item) => ({ ...item }))];
+    expect(searching(kernel)).toThrow('no step sent it');
+  });
+
+  it('refuses a write that is not among the reads', () => {
+    expect(() => new AccessSets().of({ reads: [{ id: 1 }], writes: [{ id: 33 }] })).toThrow('did not read');
+  });
+
+  it('recalls the futures of a state in any order of its items, and refuses other items', () => {
+    const [store, world] = [new FutureStore(), { fingerprintHigh: 1, fingerprintLow: 2 }];
+    const recall = (...items) => {
+      const frame = { items, futures: [], count: items.length };
+      store.recall(world, frame);
+      return frame.futures;
+    };
+    store.remember(world, { items: ['a', 'b'], futures: [7, 8], count: 2 });
+    expect(recall('b', 'a')).toEqual([8, 7]);
+    for (const items of [['a'], ['a', 'c'], ['a', 'b', 'b']]) expect(() => recall(...items)).toThrow('other items');
   });
 });

@@ -1,4 +1,5 @@
 import type { Step } from '../../kernel/step.ts';
+import { unsound } from './search.ts';
 import { ABSENT, StateSet } from './state-set.ts';
 
 /** The number of the empty set. */
@@ -22,6 +23,9 @@ export class AccessSets {
         while (bits.length < word + 2) bits.push(0);
         bits[word + offset] = (bits[word + offset] as number) | (1 << id);
       }
+    }
+    for (let word = 0; word < bits.length; word += 2) {
+      if ((bits[word + 1] as number) & ~(bits[word] as number)) unsound('a step wrote a key that it did not read');
     }
     return this.#numberOf(bits);
   }

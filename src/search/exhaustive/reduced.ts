@@ -2,11 +2,12 @@ import type { Kernel } from '../../kernel/kernel.ts';
 import type { Move, Option, Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { Draft } from '../../kernel/world.ts';
+import { StepLimitError } from '../play.ts';
 import { AccessSets } from './access-sets.ts';
 import { Frame } from './frame.ts';
 import { FutureStore } from './futures.ts';
-import type { ExhaustiveSearch, Observer } from './search.ts';
-import type { StateSet } from './state-set.ts';
+import { type ExhaustiveSearch, type Observer, requireLastingTable, unsound } from './search.ts';
+import { StateSet } from './state-set.ts';
 
 /**
  * Exhaustive search with persistent sets (Godefroid, 1996), found by looking ahead. One item of a state is explored
@@ -15,7 +16,7 @@ import type { StateSet } from './state-set.ts';
  * reduction sound with state caching, as in Yang, Chen, Gopalakrishnan and Kirby (SPIN 2008).
  *
  * Every run is then a reordering of an explored one, with the same steps reading the same values. Monitors run inside
- * the steps, so properties that are checked at every step are covered too. It relies on runs being finite.
+ * the steps, so properties that are checked at every step are covered too. Every run must be finite.
  */
 export class ReducedSearch implements ExhaustiveSearch {
   readonly #kernel: Kernel;
@@ -28,9 +29,12 @@ export class ReducedSearch implements ExhaustiveSearch {
   /** By access set: how often a step with it was explored, and how often it then had a conflict. */
   readonly #tries: number[] = [];
   readonly #conflicts: number[] = [];
+  readonly #maxSteps: number;
   #depth = -1;
 
-  constructor(kernel: Kernel, observer: Observer) {
+  constructor(kernel: Kernel, observer: Observer, maxSteps = Infinity) {
+    requireLastingTable(kernel);
+    this.#maxSteps = maxSteps;
     this.#kernel = kernel;
     this.#observer = observer;
     this.#world = kernel.begin();
@@ -52,8 +56,7 @@ export class ReducedSearch implements ExhaustiveSearch {
 
   #enter(parent: Frame | undefined): void {
     const world = this.#world;
-    const frame = this.#frames[++this.#depth] ?? new Frame();
-    this.#frames[this.#depth] = frame;
+    const frame = this.#frames[++this.#depth] ?? this.#deepen();
     frame.reset(this.#kernel.due(world), world, parent);
     if (world.pending.length > 0) {
       const first = this.#quietest();
@@ -65,6 +68,27 @@ export class ReducedSearch implements ExhaustiveSearch {
       frame.chooseAll();
       frame.isWorthStoring = true;
       if (world.finished) this.#observer.sawEnd(world);
+    }
+  }
+
+  /** A run without end would take the search ever deeper, so this is the place to notice one. */
+  #deepen(): Frame {
+    const depth = this.#depth;
+    if (depth > this.#maxSteps) throw new StepLimitError(`a run passed the limit of ${this.#maxSteps} steps`);
+    const isPowerOfTwo = (depth & (depth - 1)) === 0;
+    if (isPowerOfTwo) this.#refuseCycle();
+    const frame = new Frame();
+    this.#frames.push(frame);
+    return frame;
+  }
+
+  #refuseCycle(): void {
+    const onPath = new StateSet();
+    let [high, low] = [0, 0];
+    for (const { step, pending } of this.#frames) {
+      high = (high + (step as Step).deltaHigh) | 0;
+      low = (low + (step as Step).deltaLow) | 0;
+      if (!onPath.add(high, low, 0)) unsound(`a run can go round for ever, through "${pending.what}"`);
     }
   }
 
@@ -104,7 +128,7 @@ export class ReducedSearch implements ExhaustiveSearch {
     if (frame.pending.kind === 'rest') return;
     const accesses = this.#accessesOf(step);
     (this.#tries[accesses] as number)++;
-    if (frame.learnFrom(child, accesses, this.#sets, this.#holdersBefore)) (this.#conflicts[accesses] as number)++;
+    if (frame.learnFrom(child, accesses, this.#sets, this.#holdersOf)) (this.#conflicts[accesses] as number)++;
   }
 
   #accessesOf(step: Step): number {
@@ -116,7 +140,7 @@ export class ReducedSearch implements ExhaustiveSearch {
     return step.searchTag;
   }
 
-  readonly #holdersBefore = (grant: Pending): readonly string[] => this.#kernel.holdersBefore(this.#world, grant);
+  readonly #holdersOf = (grant: Pending): readonly string[] => this.#kernel.holdersBefore(this.#world, grant);
 
   readonly #path = (): Move[] =>
     this.#frames.slice(0, this.#depth + 1).map(({ pending, option }) => ({ pending, option }));

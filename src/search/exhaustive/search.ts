@@ -12,11 +12,21 @@ export interface Observer {
   sawEnd(world: World): void;
 }
 
-/** A depth-first search that can be paused. Its kernel must have a table that is never cleared. */
+/** A depth-first search that can be paused. */
 export interface ExhaustiveSearch {
   readonly states: StateSet;
   /** Does a bounded amount of work, and returns whether the search is complete. */
   advance(work: number): boolean;
+}
+
+/** Ends a search when something that its verdict would rest on does not hold. */
+export function unsound(reason: string): never {
+  throw new Error(`the exhaustive search cannot be trusted: ${reason}`);
+}
+
+/** Items are compared as objects and states by fingerprint, and both hold only as long as one table lasts. */
+export function requireLastingTable(kernel: Kernel): void {
+  if (!kernel.keepsTable) unsound('its kernel may clear or drop the transition table');
 }
 
 export function choicesAlong(kernel: Kernel, moves: readonly Move[]): Choice[] {

@@ -2,7 +2,7 @@ import type { Kernel } from '../../kernel/kernel.ts';
 import type { Move, Option, Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { Draft } from '../../kernel/world.ts';
-import type { ExhaustiveSearch, Observer } from './search.ts';
+import { type ExhaustiveSearch, type Observer, requireLastingTable } from './search.ts';
 import { StateSet } from './state-set.ts';
 
 /** How a state on the path was left, and so where to go on when the search comes back to it. */
@@ -26,6 +26,7 @@ export class UnreducedSearch implements ExhaustiveSearch {
   #optionIndex = 0;
 
   constructor(kernel: Kernel, observer: Observer) {
+    requireLastingTable(kernel);
     this.#kernel = kernel;
     this.#observer = observer;
     this.#world = kernel.begin();
