@@ -1,6 +1,7 @@
 import type { Quirks } from '../../src/nova/quirks.ts';
 import type { ReleaseName } from '../../src/nova/releases.ts';
 import type { FaultBudget } from '../../src/scenario/types.ts';
+import { ACTING_VERBS, type ActingVerb, VERBS } from '../../src/scenario/verbs.ts';
 
 /**
  * What a scenario may do besides plain boots. `zone` and `force-host` are boots with an availability zone, `disable`
@@ -8,7 +9,21 @@ import type { FaultBudget } from '../../src/scenario/types.ts';
  * host that is empty and down throughout.
  */
 export type OperationKind =
-  'multi-create' | 'zone' | 'force-host' | 'delete' | 'audit' | 'disable' | 'break' | 'restart' | 'down';
+  'multi-create' | 'zone' | 'force-host' | (typeof VERBS)[ActingVerb]['generated']['kind'] | 'down';
+
+interface Usage {
+  /** The share of scenarios that may use it. */
+  readonly percent: number;
+  readonly onlyIfAsked?: true;
+}
+
+export const OPERATIONS: ReadonlyMap<OperationKind, Usage> = new Map<OperationKind, Usage>([
+  ['multi-create', { percent: 30 }],
+  ['zone', { percent: 15 }],
+  ['force-host', { percent: 25 }],
+  ...ACTING_VERBS.map((verb) => [VERBS[verb].generated.kind, VERBS[verb].generated] as const),
+  ['down', { percent: 15 }],
+]);
 
 /** Bounds on what `arbitraryScenario` generates. */
 export interface ScenarioOptions {
@@ -33,7 +48,7 @@ export function boundsOf({
   quirks = {},
   maxHosts = 3,
   maxServers = 6,
-  operations = ['multi-create', 'zone', 'force-host', 'delete', 'audit', 'disable', 'break', 'down'],
+  operations = [...OPERATIONS].flatMap(([kind, { onlyIfAsked }]) => (onlyIfAsked ? [] : kind)),
   faults = ['spawn_failures', 'audits'],
 }: ScenarioOptions): Bounds {
   for (const [option, value] of Object.entries({ maxHosts, maxServers })) {

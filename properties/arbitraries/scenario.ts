@@ -4,23 +4,11 @@ import type { Scenario } from '../../src/scenario/types.ts';
 import { arbitraryConfig } from './config.ts';
 import { mostly, withoutUndefined } from './draws.ts';
 import { arbitraryFlavors, arbitraryGroups, arbitraryHosts } from './fleet.ts';
-import { type Bounds, boundsOf, type OperationKind, type ScenarioOptions } from './options.ts';
+import { type Bounds, boundsOf, OPERATIONS, type ScenarioOptions } from './options.ts';
 import { arbitraryResidents, settle } from './residents.ts';
 import { arbitraryDrafts, stepsOf } from './steps.ts';
 
 export type { OperationKind, ScenarioOptions } from './options.ts';
-
-const PERCENT_WITH: Readonly<Record<OperationKind, number>> = {
-  'multi-create': 30,
-  zone: 15,
-  'force-host': 25,
-  delete: 65,
-  audit: 30,
-  disable: 15,
-  break: 45,
-  restart: 70,
-  down: 15,
-};
 
 function arbitraryFaults({ faults }: Bounds): fc.Arbitrary<Scenario['faults']> {
   const budget = mostly(undefined, 1, fc.integer({ min: 1, max: 2 }));
@@ -56,7 +44,9 @@ export function arbitraryScenario(options: ScenarioOptions = {}): fc.Arbitrary<S
   const bounds = boundsOf(options);
   // Swarm testing (Groce et al., 2012): a scenario leaves some kinds of operation out, so that the rest meet more often.
   const swarm = fc.tuple(
-    ...bounds.operations.map((kind) => fc.nat(99).map((roll) => (roll < PERCENT_WITH[kind] ? [kind] : []))),
+    ...bounds.operations.map((kind) =>
+      fc.nat(99).map((roll) => (roll < (OPERATIONS.get(kind)?.percent ?? 0) ? [kind] : [])),
+    ),
   );
   return fc.noBias(fc.noShrink(swarm).chain((kinds) => scenarioWithin({ ...bounds, operations: kinds.flat() })));
 }

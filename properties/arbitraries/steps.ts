@@ -1,6 +1,15 @@
 import fc from 'fast-check';
-import { serverNames } from '../../src/scenario/resolve.ts';
+import { serverNames } from '../../src/scenario/requests.ts';
 import type { Boot, Phase, RequestEntry, Scenario } from '../../src/scenario/types.ts';
+import {
+  ACTING_VERBS,
+  type ActingVerb,
+  keysOf,
+  type Referent,
+  rowOf,
+  SERVICES,
+  VERBS,
+} from '../../src/scenario/verbs.ts';
 import { at, mostly, oneOrMore, position, withoutUndefined } from './draws.ts';
 import { arbitrarySize, type Size } from './fleet.ts';
 import type { Bounds, OperationKind } from './options.ts';
@@ -15,20 +24,20 @@ interface BootDraft {
   readonly project_id: string | undefined;
 }
 
-type Verb = 'delete' | 'audit' | 'disable' | 'enable' | 'break' | 'repair' | 'restart';
-type Draft = BootDraft | { readonly verb: Verb; readonly target: number };
-type Cloud = Pick<Scenario, 'hosts' | 'groups' | 'servers'>;
+interface ActingDraft {
+  readonly verb: ActingVerb;
+  readonly target: number;
+  /** What each of the verb's keys refers to, if it is given. */
+  readonly details: readonly (number | undefined)[];
+}
 
-const BOOT_WEIGHT = 20;
-const VERBS: readonly (readonly [Verb, OperationKind, weight: number])[] = [
-  ['delete', 'delete', 14],
-  ['audit', 'audit', 6],
-  ['disable', 'disable', 3],
-  ['enable', 'disable', 3],
-  ['break', 'break', 1],
-  ['repair', 'break', 1],
-  ['restart', 'restart', 3],
-];
+type Draft = BootDraft | ActingDraft;
+type Cloud = Pick<Scenario, 'hosts' | 'flavors' | 'groups' | 'servers'>;
+
+function arbitraryActing(verb: ActingVerb): fc.Arbitrary<Draft> {
+  const details = keysOf(verb).map(([, { required }]) => (required ? position : mostly(undefined, 1, position)));
+  return fc.tuple(position, ...details).map(([target, ...details]) => ({ verb, target, details }));
+}
 
 export function arbitraryDrafts({ operations }: Bounds): fc.Arbitrary<Draft[][]> {
   const detail = (kind: OperationKind, odds: number, value: fc.Arbitrary<number>): fc.Arbitrary<number | undefined> =>
@@ -42,15 +51,15 @@ export function arbitraryDrafts({ operations }: Bounds): fc.Arbitrary<Draft[][]>
     forcedOn: detail('force-host', 1, position),
     project_id: mostly(undefined, 12, fc.constant('beta')),
   });
-  const others = VERBS.filter(([, kind]) => operations.includes(kind)).map(([verb, , weight]) => ({
-    arbitrary: position.map((target): Draft => ({ verb, target })),
-    weight,
+  const others = ACTING_VERBS.filter((verb) => operations.includes(VERBS[verb].generated.kind)).map((verb) => ({
+    arbitrary: arbitraryActing(verb),
+    weight: VERBS[verb].generated.weight,
   }));
-  const draft = fc.oneof({ arbitrary: boot as fc.Arbitrary<Draft>, weight: BOOT_WEIGHT }, ...others);
+  const draft = fc.oneof({ arbitrary: boot as fc.Arbitrary<Draft>, weight: VERBS.boot.generated.weight }, ...others);
   // Identical requests rank the hosts alike, which is where most races start.
   const burst = fc.tuple(boot, fc.integer({ min: 2, max: 4 })).map(([each, size]) => Array<Draft>(size).fill(each));
   // One server is deleted while one like it wants the room.
-  const churn = boot.map((each): Draft[] => [each, each, { verb: 'delete', target: 0 }]);
+  const churn = boot.map((each): Draft[] => [each, each, { verb: 'delete', target: 0, details: [] }]);
   const opening = operations.includes('delete')
     ? fc.oneof({ arbitrary: burst, weight: 2 }, { arbitrary: churn, weight: 1 })
     : burst;
@@ -73,11 +82,18 @@ function bootOf(draft: BootDraft, name: string, room: number, { hosts, groups }:
   });
 }
 
-/** Gives the drafts their names. A boot beyond `maxServers` and a delete with nothing to delete are left out. */
+/** Gives the drafts their names. A boot beyond `maxServers` and a request with nothing to name are left out. */
 export function stepsOf(drafts: readonly (readonly Draft[])[], cloud: Cloud, maxServers: number): Phase[] {
   const hostNames = cloud.hosts.map(({ name }) => name);
   // Newest first, so that the likeliest delete is of a server still being built.
   const undeleted = cloud.servers.map(({ name }) => name);
+  const names: Record<Referent, string[]> = {
+    server: undeleted,
+    host: hostNames,
+    service: [...SERVICES, ...hostNames],
+    flavor: Object.keys(cloud.flavors),
+    group: Object.keys(cloud.groups),
+  };
   let total = undeleted.length;
   let boots = 0;
   const requestOf = (draft: Draft): RequestEntry[] => {
@@ -88,11 +104,17 @@ export function stepsOf(drafts: readonly (readonly Draft[])[], cloud: Cloud, max
       undeleted.unshift(...serverNames(boot));
       return [boot];
     }
-    if (draft.verb === 'delete') {
-      return undeleted.splice(draft.target % undeleted.length, 1).map((server) => ({ delete: server }));
-    }
-    const targets = draft.verb === 'restart' ? ['scheduler', 'conductor', ...hostNames] : hostNames;
-    return [{ [draft.verb]: at(targets, draft.target) } as RequestEntry];
+    const { target, removes } = rowOf(draft.verb);
+    const keys = keysOf(draft.verb);
+    const needed = [target, ...keys.flatMap(([, { holds, required }]) => (required ? holds : []))];
+    if (needed.some((kind) => names[kind].length === 0)) return [];
+    const name = at(names[target], draft.target);
+    const details = keys.map(([key, { holds }], index) => {
+      const chosen = draft.details[index];
+      return [key, chosen === undefined ? undefined : at(names[holds], chosen)];
+    });
+    if (removes) names[target].splice(names[target].indexOf(name), 1);
+    return [withoutUndefined({ [draft.verb]: name, ...Object.fromEntries(details) })];
   };
   return drafts.flatMap((together): Phase[] => {
     const bootsFirst = together.toSorted((a, b) => Number(b.verb === 'boot') - Number(a.verb === 'boot'));

@@ -4,8 +4,10 @@ import { MACHINES } from '../../actors/machines.ts';
 import { Kernel, type KernelOptions } from '../kernel/kernel.ts';
 import type { System } from '../kernel/system.ts';
 import { RELEASES } from '../nova/releases.ts';
-import { requestsOf, resolveFaults, resolveLatencies, resolveTopology } from '../scenario/resolve.ts';
+import { requestsOf, sizeOf, verbOf } from '../scenario/requests.ts';
+import { resolveFaults, resolveLatencies, resolveTopology } from '../scenario/resolve.ts';
 import type { LatencyClass, RequestEntry, Scenario } from '../scenario/types.ts';
+import { VERBS } from '../scenario/verbs.ts';
 import type { SearchTarget } from '../search/strategy.ts';
 import { type DeployOptions, deploy } from './deploy.ts';
 import { selectProperties } from './properties.ts';
@@ -28,8 +30,6 @@ export interface ModelOptions extends KernelOptions, DeployOptions {
   readonly driverErrors?: number;
 }
 
-const STEPS_A_BOOT = 55;
-const STEPS_AN_OPERATION = 10;
 /** Above this many hosts and servers, a check at rest looks only at what changed. */
 const SMALL_CLOUD = 200;
 
@@ -39,7 +39,7 @@ function channelBetween(from: string, to: string): LatencyClass {
 }
 
 function estimateSteps(requests: readonly RequestEntry[]): number {
-  const steps = requests.map((each) => ('boot' in each ? STEPS_A_BOOT * (each.count ?? 1) : STEPS_AN_OPERATION));
+  const steps = requests.map((each) => VERBS[verbOf(each)].steps * sizeOf(each));
   return steps.reduce((sum, count) => sum + count, 1);
 }
 
@@ -59,7 +59,8 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
     channel: channelBetween,
     isDown: (process, view) => down.has(process) || (env.hostsCanCrash && view.get(CRASHED, process)),
     callTimeoutMs: env.settings.DEFAULT.rpc_response_timeout * 1000,
-    restartable: env.hostsCanCrash || budgets.restarts > 0 || phases.flat().some((request) => 'restart' in request),
+    restartable:
+      env.hostsCanCrash || budgets.restarts > 0 || phases.flat().some((request) => verbOf(request) === 'restart'),
     incremental: options.open || env.hosts.size + env.servers.size > SMALL_CLOUD,
   };
   return {

@@ -4,11 +4,9 @@ import { report } from '../../actors/facts.ts';
 import { AUDIT, BOOT, hypervisorAt, SET_STATUS, ticketAt } from '../../actors/roles.ts';
 import { all, cast, type Effect, perform, restart, send } from '../kernel/effects.ts';
 import type { Request } from '../kernel/system.ts';
-import { serverNames } from '../scenario/resolve.ts';
-import type { Boot, RequestEntry } from '../scenario/types.ts';
-
-type KeysOf<Union> = Union extends unknown ? keyof Union : never;
-type Verb = KeysOf<Exclude<RequestEntry, Boot>>;
+import { namesOf, type ParsedRequest, parseEntry, serverNames } from '../scenario/requests.ts';
+import type { RequestEntry } from '../scenario/types.ts';
+import { type Details, SERVICES, type Verb } from '../scenario/verbs.ts';
 
 const setStatus = (host: string, disabled: boolean): Effect =>
   cast({ role: SET_STATUS, name: host, on: API, order: { host, disabled } });
@@ -23,7 +21,9 @@ function restartService(service: string, env: Deployment): Effect {
   return all(announce, restart(computeProcess(service)), audit(service, true));
 }
 
-const EFFECTS: Record<Verb, (target: string, env: Deployment) => Effect> = {
+const EFFECTS: { readonly [V in Verb]: (target: string, env: Deployment, details: Details<V>) => Effect } = {
+  boot: (name, _, { count }) =>
+    cast({ role: BOOT, name, on: API, order: { servers: serverNames({ boot: name, count }) } }),
   delete: (server) => send(ticketAt(server), { type: 'delete' }),
   disable: (host) => setStatus(host, true),
   enable: (host) => setStatus(host, false),
@@ -33,15 +33,12 @@ const EFFECTS: Record<Verb, (target: string, env: Deployment) => Effect> = {
   restart: restartService,
 };
 
-export function requestFor(request: RequestEntry, env: Deployment): Request {
-  if ('boot' in request) {
-    const name = request.boot;
-    const effect = cast({ role: BOOT, name, on: API, order: { servers: serverNames(request) } });
-    return { label: `boot ${name}`, thread: name, effect };
-  }
-  const [[verb, target]] = Object.entries(request) as [[Verb, string]];
-  const label = `${verb} ${target}`;
-  return { label, thread: label, effect: EFFECTS[verb](target, env) };
+function effectOf<V extends Verb>({ verb, target, details }: ParsedRequest<V>, env: Deployment): Effect {
+  return EFFECTS[verb](target, env, details);
+}
+
+export function requestFor(entry: RequestEntry, env: Deployment): Request {
+  return { ...namesOf(entry), effect: effectOf(parseEntry(entry), env) };
 }
 
 /** The faults that a budget lets strike at any moment. */
@@ -49,7 +46,7 @@ export function ambientFaults(env: Deployment): Record<'audits' | 'restarts', Re
   const hosts = [...env.hosts.values()].filter(({ up }) => up).map(({ name }) => name);
   return {
     audits: hosts.map((host) => requestFor({ audit: host }, env)),
-    restarts: ['scheduler', 'conductor', ...hosts].map((service) => requestFor({ restart: service }, env)),
+    restarts: [...SERVICES, ...hosts].map((service) => requestFor({ restart: service }, env)),
   };
 }
 

@@ -10,8 +10,8 @@ import type { Step } from '../kernel/step.ts';
 import type { World } from '../kernel/world.ts';
 import { type Environment, LiveRuntime } from '../live/runtime.ts';
 import type { BootSpec } from '../nova/topology.ts';
-import { withRequests } from '../scenario/amend.ts';
 import { parseRequest } from '../scenario/load.ts';
+import { isBoot, withRequests } from '../scenario/requests.ts';
 import { bootsOf } from '../scenario/resolve.ts';
 import type { Boot, RequestEntry, Scenario } from '../scenario/types.ts';
 import { Follower } from '../search/follow.ts';
@@ -106,7 +106,7 @@ export class LiveCloud implements Cloud {
     if (this.#runtime.isStopped) throw new InputError('This cloud has been stopped.');
     this.#scenario = withRequests(this.#scenario, this.#runtime.world.rests - 1, requests);
     const { env } = this.#model;
-    const servers = requests.flatMap((request) => ('boot' in request ? bootsOf(request, env) : []));
+    const servers = requests.flatMap((request) => (isBoot(request) ? bootsOf(request, env) : []));
     for (const server of servers) (env.servers as Map<string, BootSpec>).set(server.name, server);
     for (const request of requests) this.#runtime.inject(requestFor(request, env));
     return servers.map(({ name }) => name);

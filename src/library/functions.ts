@@ -7,6 +7,7 @@ import { compile } from '../cloud/compile.ts';
 import { type LoadedScenario, openScenario, openTrace } from '../cloud/open.ts';
 import type { LiveOptions } from '../embed/environment.ts';
 import { type Cloud, LiveCloud } from '../embed/live-cloud.ts';
+import { asExplorer } from '../repl/commands.ts';
 import type { Explorer } from '../repl/explorer.ts';
 import { type ExplorerSource, open as openBranch } from '../repl/open.ts';
 import { Session } from '../repl/session.ts';
@@ -87,7 +88,7 @@ export function startCloud(source: ScenarioSource, options: CloudOptions = {}): 
 export function explore(source?: ExplorerSource, options: CommonOptions = {}): Explorer {
   const { warnings, ...branch } = openBranch(source, openOptionsFor('explore', options));
   passOnWarnings(warnings, options);
-  return new Session(branch, options.plugins);
+  return asExplorer(new Session(branch, options.plugins));
 }
 
 /** Makes timed runs, and compares every combination of the varied settings on the same seeds. */

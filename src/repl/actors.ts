@@ -1,5 +1,5 @@
 import { API, CONDUCTOR, computeProcess, DATABASE, type Deployment, PLACEMENT } from '../../actors/deployment.ts';
-import { requestsOf } from '../scenario/resolve.ts';
+import { namesOf, requestsOf } from '../scenario/requests.ts';
 import type { Position } from './position.ts';
 
 function services({ workers }: Deployment): string[] {
@@ -14,9 +14,7 @@ export function actorNames({ model: { env } }: Position): string[] {
 /** `hold` can also name a request, such as `delete a`. */
 export function holdableNames(position: Position): string[] {
   const requests = position.model.scenario.steps.flatMap(requestsOf);
-  const threads = requests.map((request) =>
-    'boot' in request ? request.boot : Object.entries(request).flat().join(' '),
-  );
+  const threads = requests.map((request) => namesOf(request).thread);
   return [...new Set([...actorNames(position), ...threads])];
 }
 

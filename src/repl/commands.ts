@@ -1,8 +1,10 @@
 import { PROPERTY_NAMES } from '../../properties/invariants/index.ts';
 import { InputError } from '../base/errors.ts';
+import { ACTING_VERBS, type ActingVerb, keysOf, type Referent, rowOf, SERVICES, VERBS } from '../scenario/verbs.ts';
 import { actorNames, holdableNames } from './actors.ts';
 import { STATUSES } from './advance.ts';
 import { bootRequest, count, names, optionalCount, path, wordsIn } from './arguments.ts';
+import type { Explorer, RequestMethods } from './explorer.ts';
 import { commandNamed, type Described, helpLines, helpOn } from './help.ts';
 import { type Reply, reply } from './reply.ts';
 import type { Session } from './session.ts';
@@ -11,8 +13,8 @@ type Suggest = (session: Session) => readonly string[];
 
 interface Command extends Described {
   run(session: Session, ...args: string[]): Reply;
-  /** What its arguments can be, for tab completion. */
-  readonly suggest?: Suggest | 'files';
+  /** What each argument can be, counting from 0, for tab completion. */
+  readonly suggest?: ((session: Session, argument: number) => readonly string[]) | 'files';
 }
 
 const servers: Suggest = ({ now }) => [...now.model.env.servers.keys()];
@@ -26,6 +28,28 @@ const bootWords: Suggest = ({ now }) => [
   'burst=',
   'availability_zone=',
 ];
+
+const NAMES: Readonly<Record<Referent, Suggest>> = {
+  server: servers,
+  host: hosts,
+  service: (session) => [...SERVICES, ...hosts(session)],
+  flavor: ({ now }) => [...now.model.env.flavors.keys()],
+  group: ({ now }) => [...now.model.env.groups.keys()],
+};
+
+/** Its words are the target, and then the value of each key. */
+function requestCommand(verb: ActingVerb): Command {
+  const { target, help } = rowOf(verb);
+  const keys = keysOf(verb);
+  const slots = keys.map(([, { holds, required }]) => (required ? holds : `[${holds}]`));
+  const kinds = [target, ...keys.map(([, { holds }]) => holds)];
+  return {
+    usage: [target, ...slots].join(' ').toUpperCase(),
+    help,
+    run: (s, name, ...words) => s.request(verb, name, Object.fromEntries(keys.map(([key], at) => [key, words[at]]))),
+    suggest: (s, at) => kinds.slice(at, at + 1).flatMap((kind) => NAMES[kind](s)),
+  };
+}
 
 const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
   'Choose what happens next': {
@@ -105,20 +129,11 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
   Act: {
     boot: {
       usage: 'NAME [FLAVOR] [GROUP] [KEY=VALUE...]',
-      help: 'request a server',
+      help: VERBS.boot.help,
       run: (s, name, ...words) => s.boot(name, bootRequest(s.now, words)),
       suggest: bootWords,
     },
-    delete: { usage: 'SERVER', help: 'request its deletion', run: (s, server) => s.delete(server), suggest: servers },
-    audit: { usage: 'HOST', help: 'start its resource audit', run: (s, host) => s.audit(host), suggest: hosts },
-    break: { usage: 'HOST', help: 'make its spawns fail', run: (s, host) => s.break(host), suggest: hosts },
-    repair: { usage: 'HOST', help: 'make them work again', run: (s, host) => s.repair(host), suggest: hosts },
-    restart: {
-      usage: 'SERVICE',
-      help: 'restart the scheduler, the conductor or a host',
-      run: (s, service) => s.restart(service),
-      suggest: (s) => ['scheduler', 'conductor', ...hosts(s)],
-    },
+    ...Object.fromEntries(ACTING_VERBS.map((verb) => [verb, requestCommand(verb)])),
     drop: { usage: 'N', help: 'lose the message that is pending item N', run: (s, n) => s.drop(count(n)) },
   },
   'Search from here': {
@@ -180,4 +195,12 @@ export function runCommand(session: Session, line: string): Reply {
     throw new InputError(`Usage: ${name} ${usage}`.trimEnd());
   }
   return run(session, ...args);
+}
+
+/** Completes a session as the library gives it out: it also takes typed lines, and has a method for each verb. */
+export function asExplorer(session: Session): Explorer {
+  const requests = Object.fromEntries(
+    ACTING_VERBS.map((verb) => [verb, (target: string, details?: object) => session.request(verb, target, details)]),
+  ) as RequestMethods;
+  return Object.assign(session, requests, { command: (line: string) => runCommand(session, line) });
 }

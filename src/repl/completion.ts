@@ -19,7 +19,7 @@ export function complete(session: Session, line: string): [string[], string] {
   const [name = '', ...args] = line.trimStart().split(/\s+/);
   const word = args.at(-1) ?? name;
   const suggest = args.length === 0 ? (): string[] => [...COMMANDS.keys()] : COMMANDS.get(name)?.suggest;
-  const candidates = suggest === 'files' ? filesBeginning(word) : (suggest?.(session) ?? []);
+  const candidates = suggest === 'files' ? filesBeginning(word) : (suggest?.(session, args.length - 1) ?? []);
   const fitting = [...new Set(candidates)]
     .map(asWord)
     .filter((candidate) => candidate.startsWith(word) && !/\p{Cc}/u.test(candidate));

@@ -1,14 +1,27 @@
 import type { BootRequest } from '../embed/live-cloud.ts';
 import type { Violation } from '../kernel/system.ts';
+import type { ActingVerb, Details } from '../scenario/verbs.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { Trace } from '../trace/trace.ts';
 import type { Reply } from './reply.ts';
+
+/** A verb without further keys takes no second argument, and one whose keys are all optional needs none. */
+type DetailsArgument<Given> = unknown extends Given
+  ? []
+  : Partial<Given> extends Given
+    ? [details?: Given]
+    : [details: Given];
+
+/** A method for each verb of a scenario's steps, such as `delete(server)`, `disable(host)` and `restart(service)`. */
+export type RequestMethods = {
+  [V in ActingVerb]: (target: string, ...details: DetailsArgument<Details<V>>) => Reply;
+};
 
 /**
  * Steps a cloud by hand. Each command of the REPL is a method, which returns what the REPL prints. One that
  * cannot be done throws, and changes nothing.
  */
-export interface Explorer {
+export interface Explorer extends RequestMethods {
   /** The number of the last step taken. */
   readonly position: number;
   /** The name of the current branch. */
@@ -52,11 +65,6 @@ export interface Explorer {
 
   /** The flavor defaults to the scenario's first. */
   boot(name: string, request?: Partial<Omit<BootRequest, 'boot'>>): Reply;
-  delete(server: string): Reply;
-  audit(host: string): Reply;
-  break(host: string): Reply;
-  repair(host: string): Reply;
-  restart(service: string): Reply;
   /** Loses that item of `pending`. */
   drop(item: number): Reply;
 

@@ -1,9 +1,8 @@
 import { InputError } from '../base/errors.ts';
-import { requestFor } from '../cloud/requests.ts';
 import { sameName } from '../kernel/choice.ts';
 import type { Move } from '../kernel/pending.ts';
-import { withRequests } from '../scenario/amend.ts';
 import { parseRequest } from '../scenario/load.ts';
+import { namesOf, withRequests } from '../scenario/requests.ts';
 import type { Position } from './position.ts';
 
 /** Makes a request now. It joins the scenario's running step, and its arrival is the next step, which `back` undoes. */
@@ -11,11 +10,11 @@ export function afterRequest(start: Position, request: unknown): Position {
   const { scenario } = start.model;
   const running = start.world.rests - 1;
   parseRequest(request, scenario);
-  // A delete must not name a server that only a later step boots.
+  // A request must not name a server that only a later step boots.
   const requests = parseRequest(request, { ...scenario, steps: scenario.steps.slice(0, running + 1) });
   return requests.reduce((position, request) => {
     const amended = position.recompile(withRequests(position.model.scenario, running, [request]));
-    const { label } = requestFor(request, amended.model.env);
+    const { label } = namesOf(request);
     const arrival = amended.moves().findLast(({ pending }) => pending.kind === 'request' && pending.what === label);
     return amended.after(arrival as Move).instead(position);
   }, start);

@@ -7,6 +7,7 @@ import { counted } from '../base/words.ts';
 import type { OpenOptions } from '../cloud/open.ts';
 import type { Violation } from '../kernel/system.ts';
 import { settingOf } from '../report/setting.ts';
+import type { ActingVerb, Verb } from '../scenario/verbs.ts';
 import { writeTrace } from '../trace/file.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { Trace } from '../trace/trace.ts';
@@ -14,7 +15,6 @@ import { writeView } from '../viewer/formats.ts';
 import { actorNames, holdableNames } from './actors.ts';
 import { breaksSomething, drive, driveUntil, Holds, item } from './advance.ts';
 import { Branches } from './branches.ts';
-import { runCommand } from './commands.ts';
 import type { Explorer } from './explorer.ts';
 import { writeTest } from './export-test.ts';
 import { progressLines, stepText, violationLine } from './format.ts';
@@ -31,7 +31,7 @@ function known(kind: string, name: string, names: readonly string[]): string {
 }
 
 /** Holds what an exploration remembers, its branches and holds, and changes it only once a command has succeeded. */
-export class Session implements Explorer {
+export class Session implements Omit<Explorer, ActingVerb | 'command'> {
   readonly branches: Branches;
   readonly holds = new Holds();
   readonly #plugins: OpenOptions['plugins'];
@@ -58,7 +58,6 @@ export class Session implements Explorer {
   }
 
   trace = (): Trace => ({ ...this.now.trace(), opensAtEnd: true });
-  command = (line: string): Reply => runCommand(this, line);
 
   /** What is open, and where. */
   overview(): Reply {
@@ -117,14 +116,13 @@ export class Session implements Explorer {
 
   boot(name: string, request: Parameters<Explorer['boot']>[1] = {}): Reply {
     const [flavor] = this.now.model.env.flavors.keys();
-    return this.#request({ flavor, ...request, boot: name });
+    return this.request('boot', name, { flavor, ...request });
   }
 
-  delete = (server: string): Reply => this.#request({ delete: server });
-  audit = (host: string): Reply => this.#request({ audit: host });
-  break = (host: string): Reply => this.#request({ break: host });
-  repair = (host: string): Reply => this.#request({ repair: host });
-  restart = (service: string): Reply => this.#request({ restart: service });
+  request(verb: Verb, target: string, details?: object): Reply {
+    return this.#advanceTo(afterRequest(this.now, { ...details, [verb]: target }));
+  }
+
   drop = (number: number): Reply => this.#advanceTo(afterLosing(this.now, item(this.now, number)));
 
   find(property?: string): Reply {
@@ -163,10 +161,6 @@ export class Session implements Explorer {
   exportTest(file: string): Reply {
     writeTest(this.trace(), file);
     return reply(`Wrote ${file}, a vitest file.`);
-  }
-
-  #request(request: object): Reply {
-    return this.#advanceTo(afterRequest(this.now, request));
   }
 
   #advanceTo(position: Position, ...notes: readonly string[]): Reply {

@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 import picocolors from 'picocolors';
 import { writeFileAtomically } from '../base/files.ts';
 import { printable } from '../base/printable.ts';
+import { runCommand } from './commands.ts';
 import { complete } from './completion.ts';
 import { reply } from './reply.ts';
 import type { Session } from './session.ts';
@@ -77,7 +78,7 @@ export async function runShell(session: Session): Promise<void> {
     hasQuit = /^\s*(quit|exit)\s*$/.test(line);
     if (hasQuit) return lines.close();
     try {
-      say(session.command(line).text);
+      say(runCommand(session, line).text);
     } catch (error) {
       stderr.write(`${colours.red(reply((error as Error).message).text)}\n`);
     }

@@ -2,14 +2,9 @@ import { listed } from '../base/words.ts';
 import type { Topology } from '../nova/topology.ts';
 import { RESOURCE_CLASSES, resourcesOf } from '../resources/capacity.ts';
 import { capacityIn } from '../resources/limits.ts';
+import { requestText } from '../scenario/requests.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
-import type { Phase, RequestEntry, Scenario } from '../scenario/types.ts';
-
-function requestText(request: RequestEntry): string {
-  if (!('boot' in request)) return Object.entries(request).flat().join(' ');
-  const { boot, count = 1, group, availability_zone: zone } = request;
-  return `boot ${boot}${count > 1 ? ` x${count}` : ''}${group ? ` in ${group}` : ''}${zone ? ` at ${zone}` : ''}`;
-}
+import type { Phase, Scenario } from '../scenario/types.ts';
 
 function stepText(step: Phase): string {
   if (!('parallel' in step)) return requestText(step);

@@ -6,7 +6,7 @@ import { canonicalScenario, type Loaded, type LoadOptions } from './canonical.ts
 import { readDocument } from './document.ts';
 import { LIMITS } from './limits.ts';
 import { locateByPath, Problems, pathText } from './problems.ts';
-import { requestsOf } from './resolve.ts';
+import { requestsOf } from './requests.ts';
 import { stepSchema } from './schema.ts';
 import { readSteps } from './steps.ts';
 import type { RequestEntry, Scenario } from './types.ts';
@@ -37,7 +37,7 @@ export function toScenario(value: unknown, origin: string, options: LoadOptions 
   return canonicalScenario(value, { locate: locateByPath(origin) }, options);
 }
 
-/** Validates one more step after the scenario's own, and gives the operations that it issues together. */
+/** Validates one more step after the scenario's own, and gives the requests that it issues together. */
 export function parseRequest(value: unknown, scenario: Scenario): RequestEntry[] {
   const problems = new Problems((path) => pathText(path) || 'step');
   const step = validate(stepSchema, value, [], problems);

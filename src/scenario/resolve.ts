@@ -7,18 +7,11 @@ import type { Settings } from '../nova/options.ts';
 import { acting, actsIn, groupActsIn, lacksClass, RELEASES, type ReleaseName } from '../nova/releases.ts';
 import type { BootSpec, Group, Host, Topology } from '../nova/topology.ts';
 import type { Aggregate } from '../nova/views.ts';
-import type { Boot, FaultBudget, HostEntry, LatencyClass, Phase, RequestEntry, Scenario } from './types.ts';
+import { isBoot, requestsOf, serverNames } from './requests.ts';
+import type { Boot, FaultBudget, HostEntry, LatencyClass, Scenario } from './types.ts';
 import { splitZone } from './zones.ts';
 
 const DEFAULT_PROJECT = 'alpha';
-
-export function requestsOf(step: Phase): readonly RequestEntry[] {
-  return 'parallel' in step ? step.parallel : [step];
-}
-
-export function serverNames({ boot, count = 1 }: Pick<Boot, 'boot' | 'count'>): string[] {
-  return count === 1 ? [boot] : Array.from({ length: count }, (_, index) => `${boot}-${index + 1}`);
-}
 
 function lookUp<T>(entries: ReadonlyMap<string, T>, kind: string, name: string): T {
   const entry = entries.get(name);
@@ -159,7 +152,7 @@ export function resolveTopology(scenario: Scenario): Topology {
     servers.set(entry.name, { ...bootOf(entry.name, entry, catalogue), initial_host: entry.host });
   }
   for (const request of scenario.steps.flatMap(requestsOf)) {
-    if ('boot' in request) for (const server of bootsOf(request, catalogue)) servers.set(server.name, server);
+    if (isBoot(request)) for (const server of bootsOf(request, catalogue)) servers.set(server.name, server);
   }
   return {
     release: scenario.release,

@@ -24,6 +24,7 @@ import {
   scalar,
   text,
 } from './values.ts';
+import { isVerb, type KeyKind, keysOf, VERB_NAMES, type Verb } from './verbs.ts';
 
 // Nova and Placement keep sizes in signed 32-bit columns.
 const size = integer(1, 2 ** 31 - 1);
@@ -98,50 +99,56 @@ const hints = dictionary(choose<string | string[]>((value) => (Array.isArray(val
   },
 );
 
-export type WrittenRequest = Exclude<RequestEntry, Boot> | (Boot & { readonly burst?: number });
+export type WrittenBoot = Boot & { readonly burst?: number };
+export type WrittenRequest = Exclude<RequestEntry, Boot> | WrittenBoot;
 export type WrittenPhase = WrittenRequest | { readonly parallel: readonly WrittenRequest[] };
 
-const boot = fields('boot key', {
-  boot: name,
+const KEY_SCHEMAS: Readonly<Record<KeyKind, z.ZodType>> = {
+  server: name,
+  host: name,
+  service: name,
   flavor: name,
-  group: name.optional(),
-  availability_zone: name.optional(),
-  project_id: name.optional(),
-  image_properties: textByKey.optional(),
-  scheduler_hints: hints.optional(),
-  count: integer(1, LIMITS.servers).optional(),
-  burst: integer(1, LIMITS.servers).optional(),
-}).refine((entry) => entry.count === undefined || entry.burst === undefined, {
-  path: ['burst'],
-  error: 'a boot takes either count or burst, not both.',
-});
-
-const OPERATIONS: Readonly<Record<string, z.ZodType<WrittenRequest>>> = {
-  boot,
-  delete: fields('delete key', { delete: name }),
-  disable: fields('disable key', { disable: name }),
-  enable: fields('enable key', { enable: name }),
-  audit: fields('audit key', { audit: name }),
-  break: fields('break key', { break: name }),
-  repair: fields('repair key', { repair: name }),
-  restart: fields('restart key', { restart: name }),
+  group: name,
+  name,
+  zone: name,
+  count: integer(1, LIMITS.servers),
+  properties: textByKey,
+  hints,
 };
-const ACTIONS = Object.keys(OPERATIONS);
-const BOOT_DETAIL = /^(flavor|group|count|burst|availability_zone|project_id|image_properties|scheduler_hints)$/;
+
+function shapeOf(verb: Verb): z.ZodRawShape {
+  const keys = keysOf(verb).map(([key, { holds, required }]) => [
+    key,
+    required ? KEY_SCHEMAS[holds] : KEY_SCHEMAS[holds].optional(),
+  ]);
+  // A burst is only a way to write several boots, so no row has it.
+  return { [verb]: name, ...Object.fromEntries(keys), ...(verb === 'boot' && { burst: KEY_SCHEMAS.count.optional() }) };
+}
+
+const REQUESTS = new Map(
+  VERB_NAMES.map((verb) => [
+    verb,
+    fields(`${verb} key`, shapeOf(verb)).refine((entry) => entry.count === undefined || entry.burst === undefined, {
+      path: ['burst'],
+      error: 'a boot takes either count or burst, not both.',
+    }) as z.ZodType<WrittenRequest>,
+  ]),
+);
+const REQUEST_KEYS = new Set(VERB_NAMES.flatMap((verb) => Object.keys(shapeOf(verb))));
 
 const notARequest = z.transform((value: unknown, context): never => {
   const keys = isMapping(value) ? Object.keys(value) : [];
-  const actions = keys.filter((key) => ACTIONS.includes(key));
-  if (actions.length > 1) return reject(context, `a step does one thing, but this has ${actions.join(' and ')}.`);
+  const verbs = keys.filter(isVerb);
+  if (verbs.length > 1) return reject(context, `a step does one thing, but this has ${verbs.join(' and ')}.`);
   if (keys.includes('parallel')) return reject(context, 'parallel steps cannot be nested.');
-  const stray = keys.find((key) => !BOOT_DETAIL.test(key));
-  if (stray !== undefined) return reject(context, unknownName('step', stray, [...ACTIONS, 'parallel']), [stray]);
-  return reject(context, `a step must be a mapping with one of these keys: ${ACTIONS.join(', ')}, parallel.`);
+  const stray = keys.find((key) => !REQUEST_KEYS.has(key));
+  if (stray !== undefined) return reject(context, unknownName('step', stray, [...VERB_NAMES, 'parallel']), [stray]);
+  return reject(context, `a step must be a mapping with one of these keys: ${VERB_NAMES.join(', ')}, parallel.`);
 });
 
 const request = choose<WrittenRequest>((value) => {
-  const [action = '', second] = isMapping(value) ? Object.keys(value).filter((key) => ACTIONS.includes(key)) : [];
-  return (second === undefined && OPERATIONS[action]) || notARequest;
+  const [verb, second] = isMapping(value) ? Object.keys(value).filter(isVerb) : [];
+  return (verb && !second && REQUESTS.get(verb)) || notARequest;
 });
 const parallel = fields('parallel key', { parallel: list(request) });
 export const stepSchema = choose<WrittenPhase>((value) =>

@@ -2,12 +2,12 @@ import { quoted } from '../base/printable.ts';
 import { unknownName } from '../base/suggest.ts';
 import { LIMITS } from './limits.ts';
 import type { Path, Problems } from './problems.ts';
-import { resolveSettings, serverNames } from './resolve.ts';
-import { SERVER_HINTS, type WrittenPhase, type WrittenRequest } from './schema.ts';
+import { isBoot, referencesOf, removes, serverNames } from './requests.ts';
+import { resolveSettings } from './resolve.ts';
+import { SERVER_HINTS, type WrittenBoot, type WrittenPhase, type WrittenRequest } from './schema.ts';
 import type { Boot, Phase, RequestEntry, Scenario } from './types.ts';
+import { type Referent, SERVICES } from './verbs.ts';
 import { splitZone, zonesInUse } from './zones.ts';
-
-const SERVICES = ['scheduler', 'conductor'];
 
 type Placed = readonly [WrittenRequest, Path];
 type Names = ReadonlySet<string> | ReadonlyMap<string, unknown>;
@@ -30,9 +30,7 @@ function need(kind: string, word: string | undefined, names: Names, path: Path, 
   if (word !== undefined && !names.has(word)) problems.error(path, () => unknownName(kind, word, names.keys()));
 }
 
-function checkBoot(boot: Boot, path: Path, known: Known, problems: Problems): void {
-  need('flavor', boot.flavor, known.flavors, [...path, 'flavor'], problems);
-  need('group', boot.group, known.groups, [...path, 'group'], problems);
+function checkHintsAndZone(boot: Boot, path: Path, known: Known, problems: Problems): void {
   for (const hint of SERVER_HINTS) {
     for (const [index, server] of (boot.scheduler_hints?.[hint] ?? []).entries()) {
       need('server', server, known.servers, [...path, 'scheduler_hints', hint, index], problems);
@@ -48,25 +46,27 @@ function checkBoot(boot: Boot, path: Path, known: Known, problems: Problems): vo
   else need('host', host, known.hosts, place, problems);
 }
 
-function checkRequest([request, path]: Placed, step: number, known: Known, problems: Problems): void {
-  if ('boot' in request) {
-    checkBoot(request, path, known, problems);
-    return;
+function checkService(service: string, place: Path, { hosts }: Known, problems: Problems): void {
+  if (SERVICES.includes(service) && hosts.has(service)) {
+    problems.error(place, `${quoted(service)} is both a service and a host. Rename the host.`);
+  } else if (!SERVICES.includes(service) && !hosts.has(service)) {
+    problems.error(place, () => unknownName('service or host', service, [...SERVICES, ...hosts.keys()]));
   }
-  for (const [action, target] of Object.entries(request)) {
-    const place = [...path, action];
-    if (action === 'delete') {
-      need('server', target, known.servers, place, problems);
-      if ((known.servers.get(target) ?? -1) > step) {
-        problems.error(place, `server ${quoted(target)} is deleted before the step that boots it.`);
-      }
-    } else if (action !== 'restart') need('host', target, known.hosts, place, problems);
-    else if (SERVICES.includes(target) && known.hosts.has(target)) {
-      problems.error(place, `${quoted(target)} is both a service and a host. Rename the host.`);
-    } else if (!SERVICES.includes(target) && !known.hosts.has(target)) {
-      problems.error(place, () => unknownName('service or host', target, [...SERVICES, ...known.hosts.keys()]));
+}
+
+function checkRequest([request, path]: Placed, step: number, known: Known, problems: Problems): void {
+  const { servers: server, hosts: host, flavors: flavor, groups: group } = known;
+  const names: Record<Exclude<Referent, 'service'>, Names> = { server, host, flavor, group };
+  for (const { key, kind, name } of referencesOf(request)) {
+    const place = [...path, key];
+    if (kind === 'service') checkService(name, place, known, problems);
+    else need(kind, name, names[kind], place, problems);
+    if (kind === 'server' && (known.servers.get(name) ?? -1) > step) {
+      const use = removes(request) ? 'deleted' : 'named';
+      problems.error(place, `server ${quoted(name)} is ${use} before the step that boots it.`);
     }
   }
+  if (isBoot(request)) checkHintsAndZone(request, path, known, problems);
 }
 
 function withoutBurst(request: WrittenRequest): RequestEntry[] {
@@ -114,7 +114,9 @@ export function readSteps(
   const requests = steps.map((step, index) => placed(step, pathOf(index)));
   for (const [step, together] of requests.entries()) {
     for (const [request, path] of together) {
-      if ('boot' in request) declare(request.boot, request.count ?? request.burst ?? 1, step, [...path, 'boot']);
+      if (!isBoot(request)) continue;
+      const { boot, count, burst }: WrittenBoot = request;
+      declare(boot, count ?? burst ?? 1, step, [...path, 'boot']);
     }
   }
   for (const [step, together] of requests.entries()) {

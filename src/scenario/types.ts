@@ -2,7 +2,8 @@ import type { Settings } from '../nova/options.ts';
 import type { Quirks } from '../nova/quirks.ts';
 import type { ReleaseName } from '../nova/releases.ts';
 import type { SpawnBehaviour } from '../nova/topology.ts';
-import type { HostTraits, Policy, Resources, SchedulerHints } from '../nova/views.ts';
+import type { HostTraits, Policy, Resources } from '../nova/views.ts';
+import type { EntryOf, Verb } from './verbs.ts';
 
 export interface HostEntry extends Partial<Omit<HostTraits, 'aggregates'>> {
   readonly name: string;
@@ -47,28 +48,8 @@ export interface ServerEntry {
   readonly image_properties?: Readonly<Record<string, string>>;
 }
 
-export interface Boot {
-  readonly boot: string;
-  readonly flavor: string;
-  readonly group?: string;
-  /** `zone`, or `zone:host` to force a host. */
-  readonly availability_zone?: string;
-  readonly project_id?: string;
-  readonly image_properties?: Readonly<Record<string, string>>;
-  readonly scheduler_hints?: SchedulerHints;
-  /** One multi-create request for `boot-1` to `boot-N`. With 1 the server is named `boot`. */
-  readonly count?: number;
-}
-
-export type RequestEntry =
-  | Boot
-  | { readonly delete: string }
-  | { readonly disable: string }
-  | { readonly enable: string }
-  | { readonly audit: string }
-  | { readonly break: string }
-  | { readonly repair: string }
-  | { readonly restart: string };
+export type Boot = EntryOf<'boot'>;
+export type RequestEntry = EntryOf<Verb>;
 
 export type Phase = RequestEntry | { readonly parallel: readonly RequestEntry[] };
 

@@ -1,10 +1,10 @@
 import { compile, type Model } from '../cloud/compile.ts';
-import { requestFor } from '../cloud/requests.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { OPTION_ROWS } from '../nova/options.ts';
 import { QUIRK_ROWS } from '../nova/quirks.ts';
-import { requestsOf, serverNames } from '../scenario/resolve.ts';
-import type { Scenario } from '../scenario/types.ts';
+import { isBoot, namesOf, removes, requestsOf, serverNames, verbOf } from '../scenario/requests.ts';
+import type { RequestEntry, Scenario } from '../scenario/types.ts';
+import { VERBS } from '../scenario/verbs.ts';
 import { Follower } from '../search/follow.ts';
 import type { Finding } from '../search/play.ts';
 import { decisiveRaces } from '../search/races.ts';
@@ -20,14 +20,18 @@ function violates(model: Model, scenario: Scenario, choices: readonly Choice[], 
   return witness(kernel, new Follower(kernel, choices), property) !== undefined;
 }
 
+/** Within a step, a request about a server comes after its boot, and its removal comes last. */
+const lateness = (request: RequestEntry): number =>
+  Number(VERBS[verbOf(request)].target === 'server') + Number(removes(request));
+
 /** Whether it also happens when each request has a step to itself. Faults stay with the request that they hit. */
 function happensInSequence(model: Model, choices: readonly Choice[], property: string): boolean {
   const requests = model.scenario.steps.flatMap((step) =>
-    requestsOf(step).toSorted((a, b) => Number('delete' in a) - Number('delete' in b)),
+    requestsOf(step).toSorted((a, b) => lateness(a) - lateness(b)),
   );
   const owners = new Map<string, number>();
   for (const [index, request] of requests.entries()) {
-    const threads = [requestFor(request, model.env).thread, ...('boot' in request ? serverNames(request) : [])];
+    const threads = [namesOf(request).thread, ...(isBoot(request) ? serverNames(request) : [])];
     for (const thread of threads) owners.set(thread, index);
   }
   let owner = -1;

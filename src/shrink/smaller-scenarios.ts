@@ -1,5 +1,7 @@
-import { requestsOf, resolveSettings, serverNames } from '../scenario/resolve.ts';
+import { isBoot, type Reference, referencesOf, requestsOf, serverNames } from '../scenario/requests.ts';
+import { resolveSettings } from '../scenario/resolve.ts';
 import type { Boot, Phase, RequestEntry, Scenario } from '../scenario/types.ts';
+import { type Referent, SERVICES } from '../scenario/verbs.ts';
 
 /** A kind of thing that a scenario can do with fewer of. */
 export interface Dimension {
@@ -9,7 +11,7 @@ export interface Dimension {
 }
 
 const allRequests = ({ steps }: Scenario): RequestEntry[] => steps.flatMap(requestsOf);
-const boots = (scenario: Scenario): Boot[] => allRequests(scenario).filter((request) => 'boot' in request);
+const boots = (scenario: Scenario): Boot[] => allRequests(scenario).filter(isBoot);
 
 function mapRequests(scenario: Scenario, change: (request: RequestEntry) => RequestEntry[]): Scenario {
   const steps = scenario.steps.flatMap((step): Phase[] => {
@@ -40,7 +42,7 @@ const siblings: Dimension = {
   without(scenario, start, end) {
     let offset = 0;
     return mapRequests(scenario, (request) => {
-      if (!('boot' in request) || (request.count ?? 1) <= 2) return [request];
+      if (!isBoot(request) || (request.count ?? 1) <= 2) return [request];
       const spare = (request.count ?? 1) - 2;
       const dropped = Math.max(0, Math.min(end, offset + spare) - Math.max(start, offset));
       offset += spare;
@@ -82,13 +84,19 @@ export function tidy(scenario: Scenario): Scenario {
   const hostNames = new Set(scenario.hosts.map(({ name }) => name));
   const servers = scenario.servers.filter(({ host }) => hostNames.has(host));
   const serverSet = new Set([...servers.map(({ name }) => name), ...boots(scenario).flatMap(serverNames)]);
-  const { steps } = mapRequests(scenario, (request) => {
-    if ('boot' in request) return [request];
-    const [target = ''] = Object.values(request);
-    const isService = 'restart' in request && (target === 'scheduler' || target === 'conductor');
-    return isService || ('delete' in request ? serverSet : hostNames).has(target) ? [request] : [];
-  });
-  const users = [...servers, ...boots(scenario)];
+  const left: Partial<Record<Referent, ReadonlySet<string>>> = {
+    server: serverSet,
+    host: hostNames,
+    service: new Set([...SERVICES, ...hostNames]),
+  };
+  const isLeft = ({ kind, name }: Reference): boolean => left[kind]?.has(name) ?? true;
+  const { steps } = mapRequests(scenario, (request) => (referencesOf(request).every(isLeft) ? [request] : []));
+  const references = steps.flatMap(requestsOf).flatMap(referencesOf);
+  const used = (kind: 'flavor' | 'group'): Set<string | undefined> =>
+    new Set([
+      ...servers.map((server) => server[kind]),
+      ...references.filter((each) => each.kind === kind).map(({ name }) => name),
+    ]);
   const aggregates = Object.entries(scenario.aggregates).map(
     ([name, entry]) => [name, { ...entry, hosts: entry.hosts.filter((host) => hostNames.has(host)) }] as const,
   );
@@ -97,7 +105,7 @@ export function tidy(scenario: Scenario): Scenario {
     servers,
     steps,
     aggregates: Object.fromEntries(aggregates),
-    flavors: filterEntries(scenario.flavors, new Set(users.map(({ flavor }) => flavor))),
-    groups: filterEntries(scenario.groups, new Set(users.map(({ group }) => group))),
+    flavors: filterEntries(scenario.flavors, used('flavor')),
+    groups: filterEntries(scenario.groups, used('group')),
   };
 }

@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { checkModel } from '../../src/check/check.ts';
 import { sample, samplerFor } from '../../src/check/sample.ts';
 import { traceOf } from '../../src/cloud/tracing.ts';
-import { requestsOf } from '../../src/scenario/resolve.ts';
+import { requestsOf } from '../../src/scenario/requests.ts';
 import { STRATEGIES } from '../../src/search/portfolio.ts';
 import { record } from '../../src/search/record.ts';
 import { minimise } from '../../src/shrink/minimise.ts';

@@ -3,7 +3,8 @@ import { expect, it } from 'vitest';
 import { arbitraryScenario } from '../../../properties/arbitraries/scenario.ts';
 import { RELEASES } from '../../../src/nova/releases.ts';
 import { toScenario } from '../../../src/scenario/load.ts';
-import { requestsOf, resolveTopology } from '../../../src/scenario/resolve.ts';
+import { requestsOf } from '../../../src/scenario/requests.ts';
+import { resolveTopology } from '../../../src/scenario/resolve.ts';
 
 const sample = (options) => fc.sample(arbitraryScenario(options), { seed: 1, numRuns: 150 });
 const keysOf = (objects) => [...new Set(objects.flatMap(Object.keys))].sort();

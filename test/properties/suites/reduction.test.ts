@@ -4,7 +4,7 @@ import { arbitraryScenario } from '../../../properties/arbitraries/scenario.ts';
 import { exhaust } from '../../../src/check/exhaust.ts';
 import { compile } from '../../../src/cloud/compile.ts';
 import { RELEASES } from '../../../src/nova/releases.ts';
-import { requestsOf } from '../../../src/scenario/resolve.ts';
+import { requestsOf } from '../../../src/scenario/requests.ts';
 
 const BOUNDS = {
   maxHosts: 2,

@@ -1,0 +1,144 @@
+// One row for each verb of a request. Its type, validation, shrinking, wording, REPL command and generation are
+// derived from that row, so all that a verb needs besides is its effect on the actors.
+
+import type { SchedulerHints } from '../nova/views.ts';
+
+/** What a restart can name, besides a host. */
+export const SERVICES: readonly string[] = ['scheduler', 'conductor'];
+
+/** The things of a scenario that a request can name. A `service` is one of `SERVICES` or a host. */
+export const REFERENTS = ['server', 'host', 'service', 'flavor', 'group'] as const;
+export type Referent = (typeof REFERENTS)[number];
+
+/** What a further key of each kind holds. */
+interface KeyValues extends Record<Referent, string> {
+  name: string;
+  /** `zone`, or `zone:host` to force a host. */
+  zone: string;
+  /** One multi-create request for `NAME-1` to `NAME-N`. With 1 the server is `NAME`. */
+  count: number;
+  properties: Readonly<Record<string, string>>;
+  hints: SchedulerHints;
+}
+
+export type KeyKind = keyof KeyValues;
+
+interface Key<Kind extends KeyKind = KeyKind> {
+  readonly holds: Kind;
+  readonly required?: true;
+  /** The word before its value when the request is told, as in "resize a to big". */
+  readonly after?: string;
+}
+
+interface Row {
+  /** What it does, after `VERB TARGET` in the REPL's help. */
+  readonly help: string;
+  /** About how many steps it takes, for each server if it makes several. Searches are sized by this. */
+  readonly steps: number;
+  /** Its target is gone afterwards. */
+  readonly removes?: true;
+}
+
+/** The one verb that names what is not there yet. Its keys say what to make. */
+interface CreatingRow extends Row {
+  readonly target: 'new server';
+  readonly keys: Readonly<Record<string, Key>>;
+  readonly generated: { readonly weight: number };
+}
+
+/** How `arbitraryScenario` uses a verb. */
+interface Generated {
+  /** The name by which it is asked for. Verbs that undo each other share one. */
+  readonly kind: string;
+  /** The share of scenarios that may use this kind. */
+  readonly percent: number;
+  /** How often it is drawn, against the other verbs. */
+  readonly weight: number;
+  readonly onlyIfAsked?: true;
+}
+
+export interface ActingRow extends Row {
+  readonly target: 'server' | 'host' | 'service';
+  /** Each is told, since requests that differ must differ in their labels. The required ones come first. */
+  readonly keys?: Readonly<Record<string, Key<Referent> & { readonly after: string }>>;
+  readonly generated: Generated;
+}
+
+const SERVICE_STATUS = { kind: 'disable', percent: 15, weight: 3 } as const;
+const BREAKAGE = { kind: 'break', percent: 45, weight: 1 } as const;
+
+/** The scenarios that a seed generates depend on this order. */
+export const VERBS = {
+  boot: {
+    target: 'new server',
+    keys: {
+      flavor: { holds: 'flavor', required: true },
+      group: { holds: 'group', after: 'in' },
+      availability_zone: { holds: 'zone', after: 'at' },
+      project_id: { holds: 'name' },
+      image_properties: { holds: 'properties' },
+      scheduler_hints: { holds: 'hints' },
+      count: { holds: 'count' },
+    },
+    help: 'request a server',
+    steps: 55,
+    generated: { weight: 20 },
+  },
+  delete: {
+    target: 'server',
+    removes: true,
+    help: 'request its deletion',
+    steps: 10,
+    generated: { kind: 'delete', percent: 65, weight: 14 },
+  },
+  audit: {
+    target: 'host',
+    help: 'start its resource audit',
+    steps: 10,
+    generated: { kind: 'audit', percent: 30, weight: 6 },
+  },
+  disable: { target: 'host', help: 'disable its compute service', steps: 10, generated: SERVICE_STATUS },
+  enable: { target: 'host', help: 'enable it again', steps: 10, generated: SERVICE_STATUS },
+  break: { target: 'host', help: 'make its spawns fail', steps: 10, generated: BREAKAGE },
+  repair: { target: 'host', help: 'make them work again', steps: 10, generated: BREAKAGE },
+  restart: {
+    target: 'service',
+    help: 'restart the scheduler, the conductor or a host',
+    steps: 10,
+    generated: { kind: 'restart', percent: 70, weight: 3, onlyIfAsked: true },
+  },
+} as const satisfies { boot: CreatingRow } & Record<string, CreatingRow | ActingRow>;
+
+export type Verb = keyof typeof VERBS;
+/** A verb that acts on what is there already. */
+export type ActingVerb = Exclude<Verb, 'boot'>;
+
+export const VERB_NAMES = Object.keys(VERBS) as readonly Verb[];
+export const ACTING_VERBS: readonly ActingVerb[] = VERB_NAMES.filter((verb) => verb !== 'boot');
+
+export function rowOf(verb: ActingVerb): ActingRow;
+export function rowOf(verb: Verb): ActingRow | CreatingRow;
+export function rowOf(verb: Verb): ActingRow | CreatingRow {
+  return VERBS[verb];
+}
+
+export function keysOf(verb: ActingVerb): [string, Key<Referent>][];
+export function keysOf(verb: Verb): [string, Key][];
+export function keysOf(verb: Verb): [string, Key][] {
+  return Object.entries<Key>(rowOf(verb).keys ?? {});
+}
+
+export const isVerb = (word: string): word is Verb => Object.hasOwn(VERBS, word);
+
+type ValueOf<Row> = Row extends Key ? KeyValues[Row['holds']] : never;
+type Values<Keys> = {
+  readonly [Name in keyof Keys as Keys[Name] extends { required: true } ? Name : never]: ValueOf<Keys[Name]>;
+} & {
+  readonly [Name in keyof Keys as Keys[Name] extends { required: true } ? never : Name]?: ValueOf<Keys[Name]>;
+};
+
+/** The further keys of a verb's requests. */
+export type Details<V extends Verb> = (typeof VERBS)[V] extends { keys: infer Keys } ? Values<Keys> : unknown;
+
+/** A request as a scenario writes it, such as `{ delete: 'a' }`. */
+export type EntryOf<V extends Verb> = { [Each in V]: { readonly [Key in Each]: string } & Details<Each> }[V];
