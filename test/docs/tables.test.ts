@@ -2,6 +2,9 @@
 
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { OPTION_ROWS } from '../../src/nova/options.ts';
+import { QUIRK_ROWS } from '../../src/nova/quirks.ts';
+import { actsIn, RELEASES } from '../../src/nova/releases.ts';
 import { catalogueNames, cataloguePath, catalogueSummary } from '../../src/scenario/catalogue.ts';
 import { parseScenario } from '../../src/scenario/load.ts';
 import { ROOT, read } from './pages.ts';
@@ -9,9 +12,16 @@ import { ROOT, read } from './pages.ts';
 const GENERATED = /(?<=^<!-- generated: (\w+) -->\n)[\s\S]*?(?=^<!-- end -->$)/gm;
 
 const code = (text) => `\`${text}\``;
+const sentence = (clause) => `${clause[0].toUpperCase()}${clause.slice(1)}.`;
+const bullets = (items) => items.map((item) => `- ${item}\n`).join('');
 const codes = (texts) => texts.map(code).join(', ');
 
-function markdown([heading, ...rows]) {
+const ignoring = (name) =>
+  Object.keys(RELEASES)
+    .filter((release) => !actsIn(release, name))
+    .join(', ');
+
+function table(heading, rows) {
   const line = (cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |\n`;
   return [heading, heading.map(() => '---'), ...rows].map(line).join('');
 }
@@ -28,15 +38,56 @@ function catalogue() {
       codes(scenario.expect) || 'Nothing',
     ];
   });
-  return [['Name', 'Release', 'Shows', 'Violates'], ...rows];
+  return table(['Name', 'Release', 'Shows', 'Violates'], rows);
+}
+
+function quirks() {
+  const rows = QUIRK_ROWS.map(({ name, presentIn, cause, withFix, evidence }) => [
+    code(name),
+    Object.keys(presentIn).join(', ') || 'None',
+    ignoring(name),
+    sentence(cause),
+    withFix,
+    { run: 'Run', source: 'Source' }[evidence],
+  ]);
+  const notes = QUIRK_ROWS.flatMap(({ name, note }) => (note ? `${code(name)}: ${note}` : []));
+  return `${table(['Quirk', 'On in', 'Ignored in', 'What Nova does', 'With the fix', 'Evidence'], rows)}\n${bullets(notes)}`;
+}
+
+function options() {
+  const shown = (value) => (value === null || value.length === 0 ? 'None' : codes([value].flat()));
+  const exceptions = ({ name, defaultIn = {} }) =>
+    Object.entries(defaultIn).filter(([release]) => actsIn(release, name));
+  const defaultOf = (row) =>
+    [shown(row.default), ...exceptions(row).map(([release, value]) => `${release}: ${shown(value)}`)].join('; ');
+  const rowOf = (row) => [
+    code(row.name),
+    row.meaning,
+    row.type === 'list' ? (row.novaDefault ? 'All' : 'See below') : defaultOf(row),
+    ignoring(row.name),
+  ];
+  const tables = [...new Set(OPTION_ROWS.map(({ section }) => section))].map((section) => {
+    const rows = OPTION_ROWS.filter((row) => row.section === section);
+    const lists = rows
+      .filter(({ type, novaDefault }) => type === 'list' && !novaDefault)
+      .flatMap((row) => [
+        `The default of ${code(row.name)} is ${shown(row.default)}.`,
+        ...exceptions(row).map(([release, value]) => `On ${release} it is ${shown(value)}.`),
+      ]);
+    const text = table([code(`[${section}]`), 'Meaning', 'Default', 'Ignored in'], rows.map(rowOf));
+    return lists.length > 0 ? `${text}\n${bullets(lists)}` : text;
+  });
+  return tables.join('\n');
 }
 
 const TABLES = {
+  'docs/model.md': { quirks },
+  'docs/scenarios.md': { options },
   'docs/catalogue.md': { catalogue },
 };
 
 it.each(Object.entries(TABLES))('keeps the tables of %s current', async (page, tables) => {
   const text = read(join(ROOT, page));
   expect([...text.matchAll(GENERATED)].map(([, name]) => name)).toEqual(Object.keys(tables));
-  await expect(text.replace(GENERATED, (_, name) => markdown(tables[name]()))).toMatchFileSnapshot(join(ROOT, page));
+  await expect(text.replace(GENERATED, (_, name) => `\n${tables[name]()}\n`)).toMatchFileSnapshot(join(ROOT, page));
 });
