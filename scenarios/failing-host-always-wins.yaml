@@ -1,5 +1,5 @@
 # The host that fails every build is always chosen first.
-# A side symptom of stuck-build: only free RAM is weighed, and failures leave no mark. Retries are off here, so each
+# Only free RAM is weighed, and failures leave no mark. Retries are off here, so each
 # wasted first choice shows as an ERROR beside an idle, healthy host.
 release: grizzly
 config: { scheduler: { max_attempts: 1 } }

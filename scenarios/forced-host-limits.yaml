@@ -1,6 +1,6 @@
 # A full host refuses a forced boot, then accepts one after a scheduler restart.
 # A forced boot skips the filters, so it is tested only against the limits that an earlier request left in the
-# scheduler's memory. The link is to an earlier report of the same defect.
+# scheduler's memory.
 # Report: https://bugs.launchpad.net/nova/+bug/1231963
 release: mitaka
 config:

@@ -1,5 +1,5 @@
 # Free disk goes below zero, because no default filter looks at disk.
-# A side symptom of stuck-build: two 60 GB servers land on a 100 GB host. DiskFilter refuses the second.
+# Two 60 GB servers land on a 100 GB host. DiskFilter refuses the second.
 release: grizzly
 hosts:
   - { name: h1, vcpus: 8, memory_mb: 16384, disk_gb: 100 }

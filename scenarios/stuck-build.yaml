@@ -1,6 +1,6 @@
 # A server that runs out of attempts stays in BUILD for ever.
-# Three hosts fail to spawn it. The scheduler refuses a fourth attempt, but never marks the server as failed. The
-# symptom comes from a forum post about Hyper-V hosts; the link is to the bug that matches it.
+# Three hosts fail to spawn it. The scheduler refuses a fourth attempt, but never marks the server as failed.
+# With the fix it ends in ERROR with NoValidHost, which is the defect of masked-fault.
 # Report: https://bugs.launchpad.net/nova/+bug/1182056
 release: grizzly
 hosts:

@@ -5,8 +5,10 @@ import { expect, it } from 'vitest';
 import { OPTION_ROWS } from '../../src/nova/options.ts';
 import { QUIRK_ROWS } from '../../src/nova/quirks.ts';
 import { actsIn, RELEASES } from '../../src/nova/releases.ts';
+import { COMMANDS } from '../../src/repl/commands.ts';
 import { catalogueNames, cataloguePath, catalogueSummary } from '../../src/scenario/catalogue.ts';
 import { parseScenario } from '../../src/scenario/load.ts';
+import { keysOf, rowOf, VERB_NAMES } from '../../src/scenario/verbs.ts';
 import { ROOT, read } from './pages.ts';
 
 const GENERATED = /(?<=^<!-- generated: (\w+) -->\n)[\s\S]*?(?=^<!-- end -->$)/gm;
@@ -60,7 +62,7 @@ function options() {
     Object.entries(defaultIn).filter(([release]) => actsIn(release, name));
   const defaultOf = (row) =>
     [shown(row.default), ...exceptions(row).map(([release, value]) => `${release}: ${shown(value)}`)].join('; ');
-  const rowOf = (row) => [
+  const cellsOf = (row) => [
     code(row.name),
     row.meaning,
     row.type === 'list' ? (row.novaDefault ? 'All' : 'See below') : defaultOf(row),
@@ -74,15 +76,34 @@ function options() {
         `The default of ${code(row.name)} is ${shown(row.default)}.`,
         ...exceptions(row).map(([release, value]) => `On ${release} it is ${shown(value)}.`),
       ]);
-    const text = table([code(`[${section}]`), 'Meaning', 'Default', 'Ignored in'], rows.map(rowOf));
+    const text = table([code(`[${section}]`), 'Meaning', 'Default', 'Ignored in'], rows.map(cellsOf));
     return lists.length > 0 ? `${text}\n${bullets(lists)}` : text;
   });
   return tables.join('\n');
 }
 
+function verbs() {
+  const rows = VERB_NAMES.map((verb) => {
+    const { target, help } = rowOf(verb);
+    const keys = keysOf(verb).map(([key, { required }]) => code(key) + (required ? ' (required)' : ''));
+    return [
+      code(`${verb}: ${target === 'new server' ? 'NAME' : target.toUpperCase()}`),
+      sentence(help),
+      keys.join(', '),
+    ];
+  });
+  return table(['Request', 'Meaning', 'Further keys'], rows);
+}
+
+function requestCommands() {
+  const rows = VERB_NAMES.map((verb) => [code(`${verb} ${COMMANDS.get(verb).usage}`), sentence(rowOf(verb).help)]);
+  return table(['Command', 'Use it to'], rows);
+}
+
 const TABLES = {
+  'docs/repl.md': { requestCommands },
   'docs/model.md': { quirks },
-  'docs/scenarios.md': { options },
+  'docs/scenarios.md': { verbs, options },
   'docs/catalogue.md': { catalogue },
 };
 
