@@ -1,7 +1,6 @@
 import { randomInt } from 'node:crypto';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import { parseDurationMs } from '../../src/base/duration.ts';
-import { wholeNumber } from '../../src/cli/flags.ts';
 import { HOLDING_SUITES } from './holding.ts';
 import { runSuite } from './search.ts';
 
@@ -13,24 +12,32 @@ function durationMs(text: string): number {
   return milliseconds;
 }
 
+function seedOf(text: string): number {
+  if (!/^\d{1,15}$/.test(text)) throw new InvalidArgumentError('It must be a whole number, 0 or more.');
+  return Number(text);
+}
+
 function soak(timeMs: number, release: string | undefined, { seed: firstSeed }: { seed: number }): void {
   const suites = HOLDING_SUITES.filter(({ options }) => release === undefined || options.release === release);
   console.log(`Soaking ${suites.map(({ name }) => name).join(', ')} from seed ${firstSeed}.`);
   const deadline = performance.now() + timeMs;
   let scenarios = 0;
   let runs = 0;
+  const excused = new Set<string>();
   for (let seed = firstSeed; performance.now() < deadline && !process.exitCode; seed++) {
     for (const suite of suites) {
       const result = runSuite(suite, { seed, ...BATCH });
       scenarios += result.scenarios;
       runs += result.runs;
+      for (const property of result.excused) excused.add(property);
       if (result.failure === undefined) continue;
       console.log(`\n${suite.name} fails.\n${result.failure}`);
       console.log(`Again: npm run soak -- 1s ${suite.options.release} --seed ${seed}\n`);
       process.exitCode = 1;
     }
   }
-  console.log(`${process.exitCode ? 'Failed after' : 'No violation in'} ${scenarios} scenarios and ${runs} runs.`);
+  if (excused.size > 0) console.log(`Excused, as fixing the quirks cured them: ${[...excused].sort().join(', ')}.`);
+  console.log(`${process.exitCode ? 'Failed after' : 'No failure in'} ${scenarios} scenarios and ${runs} runs.`);
 }
 
 new Command('npm run soak --')
@@ -41,7 +48,7 @@ new Command('npm run soak --')
       ...new Set(HOLDING_SUITES.flatMap(({ options }) => options.release ?? [])),
     ]),
   )
-  .option('--seed <n>', 'the first seed', wholeNumber(0), randomInt(2 ** 30))
+  .option('--seed <n>', 'the first seed', seedOf, randomInt(2 ** 30))
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .action((timeMs = 60_000, release, flags) => soak(timeMs, release, flags))
   .parse();

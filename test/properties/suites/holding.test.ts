@@ -1,15 +1,19 @@
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { HOLDING_SUITES } from '../../../properties/suites/holding.ts';
-import { runSuite } from '../../../properties/suites/search.ts';
+import { judge, runSuite } from '../../../properties/suites/search.ts';
+import { EVERY_FIX } from '../../../src/nova/quirks.ts';
+import { toScenario } from '../../../src/scenario/load.ts';
 
-const MOST_BATCHES = 5;
+const MOST_BATCHES = 17;
 
 it.each(HOLDING_SUITES)('$name holds its invariants, in runs that reach the hard cases', (suite) => {
   // Grizzly has no late check, and no fault of its own for exhausted retries.
   const afterGrizzly = suite.options.release === 'grizzly' ? [] : ['late_check_failures', 'exhausted_retries'];
   let unreached = ['conflicts', 'reschedules', 'deletes_in_build', ...afterGrizzly];
   for (let seed = 1; seed <= MOST_BATCHES && unreached.length > 0; seed++) {
-    const { failure, reached } = runSuite(suite, { seed, scenarios: 40, runsEach: 12 });
+    // A scenario whose violations are excused is searched twice. Later batches only fill the gaps.
+    const scenarios = seed > 1 ? 10 : suite.excusesQuirks ? 20 : 40;
+    const { failure, reached } = runSuite(suite, { seed, scenarios, runsEach: 12 });
     if (failure) expect.fail(failure);
     unreached = unreached.filter((name) => !(reached[name] > 0));
   }
@@ -25,4 +29,57 @@ it('shrinks a failure in scenario and schedule, and explains it', () => {
   const scenario = JSON.parse(failure.split('Scenario: ')[1]);
   expect(scenario.hosts).toHaveLength(1);
   expect(scenario.steps).toMatchObject([{ parallel: [{ boot: expect.any(String) }, { delete: expect.any(String) }] }]);
+});
+
+describe('a stock suite', () => {
+  const zed = HOLDING_SUITES.find(({ name }) => name === 'zed');
+  const verdictOn = (changes, seed = 1, runs = 60) => {
+    const written = {
+      hosts: [{ name: 'h', count: 2, vcpus: 8, memory_mb: 16384, disk_gb: 200 }],
+      flavors: { small: { vcpus: 1, memory_mb: 2048, root_gb: 20 } },
+      groups: { g: { policy: 'anti-affinity' } },
+      ...changes,
+    };
+    return judge({ scenario: toScenario(written, 'test').scenario, seed }, zed, runs);
+  };
+  // On zed, every run of this boot stays in BUILD.
+  const onDeadHost = {
+    hosts: [
+      { name: 'h', count: 2, vcpus: 8, memory_mb: 16384, disk_gb: 200 },
+      { name: 'dead', up: false, vcpus: 8, memory_mb: 16384, disk_gb: 200 },
+    ],
+    steps: [
+      { boot: 'stuck', flavor: 'small', availability_zone: ':dead' },
+      { boot: 'a', flavor: 'small', group: 'g', burst: 2 },
+    ],
+  };
+  // No quirk's fix brings the late check back.
+  const planted = { config: { workarounds: { disable_group_policy_check_upcall: true } } };
+
+  it('excuses what fixing the quirks cures, and searches on', () => {
+    const { failure, excused, tally } = verdictOn(onDeadHost);
+    expect(failure).toBeUndefined();
+    expect([...excused]).toContain('no-stuck-build');
+    expect(tally.runs).toBeGreaterThan(1);
+  });
+
+  it('does not excuse a bug that no quirk causes', () => {
+    const { failure } = verdictOn({ ...planted, steps: onDeadHost.steps.slice(1) });
+    expect(failure.property).toBe('anti-affinity');
+  });
+
+  it('finds that bug behind a violation that it excuses, and shows it with the quirks fixed', () => {
+    const { failure } = verdictOn({ ...planted, ...onDeadHost });
+    expect(failure.property).toBe('anti-affinity');
+    expect(failure.model.scenario.quirks).toEqual(EVERY_FIX);
+  });
+
+  it('searches the fixed scenario too, and so finds what a replay alone would pass', () => {
+    const isFoundAfterExcuse = (seed) => {
+      const { excused, failure } = verdictOn({ ...planted, ...onDeadHost }, seed, 1);
+      // With only one run, an excuse means that its replay passed.
+      return excused.size > 0 && failure?.property === 'anti-affinity';
+    };
+    expect([...Array(30).keys()].some(isFoundAfterExcuse)).toBe(true);
+  });
 });
