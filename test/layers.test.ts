@@ -35,6 +35,7 @@ it('sees the imports between folders', () => {
 it.each([
   ['kernel', []],
   ['base', []],
+  ['nova', ['base']],
   ['search', ['base', 'kernel']],
   ['live', ['kernel']],
   ['actors', ['kernel', 'nova', 'ranking', 'resources']],

@@ -65,6 +65,11 @@ describe('looking and acting', () => {
     expect(cloud.show('b').text).toMatch(/instance\(b\) is active.*host: "h2"/s);
   });
 
+  it('keeps servers off a disabled host until it is enabled', () => {
+    const lines = ['disable h1', 'disable h2', 'run', 'boot c', 'run', 'enable h2', 'run', 'boot d', 'run'];
+    expect(after(RACE, ...lines).outcome.servers).toMatchObject({ c: { status: 'ERROR' }, d: { host: 'h2' } });
+  });
+
   it('repairs and audits a host', () => {
     const cloud = after(undefined, 'break h1', 'repair h1', 'boot a', 'audit h1', 'run');
     expect(cloud.outcome.servers.a.host).toBe('h1');
