@@ -1,11 +1,14 @@
-import type { Effect, KernelEvent } from '../src/kernel/effects.ts';
-import type { ActorInput, Store, View } from '../src/kernel/system.ts';
-import type { BootSpec, Host, Topology } from '../src/nova/topology.ts';
+import type { EventObject } from 'xstate';
+import type { Store, View } from '../src/kernel/effects.ts';
+import type { BootSpec, Group, Host, Topology } from '../src/nova/topology.ts';
 import type { Ranker } from '../src/ranking/ranker.ts';
+import type { Claim } from './claims.ts';
+import type { Flow } from './flows.ts';
 
 /** The constants that every machine can read. */
 export interface Deployment extends Topology {
   readonly hasPlacement: boolean;
+  readonly flow: Flow;
   readonly ranker: Ranker;
   /** The scheduler's processes. */
   readonly workers: readonly string[];
@@ -27,12 +30,11 @@ export interface Deployment extends Topology {
 export type CloudStore = Store<Deployment>;
 export type CloudView = View<Deployment>;
 
-/** The `types` of a machine's `setup`. */
-export interface Types<Context, Event, Order = undefined> {
+/** The `types` of a machine: its context, and what its calls can be answered with. */
+export interface Types<Context, Answers extends EventObject = never> {
+  env: Deployment;
   context: { readonly env: Deployment } & Context;
-  events: Event | KernelEvent;
-  input: ActorInput<Deployment, Order>;
-  emitted: Effect;
+  answers: Answers;
 }
 
 export const API = 'api';
@@ -57,7 +59,16 @@ export function hostOf({ hosts }: Topology, name: string): Host {
   return host;
 }
 
-/** The servers of one request differ only in name, so the first speaks for all. */
-export function specOf(topology: Topology, servers: readonly string[]): BootSpec {
-  return bootOf(topology, servers[0] as string);
+/** A server keeps its group for life. */
+export function groupOf(topology: Topology, server: string): Group | undefined {
+  return bootOf(topology, server).group;
+}
+
+/** What the servers that are on a host before the first step hold there. */
+export function initialClaims(env: Deployment, host: string): Claim[] {
+  return (env.initialServers.get(host) ?? []).map((server) => ({ server, flavor: bootOf(env, server).flavor }));
+}
+
+export function dispatchers({ flow, workers }: Deployment): string | readonly string[] {
+  return flow.dispatcher === 'conductor' ? CONDUCTOR : workers;
 }

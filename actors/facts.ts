@@ -1,15 +1,10 @@
-import { type Effect, note } from '../src/kernel/effects.ts';
-import type { HostUsage, HostView, RequestView } from '../src/nova/views.ts';
+import type { Effect, Fact } from '../src/kernel/effects.ts';
+import type { Flavor, HostUsage, HostView, RequestView } from '../src/nova/views.ts';
 import type { Bounds } from '../src/ranking/ranker.ts';
 import type { Limit } from '../src/resources/limits.ts';
-import type { Failure, InstanceFault, NodeSnapshot } from './messages.ts';
+import type { Failure, InstanceFault, NodeSnapshot, OnHost } from './messages.ts';
 
-interface OnHost {
-  readonly server: string;
-  readonly host: string;
-}
-
-/** What actors report as it happens. Monitors keep their history from these, and explanations are told in them. */
+/** What actors note as it happens. Monitors keep their history from these, and explanations are told in them. */
 export type CloudFact =
   | { readonly type: 'bootRequested'; readonly servers: readonly string[] }
   | { readonly type: 'bootRefused'; readonly servers: readonly string[]; readonly refusal: string }
@@ -53,7 +48,12 @@ export type CloudFact =
   | { readonly type: 'rowCreated' | 'deleteOverwritten' | 'retriesAbandoned'; readonly server: string }
   | ({ readonly type: 'refreshSkipped'; readonly worker: string } & OnHost)
   | ({ readonly type: 'forced'; readonly worker: string; readonly limits: readonly Limit[] } & OnHost)
-  | ({ readonly type: 'claimTested'; readonly limits: readonly Limit[]; readonly exceeded: readonly Limit[] } & OnHost)
+  | ({
+      readonly type: 'claimTested';
+      readonly flavor: Flavor;
+      readonly limits: readonly Limit[];
+      readonly exceeded: readonly Limit[];
+    } & OnHost)
   | ({ readonly type: 'buildStarted'; readonly attempt: number } & OnHost)
   | ({
       readonly type: 'deleteAccepted' | 'alternateClaimed' | 'terminating' | 'hostSet' | 'hostCleared' | 'activated';
@@ -81,6 +81,11 @@ export type CloudFact =
   | { readonly type: 'restarted'; readonly service: string }
   | { readonly type: 'driverSet'; readonly host: string; readonly broken: boolean };
 
-export function report(fact: CloudFact): Effect {
-  return note(fact);
+export function note(fact: CloudFact): Effect {
+  return { type: 'note', fact };
+}
+
+/** The kernel carries facts without knowing them, and `note` is the only way in. */
+export function factsOf({ facts }: { readonly facts: readonly Fact[] }): readonly CloudFact[] {
+  return facts as readonly CloudFact[];
 }

@@ -1,5 +1,7 @@
+import type { RequestSpec } from '../src/nova/topology.ts';
 import type { HostUsage } from '../src/nova/views.ts';
 import type { Limit } from '../src/resources/limits.ts';
+import type { Allocation, Claim } from './claims.ts';
 
 export type Task = 'scheduling' | 'spawning' | 'deleting' | null;
 
@@ -13,10 +15,13 @@ export interface InstanceFault {
   readonly shows: Failure | null;
 }
 
+export interface OnHost {
+  readonly server: string;
+  readonly host: string;
+}
+
 /** The writes that an instance accepts or refuses. */
-export type InstanceEvent =
-  | { readonly type: 'request' }
-  | { readonly type: 'withdraw' }
+export type Save =
   | { readonly type: 'create' }
   | { readonly type: 'handOver' }
   | { readonly type: 'startBuild' }
@@ -26,9 +31,14 @@ export type InstanceEvent =
   | { readonly type: 'reschedule'; readonly guarded: boolean }
   | { readonly type: 'touch' }
   | { readonly type: 'fail'; readonly fault: InstanceFault | null }
-  | { readonly type: 'delete'; readonly ignoringHost: boolean }
   | { readonly type: 'markTerminated' }
   | { readonly type: 'destroy' };
+
+export type InstanceEvent =
+  | Save
+  | { readonly type: 'request' }
+  | { readonly type: 'withdraw' }
+  | { readonly type: 'delete'; readonly ignoringHost: boolean };
 
 export type SaveReply = { readonly type: 'saved' } | { readonly type: 'refused' };
 
@@ -36,40 +46,42 @@ export type SaveReply = { readonly type: 'saved' } | { readonly type: 'refused' 
 export type DeleteReply = { readonly type: 'deleting'; readonly host: string | null } | { readonly type: 'refused' };
 
 export type ProviderEvent =
-  | { readonly type: 'allocate'; readonly server: string }
-  | { readonly type: 'release'; readonly server: string }
+  | { readonly type: 'allocate'; readonly allocation: Allocation }
+  | { readonly type: 'release'; readonly consumer: string }
   | { readonly type: 'disable' }
   | { readonly type: 'enable' };
 
 export type AllocateReply = { readonly type: 'allocated' } | { readonly type: 'full' };
 
 /** A server that a host's resource tracker counts. */
-export interface Tracked {
-  readonly server: string;
+export interface Tracked extends Claim {
   /** As of the last claim or audit. A finished build counts as I/O until then. */
   readonly building: boolean;
 }
 
 export type TrackerEvent =
-  | { readonly type: 'test'; readonly server: string; readonly limits: readonly Limit[] }
-  | { readonly type: 'claim'; readonly server: string }
+  | { readonly type: 'test'; readonly claim: Claim; readonly limits: readonly Limit[] }
+  | { readonly type: 'claim'; readonly claim: Claim }
   | { readonly type: 'drop'; readonly server: string }
   | { readonly type: 'recount'; readonly tracked: readonly Tracked[] }
   | { readonly type: 'buildFailed'; readonly server: string; readonly failure: Failure | 'deleted' }
   | { readonly type: 'buildSucceeded' };
 
+export type UsageReply = { readonly type: 'usage'; readonly usage: HostUsage };
+
 export type TrackerReply =
-  { readonly type: 'usage'; readonly usage: HostUsage } | { readonly type: 'untracked' | 'fits' | 'insufficient' };
+  UsageReply | { readonly type: 'untracked' } | { readonly type: 'fits' } | { readonly type: 'insufficient' };
 
 export type HypervisorEvent =
-  | { readonly type: 'spawn' | 'destroy'; readonly server: string; readonly fails?: 'cleanly' | 'leavingGuest' }
+  | { readonly type: 'spawn'; readonly guest: Claim; readonly fails?: 'cleanly' | 'leavingGuest' }
+  | { readonly type: 'destroy'; readonly server: string; readonly fails?: 'leavingGuest' }
   | { readonly type: 'break' }
   | { readonly type: 'repair' };
 
-export type DriverReply =
-  | { readonly type: 'spawned' }
-  | { readonly type: 'spawnFailed'; readonly guestRemains: boolean }
-  | { readonly type: 'destroyed' | 'destroyFailed' };
+export type SpawnReply =
+  { readonly type: 'spawned' } | { readonly type: 'spawnFailed'; readonly guestRemains: boolean };
+
+export type DestroyReply = { readonly type: 'destroyed' } | { readonly type: 'destroyFailed' };
 
 /** What a compute tells every scheduler worker about one of its servers. */
 export interface Notice {
@@ -89,8 +101,13 @@ export interface GroupSnapshot {
   readonly hosts: readonly string[];
 }
 
-export interface SelectOrder {
+/** The servers of one request differ only in name. */
+export interface BootOrder {
   readonly servers: readonly string[];
+  readonly spec: RequestSpec;
+}
+
+export interface SelectOrder extends BootOrder {
   readonly group: GroupSnapshot | null;
   /** The hosts of earlier attempts. */
   readonly tried?: readonly string[];
@@ -117,8 +134,7 @@ export interface Retry {
 
 export const FIRST_TRY: Retry = { alternates: [], tried: [], groupHosts: [], driverFailed: false };
 
-export interface BuildOrder {
-  readonly server: string;
+export interface BuildOrder extends Claim {
   readonly host: string;
   readonly attempt: number;
   /** `null` when the request cannot be rescheduled. */
@@ -127,12 +143,16 @@ export interface BuildOrder {
   readonly limits?: readonly Limit[];
 }
 
-export interface RescheduleOrder {
-  readonly server: string;
+export interface RescheduleOrder extends Claim {
   /** The attempt that failed. */
   readonly attempt: number;
   readonly failure: Failure;
   readonly retry: Retry;
+}
+
+export interface StatusOrder {
+  readonly host: string;
+  readonly disabled: boolean;
 }
 
 export interface AuditOrder {

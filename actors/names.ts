@@ -1,5 +1,5 @@
 /** Sets of names are kept as sorted arrays, so that equal sets make equal states. */
-export function including(names: readonly string[], ...added: readonly string[]): string[] {
+export function including<Name extends string>(names: readonly Name[], ...added: readonly Name[]): Name[] {
   return [...new Set([...names, ...added])].sort();
 }
 

@@ -1,47 +1,50 @@
-import { type AnyStateMachine, assign, emit, setup } from 'xstate';
+import { assign, emit } from 'xstate';
 import { all, ask, cast, type Effect, send } from '../../src/kernel/effects.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { admit, withdraw } from '../database/groups.ts';
 import { checkQuota, type QuotaReply, recheckMembers } from '../database/quota.ts';
-import { CONDUCTOR, specOf, type Types } from '../deployment.ts';
-import { report } from '../facts.ts';
-import type { Done } from '../messages.ts';
-import { SCHEDULE, ticketAt } from '../roles.ts';
+import { CONDUCTOR, type Types } from '../deployment.ts';
+import { note } from '../facts.ts';
+import type { BootOrder, Done } from '../messages.ts';
+import { BOOT, SCHEDULE, ticketAt } from '../roles.ts';
 
-interface Context {
+interface Context extends BootOrder {
   readonly name: string;
-  readonly servers: readonly string[];
   readonly refusal: string | null;
 }
 
 export function answerTickets(servers: readonly string[], refusal: string | null): Effect {
   const answers = servers.map((server) => send(ticketAt(server), { type: 'answer', refusal }));
-  return all(refusal !== null && report({ type: 'bootRefused', servers, refusal }), ...answers);
+  return all(refusal !== null && note({ type: 'bootRefused', servers, refusal }), ...answers);
 }
 
 /** The API's handling of one create request. It answers before any host is chosen. */
-export const bootMachine: AnyStateMachine = setup({
-  types: {} as Types<Context, QuotaReply | Done, { servers: readonly string[] }>,
+export const bootMachine = defineActor({
+  role: BOOT,
+  types: {} as Types<Context, QuotaReply | Done>,
   guards: {
     // A recount of the old list cannot fail, so it is left out.
-    rechecksMembers: ({ context: { env, servers } }) =>
-      env.settings.quota.recheck_quota &&
-      !env.quirks.member_recount_uses_old_list &&
-      specOf(env, servers).group !== undefined,
+    rechecksMembers: ({ context: { env, spec } }) =>
+      env.settings.quota.recheck_quota && !env.quirks.member_recount_uses_old_list && spec.group !== undefined,
+  },
+  calls: {
+    checkQuota: ({ context: { servers, spec } }) => ask(checkQuota, { servers, spec }),
+    admit: ({ context: { servers, spec } }) => ask(admit, { servers, spec }),
+    recheckMembers: ({ context: { servers, spec } }) => ask(recheckMembers, { servers, spec }),
+    withdraw: ({ context: { servers, spec } }) => ask(withdraw, { servers, spec }),
   },
   actions: {
-    reportRequest: emit(({ context: { servers } }) => report({ type: 'bootRequested', servers })),
-    checkQuota: emit(({ context: { servers } }) => ask(checkQuota, { servers })),
-    admit: emit(({ context: { servers } }) => ask(admit, { servers })),
-    recheckMembers: emit(({ context: { servers } }) => ask(recheckMembers, { servers })),
-    withdraw: emit(({ context: { servers } }) => ask(withdraw, { servers })),
-    keepRefusal: assign(({ event }) => ({ refusal: 'refusal' in event ? event.refusal : null })),
-    handOn: emit(({ context: { name, servers } }) => cast({ role: SCHEDULE, name, on: CONDUCTOR, order: { servers } })),
+    noteRequest: emit(({ context: { servers } }) => note({ type: 'bootRequested', servers })),
+    keepRefusal: assign(({ event }) => ({ refusal: narrow(event, 'overQuota').refusal })),
+    handOn: emit(({ context: { name, servers, spec } }) =>
+      cast({ role: SCHEDULE, name, on: CONDUCTOR, order: { servers, spec } }),
+    ),
     answer: emit(({ context }) => answerTickets(context.servers, context.refusal)),
   },
 }).createMachine({
   id: 'boot',
-  context: ({ input: { env, name, order } }) => ({ env, name, servers: order.servers, refusal: null }),
-  entry: 'reportRequest',
+  context: ({ input: { env, name, order } }) => ({ env, name, ...order, refusal: null }),
+  entry: 'noteRequest',
   initial: 'countingQuota',
   states: {
     countingQuota: {

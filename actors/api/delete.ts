@@ -1,41 +1,38 @@
-import { type AnyStateMachine, assign, emit, setup } from 'xstate';
-import { ask, call, cast } from '../../src/kernel/effects.ts';
+import { assign, emit } from 'xstate';
+import { ask, call } from '../../src/kernel/effects.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { type LookupReply, lookUp } from '../database/hosts.ts';
-import { computeProcess, hostOf, type Types } from '../deployment.ts';
+import { hostOf, type Types } from '../deployment.ts';
 import type { DeleteReply, Done, SaveReply } from '../messages.ts';
-import { deleteAllocations } from '../placement/allocations.ts';
-import { instanceAt, TERMINATE } from '../roles.ts';
-
-function hostIn(event: object): string | null {
-  return (event as { host: string | null }).host;
-}
+import { releaseAllocations } from '../placement/allocations.ts';
+import { castTerminate, DELETE, instanceAt } from '../roles.ts';
 
 /** The API's handling of a delete. Only a server on a host that is up is left to that host. */
-export const deleteMachine: AnyStateMachine = setup({
+export const deleteMachine = defineActor({
+  role: DELETE,
   types: {} as Types<
     { readonly server: string; readonly expired: boolean },
-    LookupReply | DeleteReply | SaveReply | Done,
-    { server: string }
+    LookupReply | DeleteReply | SaveReply | Done
   >,
   guards: {
-    hadNoHost: ({ event }) => hostIn(event) === null,
-    hostIsUp: ({ context, event }) => !context.expired && hostOf(context.env, hostIn(event) ?? '').up,
+    hadNoHost: ({ event }) => narrow(event, 'deleting').host === null,
+    hostIsUp: ({ context, event }) => !context.expired && hostOf(context.env, narrow(event, 'deleting').host ?? '').up,
   },
-  actions: {
-    lookUp: emit(({ context }) => ask(lookUp, context.server)),
-    keepLiveness: assign(({ event }) => ({ expired: event.type === 'found' && event.expired })),
-    markDeleting: emit(({ context: { env, server }, event }) =>
+  calls: {
+    lookUp: ({ context }) => ask(lookUp, context.server),
+    markDeleting: ({ context: { env, server }, event }) =>
       call(instanceAt(server), {
         type: 'delete',
-        ignoringHost: hostIn(event) === null && env.quirks.delete_trusts_first_read,
+        ignoringHost: narrow(event, 'found').host === null && env.quirks.delete_trusts_first_read,
       }),
+    destroyRow: ({ context }) => call(instanceAt(context.server), { type: 'destroy' }),
+    deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
+  },
+  actions: {
+    keepLiveness: assign(({ event }) => ({ expired: narrow(event, 'found').expired })),
+    castTerminate: emit(({ context: { server }, event }) =>
+      castTerminate({ server, host: narrow(event, 'deleting').host ?? '' }),
     ),
-    destroyRow: emit(({ context }) => call(instanceAt(context.server), { type: 'destroy' })),
-    deleteAllocation: emit(({ context }) => ask(deleteAllocations, [context.server])),
-    castTerminate: emit(({ context: { server }, event }) => {
-      const host = hostIn(event) ?? '';
-      return cast({ role: TERMINATE, name: server, on: computeProcess(host), order: { server, host } });
-    }),
   },
 }).createMachine({
   id: 'delete',

@@ -1,30 +1,28 @@
-import { type AnyStateMachine, emit, setup } from 'xstate';
 import { ask, call } from '../../src/kernel/effects.ts';
+import { defineActor } from '../../src/kernel/statechart.ts';
 import { writeStatus } from '../database/hosts.ts';
 import type { Types } from '../deployment.ts';
-import type { Done } from '../messages.ts';
-import { providerAt } from '../roles.ts';
-
-interface Order {
-  readonly host: string;
-  readonly disabled: boolean;
-}
+import type { Done, StatusOrder } from '../messages.ts';
+import { providerAt, SET_STATUS } from '../roles.ts';
 
 /** Disables or enables a compute service: first its row, then its provider. */
-export const setStatusMachine: AnyStateMachine = setup({
-  types: {} as Types<Order, Done, Order>,
-  actions: {
-    writeStatus: emit(({ context: { host, disabled } }) => ask(writeStatus, { host, disabled })),
-    tellPlacement: emit(({ context }) =>
-      call(providerAt(context.host), { type: context.disabled ? 'disable' : 'enable' }),
-    ),
+export const setStatusMachine = defineActor({
+  role: SET_STATUS,
+  types: {} as Types<StatusOrder, Done>,
+  guards: { hasPlacement: ({ context }) => context.env.hasPlacement },
+  calls: {
+    writeStatus: ({ context: { host, disabled } }) => ask(writeStatus, { host, disabled }),
+    tellPlacement: ({ context }) => call(providerAt(context.host), { type: context.disabled ? 'disable' : 'enable' }),
   },
 }).createMachine({
   id: 'setStatus',
   context: ({ input: { env, order } }) => ({ env, ...order }),
   initial: 'savingService',
   states: {
-    savingService: { entry: 'writeStatus', on: { done: 'tellingPlacement' } },
+    savingService: {
+      entry: 'writeStatus',
+      on: { done: [{ guard: 'hasPlacement', target: 'tellingPlacement' }, { target: 'done' }] },
+    },
     tellingPlacement: { entry: 'tellPlacement', on: { done: 'done' } },
     done: { type: 'final' },
   },

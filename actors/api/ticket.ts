@@ -1,18 +1,20 @@
-import { type AnyStateMachine, assign, emit, setup } from 'xstate';
+import { assign, emit } from 'xstate';
 import { cast } from '../../src/kernel/effects.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { API, bootOf, type Types } from '../deployment.ts';
-import type { TicketEvent } from '../messages.ts';
-import { DELETE } from '../roles.ts';
+import { DELETE, TICKET } from '../roles.ts';
 
 /** What a user knows of a server. A delete needs its id, so it waits for the answer to the boot. */
-export const ticketMachine: AnyStateMachine = setup({
-  types: {} as Types<{ readonly server: string; readonly refusal: string | null }, TicketEvent>,
+export const ticketMachine = defineActor({
+  role: TICKET,
+  types: {} as Types<{ readonly server: string; readonly refusal: string | null }>,
   guards: {
     existsAlready: ({ context: { env, server } }) => bootOf(env, server).initial_host !== undefined,
-    wasRefused: ({ event }) => 'refusal' in event && event.refusal !== null,
+    wasRefused: ({ event }) => narrow(event, 'answer').refusal !== null,
   },
+  calls: {},
   actions: {
-    keepRefusal: assign(({ event }) => ({ refusal: 'refusal' in event ? event.refusal : null })),
+    keepRefusal: assign(({ event }) => ({ refusal: narrow(event, 'answer').refusal })),
     requestDelete: emit(({ context: { server } }) =>
       cast({ role: DELETE, name: server, on: API, order: { server }, thread: `delete ${server}` }),
     ),

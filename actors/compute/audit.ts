@@ -1,14 +1,14 @@
-import { type AnyStateMachine, assign, emit, setup } from 'xstate';
-import { acquire, all, ask, call, cast } from '../../src/kernel/effects.ts';
-import { Procedure } from '../../src/kernel/system.ts';
+import { assign, emit } from 'xstate';
+import { acquire, all, ask, call, type Granted, Procedure } from '../../src/kernel/effects.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
-import { auditCounts } from '../accounting.ts';
 import { abandonBuilds, type RowsReply, readRows, readRowsOn, writeNode } from '../database/hosts.ts';
-import { type CloudStore, computeProcess, type Types } from '../deployment.ts';
-import type { AuditOrder, Done, Tracked, TrackerReply } from '../messages.ts';
+import type { CloudStore, Types } from '../deployment.ts';
+import type { AuditOrder, Done, Tracked, UsageReply } from '../messages.ts';
 import { excluding } from '../names.ts';
 import { type ConsumersReply, deleteAllocations, listConsumers } from '../placement/allocations.ts';
-import { TERMINATE, trackerAt } from '../roles.ts';
+import { AUDIT, castTerminate, trackerAt } from '../roles.ts';
+import { auditCounts } from './accounting.ts';
 import { TRACKER_LOCK } from './services.ts';
 
 interface Count {
@@ -31,58 +31,58 @@ const countRows = new Procedure(
     const counts = ({ server, state }: Rows[number]): boolean => auditCounts(store, args.host, server, state);
     return {
       type: 'counted',
-      tracked: args.rows.filter(counts).map(({ server, state }) => ({ server, building: state === 'building' })),
+      tracked: args.rows
+        .filter(counts)
+        .map(({ server, flavor, state }) => ({ server, flavor, building: state === 'building' })),
       writtenOff: args.rows.filter((row) => row.state === 'error' && !counts(row)).map(({ server }) => server),
     };
   },
 );
 
-const consumersIn = (event: object): readonly string[] => (event as ConsumersReply).servers;
-const rowsIn = (event: object): Rows => (event as RowsReply).rows;
-
-function uncounted({ tracked }: Context, event: object): string[] {
-  return excluding(consumersIn(event), ...tracked.map(({ server }) => server));
+function uncounted({ tracked }: Context, { consumers }: ConsumersReply): string[] {
+  return excluding(consumers, ...tracked.map(({ server }) => server));
 }
 
-function releasable({ writtenOff }: Context, event: object): string[] {
-  const rows = rowsIn(event).filter(({ server, state }) => state === 'destroyed' || writtenOff.includes(server));
-  return rows.map(({ server }) => server);
+function releasable({ writtenOff }: Context, { rows }: RowsReply): string[] {
+  return rows
+    .filter(({ server, state }) => state === 'destroyed' || writtenOff.includes(server))
+    .map(({ server }) => server);
 }
 
 /**
  * The resource audit: counts the rows that name this host, under the tracker's lock. It never repairs an allocation,
  * and removes one only if its server's row is marked deleted. At start-up it first clears what the restart cut short.
  */
-export const auditMachine: AnyStateMachine = setup({
-  types: {} as Types<Context, RowsReply | CountedReply | TrackerReply | ConsumersReply | Done, AuditOrder>,
+export const auditMachine = defineActor({
+  role: AUDIT,
+  types: {} as Types<Context, Granted | RowsReply | CountedReply | UsageReply | ConsumersReply | Done>,
   guards: {
-    recoversBuilds: ({ context }) => context.atStartup,
-    hasUncounted: ({ context, event }) => uncounted(context, event).length > 0,
-    foundReleasable: ({ context, event }) => releasable(context, event).length > 0,
+    hasPlacement: ({ context }) => context.env.hasPlacement,
+    recoversBuilds: ({ context }) => context.atStartup && context.env.flow.recoversAtStartup,
+    hasUncounted: ({ context, event }) => uncounted(context, narrow(event, 'consumers')).length > 0,
+    foundReleasable: ({ context, event }) => releasable(context, narrow(event, 'rows')).length > 0,
+  },
+  calls: {
+    lockTracker: () => acquire(TRACKER_LOCK),
+    listConsumers: ({ context }) => ask(listConsumers, context.host),
+    abandonBuilds: ({ context, event }) =>
+      ask(abandonBuilds, { host: context.host, allocated: event.type === 'consumers' ? event.consumers : [] }),
+    listServers: ({ context }) => ask(readRowsOn, context.host),
+    countRows: ({ context, event }) => ask(countRows, { host: context.host, rows: narrow(event, 'rows').rows }),
+    resetTracker: ({ context: { host, tracked } }) => call(trackerAt(host), { type: 'recount', tracked }),
+    readUncounted: ({ context, event }) => ask(readRows, uncounted(context, narrow(event, 'consumers'))),
+    deleteAllocations: ({ context, event }) => ask(deleteAllocations, releasable(context, narrow(event, 'rows'))),
+    publishUsage: ({ context: { host, usage } }) => ask(writeNode, { host, usage: usage as HostUsage, audited: true }),
   },
   actions: {
-    lockTracker: emit(acquire(TRACKER_LOCK)),
-    listConsumers: emit(({ context }) => ask(listConsumers, context.host)),
-    abandonBuilds: emit(({ context, event }) =>
-      ask(abandonBuilds, { host: context.host, allocated: consumersIn(event) }),
-    ),
     resumeDeletes: emit(({ context: { host }, event }) =>
-      all(
-        ...rowsIn(event).map(({ server }) =>
-          cast({ role: TERMINATE, name: server, on: computeProcess(host), order: { server, host } }),
-        ),
-      ),
+      all(...narrow(event, 'rows').rows.map(({ server }) => castTerminate({ server, host }))),
     ),
-    listServers: emit(({ context }) => ask(readRowsOn, context.host)),
-    countRows: emit(({ context, event }) => ask(countRows, { host: context.host, rows: rowsIn(event) })),
-    keepCount: assign(({ event }) => ({ tracked: (event as Count).tracked, writtenOff: (event as Count).writtenOff })),
-    resetTracker: emit(({ context: { host, tracked } }) => call(trackerAt(host), { type: 'recount', tracked })),
-    keepUsage: assign(({ event }) => ({ usage: 'usage' in event ? event.usage : null })),
-    readUncounted: emit(({ context, event }) => ask(readRows, uncounted(context, event))),
-    deleteAllocations: emit(({ context, event }) => ask(deleteAllocations, releasable(context, event))),
-    publishUsage: emit(({ context: { host, usage } }) =>
-      ask(writeNode, { host, usage: usage as HostUsage, audited: true }),
-    ),
+    keepCount: assign(({ event }) => {
+      const { tracked, writtenOff } = narrow(event, 'counted');
+      return { tracked, writtenOff };
+    }),
+    keepUsage: assign(({ event }) => ({ usage: narrow(event, 'usage').usage })),
   },
 }).createMachine({
   id: 'audit',
@@ -91,13 +91,22 @@ export const auditMachine: AnyStateMachine = setup({
   states: {
     waitingForTracker: {
       entry: 'lockTracker',
-      on: { granted: [{ guard: 'recoversBuilds', target: 'findingInterrupted' }, { target: 'listingServers' }] },
+      on: { granted: [{ guard: 'recoversBuilds', target: 'recovering' }, { target: 'listingServers' }] },
     },
+    recovering: { always: [{ guard: 'hasPlacement', target: 'findingInterrupted' }, { target: 'abandoningBuilds' }] },
     findingInterrupted: { entry: 'listConsumers', on: { consumers: 'abandoningBuilds' } },
     abandoningBuilds: { entry: 'abandonBuilds', on: { rows: { target: 'listingServers', actions: 'resumeDeletes' } } },
     listingServers: { entry: 'listServers', on: { rows: 'counting' } },
     counting: { entry: 'countRows', on: { counted: { target: 'resettingTracker', actions: 'keepCount' } } },
-    resettingTracker: { entry: 'resetTracker', on: { usage: { target: 'listingAllocations', actions: 'keepUsage' } } },
+    resettingTracker: {
+      entry: 'resetTracker',
+      on: {
+        usage: [
+          { guard: 'hasPlacement', target: 'listingAllocations', actions: 'keepUsage' },
+          { target: 'publishing', actions: 'keepUsage' },
+        ],
+      },
+    },
     listingAllocations: {
       entry: 'listConsumers',
       on: { consumers: [{ guard: 'hasUncounted', target: 'lookingUpOwners' }, { target: 'publishing' }] },

@@ -1,12 +1,21 @@
-import type { AnyStateMachine } from 'xstate';
-import { assign, emit, setup } from 'xstate';
-import { acquire, all, ask, call, cast, type Effect, release, send } from '../../src/kernel/effects.ts';
+import { assign, emit } from 'xstate';
+import { acquire, all, ask, call, cast, type Effect, type Granted, release, send } from '../../src/kernel/effects.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { checkPolicy, type PolicyReply } from '../database/groups.ts';
-import { bootOf, CONDUCTOR, type Deployment, type Types } from '../deployment.ts';
-import { report } from '../facts.ts';
-import type { BuildOrder, Done, DriverReply, Failure, InstanceFault, SaveReply, TrackerReply } from '../messages.ts';
-import { deleteAllocations } from '../placement/allocations.ts';
-import { instanceAt, RESCHEDULE, trackerAt } from '../roles.ts';
+import { type Deployment, dispatchers, groupOf, type Types } from '../deployment.ts';
+import { note } from '../facts.ts';
+import type {
+  BuildOrder,
+  DestroyReply,
+  Done,
+  Failure,
+  InstanceFault,
+  SaveReply,
+  SpawnReply,
+  TrackerReply,
+} from '../messages.ts';
+import { releaseAllocations } from '../placement/allocations.ts';
+import { BUILD, instanceAt, RESCHEDULE, trackerAt } from '../roles.ts';
 import {
   buildSlots,
   destroyGuest,
@@ -18,109 +27,117 @@ import {
 } from './services.ts';
 
 /** One attempt to build a server, and how it has gone so far. */
-export interface Attempt extends BuildOrder {
+interface Attempt extends BuildOrder {
   readonly env: Deployment;
   readonly failure: Failure | null;
   /** A save was refused, because the server is being deleted or is gone. */
   readonly deleted: boolean;
 }
 
-export function hasLateCheck({ env, server }: Attempt): boolean {
-  const policy = bootOf(env, server).group?.policy;
+function hasLateCheck({ env, server }: Attempt): boolean {
+  const policy = groupOf(env, server)?.policy;
   const isHard = policy === 'affinity' || policy === 'anti-affinity';
   return isHard && !env.settings.workarounds.disable_group_policy_check_upcall;
 }
 
 /** What the host's `failed_builds` is raised for, if this failed attempt raises it. */
-export function blameFor({ env, failure, deleted }: Attempt): Failure | 'deleted' | null {
-  if (env.settings.compute.consecutive_build_service_disable_threshold === 0) return null;
+function blameFor({ env, failure, deleted }: Attempt): Failure | 'deleted' | null {
+  if (!env.flow.countsFailedBuilds || env.settings.compute.consecutive_build_service_disable_threshold === 0)
+    return null;
   if (failure === 'driver' || failure === 'cleanup') return failure;
   if (deleted) return env.quirks.delete_counts_as_failed_build ? 'deleted' : null;
   return env.quirks.late_check_counts_as_failed_build ? failure : null;
 }
 
 /** The fault of an attempt that cannot be rescheduled. */
-export function faultOf({ env, failure }: Attempt): InstanceFault {
-  if (failure === 'cleanup') return { name: 'BuildAbortException', shows: failure };
+function faultOf({ env, failure }: Attempt): InstanceFault {
   // The release that stopped blaming the host did so by giving the late check an exception of its own.
-  const isToldApart = failure === 'policy' && !env.quirks.late_check_counts_as_failed_build;
-  return { name: isToldApart ? 'RescheduledByPolicyException' : 'RescheduledException', shows: failure };
+  const isToldApart =
+    failure === 'policy' && env.flow.countsFailedBuilds && !env.quirks.late_check_counts_as_failed_build;
+  return {
+    name: isToldApart ? 'RescheduledByPolicyException' : env.flow.buildFaults[failure ?? 'driver'],
+    shows: failure,
+  };
 }
 
 /** Casts the server back to whoever finds it another host. */
-export function handBack({ server, attempt, failure, retry: before }: Attempt, on: string | readonly string[]): Effect {
+function handBack({ env, server, flavor, attempt, failure, retry: before }: Attempt): Effect {
   if (!before || !failure) throw new Error(`"${server}" cannot be rescheduled`);
   const retry = { ...before, driverFailed: before.driverFailed || failure === 'driver' };
   return all(
-    report({ type: 'rescheduled', server, attempt }),
-    cast({ role: RESCHEDULE, name: `${server}#${attempt + 1}`, on, order: { server, attempt, failure, retry } }),
+    note({ type: 'rescheduled', server, attempt }),
+    cast({
+      role: RESCHEDULE,
+      name: `${server}#${attempt + 1}`,
+      on: dispatchers(env),
+      order: { server, flavor, attempt, failure, retry },
+    }),
   );
 }
 
 /** Whether a guest that could not be cleaned up keeps its host and its resources. */
-export function accountsForLeftovers({ quirks }: Deployment): boolean {
+function accountsForLeftovers({ quirks }: Deployment): boolean {
   return !quirks.failed_cleanup_forgets_guest || quirks.error_servers === 'release_when_clean';
 }
 
-type Events = SaveReply | TrackerReply | PolicyReply | DriverReply | Done;
+type Answers = Granted | SaveReply | TrackerReply | PolicyReply | SpawnReply | DestroyReply | Done;
 
-/** The guards and actions of a build attempt. The statechart that uses them is in build.ts. */
-export const buildSteps = setup({
-  types: {} as Types<Attempt, Events, BuildOrder>,
+/** One attempt to build a server on one host. The claim comes before the late check, and is visible to others. */
+export const buildMachine = defineActor({
+  role: BUILD,
+  types: {} as Types<Attempt, Answers>,
   guards: {
     hasLateCheck: ({ context }) => hasLateCheck(context),
     hasLimits: ({ context }) => context.limits !== undefined,
     wasDeleted: ({ context }) => context.deleted,
     canRetry: ({ context }) => context.retry !== null && context.failure !== 'cleanup',
-    leavesGuestToTerminate: ({ context }) => context.env.quirks.deleted_build_keeps_guest,
+    destroysOwnGuest: ({ context }) => !context.env.quirks.deleted_build_keeps_guest,
+    isWithinClaim: ({ context }) => context.env.flow.activatesWithinClaim,
+    abortClearsHost: ({ context }) => context.env.flow.abortClearsHost,
     accountsForLeftoverGuest: ({ context, event }) =>
-      event.type === 'spawnFailed' && event.guestRemains && accountsForLeftovers(context.env),
+      narrow(event, 'spawnFailed').guestRemains && accountsForLeftovers(context.env),
     keepsAllocation: ({ context }) =>
       context.failure === 'policy' && context.env.quirks.policy_failure_keeps_allocation,
   },
-  actions: {
-    lockInstance: emit(({ context }) => acquire(instanceLock(context.server))),
-    takeSlot: emit(({ context }) => acquire(buildSlots(context.env))),
-    lockTracker: emit(acquire(TRACKER_LOCK)),
-    unlockTracker: emit(release(TRACKER_LOCK)),
-    reportStart: emit(({ context: { server, host, attempt } }) =>
-      report({ type: 'buildStarted', server, host, attempt }),
-    ),
-
-    saveStart: emit(({ context }) => call(instanceAt(context.server), { type: 'startBuild' })),
-    saveHost: emit(({ context }) => call(instanceAt(context.server), { type: 'setHost', host: context.host })),
-    clearHost: emit(({ context }) => call(instanceAt(context.server), { type: 'setHost', host: null })),
-    saveSpawning: emit(({ context }) => call(instanceAt(context.server), { type: 'beginSpawn' })),
-    saveActive: emit(({ context }) => call(instanceAt(context.server), { type: 'activate' })),
-    saveScheduling: emit(({ context: { env, server } }) =>
+  calls: {
+    lockInstance: ({ context }) => acquire(instanceLock(context.server)),
+    takeSlot: ({ context }) => acquire(buildSlots(context.env)),
+    lockTracker: () => acquire(TRACKER_LOCK),
+    saveStart: ({ context }) => call(instanceAt(context.server), { type: 'startBuild' }),
+    saveHost: ({ context }) => call(instanceAt(context.server), { type: 'setHost', host: context.host }),
+    clearHost: ({ context }) => call(instanceAt(context.server), { type: 'setHost', host: null }),
+    saveSpawning: ({ context }) => call(instanceAt(context.server), { type: 'beginSpawn' }),
+    saveActive: ({ context }) => call(instanceAt(context.server), { type: 'activate' }),
+    saveScheduling: ({ context: { env, server } }) =>
       call(instanceAt(server), { type: 'reschedule', guarded: !env.quirks.reschedule_overwrites_delete }),
-    ),
-    saveFault: emit(({ context }) => call(instanceAt(context.server), { type: 'fail', fault: faultOf(context) })),
+    saveFault: ({ context }) => call(instanceAt(context.server), { type: 'fail', fault: faultOf(context) }),
+    testClaim: ({ context: { server, flavor, host, limits = [] } }) =>
+      call(trackerAt(host), { type: 'test', claim: { server, flavor }, limits }),
+    addUsage: ({ context: { server, flavor, host } }) =>
+      call(trackerAt(host), { type: 'claim', claim: { server, flavor } }),
+    dropUsage: ({ context: { server, host } }) => call(trackerAt(host), { type: 'drop', server }),
+    publishUsage: ({ context, event }) => publishUsage(context.host, narrow(event, 'usage')),
+    checkPolicy: ({ context: { server, host } }) => ask(checkPolicy, { server, host }),
+    spawnGuest: ({ context: { server, flavor, host } }) => spawnGuest(host, { server, flavor }),
+    destroyGuest: ({ context }) => destroyGuest(context.host, context.server),
+    deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
+  },
+  actions: {
+    unlockTracker: emit(release(TRACKER_LOCK)),
+    noteStart: emit(({ context: { server, host, attempt } }) => note({ type: 'buildStarted', server, host, attempt })),
 
-    testClaim: emit(({ context: { server, host, limits = [] } }) =>
-      call(trackerAt(host), { type: 'test', server, limits }),
-    ),
-    addUsage: emit(({ context: { server, host } }) => call(trackerAt(host), { type: 'claim', server })),
-    dropUsage: emit(({ context: { server, host } }) => call(trackerAt(host), { type: 'drop', server })),
-    publishUsage: emit(({ context, event }) => publishUsage(context.host, event)),
-    checkPolicy: emit(({ context: { server, host } }) => ask(checkPolicy, { server, host })),
-    spawnGuest: emit(({ context }) => spawnGuest(context.host, context.server)),
-    destroyGuest: emit(({ context }) => destroyGuest(context.host, context.server)),
-    deleteAllocation: emit(({ context }) => ask(deleteAllocations, [context.server])),
-    reportKept: emit(({ context: { server, host } }) =>
-      report({ type: 'allocationKept', server, host, after: 'policy' }),
-    ),
+    noteKept: emit(({ context: { server, host } }) => note({ type: 'allocationKept', server, host, after: 'policy' })),
 
-    noteDeleted: assign({ deleted: true }),
-    noteClaimFailure: assign({ failure: 'claim' }),
-    notePolicyFailure: assign({ failure: 'policy' }),
-    noteDriverFailure: assign(({ event }) => ({
-      failure: event.type === 'spawnFailed' && event.guestRemains ? 'cleanup' : 'driver',
+    markDeleted: assign({ deleted: true }),
+    markClaimFailure: assign({ failure: 'claim' }),
+    markPolicyFailure: assign({ failure: 'policy' }),
+    markDriverFailure: assign(({ event }) => ({
+      failure: narrow(event, 'spawnFailed').guestRemains ? 'cleanup' : 'driver',
     })),
     // From here on only the host matters, and forgetting the rest lets equal states merge.
     forgetRetry: assign({ retry: null }),
 
-    castReschedule: emit(({ context }) => handBack(context, CONDUCTOR)),
+    castReschedule: emit(({ context }) => handBack(context)),
     announceSuccess: emit(({ context: { env, server, host } }) =>
       all(tellSchedulers(env, host, { type: 'arrived', server }), send(trackerAt(host), { type: 'buildSucceeded' })),
     ),
@@ -131,10 +148,7 @@ export const buildSteps = setup({
       );
     }),
   },
-});
-
-/** One attempt to build a server on one host. The claim comes before the late check, and is visible to others. */
-export const buildMachine: AnyStateMachine = buildSteps.createMachine({
+}).createMachine({
   id: 'build',
   context: ({ input: { env, order } }) => ({ env, ...order, failure: null, deleted: false }),
   initial: 'waitingForInstance',
@@ -142,15 +156,15 @@ export const buildMachine: AnyStateMachine = buildSteps.createMachine({
     waitingForInstance: { entry: 'lockInstance', on: { granted: 'waitingForSlot' } },
     waitingForSlot: { entry: 'takeSlot', on: { granted: 'starting' } },
     starting: {
-      entry: ['reportStart', 'saveStart'],
-      on: { saved: 'claiming', refused: { target: 'releasingAllocation', actions: 'noteDeleted' } },
+      entry: ['noteStart', 'saveStart'],
+      on: { saved: 'claiming', refused: { target: 'releasingAllocation', actions: 'markDeleted' } },
     },
     claiming: {
-      entry: 'lockTracker',
       exit: 'unlockTracker',
       initial: 'waitingForTracker',
       states: {
         waitingForTracker: {
+          entry: 'lockTracker',
           on: { granted: [{ guard: 'hasLimits', target: 'testingLimits' }, { target: 'settingHost' }] },
         },
         testingLimits: { entry: 'testClaim', on: { fits: 'settingHost' } },
@@ -160,25 +174,25 @@ export const buildMachine: AnyStateMachine = buildSteps.createMachine({
       },
       on: {
         done: [{ guard: 'hasLateCheck', target: 'checkingPolicy' }, { target: 'preparing' }],
-        insufficient: { target: 'aborted', actions: 'noteClaimFailure' },
-        refused: { target: 'releasingAllocation', actions: 'noteDeleted' },
+        insufficient: { target: 'aborted', actions: 'markClaimFailure' },
+        refused: { target: 'releasingAllocation', actions: 'markDeleted' },
       },
     },
     checkingPolicy: {
       entry: 'checkPolicy',
-      on: { policyHolds: 'preparing', policyViolated: { target: 'abortingClaim', actions: 'notePolicyFailure' } },
+      on: { policyHolds: 'preparing', policyViolated: { target: 'abortingClaim', actions: 'markPolicyFailure' } },
     },
     preparing: {
       entry: 'saveSpawning',
-      on: { saved: 'spawning', refused: { target: 'abortingClaim', actions: 'noteDeleted' } },
+      on: { saved: 'spawning', refused: { target: 'abortingClaim', actions: 'markDeleted' } },
     },
     spawning: {
       entry: 'spawnGuest',
       on: {
         spawned: { target: 'saving', actions: 'forgetRetry' },
         spawnFailed: [
-          { guard: 'accountsForLeftoverGuest', target: 'failingInPlace', actions: 'noteDriverFailure' },
-          { target: 'abortingClaim', actions: 'noteDriverFailure' },
+          { guard: 'accountsForLeftoverGuest', target: 'failingInPlace', actions: 'markDriverFailure' },
+          { target: 'abortingClaim', actions: 'markDriverFailure' },
         ],
       },
     },
@@ -187,21 +201,24 @@ export const buildMachine: AnyStateMachine = buildSteps.createMachine({
       on: {
         saved: 'active',
         refused: [
-          { guard: 'leavesGuestToTerminate', target: 'releasingAllocation', actions: 'noteDeleted' },
-          { target: 'destroyingGuest', actions: 'noteDeleted' },
+          { guard: 'destroysOwnGuest', target: 'destroyingGuest', actions: 'markDeleted' },
+          { guard: 'isWithinClaim', target: 'abortingClaim', actions: 'markDeleted' },
+          { target: 'releasingAllocation', actions: 'markDeleted' },
         ],
       },
     },
     destroyingGuest: { entry: 'destroyGuest', on: { destroyed: 'abortingClaim', destroyFailed: 'failed' } },
     abortingClaim: {
-      entry: 'lockTracker',
       exit: 'unlockTracker',
       initial: 'waitingForTracker',
       states: {
-        waitingForTracker: { on: { granted: 'clearingHost' } },
+        waitingForTracker: {
+          entry: 'lockTracker',
+          on: { granted: [{ guard: 'abortClearsHost', target: 'clearingHost' }, { target: 'droppingUsage' }] },
+        },
         clearingHost: {
           entry: 'clearHost',
-          on: { saved: 'droppingUsage', refused: { target: 'droppingUsage', actions: 'noteDeleted' } },
+          on: { saved: 'droppingUsage', refused: { target: 'droppingUsage', actions: 'markDeleted' } },
         },
         droppingUsage: { entry: 'dropUsage', on: { usage: 'publishing' } },
         publishing: { entry: 'publishUsage' },
@@ -217,17 +234,14 @@ export const buildMachine: AnyStateMachine = buildSteps.createMachine({
     },
     handingBack: {
       entry: 'saveScheduling',
-      on: { saved: 'releasingForRetry', refused: { target: 'releasingAllocation', actions: 'noteDeleted' } },
+      on: { saved: 'releasingForRetry', refused: { target: 'releasingAllocation', actions: 'markDeleted' } },
     },
     releasingForRetry: { entry: 'deleteAllocation', on: { done: { target: 'failed', actions: 'castReschedule' } } },
     failing: {
       entry: 'saveFault',
       on: {
-        saved: [
-          { guard: 'keepsAllocation', target: 'failed', actions: 'reportKept' },
-          { target: 'releasingAllocation' },
-        ],
-        refused: { target: 'releasingAllocation', actions: 'noteDeleted' },
+        saved: [{ guard: 'keepsAllocation', target: 'failed', actions: 'noteKept' }, { target: 'releasingAllocation' }],
+        refused: { target: 'releasingAllocation', actions: 'markDeleted' },
       },
     },
     failingInPlace: { entry: 'saveFault', on: { saved: 'failed', refused: 'failed' } },

@@ -1,49 +1,52 @@
-import { type AnyStateMachine, assign, emit, setup } from 'xstate';
+import { assign, emit } from 'xstate';
 import { all, reply } from '../../src/kernel/effects.ts';
-import { hostOf, type Types } from '../deployment.ts';
-import { report } from '../facts.ts';
-import type { DriverReply, HypervisorEvent } from '../messages.ts';
-import { excluding, including } from '../names.ts';
-import type { Guests } from '../roles.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
+import { holds, withClaim, withoutClaim } from '../claims.ts';
+import { hostOf, initialClaims, type Types } from '../deployment.ts';
+import { note } from '../facts.ts';
+import { type Guests, HYPERVISOR } from '../roles.ts';
 
-const guestIn = (event: object): string => (event as { server: string }).server;
 const failCleanly = { type: 'fail', params: { guestRemains: false } } as const;
 const failDirtily = ['addGuest', { type: 'fail', params: { guestRemains: true } }] as const;
 
 /** What a host really runs, apart from all accounting. */
-export const hypervisorMachine: AnyStateMachine = setup({
-  types: {} as Types<Guests, HypervisorEvent>,
+export const hypervisorMachine = defineActor({
+  role: HYPERVISOR,
+  types: {} as Types<Guests>,
   guards: {
     startsBroken: ({ context: { env, host } }) => hostOf(env, host).spawn !== 'ok',
     leavesGuestBehind: ({ context: { env, host } }) => hostOf(env, host).spawn === 'fail_dirty',
-    isToldToFail: ({ event }) => 'fails' in event,
-    isToldToLeaveGuest: ({ event }) => 'fails' in event && event.fails === 'leavingGuest',
-    hasGuest: ({ context, event }) => context.guests.includes(guestIn(event)),
+    isToldToFail: ({ event }) => narrow(event, 'spawn', 'destroy').fails !== undefined,
+    isToldToLeaveGuest: ({ event }) => narrow(event, 'spawn').fails === 'leavingGuest',
+    hasGuest: ({ context, event }) => holds(context.guests, narrow(event, 'destroy').server),
   },
+  calls: {},
   actions: {
-    addGuest: assign(({ context, event }) => ({ guests: including(context.guests, guestIn(event)) })),
-    removeGuest: assign(({ context, event }) => ({ guests: excluding(context.guests, guestIn(event)) })),
+    addGuest: assign(({ context, event }) => ({ guests: withClaim(context.guests, narrow(event, 'spawn').guest) })),
+    removeGuest: assign(({ context, event }) => ({
+      guests: withoutClaim(context.guests, narrow(event, 'destroy').server),
+    })),
     succeed: emit(({ context: { host }, event }) =>
-      all(report({ type: 'spawned', server: guestIn(event), host }), reply<DriverReply>({ type: 'spawned' })),
+      all(note({ type: 'spawned', server: narrow(event, 'spawn').guest.server, host }), reply({ type: 'spawned' })),
     ),
     fail: emit(({ context: { host }, event }, { guestRemains }: { guestRemains: boolean }) =>
       all(
-        report({ type: 'spawnFailed', server: guestIn(event), host, guestRemains }),
-        reply<DriverReply>({ type: 'spawnFailed', guestRemains }),
+        note({ type: 'spawnFailed', server: narrow(event, 'spawn').guest.server, host, guestRemains }),
+        reply({ type: 'spawnFailed', guestRemains }),
       ),
     ),
-    reportDestroyed: emit(({ context: { host }, event }) =>
-      report({ type: 'guestDestroyed', server: guestIn(event), host }),
+    noteDestroyed: emit(({ context: { host }, event }) =>
+      note({ type: 'guestDestroyed', server: narrow(event, 'destroy').server, host }),
     ),
-    confirmDestroyed: emit(reply<DriverReply>({ type: 'destroyed' })),
-    refuseToDestroy: emit(reply<DriverReply>({ type: 'destroyFailed' })),
-    reportChange: emit(({ context: { host }, event }) =>
-      report({ type: 'driverSet', host, broken: event.type === 'break' }),
+    confirmDestroyed: emit(reply({ type: 'destroyed' })),
+    refuseToDestroy: emit(reply({ type: 'destroyFailed' })),
+    noteChange: emit(({ context: { host }, event }) =>
+      note({ type: 'driverSet', host, broken: event.type === 'break' }),
     ),
   },
 }).createMachine({
   id: 'hypervisor',
-  context: ({ input: { env, name } }) => ({ env, host: name, guests: env.initialServers.get(name) ?? [] }),
+  context: ({ input: { env, name } }) => ({ env, host: name, guests: initialClaims(env, name) }),
   initial: 'starting',
   states: {
     starting: { always: [{ guard: 'startsBroken', target: 'broken' }, { target: 'healthy' }] },
@@ -54,20 +57,20 @@ export const hypervisorMachine: AnyStateMachine = setup({
           { guard: 'isToldToFail', actions: failCleanly },
           { actions: ['addGuest', 'succeed'] },
         ],
-        break: { target: 'broken', actions: 'reportChange' },
+        break: { target: 'broken', actions: 'noteChange' },
       },
     },
     broken: {
       on: {
         spawn: [{ guard: 'leavesGuestBehind', actions: failDirtily }, { actions: failCleanly }],
-        repair: { target: 'healthy', actions: 'reportChange' },
+        repair: { target: 'healthy', actions: 'noteChange' },
       },
     },
   },
   on: {
     destroy: [
       { guard: 'isToldToFail', actions: 'refuseToDestroy' },
-      { guard: 'hasGuest', actions: ['removeGuest', 'reportDestroyed', 'confirmDestroyed'] },
+      { guard: 'hasGuest', actions: ['removeGuest', 'noteDestroyed', 'confirmDestroyed'] },
       { actions: 'confirmDestroyed' },
     ],
   },

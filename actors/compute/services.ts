@@ -1,8 +1,9 @@
-import { all, ask, drive, type Effect, send } from '../../src/kernel/effects.ts';
-import type { Lock } from '../../src/kernel/system.ts';
+import { all, ask, type Call, drive, type Effect, send } from '../../src/kernel/effects.ts';
+import type { Lock } from '../../src/kernel/roles.ts';
+import type { Claim } from '../claims.ts';
 import { writeNode } from '../database/hosts.ts';
 import type { Deployment } from '../deployment.ts';
-import type { HypervisorEvent, Notice, TrackerReply } from '../messages.ts';
+import type { DestroyReply, Done, Notice, SpawnReply, UsageReply } from '../messages.ts';
 import { CACHE, hypervisorAt } from '../roles.ts';
 
 // What the handlers of a compute host share: its locks, its driver and its ways of telling others.
@@ -23,21 +24,21 @@ export const GUEST_REMAINS = 'error, guest remains';
 
 // The search spends `spawn_failures`. `driver_errors` stands for the failures of a real driver in a live cloud.
 
-export function spawnGuest(host: string, server: string): Effect {
-  return drive<HypervisorEvent>({
+export function spawnGuest(host: string, guest: Claim): Call<SpawnReply> {
+  return drive({
     device: hypervisorAt(host),
     channel: 'spawn',
-    done: { type: 'spawn', server },
+    done: { type: 'spawn', guest },
     failures: [
-      { label: 'fail', budget: 'spawn_failures', event: { type: 'spawn', server, fails: 'cleanly' } },
-      { label: 'error', budget: 'driver_errors', event: { type: 'spawn', server, fails: 'cleanly' } },
-      { label: GUEST_REMAINS, budget: 'driver_errors', event: { type: 'spawn', server, fails: 'leavingGuest' } },
+      { label: 'fail', budget: 'spawn_failures', event: { type: 'spawn', guest, fails: 'cleanly' } },
+      { label: 'error', budget: 'driver_errors', event: { type: 'spawn', guest, fails: 'cleanly' } },
+      { label: GUEST_REMAINS, budget: 'driver_errors', event: { type: 'spawn', guest, fails: 'leavingGuest' } },
     ],
   });
 }
 
-export function destroyGuest(host: string, server: string): Effect {
-  return drive<HypervisorEvent>({
+export function destroyGuest(host: string, server: string): Call<DestroyReply> {
+  return drive({
     device: hypervisorAt(host),
     channel: 'rpc',
     done: { type: 'destroy', server },
@@ -48,12 +49,8 @@ export function destroyGuest(host: string, server: string): Effect {
 }
 
 /** Writes the usage with which the tracker has just replied to the compute node's row. */
-export function publishUsage(host: string, trackerReply: object): Effect {
-  return ask(writeNode, {
-    host,
-    usage: (trackerReply as Extract<TrackerReply, { type: 'usage' }>).usage,
-    audited: false,
-  });
+export function publishUsage(host: string, { usage }: UsageReply): Call<Done> {
+  return ask(writeNode, { host, usage, audited: false });
 }
 
 export function tellSchedulers(env: Deployment, host: string, notice: Notice): Effect {

@@ -1,38 +1,36 @@
-import { type AnyStateMachine, emit, setup } from 'xstate';
-import { acquire, ask, call, release } from '../../src/kernel/effects.ts';
+import { emit } from 'xstate';
+import { acquire, call, type Granted, release } from '../../src/kernel/effects.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import type { Types } from '../deployment.ts';
-import { report } from '../facts.ts';
-import type { Done, DriverReply, SaveReply, TrackerReply } from '../messages.ts';
-import { deleteAllocations } from '../placement/allocations.ts';
-import { instanceAt, trackerAt } from '../roles.ts';
+import { note } from '../facts.ts';
+import type { DestroyReply, Done, OnHost, SaveReply, TrackerReply } from '../messages.ts';
+import { releaseAllocations } from '../placement/allocations.ts';
+import { instanceAt, TERMINATE, trackerAt } from '../roles.ts';
 import { destroyGuest, instanceLock, publishUsage, TRACKER_LOCK, tellSchedulers } from './services.ts';
 
-interface Order {
-  readonly server: string;
-  readonly host: string;
-}
-
 /** A compute's part of a delete. It waits for a build of that server on this host, but not for one elsewhere. */
-export const terminateMachine: AnyStateMachine = setup({
-  types: {} as Types<Order, SaveReply | TrackerReply | DriverReply | Done, Order>,
-  actions: {
-    lockInstance: emit(({ context }) => acquire(instanceLock(context.server))),
-    reportStart: emit(({ context: { server, host } }) => report({ type: 'terminating', server, host })),
-    destroyGuest: emit(({ context }) => destroyGuest(context.host, context.server)),
-    saveTerminated: emit(({ context }) => call(instanceAt(context.server), { type: 'markTerminated' })),
-    saveFault: emit(({ context }) =>
+export const terminateMachine = defineActor({
+  role: TERMINATE,
+  types: {} as Types<OnHost, Granted | SaveReply | TrackerReply | DestroyReply | Done>,
+  calls: {
+    lockInstance: ({ context }) => acquire(instanceLock(context.server)),
+    destroyGuest: ({ context }) => destroyGuest(context.host, context.server),
+    saveTerminated: ({ context }) => call(instanceAt(context.server), { type: 'markTerminated' }),
+    saveFault: ({ context }) =>
       call(instanceAt(context.server), {
         type: 'fail',
         fault: { name: 'InstanceTerminationFailure', shows: 'cleanup' },
       }),
-    ),
-    lockTracker: emit(acquire(TRACKER_LOCK)),
+    lockTracker: () => acquire(TRACKER_LOCK),
+    dropUsage: ({ context: { server, host } }) => call(trackerAt(host), { type: 'drop', server }),
+    publishUsage: ({ context, event }) => publishUsage(context.host, narrow(event, 'usage')),
+    deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
+    destroyRow: ({ context }) => call(instanceAt(context.server), { type: 'destroy' }),
+  },
+  actions: {
+    noteStart: emit(({ context: { server, host } }) => note({ type: 'terminating', server, host })),
     unlockTracker: emit(release(TRACKER_LOCK)),
-    dropUsage: emit(({ context: { server, host } }) => call(trackerAt(host), { type: 'drop', server })),
-    publishUsage: emit(({ context, event }) => publishUsage(context.host, event)),
-    deleteAllocation: emit(({ context }) => ask(deleteAllocations, [context.server])),
     tellSchedulers: emit(({ context: { env, server, host } }) => tellSchedulers(env, host, { type: 'left', server })),
-    destroyRow: emit(({ context }) => call(instanceAt(context.server), { type: 'destroy' })),
   },
 }).createMachine({
   id: 'terminate',
@@ -41,17 +39,16 @@ export const terminateMachine: AnyStateMachine = setup({
   states: {
     waitingForInstance: { entry: 'lockInstance', on: { granted: 'destroyingGuest' } },
     destroyingGuest: {
-      entry: ['reportStart', 'destroyGuest'],
+      entry: ['noteStart', 'destroyGuest'],
       on: { destroyed: 'savingDeleted', destroyFailed: 'failing' },
     },
     failing: { entry: 'saveFault', on: { saved: 'done', refused: 'done' } },
     savingDeleted: { entry: 'saveTerminated', on: { saved: 'releasingUsage', refused: 'done' } },
     releasingUsage: {
-      entry: 'lockTracker',
       exit: 'unlockTracker',
       initial: 'waitingForTracker',
       states: {
-        waitingForTracker: { on: { granted: 'droppingUsage' } },
+        waitingForTracker: { entry: 'lockTracker', on: { granted: 'droppingUsage' } },
         droppingUsage: { entry: 'dropUsage', on: { usage: 'publishing' } },
         publishing: { entry: 'publishUsage' },
       },

@@ -1,10 +1,11 @@
-import { type AnyStateMachine, assign, emit, setup } from 'xstate';
-import { ask, call } from '../../src/kernel/effects.ts';
+import { assign, emit } from 'xstate';
+import { call } from '../../src/kernel/effects.ts';
+import { defineActor } from '../../src/kernel/statechart.ts';
 import type { Deployment, Types } from '../deployment.ts';
-import { report } from '../facts.ts';
+import { note } from '../facts.ts';
 import type { AllocateReply, Done, RescheduleOrder, SaveReply } from '../messages.ts';
-import { deleteAllocations } from '../placement/allocations.ts';
-import { castBuild, instanceAt, providerAt } from '../roles.ts';
+import { allocate, releaseAllocations } from '../placement/allocations.ts';
+import { castBuild, instanceAt, RESCHEDULE } from '../roles.ts';
 import { finalFault } from './rules.ts';
 
 interface Context extends RescheduleOrder {
@@ -17,35 +18,36 @@ function isOutOfAttempts({ env, attempt }: Context & { env: Deployment }): boole
 }
 
 /** Moves a failed build to its next alternate. No scheduler is asked and no filter runs. */
-export const rescheduleMachine: AnyStateMachine = setup({
-  types: {} as Types<Context, AllocateReply | SaveReply | Done, RescheduleOrder>,
+export const rescheduleMachine = defineActor({
+  role: RESCHEDULE,
+  types: {} as Types<Context, AllocateReply | SaveReply | Done>,
   guards: {
     hasAnotherTry: ({ context }) => !isOutOfAttempts(context) && context.retry.alternates.length > 0,
     losesTheInstance: ({ context }) => context.env.quirks.exhausted_retries_stay_in_build,
     keepsAllocation: ({ context }) => context.env.quirks.deleted_reschedule_keeps_allocation,
+  },
+  calls: {
+    claimAlternate: ({ context }) => allocate(context.host, context),
+    saveInstance: ({ context }) => call(instanceAt(context.server), { type: 'touch' }),
+    deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
+    saveFault: ({ context }) => {
+      // Nova quotes the last error when it runs out of attempts, but not when it runs out of hosts.
+      const shown = isOutOfAttempts(context) ? context.failure : null;
+      const fault = finalFault(context.env, 'MaxRetriesExceeded', context.retry, shown);
+      return call(instanceAt(context.server), { type: 'fail', fault });
+    },
   },
   actions: {
     takeAlternate: assign(({ context: { retry } }) => ({
       host: retry.alternates[0] as string,
       retry: { ...retry, alternates: retry.alternates.slice(1) },
     })),
-    claimAlternate: emit(({ context: { server, host } }) => call(providerAt(host), { type: 'allocate', server })),
-    reportClaim: emit(({ context: { server, host } }) => report({ type: 'alternateClaimed', server, host })),
-    saveInstance: emit(({ context }) => call(instanceAt(context.server), { type: 'touch' })),
-    castBuild: emit(({ context: { server, host, attempt, retry } }) =>
-      castBuild({ server, host, attempt: attempt + 1, retry }),
+    noteClaim: emit(({ context: { server, host } }) => note({ type: 'alternateClaimed', server, host })),
+    castBuild: emit(({ context: { server, flavor, host, attempt, retry } }) =>
+      castBuild({ server, flavor, host, attempt: attempt + 1, retry }),
     ),
-    reportKept: emit(({ context: { server, host } }) =>
-      report({ type: 'allocationKept', server, host, after: 'delete' }),
-    ),
-    reportLost: emit(({ context }) => report({ type: 'retriesAbandoned', server: context.server })),
-    deleteAllocation: emit(({ context }) => ask(deleteAllocations, [context.server])),
-    saveFault: emit(({ context }) => {
-      // Nova quotes the last error when it runs out of attempts, but not when it runs out of hosts.
-      const shown = isOutOfAttempts(context) ? context.failure : null;
-      const fault = finalFault(context.env, 'MaxRetriesExceeded', context.retry, shown);
-      return call(instanceAt(context.server), { type: 'fail', fault });
-    }),
+    noteKept: emit(({ context: { server, host } }) => note({ type: 'allocationKept', server, host, after: 'delete' })),
+    noteLost: emit(({ context }) => note({ type: 'retriesAbandoned', server: context.server })),
   },
 }).createMachine({
   id: 'reschedule',
@@ -55,19 +57,19 @@ export const rescheduleMachine: AnyStateMachine = setup({
     deciding: {
       always: [
         { guard: 'hasAnotherTry', target: 'claimingAlternate' },
-        { guard: 'losesTheInstance', target: 'done', actions: 'reportLost' },
+        { guard: 'losesTheInstance', target: 'done', actions: 'noteLost' },
         { target: 'givingUp' },
       ],
     },
     claimingAlternate: {
       entry: ['takeAlternate', 'claimAlternate'],
-      on: { allocated: { target: 'saving', actions: 'reportClaim' }, full: 'deciding' },
+      on: { allocated: { target: 'saving', actions: 'noteClaim' }, full: 'deciding' },
     },
     saving: {
       entry: 'saveInstance',
       on: {
         saved: { target: 'done', actions: 'castBuild' },
-        refused: [{ guard: 'keepsAllocation', target: 'done', actions: 'reportKept' }, { target: 'droppingDeleted' }],
+        refused: [{ guard: 'keepsAllocation', target: 'done', actions: 'noteKept' }, { target: 'droppingDeleted' }],
       },
     },
     droppingDeleted: { entry: 'deleteAllocation', on: { done: 'done' } },

@@ -1,4 +1,4 @@
-import type { BootSpec } from '../../src/nova/topology.ts';
+import type { RequestSpec } from '../../src/nova/topology.ts';
 import type { Policy } from '../../src/nova/views.ts';
 import type { Deployment } from '../deployment.ts';
 import type { Failure, InstanceFault, Retry } from '../messages.ts';
@@ -11,13 +11,15 @@ const ENFORCERS: Record<Policy, string> = {
 };
 
 /** The conductor refuses a group whose filter or weigher is not configured. */
-export function isPolicySupported({ settings }: Deployment, { group }: BootSpec): boolean {
+export function isPolicySupported({ settings, flow }: Deployment, { group }: RequestSpec): boolean {
   const { enabled_filters, weight_classes } = settings.filter_scheduler;
-  return !group || [...enabled_filters, ...weight_classes].includes(ENFORCERS[group.policy]);
+  return (
+    !group || !flow.checksPolicySupport || [...enabled_filters, ...weight_classes].includes(ENFORCERS[group.policy])
+  );
 }
 
-export function canBeRescheduled({ settings }: Deployment, server: BootSpec): boolean {
-  return settings.scheduler.max_attempts > 1 && server.forced_host === undefined;
+export function canBeRescheduled({ settings, flow }: Deployment, spec: RequestSpec): boolean {
+  return settings.scheduler.max_attempts > 1 && (flow.retriesForcedHost || spec.forced_host === undefined);
 }
 
 /** The fault that ends the retries. `shown` is what Nova's own message for it would reveal. */

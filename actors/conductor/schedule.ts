@@ -1,17 +1,17 @@
-import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
-import { all, ask, call, callHandler } from '../../src/kernel/effects.ts';
+import { assign, emit } from 'xstate';
+import { all, ask, call, callHandler, type Timeout } from '../../src/kernel/effects.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { type GroupReply, readGroup } from '../database/groups.ts';
 import { type QuotaReply, recheckQuota } from '../database/quota.ts';
-import { specOf, type Types } from '../deployment.ts';
-import { report } from '../facts.ts';
-import { type Done, FIRST_TRY, type SaveReply, type SelectReply } from '../messages.ts';
+import type { Types } from '../deployment.ts';
+import { note } from '../facts.ts';
+import { type BootOrder, type Done, FIRST_TRY, type SaveReply, type SelectReply } from '../messages.ts';
 import { deleteAllocations } from '../placement/allocations.ts';
-import { castBuild, instanceAt, SELECT } from '../roles.ts';
+import { castBuild, instanceAt, SCHEDULE, SELECT } from '../roles.ts';
 import { canBeRescheduled, isPolicySupported } from './rules.ts';
 
-interface Context {
+interface Context extends BootOrder {
   readonly name: string;
-  readonly servers: readonly string[];
   /** The host chosen for each server. */
   readonly hosts: readonly string[];
   readonly alternates: readonly string[];
@@ -20,7 +20,7 @@ interface Context {
   readonly fault: string;
 }
 
-type Events = GroupReply | SelectReply | SaveReply | QuotaReply | Done;
+type Answers = GroupReply | SelectReply | Timeout | SaveReply | QuotaReply | Done;
 
 const current = ({ servers, index }: Context): string => servers[index] as string;
 const fault = (name: string): { type: 'setFault'; params: { name: string } } => ({
@@ -29,46 +29,54 @@ const fault = (name: string): { type: 'setFault'; params: { name: string } } => 
 });
 
 /** The conductor's first attempt at a request: choose hosts, create the rows, count them again, start the builds. */
-export const scheduleMachine: AnyStateMachine = setup({
-  types: {} as Types<Context, Events, { servers: readonly string[] }>,
+export const scheduleMachine = defineActor({
+  role: SCHEDULE,
+  types: {} as Types<Context, Answers>,
   guards: {
-    isUnsupported: ({ context: { env, servers } }) => !isPolicySupported(env, specOf(env, servers)),
-    isInGroup: ({ context: { env, servers } }) => specOf(env, servers).group !== undefined,
+    isUnsupported: ({ context: { env, spec } }) => !isPolicySupported(env, spec),
+    isInGroup: ({ context }) => context.spec.group !== undefined,
     hasNext: ({ context }) => context.index + 1 < context.servers.length,
     rechecksQuota: ({ context }) => context.env.settings.quota.recheck_quota,
     keepsAllocation: ({ context }) => context.env.quirks.quota_failure_keeps_allocation,
   },
-  actions: {
-    readGroup: emit(({ context }) => ask(readGroup, current(context))),
-    callScheduler: emit(({ context: { env, name, servers }, event }) => {
-      const order = { servers, group: event.type === 'group' ? event.group : null };
+  calls: {
+    readGroup: ({ context }) => ask(readGroup, current(context)),
+    callScheduler: ({ context: { env, name, servers, spec }, event }) => {
+      const order = { servers, spec, group: event.type === 'group' ? event.group : null };
       return callHandler({ role: SELECT, name, on: env.workers, order });
-    }),
+    },
+    createRow: ({ context }) => call(instanceAt(current(context)), { type: 'create' }),
+    deleteAllocation: ({ context }) => ask(deleteAllocations, [current(context)]),
+    deleteAllocations: ({ context }) => ask(deleteAllocations, context.servers),
+    recheckQuota: ({ context: { servers, spec } }) => ask(recheckQuota, { servers, spec }),
+    handOver: ({ context }) => call(instanceAt(current(context)), { type: 'handOver' }),
+    saveFault: ({ context }) =>
+      call(instanceAt(current(context)), { type: 'fail', fault: { name: context.fault, shows: null } }),
+  },
+  actions: {
     keepSelection: assign(({ event }) => {
-      assertEvent(event, 'selected');
-      return { hosts: event.hosts, alternates: event.alternates };
+      const { hosts, alternates } = narrow(event, 'selected');
+      return { hosts, alternates };
     }),
     rewind: assign({ index: 0 }),
     next: assign(({ context }) => ({ index: context.index + 1 })),
-    createRow: emit(({ context }) => call(instanceAt(current(context)), { type: 'create' })),
-    deleteAllocation: emit(({ context }) => ask(deleteAllocations, [current(context)])),
-    deleteAllocations: emit(({ context }) => ask(deleteAllocations, context.servers)),
-    recheckQuota: emit(({ context: { servers } }) => ask(recheckQuota, { servers })),
-    reportKept: emit(({ context: { servers, hosts } }) =>
+    noteKept: emit(({ context: { servers, hosts } }) =>
       all(
-        ...servers.map((server, i) => report({ type: 'allocationKept', server, host: hosts[i] ?? '', after: 'quota' })),
+        ...servers.map((server, i) => note({ type: 'allocationKept', server, host: hosts[i] ?? '', after: 'quota' })),
       ),
     ),
-    handOver: emit(({ context }) => call(instanceAt(current(context)), { type: 'handOver' })),
     castBuild: emit(({ context }) => {
-      const { env, servers, hosts, alternates, index } = context;
-      const retry = canBeRescheduled(env, specOf(env, servers)) ? { ...FIRST_TRY, alternates } : null;
-      return castBuild({ server: current(context), host: hosts[index] as string, attempt: 1, retry });
+      const { env, spec, hosts, alternates, index } = context;
+      const retry = canBeRescheduled(env, spec) ? { ...FIRST_TRY, alternates } : null;
+      return castBuild({
+        server: current(context),
+        flavor: spec.flavor,
+        host: hosts[index] as string,
+        attempt: 1,
+        retry,
+      });
     }),
     setFault: assign((_, { name }: { name: string }) => ({ fault: name })),
-    saveFault: emit(({ context }) =>
-      call(instanceAt(current(context)), { type: 'fail', fault: { name: context.fault, shows: null } }),
-    ),
   },
 }).createMachine({
   id: 'schedule',
@@ -113,7 +121,7 @@ export const scheduleMachine: AnyStateMachine = setup({
       on: {
         withinQuota: 'handingOver',
         overQuota: [
-          { guard: 'keepsAllocation', target: 'failing', actions: [fault('TooManyInstances'), 'reportKept'] },
+          { guard: 'keepsAllocation', target: 'failing', actions: [fault('TooManyInstances'), 'noteKept'] },
           { target: 'releasingAllocations', actions: fault('TooManyInstances') },
         ],
       },

@@ -1,44 +1,42 @@
-import { send } from '../../src/kernel/effects.ts';
-import { Procedure } from '../../src/kernel/system.ts';
+import { Procedure, send } from '../../src/kernel/effects.ts';
 import type { Group } from '../../src/nova/topology.ts';
-import { bootOf, type CloudStore, DATABASE, specOf } from '../deployment.ts';
-import { report } from '../facts.ts';
-import type { Done, GroupSnapshot } from '../messages.ts';
+import { type CloudStore, DATABASE, groupOf } from '../deployment.ts';
+import { note } from '../facts.ts';
+import type { BootOrder, Done, GroupSnapshot, OnHost } from '../messages.ts';
 import { excluding, including } from '../names.ts';
 import { instanceAt } from '../roles.ts';
 import { HOST_OF, MEMBERS, SERVERS_ON } from './tables.ts';
 
-type Request = { readonly servers: readonly string[] };
-type Placed = { readonly server: string; readonly host: string };
-
 /** New members have no host, so nobody sees them yet. */
-export function joinGroup(store: CloudStore, servers: readonly string[]): void {
-  const { group } = specOf(store.env, servers);
+export function joinGroup(store: CloudStore, { servers, spec: { group } }: BootOrder): void {
   if (!group) return;
   store.set(MEMBERS, group.name, including(store.get(MEMBERS, group.name), ...servers));
-  store.emit(report({ type: 'groupJoined', servers }));
+  store.emit(note({ type: 'groupJoined', servers }));
 }
 
-export const admit = new Procedure('admit', DATABASE, (store: CloudStore, { servers }: Request): Done => {
-  for (const server of servers) store.emit(send(instanceAt(server), { type: 'request' }));
-  joinGroup(store, servers);
+export const admit = new Procedure('admit', DATABASE, (store: CloudStore, order: BootOrder): Done => {
+  for (const server of order.servers) store.emit(send(instanceAt(server), { type: 'request' }));
+  joinGroup(store, order);
   return { type: 'done' };
 });
 
-export const withdraw = new Procedure('withdraw', DATABASE, (store: CloudStore, { servers }: Request): Done => {
-  for (const server of servers) store.emit(send(instanceAt(server), { type: 'withdraw' }));
-  const { group } = specOf(store.env, servers);
-  if (group) store.set(MEMBERS, group.name, excluding(store.get(MEMBERS, group.name), ...servers));
-  return { type: 'done' };
-});
+export const withdraw = new Procedure(
+  'withdraw',
+  DATABASE,
+  (store: CloudStore, { servers, spec: { group } }: BootOrder): Done => {
+    for (const server of servers) store.emit(send(instanceAt(server), { type: 'withdraw' }));
+    if (group) store.set(MEMBERS, group.name, excluding(store.get(MEMBERS, group.name), ...servers));
+    return { type: 'done' };
+  },
+);
 
-function groupOf(store: CloudStore, server: string): Group {
-  const { group } = bootOf(store.env, server);
+function requiredGroup(store: CloudStore, server: string): Group {
+  const group = groupOf(store.env, server);
   if (!group) throw new Error(`"${server}" is in no group`);
   return group;
 }
 
-function placedMembers(store: CloudStore, members: readonly string[]): Placed[] {
+function placedMembers(store: CloudStore, members: readonly string[]): OnHost[] {
   return members.flatMap((server) => {
     const host = store.get(HOST_OF, server);
     return host === null ? [] : [{ server, host }];
@@ -48,12 +46,12 @@ function placedMembers(store: CloudStore, members: readonly string[]): Placed[] 
 export type GroupReply = { readonly type: 'group'; readonly group: GroupSnapshot };
 
 export const readGroup = new Procedure('readGroup', DATABASE, (store: CloudStore, server: string): GroupReply => {
-  const { name, policy } = groupOf(store, server);
+  const { name, policy } = requiredGroup(store, server);
   const members = store.get(MEMBERS, name);
   // Zed's anti-affinity filter does not look at the hosts. Leaving them out then keeps requests independent.
   const hostsMatter = policy === 'affinity' || !store.env.hasPlacement || store.env.pluginsRankHosts;
   const placed = hostsMatter ? placedMembers(store, members) : null;
-  store.emit(report({ type: 'groupRead', server, members, placed }));
+  store.emit(note({ type: 'groupRead', server, members, placed }));
   const hosts = including([], ...(placed ?? []).map(({ host }) => host));
   return { type: 'group', group: { members, hosts } };
 });
@@ -61,21 +59,21 @@ export const readGroup = new Procedure('readGroup', DATABASE, (store: CloudStore
 export type PolicyReply = { readonly type: 'policyHolds' } | { readonly type: 'policyViolated' };
 
 /** The compute's late check. It goes by `host` alone, which is set from the claim on, passed check or not. */
-export const checkPolicy = new Procedure('checkPolicy', DATABASE, (store: CloudStore, build: Placed): PolicyReply => {
+export const checkPolicy = new Procedure('checkPolicy', DATABASE, (store: CloudStore, build: OnHost): PolicyReply => {
   const { server, host } = build;
-  const group = groupOf(store, server);
-  let others: Placed[];
+  const group = requiredGroup(store, server);
+  let others: OnHost[];
   let passed: boolean;
   if (group.policy === 'anti-affinity') {
     others = excluding(store.get(SERVERS_ON, host), server)
-      .filter((other) => bootOf(store.env, other).group?.name === group.name)
+      .filter((other) => groupOf(store.env, other)?.name === group.name)
       .map((other) => ({ server: other, host }));
     passed = others.length < group.max_server_per_host;
   } else {
     others = placedMembers(store, excluding(store.get(MEMBERS, group.name), server));
-    const isHere = (other: Placed): boolean => other.host === host;
+    const isHere = (other: OnHost): boolean => other.host === host;
     passed = others.every(isHere) || (store.env.quirks.late_affinity_accepts_any_member && others.some(isHere));
   }
-  store.emit(report({ type: 'policyChecked', server, host, others, passed }));
+  store.emit(note({ type: 'policyChecked', server, host, others, passed }));
   return { type: passed ? 'policyHolds' : 'policyViolated' };
 });

@@ -1,11 +1,12 @@
-import { send } from '../../src/kernel/effects.ts';
-import { Procedure } from '../../src/kernel/system.ts';
+import { Procedure, send } from '../../src/kernel/effects.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
-import { bootOf, type CloudStore, DATABASE } from '../deployment.ts';
-import { report } from '../facts.ts';
+import type { Claim } from '../claims.ts';
+import { type CloudStore, DATABASE, groupOf } from '../deployment.ts';
+import { note } from '../facts.ts';
 import type { Done, NodeSnapshot } from '../messages.ts';
 import { excluding, including } from '../names.ts';
-import { instanceAt } from '../roles.ts';
+import { instanceAt, rowOf } from '../roles.ts';
+import type { VmState } from '../vm-states.ts';
 import { hasExpired } from './liveness.ts';
 import { DISABLED, HOST_OF, NODE_CLOCK, NODES, SERVERS_ON } from './tables.ts';
 
@@ -29,7 +30,7 @@ export const writeNode = new Procedure(
     const advancesClock = !hasPlacement && (audited || !quirks.tracker_keeps_old_timestamp);
     if (advancesClock) store.set(NODE_CLOCK, host, store.get(NODE_CLOCK, host) + 1);
     store.set(NODES, host, usage);
-    store.emit(report({ type: 'nodeWritten', host, usage }));
+    store.emit(note({ type: 'nodeWritten', host, usage }));
     return { type: 'done' };
   },
 );
@@ -39,7 +40,7 @@ export const writeStatus = new Procedure(
   DATABASE,
   (store: CloudStore, { host, disabled }: { host: string; disabled: boolean }): Done => {
     store.set(DISABLED, host, disabled);
-    store.emit(report({ type: 'statusSet', host, disabled }));
+    store.emit(note({ type: 'statusSet', host, disabled }));
     return { type: 'done' };
   },
 );
@@ -56,7 +57,7 @@ export const readNodes = new Procedure('readNodes', DATABASE, (store: CloudStore
     expired: hasExpired(store, host),
     instances: null,
   }));
-  store.emit(report({ type: 'nodesRead', server: query.server, nodes }));
+  store.emit(note({ type: 'nodesRead', server: query.server, nodes }));
   return { type: 'nodes', nodes };
 });
 
@@ -70,11 +71,11 @@ export const readInstances = new Procedure(
   DATABASE,
   (store: CloudStore, { server, hosts }: HostsQuery): InstancesReply => {
     const lists = hosts.map((host) => [host, store.get(SERVERS_ON, host)] as const);
-    const { group } = bootOf(store.env, server);
+    const group = groupOf(store.env, server);
     const members = lists.flatMap(([host, servers]) =>
-      servers.filter((other) => group && bootOf(store.env, other).group === group).map((server) => ({ server, host })),
+      servers.filter((other) => group && groupOf(store.env, other) === group).map((server) => ({ server, host })),
     );
-    store.emit(report({ type: 'instancesRead', server, members }));
+    store.emit(note({ type: 'instancesRead', server, members }));
     return { type: 'instances', lists };
   },
 );
@@ -89,13 +90,16 @@ export const reloadHost = new Procedure(
 
 export type RowsReply = {
   readonly type: 'rows';
-  readonly rows: readonly { readonly server: string; readonly state: string }[];
+  readonly rows: readonly (Claim & { readonly state: VmState })[];
 };
 
 function rowsOf(store: CloudStore, servers: readonly string[]): RowsReply {
   return {
     type: 'rows',
-    rows: servers.map((server) => ({ server, state: `${store.actor(instanceAt(server)).value}` })),
+    rows: servers.map((server) => {
+      const { flavor, state } = rowOf(store, server);
+      return { server, flavor, state };
+    }),
   };
 }
 
@@ -113,9 +117,9 @@ export const abandonBuilds = new Procedure(
     const own = store.get(SERVERS_ON, host);
     const deleting: string[] = [];
     for (const server of including(own, ...allocated)) {
-      const { value, context } = store.actor(instanceAt(server));
-      if (value === 'building') store.emit(send(instanceAt(server), { type: 'fail', fault: null }));
-      else if (own.includes(server) && (value === 'terminated' || context.task === 'deleting')) deleting.push(server);
+      const { state, task } = rowOf(store, server);
+      if (state === 'building') store.emit(send(instanceAt(server), { type: 'fail', fault: null }));
+      else if (own.includes(server) && (state === 'terminated' || task === 'deleting')) deleting.push(server);
     }
     return rowsOf(store, deleting);
   },
@@ -125,6 +129,6 @@ export type LookupReply = { readonly type: 'found'; readonly host: string | null
 
 export const lookUp = new Procedure('lookUp', DATABASE, (store: CloudStore, server: string): LookupReply => {
   const host = store.get(HOST_OF, server);
-  store.emit(report({ type: 'lookedUp', server, host }));
+  store.emit(note({ type: 'lookedUp', server, host }));
   return { type: 'found', host, expired: host !== null && hasExpired(store, host) };
 });

@@ -1,9 +1,10 @@
-import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
+import { assign, emit } from 'xstate';
 import { all, perform, reply } from '../../src/kernel/effects.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { bootOf, type Types } from '../deployment.ts';
-import { report } from '../facts.ts';
-import type { DeleteReply, InstanceEvent, SaveReply, Task } from '../messages.ts';
-import type { InstanceRow } from '../roles.ts';
+import { note } from '../facts.ts';
+import type { Task } from '../messages.ts';
+import { INSTANCE, type InstanceRow } from '../roles.ts';
 import { indexHost } from './hosts.ts';
 import { countRow } from './quota.ts';
 
@@ -12,12 +13,12 @@ const task = (to: Task): { type: 'setTask'; params: { to: Task } } => ({ type: '
 /** What any row accepts, whatever its `vm_state`. A save with a guard states the task that it expects. */
 const saves = {
   startBuild: { guard: 'awaitsBuild', target: 'building', actions: [task(null), 'accept'] },
-  setHost: { actions: ['reportHost', 'indexHost', 'setHost', 'accept'] },
+  setHost: { actions: ['noteHost', 'indexHost', 'setHost', 'accept'] },
   beginSpawn: { guard: 'hasNoTask', target: 'building', actions: [task('spawning'), 'accept'] },
-  activate: { guard: 'isSpawning', target: 'active', actions: [task(null), 'reportActive', 'accept'] },
-  reschedule: { guard: 'mayReschedule', actions: ['reportOverwrite', task('scheduling'), 'accept'] },
+  activate: { guard: 'isSpawning', target: 'active', actions: [task(null), 'noteActive', 'accept'] },
+  reschedule: { guard: 'mayReschedule', actions: ['noteOverwrite', task('scheduling'), 'accept'] },
   touch: { actions: 'accept' },
-  fail: { target: 'error', actions: ['recordFault', 'reportFault', 'accept'] },
+  fail: { target: 'error', actions: ['recordFault', 'noteFault', 'accept'] },
   delete: [
     { guard: 'isLeftToHost', actions: [task('deleting'), 'leaveToHost'] },
     { target: 'destroyed', actions: 'acceptDelete' },
@@ -27,69 +28,66 @@ const saves = {
   '*': { actions: 'refuse' },
 } as const;
 
-/**
- * One server's records. The states are its `vm_state`, preceded by the two in which a build request stands for it:
- * `requested`, with no row yet, and `created`, with both. Releases without build requests skip those two.
- */
-export const instanceMachine: AnyStateMachine = setup({
-  types: {} as Types<InstanceRow, InstanceEvent>,
+/** One server's records. Releases without build requests skip the states `requested` and `created`. */
+export const instanceMachine = defineActor({
+  role: INSTANCE,
+  types: {} as Types<InstanceRow>,
   guards: {
     hasHost: ({ context }) => context.host !== null,
-    isLeftToHost: ({ context, event }) => context.host !== null && !('ignoringHost' in event && event.ignoringHost),
+    isLeftToHost: ({ context, event }) => context.host !== null && !narrow(event, 'delete').ignoringHost,
     hasNoTask: ({ context }) => context.task === null,
     awaitsBuild: ({ context }) => context.task === null || context.task === 'scheduling',
     isSpawning: ({ context }) => context.task === 'spawning',
-    mayReschedule: ({ context, event }) => context.task !== 'deleting' || !('guarded' in event && event.guarded),
+    mayReschedule: ({ context, event }) => context.task !== 'deleting' || !narrow(event, 'reschedule').guarded,
   },
+  calls: {},
   actions: {
-    accept: emit(reply<SaveReply>({ type: 'saved' })),
+    accept: emit(reply({ type: 'saved' })),
     acceptDelete: emit(({ context: { name, host } }) =>
-      all(report({ type: 'deletedByApi', server: name, host }), reply<DeleteReply>({ type: 'deleting', host: null })),
+      all(note({ type: 'deletedByApi', server: name, host }), reply({ type: 'deleting', host: null })),
     ),
     leaveToHost: emit(({ context: { name, host } }) =>
-      all(
-        report({ type: 'deleteAccepted', server: name, host: host ?? '' }),
-        reply<DeleteReply>({ type: 'deleting', host }),
-      ),
+      all(note({ type: 'deleteAccepted', server: name, host: host ?? '' }), reply({ type: 'deleting', host })),
     ),
     refuse: emit(({ context, event }) =>
       all(
-        report({ type: 'saveRefused', server: context.name, save: event.type, gone: context.task === null }),
-        reply<SaveReply>({ type: 'refused' }),
+        note({ type: 'saveRefused', server: context.name, save: event.type, gone: context.task === null }),
+        reply({ type: 'refused' }),
       ),
     ),
     setTask: assign((_, { to }: { to: Task }) => ({ task: to })),
-    setHost: assign(({ event }) => ({ host: 'host' in event ? event.host : null })),
+    setHost: assign(({ event }) => ({ host: event.type === 'setHost' ? event.host : null })),
     indexHost: emit(({ context, event }) =>
-      perform(indexHost, { server: context.name, from: context.host, to: 'host' in event ? event.host : null }),
+      perform(indexHost, {
+        server: context.name,
+        from: context.host,
+        to: event.type === 'setHost' ? event.host : null,
+      }),
     ),
-    addRow: emit(({ context: { name } }) =>
-      all(perform(countRow, { server: name, by: 1 }), report({ type: 'rowCreated', server: name })),
+    addRow: emit(({ context: { name, flavor } }) =>
+      all(perform(countRow, { server: name, flavor, by: 1 }), note({ type: 'rowCreated', server: name })),
     ),
-    dropRow: emit(({ context: { name } }) =>
-      all(perform(countRow, { server: name, by: -1 }), report({ type: 'destroyed', server: name })),
+    dropRow: emit(({ context: { name, flavor } }) =>
+      all(perform(countRow, { server: name, flavor, by: -1 }), note({ type: 'destroyed', server: name })),
     ),
-    recordFault: assign(({ context, event }) => {
-      assertEvent(event, 'fail');
-      return { task: null, fault: event.fault ?? context.fault };
-    }),
+    recordFault: assign(({ context, event }) => ({ task: null, fault: narrow(event, 'fail').fault ?? context.fault })),
     forget: assign({ task: null, fault: null }),
-    reportHost: emit(({ context, event }) => {
-      assertEvent(event, 'setHost');
-      const host = event.host ?? context.host;
-      return all(host !== null && report({ type: event.host ? 'hostSet' : 'hostCleared', server: context.name, host }));
+    noteHost: emit(({ context, event }) => {
+      const { host: next } = narrow(event, 'setHost');
+      const host = next ?? context.host;
+      return all(host !== null && note({ type: next ? 'hostSet' : 'hostCleared', server: context.name, host }));
     }),
-    reportActive: emit(({ context: { name, host } }) => report({ type: 'activated', server: name, host: host ?? '' })),
-    reportFault: emit(({ context: { name, host, fault } }) => report({ type: 'failed', server: name, host, fault })),
-    reportOverwrite: emit(({ context }) =>
-      all(context.task === 'deleting' && report({ type: 'deleteOverwritten', server: context.name })),
+    noteActive: emit(({ context: { name, host } }) => note({ type: 'activated', server: name, host: host ?? '' })),
+    noteFault: emit(({ context: { name, host, fault } }) => note({ type: 'failed', server: name, host, fault })),
+    noteOverwrite: emit(({ context }) =>
+      all(context.task === 'deleting' && note({ type: 'deleteOverwritten', server: context.name })),
     ),
   },
 }).createMachine({
   id: 'instance',
   context: ({ input: { env, name } }) => {
-    const host = bootOf(env, name).initial_host ?? null;
-    return { env, name, host, task: null, fault: null };
+    const { flavor, initial_host } = bootOf(env, name);
+    return { env, name, flavor, host: initial_host ?? null, task: null, fault: null };
   },
   initial: 'unborn',
   states: {
@@ -104,7 +102,7 @@ export const instanceMachine: AnyStateMachine = setup({
     requested: {
       on: {
         create: { target: 'created', actions: [task('scheduling'), 'addRow', 'accept'] },
-        fail: { target: 'error', actions: ['addRow', 'recordFault', 'reportFault', 'accept'] },
+        fail: { target: 'error', actions: ['addRow', 'recordFault', 'noteFault', 'accept'] },
         delete: { target: 'withdrawn', actions: 'acceptDelete' },
         withdraw: 'withdrawn',
       },

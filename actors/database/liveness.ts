@@ -1,24 +1,24 @@
-import { restart } from '../../src/kernel/effects.ts';
-import { Procedure, Table } from '../../src/kernel/system.ts';
-import { type CloudStore, type CloudView, computeProcess, DATABASE } from '../deployment.ts';
-import { report } from '../facts.ts';
+import { Procedure, restart } from '../../src/kernel/effects.ts';
+import { Table } from '../../src/kernel/roles.ts';
+import { type CloudStore, type CloudView, computeProcess, DATABASE, type Deployment } from '../deployment.ts';
+import { note } from '../facts.ts';
 
 /** By process. The truth, which the rest of the cloud learns only when heartbeats stay away. */
-export const CRASHED = new Table<boolean>('crashed', () => false);
+export const CRASHED = new Table<boolean, Deployment>('crashed', () => false);
 
 /** By host: its last heartbeat is older than `service_down_time`. */
-const EXPIRED = new Table<boolean>('heartbeat expired', () => false);
+const EXPIRED = new Table<boolean, Deployment>('heartbeat expired', () => false);
 
 export const crash = new Procedure('crash', null, (store: CloudStore, host: string) => {
   store.set(CRASHED, computeProcess(host), true);
   store.emit(restart(computeProcess(host)));
-  store.emit(report({ type: 'crashed', host }));
+  store.emit(note({ type: 'crashed', host }));
   return undefined;
 });
 
 export const expire = new Procedure('expire', DATABASE, (store: CloudStore, host: string) => {
   store.set(EXPIRED, host, true);
-  store.emit(report({ type: 'expired', host }));
+  store.emit(note({ type: 'expired', host }));
   return undefined;
 });
 

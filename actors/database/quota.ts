@@ -1,8 +1,11 @@
-import { Procedure, Table } from '../../src/kernel/system.ts';
+import { Procedure } from '../../src/kernel/effects.ts';
+import { Table } from '../../src/kernel/roles.ts';
 import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../../src/resources/quota.ts';
-import { bootOf, type CloudStore, DATABASE, type Deployment, specOf } from '../deployment.ts';
-import { report } from '../facts.ts';
-import { instanceAt } from '../roles.ts';
+import type { Claim } from '../claims.ts';
+import { bootOf, type CloudStore, DATABASE, type Deployment } from '../deployment.ts';
+import { note } from '../facts.ts';
+import type { BootOrder } from '../messages.ts';
+import { rowOf } from '../roles.ts';
 import { MEMBERS } from './tables.ts';
 
 export function initialQuotaUsage(project: string, env: Deployment): QuotaUsage {
@@ -12,58 +15,50 @@ export function initialQuotaUsage(project: string, env: Deployment): QuotaUsage 
 }
 
 /** The sum over a project's rows, those in ERROR included. A request that is still being scheduled has no row. */
-const ROWS = new Table<QuotaUsage>('rows of project', initialQuotaUsage);
+const ROWS = new Table<QuotaUsage, Deployment>('rows of project', initialQuotaUsage);
 
 export type QuotaReply = { readonly type: 'withinQuota' } | { readonly type: 'overQuota'; readonly refusal: string };
-
-type Request = { readonly servers: readonly string[] };
 
 export const countRow = new Procedure(
   'countRow',
   DATABASE,
-  (store: CloudStore, row: { server: string; by: 1 | -1 }) => {
+  (store: CloudStore, { server, flavor, by }: Claim & { by: 1 | -1 }) => {
     if (!store.env.canReach.quota) return undefined;
-    const { project_id, flavor } = bootOf(store.env, row.server);
-    store.set(ROWS, project_id, addServers(store.get(ROWS, project_id), flavor, row.by));
+    const { project_id } = bootOf(store.env, server);
+    store.set(ROWS, project_id, addServers(store.get(ROWS, project_id), flavor, by));
     return undefined;
   },
 );
 
-function countServers(store: CloudStore, servers: readonly string[], recheck: boolean): QuotaReply {
+function countServers(store: CloudStore, { servers, spec }: BootOrder, recheck: boolean): QuotaReply {
   if (!store.env.canReach.quota) return { type: 'withinQuota' };
-  const { project_id, flavor } = specOf(store.env, servers);
+  const { project_id, flavor } = spec;
   const rows = store.get(ROWS, project_id);
   const wanted = addServers(rows, flavor, recheck ? 0 : servers.length);
   const over = exceededQuota(wanted, store.env.settings.quota) !== undefined;
-  store.emit(report({ type: 'quotaCounted', servers, recheck, counted: rows.instances, over }));
+  store.emit(note({ type: 'quotaCounted', servers, recheck, counted: rows.instances, over }));
   return over ? { type: 'overQuota', refusal: 'TooManyInstances' } : { type: 'withinQuota' };
 }
 
-function countMembers(store: CloudStore, servers: readonly string[], joining: number): QuotaReply {
-  const { group } = specOf(store.env, servers);
+function countMembers(store: CloudStore, { spec: { group } }: BootOrder, joining: number): QuotaReply {
   if (!group || !store.env.canReach.memberQuota) return { type: 'withinQuota' };
-  const live = store.get(MEMBERS, group.name).filter((member) => {
-    const { value } = store.actor(instanceAt(member));
-    return value !== 'destroyed' && value !== 'withdrawn';
-  });
+  const live = store.get(MEMBERS, group.name).filter((member) => !rowOf(store, member).isGone);
   const over = isOverLimit(live.length + joining, store.env.settings.quota.server_group_members);
   return over ? { type: 'overQuota', refusal: 'OverQuota' } : { type: 'withinQuota' };
 }
 
-export function countRequest(store: CloudStore, servers: readonly string[]): QuotaReply {
-  const verdict = countServers(store, servers, false);
-  return verdict.type === 'overQuota' ? verdict : countMembers(store, servers, servers.length);
+export function countRequest(store: CloudStore, order: BootOrder): QuotaReply {
+  const verdict = countServers(store, order, false);
+  return verdict.type === 'overQuota' ? verdict : countMembers(store, order, order.servers.length);
 }
 
 /** Counts, and reserves nothing. */
-export const checkQuota = new Procedure('checkQuota', DATABASE, (store: CloudStore, { servers }: Request) =>
-  countRequest(store, servers),
+export const checkQuota = new Procedure('checkQuota', DATABASE, countRequest);
+
+export const recheckQuota = new Procedure('recheckQuota', DATABASE, (store: CloudStore, order: BootOrder) =>
+  countServers(store, order, true),
 );
 
-export const recheckQuota = new Procedure('recheckQuota', DATABASE, (store: CloudStore, { servers }: Request) =>
-  countServers(store, servers, true),
-);
-
-export const recheckMembers = new Procedure('recheckMembers', DATABASE, (store: CloudStore, { servers }: Request) =>
-  countMembers(store, servers, 0),
+export const recheckMembers = new Procedure('recheckMembers', DATABASE, (store: CloudStore, order: BootOrder) =>
+  countMembers(store, order, 0),
 );

@@ -1,12 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type AnyStateMachine, assign, setup } from 'xstate';
-import { send } from '../../src/kernel/effects.ts';
-import { Procedure, Resident } from '../../src/kernel/system.ts';
+import { assign } from 'xstate';
+import { Procedure, send } from '../../src/kernel/effects.ts';
+import { Resident } from '../../src/kernel/roles.ts';
+import { defineActor } from '../../src/kernel/statechart.ts';
 import { type Bounds, NO_BOUNDS } from '../../src/ranking/ranker.ts';
 import { type Limit, limitsOf } from '../../src/resources/limits.ts';
 import { NODE_CLOCK } from '../database/tables.ts';
-import { bootOf, type CloudStore, type Types } from '../deployment.ts';
-import { report } from '../facts.ts';
+import type { CloudStore, Types } from '../deployment.ts';
+import { note } from '../facts.ts';
 import type { Done, NodeSnapshot } from '../messages.ts';
 import { decide, type RankedReply, type Round } from '../scheduler/decision.ts';
 import { HOST_STATE } from './host-state.ts';
@@ -15,12 +16,17 @@ import { HOST_STATE } from './host-state.ts';
 
 type Widen = { readonly type: 'widen'; readonly bounds: Bounds };
 
-export const SCALES = new Resident<{ readonly bounds: Bounds }, Widen>('scales', { durable: false });
+export const SCALES = new Resident('scales', {
+  durable: false,
+  types: {} as { state: 'unused' | 'widened'; context: { readonly bounds: Bounds }; event: Widen; replies: object },
+});
 
 /** Mitaka's weighers scale by the widest range of values that the worker has ever seen. */
-export const scalesMachine: AnyStateMachine = setup({
-  types: {} as Types<{ readonly bounds: Bounds }, Widen>,
-  actions: { keepBounds: assign(({ event }) => ({ bounds: (event as Widen).bounds })) },
+export const scalesMachine = defineActor({
+  role: SCALES,
+  types: {} as Types<{ readonly bounds: Bounds }>,
+  calls: {},
+  actions: { keepBounds: assign(({ event }) => ({ bounds: event.bounds })) },
 }).createMachine({
   id: 'scales',
   context: ({ input: { env } }) => ({ env, bounds: NO_BOUNDS }),
@@ -39,7 +45,7 @@ export const refreshHosts = new Procedure('refreshHosts', null, (store: CloudSto
     const differs = held.usage !== usage && !isDeepStrictEqual(held.usage, usage);
     if (differs || held.updated !== updatedAt) store.emit(send(address, { type: 'refresh', usage, updatedAt }));
     if (differs && held.updated > updatedAt && !args.tried?.includes(host))
-      store.emit(report({ type: 'refreshSkipped', worker, server, host }));
+      store.emit(note({ type: 'refreshSkipped', worker, server, host }));
   }
   return { type: 'done' };
 });
@@ -67,17 +73,20 @@ export type ConsumedReply = { readonly type: 'consumed'; readonly limits: readon
 export const consumeHost = new Procedure(
   'consumeHost',
   null,
-  (store: CloudStore, { worker, server, host }: { worker: string; server: string; host: string }): ConsumedReply => {
+  (
+    store: CloudStore,
+    { worker, server, spec, host }: Pick<Round, 'worker' | 'server' | 'spec'> & { host: string },
+  ): ConsumedReply => {
     const { env } = store;
     const address = HOST_STATE.at(worker, host);
     // The worker reads its clock here, not the row. The row's count of writes is that clock, with no skew.
-    store.emit(send(address, { type: 'consume', server, now: store.get(NODE_CLOCK, host) + 0.5 }));
+    store.emit(send(address, { type: 'consume', flavor: spec.flavor, now: store.get(NODE_CLOCK, host) + 0.5 }));
     const leftover = store.actor(address).context.limits;
-    if (bootOf(env, server).forced_host === undefined) return { type: 'consumed', limits: leftover };
+    if (spec.forced_host === undefined) return { type: 'consumed', limits: leftover };
     const limits = { leftover, none: [], always: limitsOf(env.settings.filter_scheduler) }[
       env.quirks.forced_host_limits
     ];
-    store.emit(report({ type: 'forced', worker, server, host, limits }));
+    store.emit(note({ type: 'forced', worker, server, host, limits }));
     return { type: 'consumed', limits };
   },
 );

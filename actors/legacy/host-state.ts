@@ -1,9 +1,10 @@
-import { type AnyStateMachine, assertEvent, assign, setup } from 'xstate';
-import { Resident } from '../../src/kernel/system.ts';
-import type { HostUsage } from '../../src/nova/views.ts';
+import { assign } from 'xstate';
+import { Resident } from '../../src/kernel/roles.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
+import type { Flavor, HostUsage } from '../../src/nova/views.ts';
 import type { Limit } from '../../src/resources/limits.ts';
 import { consume } from '../../src/resources/usage.ts';
-import { bootOf, type Types } from '../deployment.ts';
+import type { Types } from '../deployment.ts';
 import { including } from '../names.ts';
 
 export interface HostMemory {
@@ -16,31 +17,35 @@ export interface HostMemory {
 
 type HostStateEvent =
   | { readonly type: 'refresh'; readonly usage: HostUsage; readonly updatedAt: number }
-  | { readonly type: 'consume'; readonly server: string; readonly now: number }
+  | { readonly type: 'consume'; readonly flavor: Flavor; readonly now: number }
   | { readonly type: 'limit'; readonly limits: readonly Limit[] }
   | { readonly type: 'distrust' };
 
-export const HOST_STATE = new Resident<HostMemory, HostStateEvent>('hostState', { durable: false });
+export const HOST_STATE = new Resident('hostState', {
+  durable: false,
+  types: {} as { state: 'unseen' | 'asRead' | 'consumed'; context: HostMemory; event: HostStateEvent; replies: object },
+});
 
 /** One worker's long-lived view of one host. What it consumes here, no other worker learns. */
-export const hostStateMachine: AnyStateMachine = setup({
-  types: {} as Types<HostMemory, HostStateEvent>,
+export const hostStateMachine = defineActor({
+  role: HOST_STATE,
+  types: {} as Types<HostMemory>,
   guards: {
-    rowIsNoOlder: ({ context, event }) => event.type === 'refresh' && context.updated <= event.updatedAt,
+    rowIsNoOlder: ({ context, event }) => context.updated <= narrow(event, 'refresh').updatedAt,
   },
+  calls: {},
   actions: {
     overwrite: assign(({ event }) => {
-      assertEvent(event, 'refresh');
-      return { usage: event.usage, updated: event.updatedAt };
+      const { usage, updatedAt } = narrow(event, 'refresh');
+      return { usage, updated: updatedAt };
     }),
-    consume: assign(({ context: { env, usage }, event }) => {
-      assertEvent(event, 'consume');
-      return { usage: usage && consume(usage, bootOf(env, event.server).flavor), updated: event.now };
+    consume: assign(({ context: { usage }, event }) => {
+      const { flavor, now } = narrow(event, 'consume');
+      return { usage: usage && consume(usage, flavor), updated: now };
     }),
-    keepLimits: assign(({ context, event }) => {
-      assertEvent(event, 'limit');
-      return { limits: including(context.limits, ...event.limits) as Limit[] };
-    }),
+    keepLimits: assign(({ context, event }) => ({
+      limits: including(context.limits, ...narrow(event, 'limit').limits),
+    })),
     forgetTime: assign({ updated: -1 }),
   },
 }).createMachine({

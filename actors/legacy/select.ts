@@ -1,11 +1,13 @@
-import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
-import { acquire, all, ask, choose, reply, send } from '../../src/kernel/effects.ts';
+import { assign, emit } from 'xstate';
+import { acquire, all, ask, choose, type Granted, type Picked, reply, send } from '../../src/kernel/effects.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import type { Limit } from '../../src/resources/limits.ts';
 import { type InstancesReply, type NodesReply, readInstances, readNodes } from '../database/hosts.ts';
-import { specOf, type Types } from '../deployment.ts';
-import { report } from '../facts.ts';
-import type { Done, NodeSnapshot, SelectOrder, SelectReply } from '../messages.ts';
+import type { Types } from '../deployment.ts';
+import { note } from '../facts.ts';
+import type { Done, NodeSnapshot, SelectOrder } from '../messages.ts';
 import { including } from '../names.ts';
+import { SELECT } from '../roles.ts';
 import {
   inOrderOf,
   listUntrusted,
@@ -24,7 +26,7 @@ interface Context extends SelectOrder {
   readonly limits: readonly (readonly Limit[])[];
 }
 
-type Events = NodesReply | UntrustedReply | InstancesReply | RankedReply | ConsumedReply | Done;
+type Answers = Granted | Picked | NodesReply | UntrustedReply | InstancesReply | RankedReply | ConsumedReply | Done;
 
 const current = ({ servers, limits }: Context): string => servers[limits.length] as string;
 
@@ -32,69 +34,71 @@ const current = ({ servers, limits }: Context): string => servers[limits.length]
 const DECISION = { name: 'decision', slots: 1 };
 
 /** A worker's handling of one request without Placement. It claims nothing: the compute has the last word. */
-export const legacySelectMachine: AnyStateMachine = setup({
-  types: {} as Types<Context, Events, SelectOrder>,
+export const legacySelectMachine = defineActor({
+  role: SELECT,
+  types: {} as Types<Context, Answers>,
   guards: {
-    needsInstances: ({ context: { env, servers } }) => needsInstances(env, specOf(env, servers)),
-    foundUntrusted: ({ event }) => event.type === 'untrusted' && event.hosts.length > 0,
-    foundHost: ({ event }) => event.type === 'ranked' && event.ranked.hosts.length > 0,
+    needsInstances: ({ context: { env, spec } }) => needsInstances(env, spec),
+    foundUntrusted: ({ event }) => narrow(event, 'untrusted').hosts.length > 0,
+    foundHost: ({ event }) => narrow(event, 'ranked').ranked.hosts.length > 0,
     hasServerLeft: ({ context }) => context.chosen.length < context.servers.length,
-    settlesForSome: () => false,
+    settlesForSome: ({ context }) => context.env.flow.settlesForSome,
   },
-  actions: {
-    readNodes: emit(({ context }) =>
-      ask(readNodes, { server: current(context), hosts: [...context.env.hosts.keys()] }),
-    ),
-    keepNodes: assign(({ event }) => ({ nodes: (event as NodesReply).nodes })),
-    consultCache: emit(({ context: { worker, nodes } }) =>
+  calls: {
+    readNodes: ({ context }) => ask(readNodes, { server: current(context), hosts: [...context.env.hosts.keys()] }),
+    consultCache: ({ context: { worker, nodes } }) =>
       ask(listUntrusted, { worker, hosts: nodes.map(({ host }) => host) }),
-    ),
-    readInstances: emit(({ context, event }) =>
-      ask(readInstances, { server: current(context), hosts: (event as UntrustedReply).hosts }),
-    ),
-    keepInstances: assign(({ context, event }) => ({
-      nodes: withInstances(context.nodes, event as InstancesReply),
-    })),
-    takeTurn: emit(acquire(DECISION)),
-    refresh: emit(({ context }) =>
+    readInstances: ({ context, event }) =>
+      ask(readInstances, { server: current(context), hosts: narrow(event, 'untrusted').hosts }),
+    takeTurn: () => acquire(DECISION),
+    refresh: ({ context }) =>
       ask(refreshHosts, {
         worker: context.worker,
         server: current(context),
         nodes: context.nodes,
         tried: context.tried,
       }),
-    ),
-    rank: emit(({ context }) => {
-      const { worker, group, nodes, tried, chosen } = context;
-      return ask(rankHostStates, { worker, group, nodes, tried, server: current(context), round: chosen.length });
-    }),
-    keepSurvivors: assign(({ context, event }) => ({
-      nodes: inOrderOf((event as RankedReply).ranked, context.nodes),
+    rank: ({ context }) => {
+      const { worker, spec, group, nodes, tried, chosen } = context;
+      return ask(rankHostStates, { worker, spec, group, nodes, tried, server: current(context), round: chosen.length });
+    },
+    pickHost: ({ event }) => {
+      const { hosts, open } = narrow(event, 'ranked').ranked;
+      return choose('host', hosts.slice(0, open));
+    },
+    consume: ({ context }) =>
+      ask(consumeHost, {
+        worker: context.worker,
+        server: current(context),
+        spec: context.spec,
+        host: context.chosen.at(-1) as string,
+      }),
+  },
+  actions: {
+    keepNodes: assign(({ event }) => ({ nodes: narrow(event, 'nodes').nodes })),
+    keepInstances: assign(({ context, event }) => ({
+      nodes: withInstances(context.nodes, narrow(event, 'instances')),
     })),
-    pickHost: emit(({ event }) => {
-      assertEvent(event, 'ranked');
-      return choose('host', event.ranked.hosts.slice(0, event.ranked.open));
-    }),
+    keepSurvivors: assign(({ context, event }) => ({
+      nodes: inOrderOf(narrow(event, 'ranked').ranked, context.nodes),
+    })),
     keepPick: assign(({ context: { chosen, group }, event }) => {
-      assertEvent(event, 'picked');
-      const hosts = including(group?.hosts ?? [], event.option);
-      return { chosen: [...chosen, event.option], group: group && { members: group.members, hosts } };
+      const { option } = narrow(event, 'picked');
+      const hosts = including(group?.hosts ?? [], option);
+      return { chosen: [...chosen, option], group: group && { members: group.members, hosts } };
     }),
-    consume: emit(({ context }) =>
-      ask(consumeHost, { worker: context.worker, server: current(context), host: context.chosen.at(-1) as string }),
-    ),
-    keepLimits: assign(({ context, event }) => ({ limits: [...context.limits, (event as ConsumedReply).limits] })),
+    keepLimits: assign(({ context, event }) => ({ limits: [...context.limits, narrow(event, 'consumed').limits] })),
     answer: emit(({ context: { servers, worker, chosen: hosts, limits } }) =>
       all(
         hosts.length > 0 &&
-          report({ type: 'selected', servers: servers.slice(0, hosts.length), worker, hosts, alternates: [] }),
-        reply<SelectReply>({ type: 'selected', hosts, alternates: [], limits }),
+          note({ type: 'selected', servers: servers.slice(0, hosts.length), worker, hosts, alternates: [] }),
+        reply({ type: 'selected', hosts, alternates: [], limits }),
       ),
     ),
     refuse: emit(({ context: { worker, chosen } }) =>
       all(
         ...chosen.map((host) => send(HOST_STATE.at(worker, host), { type: 'distrust' })),
-        reply<SelectReply>({ type: 'noValidHost' }),
+        reply({ type: 'noValidHost' }),
       ),
     ),
   },

@@ -1,46 +1,58 @@
-import { send } from '../../src/kernel/effects.ts';
-import { Procedure, Table } from '../../src/kernel/system.ts';
-import { bootOf, type CloudStore, type Deployment, PLACEMENT } from '../deployment.ts';
-import type { Done } from '../messages.ts';
+import { ask, type Call, call, Procedure, send } from '../../src/kernel/effects.ts';
+import { Table } from '../../src/kernel/roles.ts';
+import { allocationFor, type Claim } from '../claims.ts';
+import { type CloudStore, type Deployment, PLACEMENT } from '../deployment.ts';
+import type { AllocateReply, Done } from '../messages.ts';
 import { including } from '../names.ts';
 import { providerAt } from '../roles.ts';
 
-/** The providers on which a server holds an allocation. */
-export const ALLOCATED_ON = new Table<readonly string[]>('allocations of', (server, env: Deployment) => {
-  const host = bootOf(env, server).initial_host;
+/** The providers on which a consumer holds an allocation. */
+export const ALLOCATED_ON = new Table<readonly string[], Deployment>('allocations of', (consumer, env) => {
+  const host = env.servers.get(consumer)?.initial_host;
   return host === undefined || !env.hasPlacement ? [] : [host];
 });
 
 export const indexConsumer = new Procedure(
   'indexConsumer',
   PLACEMENT,
-  (store: CloudStore, { server, host }: { server: string; host: string }) => {
-    store.set(ALLOCATED_ON, server, including(store.get(ALLOCATED_ON, server), host));
+  (store: CloudStore, { consumer, host }: { consumer: string; host: string }) => {
+    store.set(ALLOCATED_ON, consumer, including(store.get(ALLOCATED_ON, consumer), host));
     return undefined;
   },
 );
 
-/** Deletes whatever these servers hold, wherever it is. Holding nothing is no error. */
+/** Deletes whatever these consumers hold, wherever it is. Holding nothing is no error. */
 export const deleteAllocations = new Procedure(
   'deleteAllocations',
   PLACEMENT,
-  (store: CloudStore, servers: readonly string[]): Done => {
-    for (const server of servers) {
-      const hosts = store.get(ALLOCATED_ON, server);
-      for (const host of hosts) store.emit(send(providerAt(host), { type: 'release', server }));
-      if (hosts.length > 0) store.set(ALLOCATED_ON, server, []);
+  (store: CloudStore, consumers: readonly string[]): Done => {
+    for (const consumer of consumers) {
+      const hosts = store.get(ALLOCATED_ON, consumer);
+      for (const host of hosts) store.emit(send(providerAt(host), { type: 'release', consumer }));
+      if (hosts.length > 0) store.set(ALLOCATED_ON, consumer, []);
     }
     return { type: 'done' };
   },
 );
 
-export type ConsumersReply = { readonly type: 'consumers'; readonly servers: readonly string[] };
+const holdNothing = new Procedure('holdNothing', null, (): Done => ({ type: 'done' }));
+
+/** For the charts that releases without Placement share. There it is answered within the step. */
+export function releaseAllocations(env: Deployment, consumers: readonly string[]): Call<Done> {
+  return env.hasPlacement ? ask(deleteAllocations, consumers) : ask(holdNothing, null);
+}
+
+export function allocate(host: string, claim: Claim): Call<AllocateReply> {
+  return call(providerAt(host), { type: 'allocate', allocation: allocationFor(claim) });
+}
+
+export type ConsumersReply = { readonly type: 'consumers'; readonly consumers: readonly string[] };
 
 export const listConsumers = new Procedure(
   'listConsumers',
   PLACEMENT,
   (store: CloudStore, host: string): ConsumersReply => ({
     type: 'consumers',
-    servers: store.actor(providerAt(host)).context.consumers,
+    consumers: store.actor(providerAt(host)).context.allocations.map(({ consumer }) => consumer),
   }),
 );

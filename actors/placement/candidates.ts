@@ -1,12 +1,12 @@
-import { Procedure } from '../../src/kernel/system.ts';
-import type { BootSpec, Host } from '../../src/nova/topology.ts';
+import { Procedure } from '../../src/kernel/effects.ts';
+import type { Host, RequestSpec } from '../../src/nova/topology.ts';
 import { fitsHost, resourcesOf } from '../../src/resources/capacity.ts';
-import { bootOf, type CloudStore, type Deployment, hostOf, PLACEMENT } from '../deployment.ts';
-import { report } from '../facts.ts';
+import { type CloudStore, type Deployment, hostOf, PLACEMENT } from '../deployment.ts';
+import { note } from '../facts.ts';
 import { providerAt } from '../roles.ts';
 
 /** Placement knows zones only as aggregates. A zone with none, as the default one is, narrows nothing. */
-export function hostsInScope(env: Deployment, { forced_host, availability_zone: zone }: BootSpec): Iterable<Host> {
+export function hostsInScope(env: Deployment, { forced_host, availability_zone: zone }: RequestSpec): Iterable<Host> {
   const hosts = forced_host === undefined ? env.hosts.values() : [hostOf(env, forced_host)];
   if (zone === undefined) return hosts;
   const zoned = [...env.aggregates.values()].filter(({ metadata }) => metadata.availability_zone === zone);
@@ -16,7 +16,7 @@ export function hostsInScope(env: Deployment, { forced_host, availability_zone: 
 }
 
 /** A request that refers to other servers is not capped, since the cap could hide the only host that suits it. */
-export function refersToServers({ group, scheduler_hints: hints }: BootSpec): boolean {
+export function refersToServers({ group, scheduler_hints: hints }: RequestSpec): boolean {
   return group !== undefined || hints.same_host !== undefined || hints.different_host !== undefined;
 }
 
@@ -25,16 +25,15 @@ export type CandidatesReply = { readonly type: 'candidates'; readonly hosts: rea
 export const listCandidates = new Procedure(
   'listCandidates',
   PLACEMENT,
-  (store: CloudStore, name: string): CandidatesReply => {
-    const server = bootOf(store.env, name);
-    const demand = resourcesOf(server.flavor);
-    const limit = refersToServers(server) ? Infinity : store.env.settings.scheduler.max_placement_results;
+  (store: CloudStore, { server, spec }: { server: string; spec: RequestSpec }): CandidatesReply => {
+    const demand = resourcesOf(spec.flavor);
+    const limit = refersToServers(spec) ? Infinity : store.env.settings.scheduler.max_placement_results;
     const hosts: string[] = [];
-    for (const host of hostsInScope(store.env, server)) {
+    for (const host of hostsInScope(store.env, spec)) {
       const { value, context } = store.actor(providerAt(host.name));
       if (value === 'enabled' && fitsHost(host, context.used, demand) && hosts.push(host.name) >= limit) break;
     }
-    store.emit(report({ type: 'candidatesListed', server: name, hosts }));
+    store.emit(note({ type: 'candidatesListed', server, hosts }));
     return { type: 'candidates', hosts };
   },
 );

@@ -1,62 +1,72 @@
-import { type AnyStateMachine, assign, emit, setup } from 'xstate';
+import { assign, emit } from 'xstate';
 import { all, perform, reply } from '../../src/kernel/effects.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { addResources, fitsHost } from '../../src/resources/capacity.ts';
-import { demandOf } from '../accounting.ts';
-import { hostOf, type Types } from '../deployment.ts';
-import { report } from '../facts.ts';
-import type { AllocateReply, ProviderEvent } from '../messages.ts';
-import { excluding, including } from '../names.ts';
-import type { ProviderLedger } from '../roles.ts';
+import { allocationFor, sumOf } from '../claims.ts';
+import { hostOf, initialClaims, type Types } from '../deployment.ts';
+import { note } from '../facts.ts';
+import { PROVIDER, type ProviderLedger } from '../roles.ts';
 import { indexConsumer } from './allocations.ts';
 
-function consumerIn(event: object): string {
-  return (event as { server: string }).server;
+function without(ledger: ProviderLedger, consumer: string): Omit<ProviderLedger, 'host'> {
+  const held = ledger.allocations.find((allocation) => allocation.consumer === consumer);
+  if (!held) return { allocations: ledger.allocations, used: ledger.used };
+  return {
+    allocations: ledger.allocations.filter((other) => other !== held),
+    used: addResources(ledger.used, held.resources, -1),
+  };
 }
 
 /**
  * One host's inventory and allocations in Placement. A claim is checked and written at once, which is what keeps
- * stale schedulers from overfilling a host. A disabled provider is no candidate, but still takes claims.
+ * stale schedulers from overfilling a host. It replaces what its consumer held before. A disabled provider is no
+ * candidate, but still takes claims.
  */
-export const providerMachine: AnyStateMachine = setup({
-  types: {} as Types<ProviderLedger, ProviderEvent>,
+export const providerMachine = defineActor({
+  role: PROVIDER,
+  types: {} as Types<ProviderLedger>,
   guards: {
     startsDisabled: ({ context: { env, host } }) => hostOf(env, host).disabled,
-    hasRoom: ({ context: { env, host, used }, event }) =>
-      fitsHost(hostOf(env, host), used, demandOf(env, [consumerIn(event)])),
+    hasRoom: ({ context, event }) => {
+      const { consumer, resources } = narrow(event, 'allocate').allocation;
+      return fitsHost(hostOf(context.env, context.host), without(context, consumer).used, resources);
+    },
   },
+  calls: {},
   actions: {
-    addConsumer: assign(({ context, event }) => ({
-      consumers: including(context.consumers, consumerIn(event)),
-      used: addResources(context.used, demandOf(context.env, [consumerIn(event)])),
-    })),
-    removeConsumer: assign(({ context, event }) => ({
-      consumers: excluding(context.consumers, consumerIn(event)),
-      used: addResources(context.used, demandOf(context.env, [consumerIn(event)]), -1),
-    })),
-    grant: emit(({ context: { host }, event }) =>
-      all(
-        perform(indexConsumer, { server: consumerIn(event), host }),
-        report({ type: 'allocated', server: consumerIn(event), host }),
-        reply<AllocateReply>({ type: 'allocated' }),
-      ),
-    ),
+    write: assign(({ context, event }) => {
+      const { allocation } = narrow(event, 'allocate');
+      const { allocations, used } = without(context, allocation.consumer);
+      return {
+        allocations: [...allocations, allocation].sort((a, b) => (a.consumer < b.consumer ? -1 : 1)),
+        used: addResources(used, allocation.resources),
+      };
+    }),
+    erase: assign(({ context, event }) => without(context, narrow(event, 'release').consumer)),
+    grant: emit(({ context: { host }, event }) => {
+      const { consumer } = narrow(event, 'allocate').allocation;
+      return all(
+        perform(indexConsumer, { consumer, host }),
+        note({ type: 'allocated', server: consumer, host }),
+        reply({ type: 'allocated' }),
+      );
+    }),
     refuse: emit(({ context: { host }, event }) =>
       all(
-        report({ type: 'allocationRefused', server: consumerIn(event), host }),
-        reply<AllocateReply>({ type: 'full' }),
+        note({ type: 'allocationRefused', server: narrow(event, 'allocate').allocation.consumer, host }),
+        reply({ type: 'full' }),
       ),
     ),
-    reportRelease: emit(({ context: { host }, event }) =>
-      report({ type: 'allocationReleased', server: consumerIn(event), host }),
+    noteRelease: emit(({ context: { host }, event }) =>
+      note({ type: 'allocationReleased', server: narrow(event, 'release').consumer, host }),
     ),
     acknowledge: emit(reply({ type: 'done' })),
   },
 }).createMachine({
   id: 'provider',
   context: ({ input: { env, name } }) => {
-    const consumers = env.initialServers.get(name) ?? [];
-    const used = addResources(demandOf(env, consumers), hostOf(env, name).leaked);
-    return { env, host: name, consumers, used };
+    const allocations = initialClaims(env, name).map(allocationFor);
+    return { env, host: name, allocations, used: sumOf(allocations, hostOf(env, name).leaked) };
   },
   initial: 'registering',
   states: {
@@ -65,8 +75,8 @@ export const providerMachine: AnyStateMachine = setup({
     disabled: {},
   },
   on: {
-    allocate: [{ guard: 'hasRoom', actions: ['addConsumer', 'grant'] }, { actions: 'refuse' }],
-    release: { actions: ['removeConsumer', 'reportRelease'] },
+    allocate: [{ guard: 'hasRoom', actions: ['write', 'grant'] }, { actions: 'refuse' }],
+    release: { actions: ['erase', 'noteRelease'] },
     disable: { target: '.disabled', actions: 'acknowledge' },
     enable: { target: '.enabled', actions: 'acknowledge' },
   },

@@ -1,10 +1,12 @@
-import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
+import { assign, emit } from 'xstate';
 import { ask } from '../../src/kernel/effects.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { type ReloadReply, reloadHost } from '../database/hosts.ts';
 import type { Types } from '../deployment.ts';
-import { report } from '../facts.ts';
+import { note } from '../facts.ts';
 import type { CacheEvent, Notice } from '../messages.ts';
 import { excluding, including } from '../names.ts';
+import { CACHE } from '../roles.ts';
 
 interface Context {
   readonly worker: string;
@@ -22,22 +24,26 @@ function applied(instances: readonly string[], { type, server }: CacheEvent): st
  * What one scheduler worker remembers of the servers on one host. Only a trusted entry is used, and it hears of a
  * build when that has succeeded, so it misses the builds that the database would show.
  */
-export const cacheMachine: AnyStateMachine = setup({
-  types: {} as Types<Context, CacheEvent | ReloadReply>,
+export const cacheMachine = defineActor({
+  role: CACHE,
+  types: {} as Types<Context, ReloadReply>,
   guards: {
     wasLoadedAtStart: ({ context }) => context.instances.length > 0,
     hasWaiting: ({ context }) => context.waiting.length > 0,
   },
+  calls: {
+    reload: ({ context }) => ask(reloadHost, context.host),
+  },
   actions: {
-    reload: emit(({ context }) => ask(reloadHost, context.host)),
-    holdBack: assign(({ context, event }) => ({ waiting: [...context.waiting, event as Notice] })),
+    holdBack: assign(({ context, event }) => ({ waiting: [...context.waiting, narrow(event, 'arrived', 'left')] })),
     replace: assign(({ context, event }) => {
-      assertEvent(event, 'reloaded');
-      return { instances: context.waiting.reduce(applied, event.instances), waiting: [] };
+      return { instances: context.waiting.reduce(applied, narrow(event, 'reloaded').instances), waiting: [] };
     }),
-    apply: assign(({ context, event }) => ({ instances: applied(context.instances, event as CacheEvent) })),
-    reportUpdate: emit(({ context: { worker, host } }, { trusted }: { trusted: boolean }) =>
-      report({ type: 'cacheUpdated', worker, host, trusted }),
+    apply: assign(({ context, event }) => ({
+      instances: applied(context.instances, narrow(event, 'arrived', 'left', 'assume')),
+    })),
+    noteUpdate: emit(({ context: { worker, host } }, { trusted }: { trusted: boolean }) =>
+      note({ type: 'cacheUpdated', worker, host, trusted }),
     ),
   },
 }).createMachine({
@@ -59,7 +65,7 @@ export const cacheMachine: AnyStateMachine = setup({
         left: { actions: 'holdBack' },
         reloaded: [
           { guard: 'hasWaiting', target: 'trusted', actions: 'replace' },
-          { target: 'untrusted', actions: ['replace', { type: 'reportUpdate', params: { trusted: false } }] },
+          { target: 'untrusted', actions: ['replace', { type: 'noteUpdate', params: { trusted: false } }] },
         ],
       },
     },
@@ -67,7 +73,7 @@ export const cacheMachine: AnyStateMachine = setup({
       on: { arrived: { target: 'trusted', actions: 'apply' }, left: { target: 'trusted', actions: 'apply' } },
     },
     trusted: {
-      entry: { type: 'reportUpdate', params: { trusted: true } },
+      entry: { type: 'noteUpdate', params: { trusted: true } },
       on: {
         arrived: { target: 'trusted', reenter: true, actions: 'apply' },
         left: { target: 'trusted', reenter: true, actions: 'apply' },

@@ -1,11 +1,11 @@
-import { Procedure } from '../../src/kernel/system.ts';
-import type { BootSpec } from '../../src/nova/topology.ts';
+import { Procedure } from '../../src/kernel/effects.ts';
+import type { RequestSpec } from '../../src/nova/topology.ts';
 import type { HostView, RequestView } from '../../src/nova/views.ts';
 import { type Bounds, pickWindows } from '../../src/ranking/ranker.ts';
 import { weighsImageProperties } from '../../src/ranking/weighers/image-properties.ts';
 import type { InstancesReply } from '../database/hosts.ts';
-import { bootOf, type CloudStore, type Deployment, hostOf } from '../deployment.ts';
-import { report } from '../facts.ts';
+import { type CloudStore, type Deployment, hostOf } from '../deployment.ts';
+import { note } from '../facts.ts';
 import type { GroupSnapshot, NodeSnapshot } from '../messages.ts';
 import { refersToServers } from '../placement/candidates.ts';
 import { CACHE } from '../roles.ts';
@@ -14,8 +14,8 @@ import { hostView, requestView } from './views.ts';
 // A worker's own computations. They are procedures because they read its cache.
 
 /** Nova loads the servers of every host for every request. The model does so only when something will look. */
-export function needsInstances(env: Deployment, server: BootSpec): boolean {
-  return env.pluginsRankHosts || refersToServers(server) || weighsImageProperties(env.settings.filter_scheduler);
+export function needsInstances(env: Deployment, spec: RequestSpec): boolean {
+  return env.pluginsRankHosts || refersToServers(spec) || weighsImageProperties(env.settings.filter_scheduler);
 }
 
 export function withInstances(nodes: readonly NodeSnapshot[], { lists }: InstancesReply): NodeSnapshot[] {
@@ -55,6 +55,7 @@ export function afterPick({ hosts, tied }: RankedHosts, picked: string): RankedH
 export interface Round {
   readonly worker: string;
   readonly server: string;
+  readonly spec: RequestSpec;
   readonly round: number;
   readonly group: GroupSnapshot | null;
   readonly nodes: readonly NodeSnapshot[];
@@ -78,21 +79,20 @@ interface Decision {
 
 export function decide(store: CloudStore, args: Round, bounds?: Bounds): Decision {
   const { env } = store;
-  const { worker, round, group, nodes } = args;
-  const server = bootOf(env, args.server);
-  const usesCache = needsInstances(env, server);
+  const { worker, server, spec, round, group, nodes } = args;
+  const usesCache = needsInstances(env, spec);
   const none: readonly string[] = [];
-  const skipsDownHosts = server.forced_host !== undefined && !env.quirks.forced_host_may_be_down;
+  const skipsDownHosts = spec.forced_host !== undefined && !env.quirks.forced_host_may_be_down;
   const eligible = skipsDownHosts ? nodes.filter(({ host, expired }) => !expired && hostOf(env, host).up) : nodes;
   const seen = eligible.map((node) => {
     const { host, instances } = node;
     const known = instances ?? (usesCache ? store.actor(CACHE.at(worker, host)).context.instances : none);
     return hostView(hostOf(env, host), node, known);
   });
-  const request = { ...requestView(server, group), retry_hosts: args.tried };
+  const request = { ...requestView(server, spec, group), retry_hosts: args.tried };
   const ranking = env.ranker.order(seen, request, round, bounds);
   const order = ranking.hosts.map(({ name }) => name);
-  store.emit(report({ type: 'ranked', server: server.name, worker, round, request, seen, order, bounds }));
+  store.emit(note({ type: 'ranked', server, worker, round, request, seen, order, bounds }));
   const { first, tied } = pickWindows(ranking.weights, env.settings.filter_scheduler);
   return { ranked: { hosts: order, open: first, tied }, seen, request, bounds: ranking.bounds };
 }

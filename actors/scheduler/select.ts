@@ -1,14 +1,15 @@
-import { type AnyStateMachine, assertEvent, assign, emit, setup } from 'xstate';
-import { all, ask, call, choose, reply, send } from '../../src/kernel/effects.ts';
+import { assign, emit } from 'xstate';
+import { all, ask, choose, type Picked, reply, send } from '../../src/kernel/effects.ts';
+import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { consume } from '../../src/resources/usage.ts';
 import { type InstancesReply, type NodesReply, readInstances, readNodes } from '../database/hosts.ts';
-import { type Deployment, specOf, type Types } from '../deployment.ts';
-import { report } from '../facts.ts';
-import type { AllocateReply, Done, NodeSnapshot, SelectOrder, SelectReply } from '../messages.ts';
+import type { Deployment, Types } from '../deployment.ts';
+import { note } from '../facts.ts';
+import type { AllocateReply, Done, NodeSnapshot, SelectOrder } from '../messages.ts';
 import { including } from '../names.ts';
-import { deleteAllocations } from '../placement/allocations.ts';
+import { allocate, deleteAllocations } from '../placement/allocations.ts';
 import { type CandidatesReply, listCandidates } from '../placement/candidates.ts';
-import { CACHE, providerAt } from '../roles.ts';
+import { CACHE, SELECT } from '../roles.ts';
 import {
   afterPick,
   inOrderOf,
@@ -30,16 +31,16 @@ interface Context extends SelectOrder {
   /** The host claimed for each server so far. */
   readonly claimed: readonly string[];
   readonly ranked: RankedHosts;
-  /** The hosts picked from the lineup, in order. */
+  /** The hosts picked from the ranking, in order. */
   readonly picked: readonly string[];
 }
 
-type Events = CandidatesReply | NodesReply | UntrustedReply | InstancesReply | RankedReply | AllocateReply | Done;
+type Answers =
+  Picked | CandidatesReply | NodesReply | UntrustedReply | InstancesReply | RankedReply | AllocateReply | Done;
 
 const roundOf = ({ servers, claimed }: Context): number => Math.min(claimed.length, servers.length - 1);
 const current = (context: Context): string => context.servers[roundOf(context)] as string;
 const lastPick = ({ picked }: Context): string => picked.at(-1) as string;
-const hostsIn = (event: object): readonly string[] => (event as { hosts: readonly string[] }).hosts;
 
 /** Alternates are not claimed, and a host that Placement has just refused can be one. */
 function alternatesOf({ env, picked, claimed }: Context): string[] {
@@ -47,11 +48,12 @@ function alternatesOf({ env, picked, claimed }: Context): string[] {
 }
 
 /** A scheduler worker's handling of one request: rank the candidates, claim in Placement, add alternates. */
-export const selectMachine: AnyStateMachine = setup({
-  types: {} as Types<Context, Events, SelectOrder>,
+export const selectMachine = defineActor({
+  role: SELECT,
+  types: {} as Types<Context, Answers>,
   guards: {
-    foundAny: ({ event }) => hostsIn(event).length > 0,
-    needsInstances: ({ context: { env, servers } }) => needsInstances(env, specOf(env, servers)),
+    foundAny: ({ event }) => narrow(event, 'candidates', 'untrusted').hosts.length > 0,
+    needsInstances: ({ context: { env, spec } }) => needsInstances(env, spec),
     hasHostLeft: ({ context }) => context.ranked.hosts.length > 0,
     hasServerLeft: ({ context }) => context.claimed.length < context.servers.length,
     hasClaims: ({ context }) => context.claimed.length > 0,
@@ -59,26 +61,29 @@ export const selectMachine: AnyStateMachine = setup({
     needsAlternate: ({ context }) =>
       context.ranked.hosts.length > 0 && alternatesOf(context).length < context.env.settings.scheduler.max_attempts - 1,
   },
-  actions: {
-    askPlacement: emit(({ context }) => ask(listCandidates, current(context))),
-    readNodes: emit(({ context, event }) => ask(readNodes, { server: current(context), hosts: hostsIn(event) })),
-    keepNodes: assign(({ event }) => ({ nodes: (event as NodesReply).nodes })),
-    consultCache: emit(({ context: { worker, nodes } }) =>
+  calls: {
+    askPlacement: ({ context }) => ask(listCandidates, { server: current(context), spec: context.spec }),
+    readNodes: ({ context, event }) =>
+      ask(readNodes, { server: current(context), hosts: narrow(event, 'candidates').hosts }),
+    consultCache: ({ context: { worker, nodes } }) =>
       ask(listUntrusted, { worker, hosts: nodes.map(({ host }) => host) }),
-    ),
-    readInstances: emit(({ context, event }) =>
-      ask(readInstances, { server: current(context), hosts: hostsIn(event) }),
-    ),
+    readInstances: ({ context, event }) =>
+      ask(readInstances, { server: current(context), hosts: narrow(event, 'untrusted').hosts }),
+    rank: ({ context }) => {
+      const { worker, spec, group, nodes } = context;
+      return ask(rankHosts, { worker, spec, group, nodes, server: current(context), round: roundOf(context) });
+    },
+    pickHost: ({ context: { ranked } }) => choose('host', ranked.hosts.slice(0, ranked.open)),
+    claim: ({ context }) => allocate(lastPick(context), { server: current(context), flavor: context.spec.flavor }),
+    rollBack: ({ context }) => ask(deleteAllocations, context.servers.slice(0, context.claimed.length)),
+  },
+  actions: {
+    keepNodes: assign(({ event }) => ({ nodes: narrow(event, 'nodes').nodes })),
     keepInstances: assign(({ context, event }) => ({
-      nodes: withInstances(context.nodes, event as InstancesReply),
+      nodes: withInstances(context.nodes, narrow(event, 'instances')),
     })),
-    rank: emit(({ context }) => {
-      const { worker, group, nodes } = context;
-      return ask(rankHosts, { worker, group, nodes, server: current(context), round: roundOf(context) });
-    }),
     keepRanking: assign(({ context, event }) => {
-      assertEvent(event, 'ranked');
-      const { ranked } = event;
+      const { ranked } = narrow(event, 'ranked');
       // With no next round, all that matters of the hosts is which came from the cache.
       if (context.servers.length === 1) {
         const cached = context.group ? context.nodes.filter(({ instances }) => instances === null) : [];
@@ -86,12 +91,10 @@ export const selectMachine: AnyStateMachine = setup({
       }
       return { ranked, picked: [], nodes: inOrderOf(ranked, context.nodes) };
     }),
-    pickHost: emit(({ context: { ranked } }) => choose('host', ranked.hosts.slice(0, ranked.open))),
     keepPick: assign(({ context, event }) => {
-      assertEvent(event, 'picked');
-      return { ranked: afterPick(context.ranked, event.option), picked: [...context.picked, event.option] };
+      const { option } = narrow(event, 'picked');
+      return { ranked: afterPick(context.ranked, option), picked: [...context.picked, option] };
     }),
-    claim: emit(({ context }) => call(providerAt(lastPick(context)), { type: 'allocate', server: current(context) })),
     writeIntoCache: emit(({ context }) => {
       const host = lastPick(context);
       const isShared = context.nodes.some((node) => node.host === host && node.instances === null);
@@ -99,11 +102,11 @@ export const selectMachine: AnyStateMachine = setup({
       return all(isShared && context.group !== null && assume);
     }),
     consume: assign(({ context }) => {
-      const { env, servers, group, claimed } = context;
+      const { spec, group, claimed } = context;
       const host = lastPick(context);
       const consumed = ({ usage, instances, ...rest }: NodeSnapshot): NodeSnapshot => ({
         ...rest,
-        usage: consume(usage, specOf(env, servers).flavor),
+        usage: consume(usage, spec.flavor),
         instances: group && instances ? including(instances, current(context)) : instances,
       });
       return {
@@ -112,16 +115,15 @@ export const selectMachine: AnyStateMachine = setup({
         nodes: context.nodes.map((node) => (node.host === host ? consumed(node) : node)),
       };
     }),
-    rollBack: emit(({ context }) => ask(deleteAllocations, context.servers.slice(0, context.claimed.length))),
     answer: emit(({ context }) => {
       const { servers, worker, claimed: hosts } = context;
       const alternates = alternatesOf(context);
       return all(
-        report({ type: 'selected', servers, worker, hosts, alternates }),
-        reply<SelectReply>({ type: 'selected', hosts, alternates }),
+        note({ type: 'selected', servers, worker, hosts, alternates }),
+        reply({ type: 'selected', hosts, alternates }),
       );
     }),
-    refuse: emit(reply<SelectReply>({ type: 'noValidHost' })),
+    refuse: emit(reply({ type: 'noValidHost' })),
   },
 }).createMachine({
   id: 'select',

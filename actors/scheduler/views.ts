@@ -1,4 +1,4 @@
-import type { BootSpec, Host } from '../../src/nova/topology.ts';
+import type { Host, RequestSpec } from '../../src/nova/topology.ts';
 import type { HostView, RequestView } from '../../src/nova/views.ts';
 import type { GroupSnapshot, NodeSnapshot } from '../messages.ts';
 
@@ -33,17 +33,17 @@ export function hostView(
   };
 }
 
-export function requestView(server: BootSpec, snapshot: GroupSnapshot | null): RequestView {
-  const { name, flavor, group, project_id, availability_zone, forced_host, image_properties, scheduler_hints } = server;
+export function requestView(server: string, spec: RequestSpec, snapshot: GroupSnapshot | null): RequestView {
+  const { flavor, group, project_id, availability_zone, forced_host, image_properties, scheduler_hints } = spec;
   return {
-    server: name,
+    server,
     flavor,
     project_id,
     availability_zone,
     image_properties,
     scheduler_hints,
     force_hosts: forced_host === undefined ? [] : [forced_host],
-    ignore_hosts: [],
+    ignore_hosts: spec.ignore_hosts ?? [],
     group:
       group && snapshot
         ? { policy: group.policy, max_server_per_host: group.max_server_per_host, ...snapshot }

@@ -1,7 +1,8 @@
 import { assign, emit, setup } from 'xstate';
-import { ask, cast } from '../../src/kernel/effects.ts';
+import { ask, cast, Procedure, type Store } from '../../src/kernel/effects.ts';
 import { Kernel } from '../../src/kernel/kernel.ts';
-import { type ActorInput, Handler, Procedure, type Store, type System, Table } from '../../src/kernel/system.ts';
+import { type ActorInput, Handler, Table } from '../../src/kernel/roles.ts';
+import type { System } from '../../src/kernel/system.ts';
 import { UnreducedSearch } from '../../src/search/exhaustive/unreduced.ts';
 import { timed } from '../measure.ts';
 import { ATTEMPTS, type Explored, RADIX, SLOTS, sorted } from './protocol.ts';
@@ -9,15 +10,15 @@ import { ATTEMPTS, type Explored, RADIX, SLOTS, sorted } from './protocol.ts';
 type Answer = { type: 'seen'; generation: number } | { type: 'claimed' } | { type: 'refused' };
 
 const HOST = new Table('host', () => ({ generation: 0, holders: 0 }));
-const CLIENT = new Handler<number>('client');
+const CLIENT = new Handler('client', {} as { order: number });
 
-const read = new Procedure<null>(
+const read = new Procedure(
   'read',
   'db',
-  (store: Store): Answer => ({ type: 'seen', generation: store.get(HOST, 'h').generation }),
+  (store: Store, _: null): Answer => ({ type: 'seen', generation: store.get(HOST, 'h').generation }),
 );
 
-const claim = new Procedure<{ id: number; seen: number }>('claim', 'db', (store: Store, { id, seen }): Answer => {
+const claim = new Procedure('claim', 'db', (store: Store, { id, seen }: { id: number; seen: number }): Answer => {
   const { generation, holders } = store.get(HOST, 'h');
   if (seen !== generation) return { type: 'refused' };
   store.set(HOST, 'h', { generation: generation + 1, holders: holders * RADIX + id });

@@ -1,9 +1,10 @@
-import { instanceAt } from '../../actors/roles.ts';
-import { Table } from '../../src/kernel/system.ts';
+import type { Deployment } from '../../actors/deployment.ts';
+import { rowOf } from '../../actors/roles.ts';
+import { Table } from '../../src/kernel/roles.ts';
 import { eachServer, type Property } from './property.ts';
 
 /** Whether a host's driver has failed on a server and has not been blamed for it yet. */
-const AT_FAULT = new Table<boolean>('history: at fault', () => false);
+const AT_FAULT = new Table<boolean, Deployment>('history: at fault', () => false);
 
 export const hostBlame: Property = {
   name: 'host-blame',
@@ -20,7 +21,7 @@ export const hostBlame: Property = {
   },
 };
 
-const DRIVER_FAILED_ON = new Table<string | null>('history: driver failed on', () => null);
+const DRIVER_FAILED_ON = new Table<string | null, Deployment>('history: driver failed on', () => null);
 
 export const faultNamesCause: Property = {
   name: 'fault-names-cause',
@@ -32,8 +33,8 @@ export const faultNamesCause: Property = {
   atRest: eachServer((view, server) => {
     const host = view.get(DRIVER_FAILED_ON, server);
     if (host === null) return undefined;
-    const { value, context } = view.actor(instanceAt(server));
-    if (value !== 'error' || context.fault?.shows === 'driver' || context.fault?.shows === 'cleanup') return undefined;
-    return `the driver on ${host} failed to spawn ${server}, but its fault (${context.fault?.name ?? 'none'}) does not say so`;
+    const { status, fault } = rowOf(view, server);
+    if (status !== 'ERROR' || fault?.shows === 'driver' || fault?.shows === 'cleanup') return undefined;
+    return `the driver on ${host} failed to spawn ${server}, but its fault (${fault?.name ?? 'none'}) does not say so`;
   }),
 };

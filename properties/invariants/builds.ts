@@ -1,10 +1,10 @@
 import { bootOf, type Deployment } from '../../actors/deployment.ts';
 import { excluding, including } from '../../actors/names.ts';
-import { instanceAt } from '../../actors/roles.ts';
-import { Table } from '../../src/kernel/system.ts';
+import { rowOf } from '../../actors/roles.ts';
+import { Table } from '../../src/kernel/roles.ts';
 import { eachServer, type Property } from './property.ts';
 
-const RUNS_ON = new Table<readonly string[]>('history: runs on', (server, env: Deployment) => {
+const RUNS_ON = new Table<readonly string[], Deployment>('history: runs on', (server, env) => {
   const host = bootOf(env, server).initial_host;
   return host === undefined ? [] : [host];
 });
@@ -23,7 +23,7 @@ export const singleGuest: Property = {
   },
 };
 
-const BUILDS = new Table<number>('history: builds', () => 0);
+const BUILDS = new Table<number, Deployment>('history: builds', () => 0);
 
 export const attemptLimit: Property = {
   name: 'attempt-limit',
@@ -41,8 +41,8 @@ export const noStuckBuild: Property = {
   name: 'no-stuck-build',
   kind: 'invariant',
   atRest: eachServer((view, server) => {
-    const { value } = view.actor(instanceAt(server));
-    const isStuck = value === 'requested' || value === 'created' || value === 'building';
-    return isStuck ? `${server} is still in BUILD, and nothing is in flight for it` : undefined;
+    return rowOf(view, server).status === 'BUILD'
+      ? `${server} is still in BUILD, and nothing is in flight for it`
+      : undefined;
   }),
 };

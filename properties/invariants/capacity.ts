@@ -1,48 +1,52 @@
-import { accountedOn, capacityFor, demandOf, guestsOn } from '../../actors/accounting.ts';
-import { type CloudView, hostOf } from '../../actors/deployment.ts';
+import { type Allocation, allocationFor, type Claim, sumOf } from '../../actors/claims.ts';
+import { accountedOn, guestsOn } from '../../actors/compute/accounting.ts';
+import { type CloudView, type Deployment, hostOf } from '../../actors/deployment.ts';
 import { including } from '../../actors/names.ts';
 import { HYPERVISOR, PROVIDER, TRACKER } from '../../actors/roles.ts';
-import { Table } from '../../src/kernel/system.ts';
+import { Table } from '../../src/kernel/roles.ts';
 import type { Resources } from '../../src/nova/views.ts';
-import { addResources, NO_RESOURCES, RESOURCE_CLASSES } from '../../src/resources/capacity.ts';
+import { exceededClasses, NO_RESOURCES, resourcesOf } from '../../src/resources/capacity.ts';
+import { capacityIn } from '../../src/resources/limits.ts';
 import { firstViolation, type Property } from './property.ts';
 
-/** Sums the flavors anew, so that a mistake in a running total cannot hide itself. */
-export function overfilled(
-  { env }: CloudView,
-  host: string,
-  servers: readonly string[],
-  besides = NO_RESOURCES,
-): (keyof Resources)[] {
-  const used = addResources(demandOf(env, servers), besides);
-  const limit = capacityFor(env, host);
-  return RESOURCE_CLASSES.filter((resource) => used[resource] > Math.max(limit[resource], 0));
+const capacityFor = (env: Deployment, host: string): Resources => capacityIn(env.release, hostOf(env, host));
+
+/** The classes of which a host could not hold these and one more server. */
+export function overfilledWith(env: Deployment, host: string, held: readonly Allocation[], added: Claim): string[] {
+  const others = held.filter(({ consumer }) => consumer !== added.server);
+  return exceededClasses(sumOf(others, resourcesOf(added.flavor)), capacityFor(env, host));
 }
 
+/** Sums them anew, so that a mistake in a running total cannot hide itself. */
 function excess(
-  view: CloudView,
+  env: Deployment,
   host: string,
-  holders: string,
-  servers: readonly string[],
-  besides = NO_RESOURCES,
+  what: string,
+  held: readonly Allocation[],
+  besides: Resources,
 ): string | undefined {
-  const [over] = overfilled(view, host, servers, besides);
+  const used = sumOf(held, besides);
+  const capacity = capacityFor(env, host);
+  const [over] = exceededClasses(used, capacity);
   if (!over) return undefined;
-  const amounts = `${demandOf(view.env, servers)[over] + besides[over]} ${over} of ${capacityFor(view.env, host)[over]}`;
-  return `the ${holders} on ${host} (${servers.join(', ')}) take ${amounts}`;
+  const holders = held.map(({ consumer }) => consumer).join(', ');
+  return `the ${what} on ${host} (${holders}) take ${used[over]} ${over} of ${capacity[over] ?? 0}`;
 }
 
-const checkGuests = (view: CloudView, host: string): string | undefined =>
-  excess(view, host, 'guests', guestsOn(view, host));
+function checkGuests(view: CloudView, host: string): string | undefined {
+  return excess(view.env, host, 'guests', guestsOn(view, host).map(allocationFor), NO_RESOURCES);
+}
 
-const checkBooks = (view: CloudView, host: string): string | undefined =>
-  excess(
-    view,
+function checkBooks(view: CloudView, host: string): string | undefined {
+  const { env } = view;
+  return excess(
+    env,
     host,
-    view.env.hasPlacement ? 'allocations' : 'claims',
+    env.hasPlacement ? 'allocations' : 'claims',
     accountedOn(view, host),
-    hostOf(view.env, host).leaked,
+    hostOf(env, host).leaked,
   );
+}
 
 export const capacity: Property = {
   name: 'capacity',
@@ -57,10 +61,13 @@ export const capacity: Property = {
 };
 
 /** By host, the resources over which a forced boot was let in, and those for which one was turned away. */
-const FORCED = new Table<{ admitted: readonly string[]; refused: readonly string[] }>('history: forced', () => ({
-  admitted: [],
-  refused: [],
-}));
+const FORCED = new Table<{ admitted: readonly string[]; refused: readonly string[] }, Deployment>(
+  'history: forced',
+  () => ({
+    admitted: [],
+    refused: [],
+  }),
+);
 
 /** Placement refuses a forced boot like any other, so only a compute's own claim test can break this. */
 export const forcedHostConsistent: Property = {
@@ -68,8 +75,8 @@ export const forcedHostConsistent: Property = {
   kind: 'invariant',
   observe(store, fact) {
     if (fact.type !== 'claimTested' || store.env.servers.get(fact.server)?.forced_host === undefined) return undefined;
-    const { server, host, exceeded } = fact;
-    const over = exceeded.length > 0 ? [] : overfilled(store, host, including(accountedOn(store, host), server));
+    const { host, exceeded } = fact;
+    const over = exceeded.length > 0 ? [] : overfilledWith(store.env, host, accountedOn(store, host), fact);
     const before = store.get(FORCED, host);
     const admitted = including(before.admitted, ...over);
     const refused = including(before.refused, ...exceeded);

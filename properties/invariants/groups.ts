@@ -1,20 +1,20 @@
 import { HOST_OF, MEMBERS, SERVERS_ON } from '../../actors/database/tables.ts';
-import { bootOf, type CloudView } from '../../actors/deployment.ts';
-import { INSTANCE, instanceAt } from '../../actors/roles.ts';
+import { type CloudView, groupOf } from '../../actors/deployment.ts';
+import { INSTANCE, rowOf } from '../../actors/roles.ts';
 import type { Group } from '../../src/nova/topology.ts';
 import type { Policy } from '../../src/nova/views.ts';
 import { firstViolation, type Property } from './property.ts';
 
-const isActive = (view: CloudView, server: string): boolean => view.actor(instanceAt(server)).value === 'active';
+const isActive = (view: CloudView, server: string): boolean => rowOf(view, server).isRunning;
 
 type Rule = (view: CloudView, group: Group, server: string, host: string) => string | undefined;
 
 /** A policy can only break when a member becomes ACTIVE or moves, so only that member's row needs watching. */
 function hardPolicy(policy: Policy, rule: Rule): Property {
   const check = (view: CloudView, server: string): string | undefined => {
-    const { group } = bootOf(view.env, server);
+    const group = groupOf(view.env, server);
     if (group?.policy !== policy || !isActive(view, server)) return undefined;
-    const { host } = view.actor(instanceAt(server)).context;
+    const { host } = rowOf(view, server);
     return host === null ? undefined : rule(view, group, server, host);
   };
   return {
@@ -29,7 +29,7 @@ function hardPolicy(policy: Policy, rule: Rule): Property {
 export const antiAffinity = hardPolicy('anti-affinity', (view, group, _server, host) => {
   const together = view
     .get(SERVERS_ON, host)
-    .filter((other) => bootOf(view.env, other).group?.name === group.name && isActive(view, other));
+    .filter((other) => groupOf(view.env, other)?.name === group.name && isActive(view, other));
   if (together.length <= group.max_server_per_host) return undefined;
   return `${together.join(', ')} are ACTIVE on ${host}, but group ${group.name} allows ${group.max_server_per_host} per host`;
 });

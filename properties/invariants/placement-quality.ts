@@ -1,37 +1,40 @@
-import { guestsOn } from '../../actors/accounting.ts';
+import { allocationFor, withoutClaim } from '../../actors/claims.ts';
+import { guestsOn } from '../../actors/compute/accounting.ts';
 import { hasExpired } from '../../actors/database/liveness.ts';
 import { DISABLED, HOST_OF, MEMBERS, SERVERS_ON } from '../../actors/database/tables.ts';
-import { bootOf, type CloudStore, type CloudView } from '../../actors/deployment.ts';
+import { bootOf, type CloudStore, type CloudView, type Deployment, groupOf } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
-import { excluding, including } from '../../actors/names.ts';
+import { excluding } from '../../actors/names.ts';
 import { hostsInScope } from '../../actors/placement/candidates.ts';
-import { hypervisorAt, instanceAt } from '../../actors/roles.ts';
+import { hypervisorAt, rowOf } from '../../actors/roles.ts';
 import { hostView, requestView } from '../../actors/scheduler/views.ts';
-import { Table } from '../../src/kernel/system.ts';
+import { Table } from '../../src/kernel/roles.ts';
 import { nodeUsage } from '../../src/resources/usage.ts';
-import { overfilled } from './capacity.ts';
+import { overfilledWith } from './capacity.ts';
 import { eachServer, type Property } from './property.ts';
 
 /** The hosts on which other members of the server's group are ACTIVE, once for each member. */
 function peerHosts(view: CloudView, server: string): string[] {
-  const { group } = bootOf(view.env, server);
+  const group = groupOf(view.env, server);
   const peers = group ? excluding(view.get(MEMBERS, group.name), server) : [];
-  return peers
-    .filter((peer) => view.actor(instanceAt(peer)).value === 'active')
-    .flatMap((peer) => view.get(HOST_OF, peer) ?? []);
+  return peers.filter((peer) => rowOf(view, peer).isRunning).flatMap((peer) => view.get(HOST_OF, peer) ?? []);
 }
 
 /** The healthy hosts that really have room for a server, and that the filters pass when they are told the truth. */
 function suitableHosts(view: CloudView, name: string): string[] {
   const { env } = view;
-  const server = bootOf(env, name);
-  const hosts = [...hostsInScope(env, server)]
+  const { flavor } = rowOf(view, name);
+  const spec = { ...bootOf(env, name), flavor };
+  const hosts = [...hostsInScope(env, spec)]
     .filter(
       ({ name: host, up }) => up && !view.get(DISABLED, host) && view.actor(hypervisorAt(host)).value === 'healthy',
     )
-    .filter(({ name: host }) => overfilled(view, host, including(guestsOn(view, host), name)).length === 0)
+    .filter(
+      ({ name: host }) =>
+        overfilledWith(env, host, guestsOn(view, host).map(allocationFor), { server: name, flavor }).length === 0,
+    )
     .map((host) => {
-      const flavors = excluding(guestsOn(view, host.name), name).map((guest) => bootOf(env, guest).flavor);
+      const flavors = withoutClaim(guestsOn(view, host.name), name).map((guest) => guest.flavor);
       const usage = nodeUsage(host, flavors, 0, 0);
       return hostView(
         host,
@@ -39,8 +42,8 @@ function suitableHosts(view: CloudView, name: string): string[] {
         excluding(view.get(SERVERS_ON, host.name), name),
       );
     });
-  const group = server.group ? { members: view.get(MEMBERS, server.group.name), hosts: peerHosts(view, name) } : null;
-  const request = { ...requestView(server, group), force_hosts: [] };
+  const group = spec.group ? { members: view.get(MEMBERS, spec.group.name), hosts: peerHosts(view, name) } : null;
+  const request = { ...requestView(name, spec, group), force_hosts: [] };
   return env.ranker.order(hosts, request).hosts.map((host) => host.name);
 }
 
@@ -50,7 +53,7 @@ function judgedOnce(
   ending: CloudFact['type'],
   judge: (view: CloudView, server: string) => string | undefined,
 ): Property {
-  const due = new Table<boolean>(`history: due for ${name}`, () => false);
+  const due = new Table<boolean, Deployment>(`history: due for ${name}`, () => false);
   return {
     name,
     kind: 'advisory',
@@ -69,23 +72,21 @@ function judgedOnce(
 const NOT_ABOUT_HOSTS = ['TooManyInstances', 'UnsupportedPolicyException'];
 
 export const noNeedlessFailure = judgedOnce('no-needless-failure', 'failed', (view, server) => {
-  const { value, context } = view.actor(instanceAt(server));
-  if (value !== 'error' || !context.fault || NOT_ABOUT_HOSTS.includes(context.fault.name)) return undefined;
+  const row = rowOf(view, server);
+  if (row.status !== 'ERROR' || !row.fault || NOT_ABOUT_HOSTS.includes(row.fault.name)) return undefined;
   const [host] = suitableHosts(view, server);
-  return host && `${server} failed with ${context.fault.name}, although ${host} is healthy and could take it`;
+  return host && `${server} failed with ${row.fault.name}, although ${host} is healthy and could take it`;
 });
 
 export const softPolicyHonoured = judgedOnce('soft-policy-honoured', 'activated', (view, server) => {
-  const { group } = bootOf(view.env, server);
-  const { value, context } = view.actor(instanceAt(server));
-  if (!group?.policy.startsWith('soft-') || value !== 'active') return undefined;
+  const group = groupOf(view.env, server);
+  const row = rowOf(view, server);
+  if (!group?.policy.startsWith('soft-') || !row.isRunning) return undefined;
   const peers = peerHosts(view, server);
   const peersOn = (host: string | null): number => peers.filter((other) => other === host).length;
   const wanted = group.policy === 'soft-affinity' ? 1 : -1;
-  const better = suitableHosts(view, server).find(
-    (host) => Math.sign(peersOn(host) - peersOn(context.host)) === wanted,
-  );
+  const better = suitableHosts(view, server).find((host) => Math.sign(peersOn(host) - peersOn(row.host)) === wanted);
   if (better === undefined) return undefined;
-  const others = `${peersOn(context.host)} other member(s) of ${group.policy} group ${group.name}`;
-  return `${server} is on ${context.host} with ${others}, although ${better}, with ${peersOn(better)}, could take it`;
+  const others = `${peersOn(row.host)} other member(s) of ${group.policy} group ${group.name}`;
+  return `${server} is on ${row.host} with ${others}, although ${better}, with ${peersOn(better)}, could take it`;
 });

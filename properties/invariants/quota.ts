@@ -1,16 +1,18 @@
 import { initialQuotaUsage } from '../../actors/database/quota.ts';
 import { MEMBERS } from '../../actors/database/tables.ts';
-import { bootOf, type CloudView, type Deployment } from '../../actors/deployment.ts';
-import { INSTANCE, instanceAt } from '../../actors/roles.ts';
-import { Table } from '../../src/kernel/system.ts';
+import { bootOf, type CloudView, type Deployment, groupOf } from '../../actors/deployment.ts';
+import { INSTANCE, rowOf } from '../../actors/roles.ts';
+import { Table } from '../../src/kernel/roles.ts';
+import type { Flavor } from '../../src/nova/views.ts';
 import { addServers, exceededQuota, isOverLimit, type QuotaUsage } from '../../src/resources/quota.ts';
 import { firstViolation, type Property } from './property.ts';
 
-const ACTIVE_USAGE = new Table<QuotaUsage>('history: active usage', initialQuotaUsage);
-const COUNTED = new Table<boolean>(
-  'history: counted as active',
-  (server, env: Deployment) => bootOf(env, server).initial_host !== undefined,
-);
+const ACTIVE_USAGE = new Table<QuotaUsage, Deployment>('history: active usage', initialQuotaUsage);
+/** The flavor with which a server is in that sum, if it is. */
+const COUNTED = new Table<Flavor | null, Deployment>('history: counted as active', (server, env) => {
+  const { initial_host, flavor } = bootOf(env, server);
+  return initial_host === undefined ? null : flavor;
+});
 
 function checkProject(view: CloudView, project: string): string | undefined {
   const usage = view.get(ACTIVE_USAGE, project);
@@ -22,9 +24,9 @@ function checkProject(view: CloudView, project: string): string | undefined {
 }
 
 function checkMembers(view: CloudView, server: string): string | undefined {
-  const { group } = bootOf(view.env, server);
+  const group = groupOf(view.env, server);
   if (!group || !view.env.canReach.memberQuota) return undefined;
-  const active = view.get(MEMBERS, group.name).filter((member) => view.actor(instanceAt(member)).value === 'active');
+  const active = view.get(MEMBERS, group.name).filter((member) => rowOf(view, member).isRunning);
   const limit = view.env.settings.quota.server_group_members;
   return isOverLimit(active.length, limit)
     ? `group ${group.name} has ${active.length} ACTIVE members, but the quota is ${limit}`
@@ -42,12 +44,18 @@ export const quota: Property = {
   },
   changed(store, { name }) {
     const { canReach } = store.env;
+    const { flavor, isRunning } = rowOf(store, name);
+    const boot = bootOf(store.env, name);
+    if (!canReach.quota && flavor.name !== boot.flavor.name) {
+      throw new Error(`${name} changed its flavor, but quota was ruled out by the flavors at boot`);
+    }
     if (!canReach.quota && !canReach.memberQuota) return undefined;
-    const isActive = store.actor(instanceAt(name)).value === 'active';
-    if (isActive === store.get(COUNTED, name)) return undefined;
-    const { project_id, flavor } = bootOf(store.env, name);
-    store.set(COUNTED, name, isActive);
-    store.set(ACTIVE_USAGE, project_id, addServers(store.get(ACTIVE_USAGE, project_id), flavor, isActive ? 1 : -1));
-    return isActive ? (checkProject(store, project_id) ?? checkMembers(store, name)) : undefined;
+    const [before, now] = [store.get(COUNTED, name), isRunning ? flavor : null];
+    if (before?.name === now?.name) return undefined;
+    const usage = store.get(ACTIVE_USAGE, boot.project_id);
+    const others = before ? addServers(usage, before, -1) : usage;
+    store.set(COUNTED, name, now);
+    store.set(ACTIVE_USAGE, boot.project_id, now ? addServers(others, now, 1) : others);
+    return now ? (checkProject(store, boot.project_id) ?? checkMembers(store, name)) : undefined;
   },
 };

@@ -98,7 +98,7 @@ export async function exhaust(model: Model, options: ExhaustOptions = {}): Promi
   const witnesses = new Map<string, readonly Choice[]>();
   const observer: Observer = {
     sawStep(step, path) {
-      countCoverage(tally.coverage, step.facts);
+      countCoverage(tally.coverage, step);
       for (const { property, isGoal } of step.violations) {
         if (isGoal) tally.goalsMet.add(property);
         if (isGoal || witnesses.has(property)) continue;

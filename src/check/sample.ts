@@ -87,7 +87,7 @@ export class SampledSearch implements RunWorker<TallyData> {
       saw(move: Move, step: Step, world: World): void {
         sampler.saw(move, step, world);
         if (isCounted) tally.states.add(world.fingerprintHigh, world.fingerprintLow);
-        if (step.facts.length > 0) tally.noteFacts(step.facts);
+        if (step.facts.length > 0) tally.noteFacts(step);
       },
     };
     const played = play(kernel, pilot, { maxSteps: LIMITS.stepsPerRun });

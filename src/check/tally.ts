@@ -1,5 +1,5 @@
-import type { CloudFact } from '../../actors/facts.ts';
-import type { Fact } from '../kernel/system.ts';
+import { factsOf } from '../../actors/facts.ts';
+import type { Step } from '../kernel/step.ts';
 import type { Played } from '../search/play.ts';
 import { Sketch } from '../search/sketch.ts';
 
@@ -20,8 +20,8 @@ export function noCoverage(): Coverage {
   return { conflicts: 0, reschedules: 0, late_check_failures: 0, exhausted_retries: 0, deletes_in_build: 0 };
 }
 
-export function countCoverage(coverage: Coverage, facts: readonly Fact[]): void {
-  for (const fact of facts as readonly CloudFact[]) {
+export function countCoverage(coverage: Coverage, step: Step): void {
+  for (const fact of factsOf(step)) {
     if (fact.type === 'allocationRefused' || (fact.type === 'claimTested' && fact.exceeded.length > 0))
       coverage.conflicts++;
     else if (fact.type === 'rescheduled') coverage.reschedules++;
@@ -59,8 +59,8 @@ export class Tally {
   readonly coverage = noCoverage();
   #outcomeCharacters = 0;
 
-  noteFacts(facts: readonly Fact[]): void {
-    countCoverage(this.coverage, facts);
+  noteFacts(step: Step): void {
+    countCoverage(this.coverage, step);
   }
 
   noteRun(run: number, { steps, findings, goalsMet }: Played, outcome: string): void {

@@ -1,4 +1,5 @@
 import type { Deployment } from '../../actors/deployment.ts';
+import { FLOWS } from '../../actors/flows.ts';
 import { hasPlacement } from '../nova/eras.ts';
 import { RELEASES } from '../nova/releases.ts';
 import type { Topology } from '../nova/topology.ts';
@@ -49,6 +50,7 @@ export function deploy(
   return {
     ...topology,
     hasPlacement: hasPlacement(topology.release),
+    flow: FLOWS[era],
     ranker: createRanker(filter_scheduler, {
       era,
       defaultZone: DEFAULT.default_availability_zone,

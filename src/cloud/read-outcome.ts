@@ -1,29 +1,18 @@
-import { allocatedOn } from '../../actors/accounting.ts';
+import { allocatedOn } from '../../actors/compute/accounting.ts';
 import type { CloudView } from '../../actors/deployment.ts';
-import { instanceAt, ticketAt, trackerAt } from '../../actors/roles.ts';
-import type { HostOutcome, Outcome, ServerOutcome, ServerStatus } from '../trace/outcome.ts';
-
-const STATUSES: Readonly<Record<string, ServerStatus>> = {
-  requested: 'BUILD',
-  created: 'BUILD',
-  building: 'BUILD',
-  active: 'ACTIVE',
-  error: 'ERROR',
-  terminated: 'DELETED',
-  destroyed: 'DELETED',
-  withdrawn: 'DELETED',
-};
+import { rowOf, ticketAt, trackerAt } from '../../actors/roles.ts';
+import type { HostOutcome, Outcome, ServerOutcome } from '../trace/outcome.ts';
 
 /** `undefined` for a server that has not been asked for yet. */
 export function serverOutcome(view: CloudView, name: string): ServerOutcome | undefined {
-  const { value, context } = view.actor(instanceAt(name));
-  const status = STATUSES[value as string];
-  if (status === undefined || value === 'withdrawn') {
+  const row = rowOf(view, name);
+  const { status } = row;
+  if (status === undefined || row.state === 'withdrawn') {
     const { refusal } = view.actor(ticketAt(name)).context;
     if (refusal !== null) return { status: 'REJECTED', host: null, fault: refusal };
   }
-  const fault = status === 'ERROR' ? (context.fault?.name ?? null) : null;
-  return status && { status, host: status === 'DELETED' ? null : context.host, fault };
+  const fault = status === 'ERROR' ? (row.fault?.name ?? null) : null;
+  return status && { status, host: status === 'DELETED' ? null : row.host, fault };
 }
 
 export function hostOutcome(view: CloudView, name: string): HostOutcome {

@@ -1,6 +1,6 @@
 import { crash, expire } from '../../actors/database/liveness.ts';
-import { API, CONDUCTOR, computeProcess, type Deployment } from '../../actors/deployment.ts';
-import { report } from '../../actors/facts.ts';
+import { API, bootOf, CONDUCTOR, computeProcess, type Deployment } from '../../actors/deployment.ts';
+import { note } from '../../actors/facts.ts';
 import { AUDIT, BOOT, hypervisorAt, SET_STATUS, ticketAt } from '../../actors/roles.ts';
 import { all, cast, type Effect, perform, restart, send } from '../kernel/effects.ts';
 import type { Request } from '../kernel/system.ts';
@@ -15,15 +15,17 @@ const audit = (host: string, atStartup: boolean): Effect =>
   cast({ role: AUDIT, name: host, on: computeProcess(host), order: { host, atStartup } });
 
 function restartService(service: string, env: Deployment): Effect {
-  const announce = report({ type: 'restarted', service });
+  const announce = note({ type: 'restarted', service });
   if (service === 'scheduler') return all(announce, ...env.workers.map(restart));
   if (service === 'conductor') return all(announce, restart(CONDUCTOR));
   return all(announce, restart(computeProcess(service)), audit(service, true));
 }
 
 const EFFECTS: { readonly [V in Verb]: (target: string, env: Deployment, details: Details<V>) => Effect } = {
-  boot: (name, _, { count }) =>
-    cast({ role: BOOT, name, on: API, order: { servers: serverNames({ boot: name, count }) } }),
+  boot(name, env, { count }) {
+    const servers = serverNames({ boot: name, count });
+    return cast({ role: BOOT, name, on: API, order: { servers, spec: bootOf(env, servers[0] as string) } });
+  },
   delete: (server) => send(ticketAt(server), { type: 'delete' }),
   disable: (host) => setStatus(host, true),
   enable: (host) => setStatus(host, false),

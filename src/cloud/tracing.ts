@@ -1,6 +1,6 @@
-import { guestsOn } from '../../actors/accounting.ts';
+import { guestsOn } from '../../actors/compute/accounting.ts';
 import type { CloudView, Deployment } from '../../actors/deployment.ts';
-import type { CloudFact } from '../../actors/facts.ts';
+import { type CloudFact, factsOf } from '../../actors/facts.ts';
 import { HYPERVISOR, INSTANCE, PROVIDER, TICKET, TRACKER } from '../../actors/roles.ts';
 import { OUTSIDE, processOf } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
@@ -43,7 +43,7 @@ class ChangeTracker {
       })
       .filter((server) => this.#isNew(`server ${server.name}`, server));
     const hosts = (isFirst ? [...view.env.hosts.keys()] : written([PROVIDER, TRACKER, HYPERVISOR]))
-      .map((name) => ({ name, ...hostOutcome(view, name), guests: guestsOn(view, name) }))
+      .map((name) => ({ name, ...hostOutcome(view, name), guests: guestsOn(view, name).map(({ server }) => server) }))
       .filter((host) => this.#isNew(`host ${host.name}`, host));
     return { ...(servers.length > 0 && { servers }), ...(hosts.length > 0 && { hosts }) };
   }
@@ -70,8 +70,8 @@ function eventsOf({ kernel, env }: Model, entries: readonly Entry[], violationSt
   const world = kernel.begin();
   return entries.map(({ choice, move, step, sentBy, timeMs }, index) => {
     world.commit(move.pending, step);
-    const facts = step.facts as readonly CloudFact[];
-    const says = narrate(choice, facts, env);
+    const facts = factsOf(step);
+    const says = narrate(choice, step, env);
     const about = serversIn(facts);
     const decisions = facts.filter((fact) => fact.type === 'ranked').map((fact) => decisionOf(env, fact));
     return {

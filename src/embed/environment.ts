@@ -1,11 +1,11 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { GUEST_REMAINS } from '../../actors/compute/services.ts';
-import { bootOf } from '../../actors/deployment.ts';
 import type { HypervisorEvent } from '../../actors/messages.ts';
-import { hypervisorAt } from '../../actors/roles.ts';
+import { hypervisorAt, rowOf } from '../../actors/roles.ts';
 import { Random } from '../base/random.ts';
 import type { Model } from '../cloud/compile.ts';
 import type { Message, Option, Pending } from '../kernel/pending.ts';
+import { narrow } from '../kernel/statechart.ts';
 import type { World } from '../kernel/world.ts';
 import type { Environment } from '../live/runtime.ts';
 import type { Inspector } from '../live/started-actors.ts';
@@ -40,10 +40,13 @@ async function callDriver(
   const { driver, driverTimeoutMs = 60_000 } = options;
   const done = item.options[0] as Option;
   const { to, event } = done.message as Extract<Message, { type: 'event' }>;
-  const { type, server } = event as Extract<HypervisorEvent, { server: string }>;
-  const isBroken = model.kernel.view(world).actor(hypervisorAt(to.name)).value === 'broken';
+  const asked = narrow(event as HypervisorEvent, 'spawn', 'destroy');
+  const { type } = asked;
+  const view = model.kernel.view(world);
+  const isBroken = view.actor(hypervisorAt(to.name)).value === 'broken';
   if (!driver || (type === 'spawn' && isBroken)) return done;
-  const task = { server, host: to.name, flavor: bootOf(model.env, server).flavor };
+  const { server, flavor } = asked.type === 'spawn' ? asked.guest : { ...rowOf(view, asked.server), ...asked };
+  const task = { server, host: to.name, flavor };
   const attempt = (call: keyof Driver): Promise<boolean> =>
     succeeds((signal) => driver[call]({ ...task, signal }), driverTimeoutMs, stop);
   if (await attempt(type)) return done;

@@ -1,5 +1,5 @@
 import type { Deployment } from '../../actors/deployment.ts';
-import type { CloudFact } from '../../actors/facts.ts';
+import { factsOf } from '../../actors/facts.ts';
 import { InputError } from '../base/errors.ts';
 import { compile, type Model } from '../cloud/compile.ts';
 import type { LoadedScenario } from '../cloud/open.ts';
@@ -126,7 +126,7 @@ export class LiveCloud implements Cloud {
 
   #saw(step: Step): void {
     noteFindings(this.#findings, step, this.#runtime.choices.length);
-    for (const fact of step.facts as readonly CloudFact[]) {
+    for (const fact of factsOf(step)) {
       for (const server of 'server' in fact ? [fact.server] : 'servers' in fact ? fact.servers : []) {
         const waiting = this.#watchers.get(server)?.filter((check) => !check()) ?? [];
         if (waiting.length > 0) this.#watchers.set(server, waiting);

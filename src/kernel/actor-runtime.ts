@@ -1,15 +1,9 @@
-import type { AnyActorScope, AnyMachineSnapshot, AnyStateMachine, EventObject } from 'xstate';
-import type { Effect } from './effects.ts';
-import { asFlat } from './flat.ts';
+import type { AnyMachineSnapshot, AnyStateMachine, EventObject } from 'xstate';
+import { flatMachine, type Transition } from './flat.ts';
 import type { Footprint } from './footprint.ts';
 import type { Key } from './keys.ts';
 import type { Pending } from './pending.ts';
-import { type ActorInput, type Lock, Table } from './system.ts';
-
-export interface Transition {
-  readonly snapshot: AnyMachineSnapshot;
-  readonly effects: readonly Effect[];
-}
+import { type ActorInput, type Lock, Table } from './roles.ts';
 
 /** The part of a step that differs between the kernel and a runtime with started actors and real locks. */
 export interface ActorRuntime {
@@ -29,40 +23,10 @@ export interface LockState {
 
 export const LOCKS = new Table<LockState>('lock', () => ({ holders: [], waiting: [] }));
 
-let emitted: Effect[] = [];
-
-// XState's own `transition()` builds a throwaway actor on each call. One inert scope does the same job.
-const scope = {
-  self: {},
-  id: '',
-  sessionId: '',
-  logger: (): void => {},
-  system: { _sendInspectionEvent: (): void => {} },
-  stopChild: (): void => {},
-  defer: (work: () => void): void => work(),
-  emit: (effect: Effect): number => emitted.push(effect),
-  actionExecutor: (action: { exec?: (info: unknown, params: unknown) => void; info: unknown; params: unknown }): void =>
-    action.exec?.(action.info, action.params),
-} as unknown as AnyActorScope;
-
-function collect(compute: () => AnyMachineSnapshot): Transition {
-  const effects: Effect[] = [];
-  emitted = effects;
-  const snapshot = compute();
-  if (snapshot.status === 'error') throw snapshot.error;
-  return { snapshot, effects };
-}
-
-export function initialTransition(machine: AnyStateMachine, input: ActorInput<unknown, unknown>): Transition {
-  return asFlat(machine)?.start(input) ?? collect(() => machine.getInitialSnapshot(scope, input));
-}
-
 /** Machines as pure transitions, and locks as cells of the world. */
 export const pureRuntime: ActorRuntime = {
-  start: (_key, machine, input) => initialTransition(machine, input),
-  advance: (_key, snapshot, event) =>
-    asFlat(snapshot.machine)?.advance(snapshot, event) ??
-    collect(() => snapshot.machine.transition(snapshot, event, scope)),
+  start: (_key, machine, input) => flatMachine(machine).start(input),
+  advance: (_key, snapshot, event) => flatMachine(snapshot.machine).advance(snapshot, event),
 
   acquire(footprint, process, lock, grant) {
     if (lock.slots === null) return grant;

@@ -1,11 +1,13 @@
 import type { EventObject } from 'xstate';
-import type { ActorRuntime, Transition } from './actor-runtime.ts';
-import type { Effect, Job } from './effects.ts';
+import type { ActorRuntime } from './actor-runtime.ts';
+import type { AnyEffect, Fact, Job } from './effects.ts';
+import type { Transition } from './flat.ts';
 import type { Footprint } from './footprint.ts';
 import * as network from './network.ts';
 import { addressLabel, type Message, type Move, OUTSIDE, type Pending, processOf } from './pending.ts';
+import { type Address, Handler, type Lock } from './roles.ts';
 import { ActorCell, machineFor, RESTARTS, SPENT, type StepStore } from './store.ts';
-import { type Address, type Fact, Handler, type Lock, type System } from './system.ts';
+import type { System } from './system.ts';
 
 const MAX_MESSAGES_IN_A_STEP = 1_000_000;
 
@@ -20,6 +22,8 @@ export class StepExecution {
   readonly sent: Pending[] = [];
   readonly queued: Pending[] = [];
   readonly facts: Fact[] = [];
+  /** Those started, less those that ended. */
+  handlers = 0;
   readonly #inbox: { readonly message: Message; readonly thread: string }[] = [];
   readonly #system: System;
   readonly #runtime: ActorRuntime;
@@ -50,7 +54,7 @@ export class StepExecution {
   }
 
   #deliver(message: Message, thread: string): void {
-    if (message.type === 'stimulus') {
+    if (message.type === 'request') {
       this.#apply(message.effect, { process: OUTSIDE, thread, address: undefined, caller: undefined, locks: [] });
     } else if (message.type === 'event') {
       this.#advance(message.to, message.event, message.caller, thread);
@@ -58,10 +62,11 @@ export class StepExecution {
       this.#start(message.to, message.order, message.caller, thread);
     } else {
       const { process, procedure, args, caller } = message;
-      const answer = procedure.body(this.#store as never, args as never);
+      const answer = procedure.body(this.#store, args);
       const activation = { process, thread, address: undefined, caller, locks: [] };
       for (const effect of this.#store.emitted.splice(0)) this.#apply(effect, activation);
       if (answer) this.#reply(answer, activation);
+      if (activation.caller) throw unanswered(activation.caller, procedure.name, 'its call');
     }
   }
 
@@ -76,6 +81,7 @@ export class StepExecution {
     const epoch = this.#store.epochOf(process);
     const input = { env: this.#system.env, process, name, order, restarted: epoch > 0 };
     const transition = this.#runtime.start(this.#store.keyOf(address), machineFor(this.#system, role), input);
+    this.handlers++;
     this.#settle(transition, { process, thread, address, caller, locks: [] }, epoch);
   }
 
@@ -102,11 +108,13 @@ export class StepExecution {
     } else {
       this.#settle(transition, activation, cell.epoch);
     }
+    if (!isHandler && activation.caller) throw unanswered(activation.caller, addressLabel(address), `"${event.type}"`);
   }
 
   #settle({ snapshot, effects }: Transition, activation: Activation & { address: Address }, epoch: number): void {
     for (const effect of effects) this.#apply(effect, activation);
     if (snapshot.status === 'done') {
+      if (activation.caller) throw unanswered(activation.caller, addressLabel(activation.address), 'its call');
       this.#end(activation);
       return;
     }
@@ -116,11 +124,12 @@ export class StepExecution {
   }
 
   #end(activation: Activation & { address: Address }): void {
+    this.handlers--;
     for (const lock of activation.locks.toReversed()) this.#release(lock, activation);
     this.#footprint.write(this.#store.keyOf(activation.address), null);
   }
 
-  #apply(effect: Effect, by: Activation): void {
+  #apply(effect: AnyEffect, by: Activation): void {
     const caller = 'awaited' in effect && effect.awaited ? by.address : undefined;
     switch (effect.type) {
       case 'send':
@@ -155,7 +164,7 @@ export class StepExecution {
         return;
       }
       case 'timer':
-        this.#post(network.timer(by, effect.name, effect.delayMs, effect.background));
+        this.#post(network.timer(by, effect.name, effect.delayMs));
         return;
       case 'drive':
         this.#post(network.driverResult(this.#system, by, effect.call));
@@ -172,7 +181,7 @@ export class StepExecution {
     }
   }
 
-  /** A stimulus is already at its door, so it needs no further delivery. */
+  /** A request is already at its door, so it needs no further delivery. */
   #route(copies: readonly Message[], sender: network.Sender, isReply = false): void {
     const message = copies[0] as Message;
     const isLocal = copies.length === 1 && (sender.process === OUTSIDE || sender.process === processOf(message));
@@ -186,6 +195,8 @@ export class StepExecution {
   }
 
   #acquire(lock: Lock, by: Activation): void {
+    // The reduction looks for a lock's release among the items of its holder's thread, and only a handler has one.
+    if (!(by.address?.role instanceof Handler)) throw new Error(`only a handler may take the lock "${lock.name}"`);
     by.locks = [...by.locks, lock];
     const grant = network.grant(by, lock);
     const isGranted = this.#runtime.acquire(this.#footprint, by.process, lock, grant) !== undefined;
@@ -208,7 +219,11 @@ export class StepExecution {
   }
 }
 
-function copiesOf({ role, name, on, order }: Job<unknown>, caller: Address | undefined): Message[] {
+function unanswered(caller: Address, callee: string, question: string): Error {
+  return new Error(`${callee} gave no answer to ${question}, so ${addressLabel(caller)} would wait for ever`);
+}
+
+function copiesOf({ role, name, on, order }: Job, caller: Address | undefined): Message[] {
   const processes = typeof on === 'string' ? [on] : on;
   return processes.map((process) => ({ type: 'start', to: { role, process, name }, order, caller }));
 }

@@ -6,20 +6,24 @@ import type {
   EventObject,
   StateValue,
 } from 'xstate';
-import type { Transition } from './actor-runtime.ts';
-import type { Effect } from './effects.ts';
+import type { AnyEffect } from './effects.ts';
+
+export interface Transition {
+  readonly snapshot: AnyMachineSnapshot;
+  readonly effects: readonly AnyEffect[];
+}
 
 /** What guards and actions are given. */
-export interface Args {
+interface Args {
   readonly context: object;
   readonly event: EventObject;
 }
 
 /** An `assign` or an `emit`. It returns the context after it. */
-type Action = (args: Args, effects: Effect[]) => object;
+type Action = (args: Args, effects: AnyEffect[]) => object;
 
 /** A transition as it is taken from one leaf state. */
-export interface Edge {
+interface Edge {
   readonly guard: ((args: Args) => boolean) | undefined;
   /** Those of the exits, the transition and the entries, in order. */
   readonly actions: readonly Action[];
@@ -27,21 +31,19 @@ export interface Edge {
 }
 
 /** In each list, a state's own edges come before those of its ancestors. */
-export interface Edges {
+interface Edges {
   readonly on: ReadonlyMap<string, readonly Edge[]>;
   readonly otherwise: readonly Edge[];
   readonly always: readonly Edge[];
 }
 
-export interface FlatChart {
+interface FlatChart {
   readonly first: Edge;
   readonly leaves: ReadonlyMap<AnyStateNode, Edges>;
 }
 
-class Unsupported extends Error {}
-
-function need(isSupported: unknown): asserts isSupported {
-  if (!isSupported) throw new Unsupported();
+function need(isSupported: unknown, { id }: { id: string }, otherwise: string): asserts isSupported {
+  if (!isSupported) throw new Error(`the kernel cannot step ${id}, which has ${otherwise}`);
 }
 
 function valueFor(given: unknown, args: Args, params?: unknown): unknown {
@@ -49,23 +51,27 @@ function valueFor(given: unknown, args: Args, params?: unknown): unknown {
 }
 
 /** An action or guard is written as a function, a name, or a name with constant parameters. */
-function lookUp(named: Readonly<Record<string, unknown>>, given: unknown): { found: object; params: unknown } {
+function lookUp(
+  machine: AnyStateMachine,
+  kind: 'actions' | 'guards',
+  given: unknown,
+): { found: object; params: unknown } {
   const { type, params } = (typeof given === 'object' ? given : { type: given }) as { type: unknown; params?: unknown };
-  const found = typeof type === 'string' ? named[type] : type;
-  need(typeof found === 'function' && typeof params !== 'function');
+  const found = typeof type === 'string' ? machine.implementations[kind][type] : type;
+  need(typeof found === 'function' && typeof params !== 'function', machine, `unknown ${kind}, or computed parameters`);
   return { found, params };
 }
 
 function actionOf(machine: AnyStateMachine, given: unknown): Action {
-  const { found, params } = lookUp(machine.implementations.actions, given);
+  const { found, params } = lookUp(machine, 'actions', given);
   const { type, assignment, event } = found as { type?: string; assignment?: object; event?: unknown };
   if (type === 'xstate.emit') {
     return (args, effects) => {
-      effects.push(valueFor(event, args, params) as Effect);
+      effects.push(valueFor(event, args, params) as AnyEffect);
       return args.context;
     };
   }
-  need(type === 'xstate.assign' && assignment);
+  need(type === 'xstate.assign' && assignment, machine, 'an action other than assign and emit');
   if (typeof assignment === 'function') return (args) => ({ ...args.context, ...assignment(args, params) });
   const fields = Object.entries(assignment);
   return (args) => {
@@ -77,8 +83,8 @@ function actionOf(machine: AnyStateMachine, given: unknown): Action {
 
 function guardOf(machine: AnyStateMachine, given: unknown): Edge['guard'] {
   if (given === undefined) return undefined;
-  const { found, params } = lookUp(machine.implementations.guards, given);
-  need(!('check' in found));
+  const { found, params } = lookUp(machine, 'guards', given);
+  need(!('check' in found), machine, 'a composed guard');
   return (args) => valueFor(found, args, params) as boolean;
 }
 
@@ -91,7 +97,7 @@ function lineage(node: AnyStateNode | undefined, top?: AnyStateNode): AnyStateNo
 function descend(node: AnyStateNode, actions: readonly unknown[]): Omit<Edge, 'guard'> {
   if (node.type !== 'compound') return { target: node, actions: actions.map((each) => actionOf(node.machine, each)) };
   const [child] = node.initial.target;
-  need(child?.parent === node);
+  need(child?.parent === node, node, 'an initial state that is not its child');
   return descend(child, [...actions, ...node.initial.actions, ...child.entry]);
 }
 
@@ -100,11 +106,11 @@ function edgeOf(leaf: AnyStateNode, { source, target, guard, actions, reenter }:
   if (!to) return { guard: guardOf(leaf.machine, guard), ...descend(leaf, actions) };
   const isInside = !reenter && lineage(to).includes(source);
   const domain = isInside ? source : lineage(source.parent).find((node) => lineage(to.parent).includes(node));
-  need(domain && !another);
+  need(domain && !another, source, 'a transition with several targets, or out of the chart');
   const exits = lineage(leaf, domain).flatMap((node) => node.exit);
   const entered = lineage(to, domain).reverse();
   // Whether XState runs an initial transition's actions on a state that was never left is not worth mirroring.
-  need(to !== domain || to === leaf);
+  need(to !== domain || to === leaf, source, 'a transition to itself without "reenter"');
   const entries = entered.flatMap((node) => node.entry);
   return { guard: guardOf(leaf.machine, guard), ...descend(to, [...exits, ...actions, ...entries]) };
 }
@@ -116,7 +122,11 @@ function edgesOf(leaf: AnyStateNode): Edges {
   const matching = (type: string): Edge[] =>
     gather(({ transitions }) => [...(transitions.get(type) ?? []), ...(transitions.get('*') ?? [])]);
   const types = owners.flatMap(({ transitions }) => [...transitions.keys()]).filter((type) => type !== '*');
-  need(types.every((type) => !type.includes('*')));
+  need(
+    types.every((type) => !type.includes('*')),
+    leaf,
+    'a partial wildcard',
+  );
   return {
     on: new Map(types.map((type) => [type, matching(type)])),
     otherwise: gather(({ transitions }) => transitions.get('*')),
@@ -126,25 +136,25 @@ function edgesOf(leaf: AnyStateNode): Edges {
 
 function leavesUnder(node: AnyStateNode): AnyStateNode[] {
   const { root } = node.machine;
-  need(node.invoke.length + node.after.length === 0 && node.output === undefined);
+  need(
+    node.invoke.length + node.after.length === 0 && node.output === undefined,
+    node,
+    'an invocation, a delay or an output',
+  );
   if (node.type === 'compound') return Object.values(node.states).flatMap(leavesUnder);
-  need(node.type === 'atomic' || (node.type === 'final' && node.parent === root && node.exit.length === 0));
+  need(
+    node.type === 'atomic' || (node.type === 'final' && node.parent === root && node.exit.length === 0),
+    node,
+    'a parallel, history or nested final state',
+  );
   return [node];
 }
 
-/**
- * Works out each transition's exits and entries in advance. It gives `null` for a machine with parallel, history or
- * nested final states, composed guards, or any action but `assign` and `emit`.
- */
-export function flatten({ root }: AnyStateMachine): FlatChart | null {
-  try {
-    need(root.type === 'compound' && root.exit.length === 0);
-    const leaves = new Map(leavesUnder(root).map((leaf) => [leaf, edgesOf(leaf)]));
-    return { first: { guard: undefined, ...descend(root, root.entry) }, leaves };
-  } catch (error) {
-    if (error instanceof Unsupported) return null;
-    throw error;
-  }
+/** Works out each transition's exits and entries in advance. */
+function flatten({ root }: AnyStateMachine): FlatChart {
+  need(root.type === 'compound' && root.exit.length === 0, root, 'no states, or an exit action of its own');
+  const leaves = new Map(leavesUnder(root).map((leaf) => [leaf, edgesOf(leaf)]));
+  return { first: { guard: undefined, ...descend(root, root.entry) }, leaves };
 }
 
 interface Leaf extends Edges {
@@ -198,7 +208,7 @@ class FlatMachine {
   }
 
   #follow(first: Edge, given: Args, before?: AnyMachineSnapshot): Transition {
-    const effects: Effect[] = [];
+    const effects: AnyEffect[] = [];
     let args = given;
     let leaf: Leaf | undefined;
     let hasMoved = false;
@@ -219,14 +229,13 @@ class FlatMachine {
   }
 }
 
-const known = new WeakMap<AnyStateMachine, FlatMachine | null>();
+const known = new WeakMap<AnyStateMachine, FlatMachine>();
 
-/** `null` for a machine that only XState can step. */
-export function asFlat(machine: AnyStateMachine): FlatMachine | null {
+/** The kernel's one way to step a machine. Throws for a chart that uses more of XState than this file mirrors. */
+export function flatMachine(machine: AnyStateMachine): FlatMachine {
   let flat = known.get(machine);
-  if (flat === undefined) {
-    const chart = flatten(machine);
-    flat = chart && new FlatMachine(machine, chart);
+  if (!flat) {
+    flat = new FlatMachine(machine, flatten(machine));
     known.set(machine, flat);
   }
   return flat;

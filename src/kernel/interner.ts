@@ -2,6 +2,7 @@ import { hash } from 'node:crypto';
 import type { Cells } from './footprint.ts';
 import type { Key } from './keys.ts';
 import type { Pending } from './pending.ts';
+import { itemText, plainText } from './plain.ts';
 import type { Step } from './step.ts';
 
 interface Entry {
@@ -22,15 +23,17 @@ class Pool {
   readonly #byText = new Map<string, Entry>();
   readonly #byIdentity = new Map<unknown, Entry>();
   readonly #salt: string;
+  readonly #textOf: (value: unknown) => string;
 
-  constructor(salt: string) {
+  constructor(salt: string, textOf: (value: unknown) => string) {
+    this.#textOf = textOf;
     this.#salt = salt;
   }
 
   intern(value: unknown): Entry {
     const known = this.#byIdentity.get(value);
     if (known) return known;
-    const text = JSON.stringify(value);
+    const text = this.#textOf(value);
     const equal = this.#byText.get(text);
     if (equal) return equal;
     const digest = hash('sha1', this.#salt + text, 'buffer');
@@ -46,9 +49,14 @@ class Pool {
  * content. A world's fingerprint is the sum of those hashes, so it is the same in every process and thread.
  */
 export class Interner {
-  readonly #items = new Pool('');
+  readonly #env: unknown;
+  readonly #items = new Pool('', (item) => itemText(item as Pending, this.#env));
   readonly #pools = new Map<Key, Pool>();
   readonly #keyLists = new Map<string, readonly Key[]>();
+
+  constructor(env: unknown) {
+    this.#env = env;
+  }
 
   /** The same step with shared values, and with its change to the fingerprint worked out. */
   internStep(step: Step, taken: Pending, before: Cells): Step {
@@ -76,6 +84,7 @@ export class Interner {
       modelWrites: step.modelWrites,
       sent: orNone(sent),
       queued: orNone(queued),
+      handlers: step.handlers,
       facts: orNone(step.facts),
       violations: orNone(step.violations),
       deltaHigh,
@@ -95,7 +104,9 @@ export class Interner {
   #poolOf(key: Key): Pool {
     let pool = this.#pools.get(key);
     if (!pool) {
-      pool = new Pool(JSON.stringify([key.family.name, key.scope, key.name]));
+      pool = new Pool(JSON.stringify([key.family.name, key.scope, key.name]), (value) =>
+        plainText(value, this.#env, key.label),
+      );
       pool.intern(key.initial);
       this.#pools.set(key, pool);
     }

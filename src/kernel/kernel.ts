@@ -1,13 +1,15 @@
 import { type ActorRuntime, LOCKS, type LockState, pureRuntime } from './actor-runtime.ts';
 import { shareDuplicates } from './duplicates.ts';
+import type { View } from './effects.ts';
 import { Footprint } from './footprint.ts';
 import { Interner } from './interner.ts';
 import type { Key, Keys } from './keys.ts';
 import { request, rest } from './network.ts';
 import type { Move, Option, Pending } from './pending.ts';
+import { type Address, Handler } from './roles.ts';
 import { computeStep, type Step } from './step.ts';
 import { keysFor, SPENT, StepStore } from './store.ts';
-import type { Address, Request, System, View } from './system.ts';
+import type { Request, System } from './system.ts';
 import { TransitionTable } from './transition-table.ts';
 import { Draft, type World } from './world.ts';
 
@@ -36,7 +38,7 @@ export class Kernel<Env = unknown> {
   readonly #mayDropTable: boolean;
   readonly #rests: (readonly Pending[])[] = [];
   #table: TransitionTable | undefined;
-  #interner = new Interner();
+  #interner: Interner;
   #hits = 0;
   #misses = 0;
 
@@ -46,6 +48,7 @@ export class Kernel<Env = unknown> {
   ) {
     this.system = system;
     this.#keys = keysFor(system);
+    this.#interner = new Interner(system.env);
     this.#runtime = runtime;
     this.#maxTableNodes = maxTableNodes;
     this.#mayDropTable = stepping === 'auto';
@@ -70,6 +73,7 @@ export class Kernel<Env = unknown> {
   due(world: World): readonly Pending[] {
     if (world.pending.length > 0) return world.pending;
     if (world.finished) return NOTHING;
+    if (world.handlers > 0 && !this.system.mayDeadlock) throw this.#deadlock(world);
     const known = this.#rests[world.rests] ?? [rest(world.rests)];
     this.#rests[world.rests] = known;
     return known;
@@ -113,7 +117,7 @@ export class Kernel<Env = unknown> {
       return known;
     }
     const computed = computeStep(this.system, this.#keys, this.#runtime, world, { pending, option });
-    if (!this.#table && !this.keepsFingerprints) return shareDuplicates(computed, world);
+    if (!this.#table && !this.keepsFingerprints) return shareDuplicates(computed, world, this.system.env);
     const step = this.#interner.internStep(computed, pending, world);
     // An incremental check at rest depends on the path taken, not only on the cells that it reads.
     if (!(pending.kind === 'rest' && this.system.incremental)) this.#table?.store(option, world, step);
@@ -122,8 +126,8 @@ export class Kernel<Env = unknown> {
   }
 
   /** Adds a request that no phase holds. Fingerprints do not cover it. */
-  inject(draft: Draft, stimulus: Request): Pending {
-    const item = request(stimulus);
+  inject(draft: Draft, added: Request): Pending {
+    const item = request(added);
     draft.add(item);
     return item;
   }
@@ -141,6 +145,11 @@ export class Kernel<Env = unknown> {
     return new StepStore(this.system, new Footprint(this.#keys, world));
   }
 
+  #deadlock(world: World): Error {
+    const waiting = [...this.#keys].filter((key) => key.family instanceof Handler && world.get(key) !== null);
+    return new Error(`nothing is in flight, but these still wait: ${waiting.map(({ label }) => label).join(', ')}`);
+  }
+
   #reviewTable(): void {
     const isFull = (this.#table?.size ?? 0) > this.#maxTableNodes;
     if (++this.#misses < TRIAL_MISSES && !isFull) return;
@@ -149,7 +158,7 @@ export class Kernel<Env = unknown> {
     this.#misses = 0;
     if (this.#table && !isFull && !isWorthless) return;
     this.#table?.clear();
-    this.#interner = new Interner();
+    this.#interner = new Interner(this.system.env);
     if (isWorthless) this.#table = undefined;
   }
 }

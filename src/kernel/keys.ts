@@ -1,18 +1,18 @@
-import type { Role, Table } from './system.ts';
+import type { AnyTable, Role } from './roles.ts';
 
 /** One cell of the world: a record, an actor, a lock or a budget. Footprints are lists of keys. */
 export class Key {
   readonly id: number;
-  readonly family: Table | Role;
+  readonly family: AnyTable | Role;
   readonly name: string;
   /** The process, for an actor or a lock. */
   readonly scope: string;
   /** What the cell holds until it is written. */
   readonly initial: unknown;
-  /** The last turn that read this key, so that a footprint lists it once without a set. */
+  /** The last step that read this key, so that a footprint lists it once without a set. */
   lastReadIn = -1;
 
-  constructor(id: number, family: Table | Role, name: string, scope: string, initial: unknown) {
+  constructor(id: number, family: AnyTable | Role, name: string, scope: string, initial: unknown) {
     this.id = id;
     this.family = family;
     this.name = name;
@@ -27,19 +27,23 @@ export class Key {
 
 /** Hands out one key for each family, scope and name, numbered in order of first use. */
 export class Keys {
-  readonly #byFamily = new Map<Table | Role, Map<string, Map<string, Key>>>();
-  readonly #initial: (family: Table | Role, name: string, scope: string) => unknown;
+  readonly #byFamily = new Map<AnyTable | Role, Map<string, Map<string, Key>>>();
+  readonly #initial: (family: AnyTable | Role, name: string, scope: string) => unknown;
   #count = 0;
 
-  constructor(initial: (family: Table | Role, name: string, scope: string) => unknown) {
+  constructor(initial: (family: AnyTable | Role, name: string, scope: string) => unknown) {
     this.#initial = initial;
   }
 
-  of(family: Table | Role, name: string, scope = ''): Key {
+  of(family: AnyTable | Role, name: string, scope = ''): Key {
     return this.#byFamily.get(family)?.get(scope)?.get(name) ?? this.#create(family, name, scope);
   }
 
-  #create(family: Table | Role, name: string, scope: string): Key {
+  *[Symbol.iterator](): Iterator<Key> {
+    for (const byScope of this.#byFamily.values()) for (const byName of byScope.values()) yield* byName.values();
+  }
+
+  #create(family: AnyTable | Role, name: string, scope: string): Key {
     const byScope = this.#byFamily.get(family) ?? new Map<string, Map<string, Key>>();
     const byName = byScope.get(scope) ?? new Map<string, Key>();
     const key = new Key(this.#count++, family, name, scope, this.#initial(family, name, scope));

@@ -1,9 +1,10 @@
 import type { EventObject } from 'xstate';
 import type { DriverCall } from './effects.ts';
 import { addressLabel, type Message, makePending, Option, type Pending, processOf } from './pending.ts';
-import type { Address, Lock, Request, System } from './system.ts';
+import type { Address, Lock } from './roles.ts';
+import type { Request, System } from './system.ts';
 
-/** Who is acting: an actor, or a procedure or stimulus, which has no address to answer to. */
+/** Who is acting: an actor, or a procedure or request, which has no address to answer to. */
 export interface Sender {
   readonly process: string;
   readonly thread: string;
@@ -20,7 +21,7 @@ function describe(message: Message, anyWorker: boolean): { to: string; what: str
   if (message.type === 'start') {
     return { to: anyWorker ? '' : message.to.process, what: `${message.to.role.name}(${message.to.name})` };
   }
-  return { to: '', what: 'stimulus' };
+  return { to: '', what: 'request' };
 }
 
 /** A message between processes. It has one copy for each process that could take it. */
@@ -29,7 +30,7 @@ export function delivery(system: System, sender: Sender, copies: readonly Messag
   const channel = system.channel?.(sender.process, processOf(first)) ?? 'rpc';
   const anyWorker = copies.length > 1;
   const options = copies.map((copy) => new Option(anyWorker ? processOf(copy) : '', copy));
-  const caller = first.type === 'stimulus' ? undefined : first.caller;
+  const caller = first.type === 'request' ? undefined : first.caller;
   // A lost reply looks like a timeout, so only the outward leg offers faults.
   if (channel === 'rpc' && !isReply) {
     if (system.budgets?.lost_messages) options.push(new Option('lost', null, 'lost_messages', caller));
@@ -64,9 +65,9 @@ export function pick(sender: Sender, what: string, choices: readonly string[]): 
   return makePending({ kind: 'pick', what, options, ...ownItem(sender) });
 }
 
-export function timer(sender: Sender, name: string, delayMs: number, background: boolean): Pending {
+export function timer(sender: Sender, name: string, delayMs: number): Pending {
   const options = [toSelf(sender, '', { type: 'timer', name })];
-  return makePending({ kind: 'timer', what: name, delayMs, background, options, ...ownItem(sender) });
+  return makePending({ kind: 'timer', what: name, delayMs, options, ...ownItem(sender) });
 }
 
 export function callTimeout(system: System, caller: Address, thread: string): Pending {
@@ -75,7 +76,7 @@ export function callTimeout(system: System, caller: Address, thread: string): Pe
   return makePending({ kind: 'timer', what: 'timeout', delayMs: system.callTimeoutMs, options, ...ownItem(sender) });
 }
 
-export function driverResult(system: System, sender: Sender, call: DriverCall<EventObject>): Pending {
+export function driverResult(system: System, sender: Sender, call: DriverCall): Pending {
   const { device, done, failures = [], channel } = call;
   const result = (event: EventObject): Message => ({ type: 'event', to: device, event, caller: sender.address });
   const options = [new Option('', result(done))];
@@ -86,12 +87,12 @@ export function driverResult(system: System, sender: Sender, call: DriverCall<Ev
 }
 
 export function request({ label, thread, effect }: Request): Pending {
-  const options = [new Option('', { type: 'stimulus', effect })];
+  const options = [new Option('', { type: 'request', effect })];
   return makePending({ kind: 'request', thread, what: label, channel: 'rpc', options });
 }
 
 export function ambientFault(budget: string, targets: readonly Request[]): Pending {
-  const options = targets.map(({ label, effect }) => new Option(label, { type: 'stimulus', effect }, budget));
+  const options = targets.map(({ label, effect }) => new Option(label, { type: 'request', effect }, budget));
   return makePending({ kind: 'fault', thread: budget, what: budget, background: true, options });
 }
 

@@ -1,7 +1,6 @@
 import type { EventObject } from 'xstate';
-import type { Effect } from './effects.ts';
-import type { Address, Handler, Procedure } from './system.ts';
-import type { MemoNode } from './transition-table.ts';
+import type { AnyEffect, AnyProcedure } from './effects.ts';
+import type { Address, Handler } from './roles.ts';
 
 /** What a process is handed at the start of a step, or passes to itself within one. */
 export type Message =
@@ -10,11 +9,11 @@ export type Message =
   | {
       readonly type: 'run';
       readonly process: string;
-      readonly procedure: Procedure;
+      readonly procedure: AnyProcedure;
       readonly args: unknown;
       readonly caller?: Address;
     }
-  | { readonly type: 'stimulus'; readonly effect: Effect };
+  | { readonly type: 'request'; readonly effect: AnyEffect };
 
 export type PendingKind = 'request' | 'delivery' | 'pick' | 'grant' | 'timer' | 'driver' | 'fault' | 'rest';
 
@@ -28,7 +27,7 @@ export class Option {
   /** The caller that is left to time out. */
   readonly abandons: Address | undefined;
   /** Where the transition table keeps this option's entries. */
-  memo: MemoNode | undefined = undefined;
+  memo: object | undefined = undefined;
 
   constructor(label: string, message: Message | null, budget?: string, abandons?: Address) {
     this.label = label;
@@ -55,7 +54,7 @@ export interface Pending {
   /** The latency class, or '' for what takes no time. */
   readonly channel: string;
   readonly delayMs: number;
-  /** A background item may happen but need not: the system can be at rest with it pending. */
+  /** A fault that may strike at any moment need not: the system can be at rest with it pending. */
   readonly background: boolean;
   /** Faults come last, after the first `ordinary` options. */
   readonly options: readonly Option[];
@@ -94,6 +93,6 @@ export function addressLabel({ role, process, name }: Address): string {
 }
 
 export function processOf(message: Message): string {
-  if (message.type === 'stimulus') return OUTSIDE;
+  if (message.type === 'request') return OUTSIDE;
   return message.type === 'run' ? message.process : message.to.process;
 }

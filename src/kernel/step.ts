@@ -1,11 +1,12 @@
 import type { ActorRuntime } from './actor-runtime.ts';
+import type { Fact } from './effects.ts';
 import { StepExecution } from './execution.ts';
 import { type Cells, Footprint } from './footprint.ts';
 import type { Key, Keys } from './keys.ts';
 import { ambientFault, request } from './network.ts';
 import type { Move, Pending } from './pending.ts';
 import { StepStore } from './store.ts';
-import type { Fact, Monitor, System, Violation } from './system.ts';
+import type { Monitor, System, Violation } from './system.ts';
 
 /** All that one move does to a world. It depends only on the move and on the values of `reads`. */
 export interface Step {
@@ -20,6 +21,8 @@ export interface Step {
   readonly sent: readonly Pending[];
   /** Grants that now wait in a lock's queue. A later step sends them. */
   readonly queued: readonly Pending[];
+  /** How many handlers it started, less those that it ended. */
+  readonly handlers: number;
   readonly facts: readonly Fact[];
   readonly violations: readonly Violation[];
   /** What the step adds to the two halves of the world's fingerprint, where fingerprints are kept. */
@@ -82,6 +85,7 @@ export function computeStep(system: System, keys: Keys, runtime: ActorRuntime, w
     modelWrites: written.length,
     sent: isRest ? issuePhase(system, world.rests) : execution.sent,
     queued: execution.queued,
+    handlers: execution.handlers,
     facts: execution.facts,
     violations,
     deltaHigh: 0,

@@ -1,19 +1,10 @@
-import type { AnyMachineSnapshot, AnyStateMachine, EventObject } from 'xstate';
-import { initialTransition } from './actor-runtime.ts';
-import type { Effect } from './effects.ts';
+import type { AnyMachineSnapshot, AnyStateMachine } from 'xstate';
+import type { ActorView, Effect, Store } from './effects.ts';
+import { flatMachine } from './flat.ts';
 import type { Footprint } from './footprint.ts';
 import { type Key, Keys } from './keys.ts';
-import {
-  type ActorView,
-  type Address,
-  Handler,
-  type Lock,
-  Resident,
-  type Role,
-  type Store,
-  type System,
-  Table,
-} from './system.ts';
+import { type Address, Handler, type Lock, Resident, type Role, Table } from './roles.ts';
+import type { System } from './system.ts';
 
 /** An actor as the world holds it. A handler that is not running is `null`. */
 export class ActorCell {
@@ -48,7 +39,7 @@ export function machineFor(system: System, role: Role): AnyStateMachine {
 
 function freshResident(system: System, { role, process, name }: Address, epoch: number): ActorCell {
   const input = { env: system.env, process, name, order: undefined, restarted: epoch > 0 };
-  return new ActorCell(initialTransition(machineFor(system, role), input).snapshot, epoch);
+  return new ActorCell(flatMachine(machineFor(system, role)).start(input).snapshot, epoch);
 }
 
 export function keysFor(system: System): Keys {
@@ -72,11 +63,11 @@ export class StepStore<Env = unknown> implements Store<Env> {
     this.#footprint = footprint;
   }
 
-  get<Value>(table: Table<Value>, name: string): Value {
+  get<Value>(table: Table<Value, Env>, name: string): Value {
     return this.#footprint.read(this.#footprint.keys.of(table, name)) as Value;
   }
 
-  set<Value>(table: Table<Value>, name: string, value: Value): void {
+  set<Value>(table: Table<Value, Env>, name: string, value: Value): void {
     this.#footprint.write(this.#footprint.keys.of(table, name), value);
   }
 
@@ -84,7 +75,7 @@ export class StepStore<Env = unknown> implements Store<Env> {
     this.emitted.push(effect);
   }
 
-  actor<Context, Event extends EventObject>(address: Address<Resident<Context, Event>>): ActorView<Context> {
+  actor<R extends Resident>(address: Address<R>): ActorView<R> {
     return (this.cell(address) as ActorCell).snapshot;
   }
 

@@ -4,7 +4,7 @@ import type { Option } from './pending.ts';
 import type { Step } from './step.ts';
 
 /** A decision tree over the keys that a step reads, in the order that it reads them. */
-export class MemoNode {
+class MemoNode {
   /** The key to look at next; at a leaf there is none. */
   readonly key: Key | undefined;
   readonly step: Step | undefined;
@@ -43,7 +43,7 @@ export class TransitionTable {
   #roots: Option[] = [];
 
   lookUp(option: Option, cells: Cells): Step | undefined {
-    let node = option.memo;
+    let node = option.memo as MemoNode | undefined;
     while (node?.key) node = node.childFor(cells.get(node.key));
     return node?.step;
   }
@@ -53,7 +53,7 @@ export class TransitionTable {
       option.memo = new MemoNode(step, 0);
       this.#roots.push(option);
     }
-    let node = option.memo;
+    let node = option.memo as MemoNode;
     for (const [depth, key] of step.reads.entries()) {
       if (node.key !== key) throw new Error(`a step read ${key.label} where the same step once did not`);
       const value = cells.get(key);

@@ -9,12 +9,13 @@ import {
   type InspectionEvent,
   type Observer,
 } from 'xstate';
-import type { ActorRuntime, Transition } from '../kernel/actor-runtime.ts';
-import type { Effect } from '../kernel/effects.ts';
+import type { ActorRuntime } from '../kernel/actor-runtime.ts';
+import type { AnyEffect } from '../kernel/effects.ts';
+import type { Transition } from '../kernel/flat.ts';
 import type { Footprint } from '../kernel/footprint.ts';
 import type { Key } from '../kernel/keys.ts';
 import type { Pending } from '../kernel/pending.ts';
-import type { ActorInput, Lock } from '../kernel/system.ts';
+import type { ActorInput, Lock } from '../kernel/roles.ts';
 
 export type Inspector = Observer<InspectionEvent> | ((event: InspectionEvent) => void);
 
@@ -58,7 +59,7 @@ export class StartedActors implements ActorRuntime {
   readonly #owners = new WeakMap<AnyMachineSnapshot, AnyActor>();
   readonly #gates = new Map<string, Gate>();
   readonly #grants = new WeakMap<Pending, Promise<void>>();
-  #emitted: Effect[] = [];
+  #emitted: AnyEffect[] = [];
 
   constructor(inspect?: Inspector) {
     this.#inspect = inspect;
@@ -103,7 +104,7 @@ export class StartedActors implements ActorRuntime {
   #create(key: Key, machine: AnyStateMachine, from: { input: unknown } | { snapshot: AnyMachineSnapshot }): AnyActor {
     this.retire(key);
     const actor = createActor(machine, { ...from, id: key.label, inspect: this.#inspect });
-    actor.on('*', (effect: Effect) => this.#emitted.push(effect));
+    actor.on('*', (effect: AnyEffect) => this.#emitted.push(effect));
     // With an observer for errors, XState leaves them to `collect` instead of throwing them later.
     actor.subscribe({ error: () => {} });
     this.#actors.set(key, actor);

@@ -1,7 +1,7 @@
 import type { Settings } from './options.ts';
 import type { Quirks } from './quirks.ts';
 import type { ReleaseName } from './releases.ts';
-import type { Aggregate, Flavor, HostTraits, Policy, Resources, SchedulerHints } from './views.ts';
+import type { Aggregate, Flavor, HostTraits, Policy, SchedulerHints, StandardResources } from './views.ts';
 
 export type SpawnBehaviour = 'ok' | 'fail' | 'fail_dirty';
 
@@ -15,7 +15,7 @@ export interface Host extends HostTraits {
   readonly disabled: boolean;
   readonly spawn: SpawnBehaviour;
   /** Allocations in Placement that no server owns. */
-  readonly leaked: Resources;
+  readonly leaked: StandardResources;
 }
 
 export interface Group {
@@ -24,9 +24,8 @@ export interface Group {
   readonly max_server_per_host: number;
 }
 
-/** What was asked for when a server was booted. */
-export interface BootSpec {
-  readonly name: string;
+/** What a host is to be chosen for. */
+export interface RequestSpec {
   readonly flavor: Flavor;
   readonly group?: Group;
   readonly project_id: string;
@@ -34,6 +33,12 @@ export interface BootSpec {
   readonly forced_host?: string;
   readonly image_properties: Readonly<Record<string, string>>;
   readonly scheduler_hints: SchedulerHints;
+  readonly ignore_hosts?: readonly string[];
+}
+
+/** What was asked for when a server was booted. Its row says what it is now. */
+export interface BootSpec extends RequestSpec {
+  readonly name: string;
   /** Set for a server that is ACTIVE there before the first step. */
   readonly initial_host?: string;
 }

@@ -83,12 +83,13 @@ export interface RequestView {
   readonly retry_hosts?: readonly string[];
 }
 
-/** Amounts in Placement's resource classes. */
-export interface Resources {
-  readonly VCPU: number;
-  readonly MEMORY_MB: number;
-  readonly DISK_GB: number;
-}
+/** The resource classes that every host and flavor has. */
+export type StandardResources = { readonly VCPU: number; readonly MEMORY_MB: number; readonly DISK_GB: number };
+
+/** Amounts by Placement's resource class. One that is left out is 0. */
+export type Resources = StandardResources & Readonly<Record<string, number>>;
+
+export type ServerStatus = 'ACTIVE' | 'ERROR' | 'BUILD' | 'DELETED' | 'REJECTED';
 
 /** Returns a function that counts how many of the servers a host is believed to hold. */
 export function serverCounter(servers: readonly string[]): (host: HostView) => number {

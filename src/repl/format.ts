@@ -21,7 +21,7 @@ export function stepLine(position: Position): string {
 export function moveText(position: Position, move: Move): string {
   const { kernel, env } = position.model;
   const choice = position.nameOf(move);
-  const says = narrate(choice, kernel.preview(position.world, move.pending, move.option).facts, env);
+  const says = narrate(choice, kernel.preview(position.world, move.pending, move.option), env);
   const text = says.map((sentence) => sentence.text).join('; ');
   return text && choice.option && !choice.fault && !text.includes(choice.option)
     ? `${text} (${choice.option})`

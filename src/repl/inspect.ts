@@ -1,4 +1,4 @@
-import { accountedOn, guestsOn } from '../../actors/accounting.ts';
+import { accountedOn, guestsOn } from '../../actors/compute/accounting.ts';
 import { NODES } from '../../actors/database/tables.ts';
 import type { CloudView } from '../../actors/deployment.ts';
 import { HOST_STATE } from '../../actors/legacy/host-state.ts';
@@ -60,8 +60,8 @@ export function hostLines({ model, world }: Position): string[] {
   const rows = [...model.env.hosts.keys()].map((host) => [
     host,
     schedulersView(view, host),
-    listed(accountedOn(view, host)) || '-',
-    (listed(guestsOn(view, host)) || '-') +
+    listed(accountedOn(view, host).map(({ consumer }) => consumer)) || '-',
+    (listed(guestsOn(view, host).map(({ server }) => server)) || '-') +
       (view.actor(hypervisorAt(host)).value === 'broken' ? ' (driver broken)' : ''),
     String(view.actor(trackerAt(host)).context.failedBuilds),
   ]);

@@ -69,7 +69,7 @@ export class Position {
       findings,
       previous: this,
       choice,
-      says: narrate(choice, step.facts, model.env),
+      says: narrate(choice, step, model.env),
     });
   }
 

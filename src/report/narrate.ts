@@ -1,12 +1,11 @@
-import { bootOf, type Deployment } from '../../actors/deployment.ts';
-import type { CloudFact } from '../../actors/facts.ts';
-import type { Failure, InstanceFault } from '../../actors/messages.ts';
+import { type Deployment, groupOf } from '../../actors/deployment.ts';
+import { type CloudFact, factsOf } from '../../actors/facts.ts';
+import type { Failure, InstanceFault, OnHost } from '../../actors/messages.ts';
 import { counted, listed } from '../base/words.ts';
 import type { Choice } from '../kernel/choice.ts';
-import type { Fact } from '../kernel/system.ts';
+import type { Step } from '../kernel/step.ts';
 import type { Sentence } from '../trace/trace.ts';
 
-type Placed = readonly { readonly server: string; readonly host: string }[];
 type Tellers = { readonly [F in CloudFact as F['type']]: (fact: F, env: Deployment) => Sentence };
 
 const routine = (text: string): Sentence => ({ text, weight: 'routine' });
@@ -21,8 +20,9 @@ const REASONS: Record<Failure | 'deleted', string> = {
   deleted: 'its deletion',
 };
 
-const whereabouts = (placed: Placed): string => listed(placed.map(({ server, host }) => `${server} on ${host}`));
-const groupName = (env: Deployment, server: string): string => bootOf(env, server).group?.name ?? '';
+const whereabouts = (placed: readonly OnHost[]): string =>
+  listed(placed.map(({ server, host }) => `${server} on ${host}`));
+const groupName = (env: Deployment, server: string): string => groupOf(env, server)?.name ?? '';
 
 function faultText(fault: InstanceFault | null): string {
   if (!fault) return 'with no fault recorded';
@@ -98,7 +98,7 @@ const TELLERS: Tellers = {
       : notable(`${host} aborts its claim and clears ${server}'s host`),
   policyChecked: ({ server, host, others, passed }, env) =>
     (others.length > 0 ? notable : context)(
-      `${host}'s late ${bootOf(env, server).group?.policy} check of ${server} ` +
+      `${host}'s late ${groupOf(env, server)?.policy} check of ${server} ` +
         `sees ${others.length > 0 ? whereabouts(others) : 'no other member'}, and ${passed ? 'passes' : 'fails'}`,
     ),
   spawned: ({ server, host }) => routine(`${host}'s driver spawns ${server}`),
@@ -156,8 +156,8 @@ export function faultInjected({ fault, what, option, thread, to }: Choice): stri
 }
 
 /** What one step did, in the words of the domain. */
-export function narrate(choice: Choice, facts: readonly Fact[], env: Deployment): Sentence[] {
-  const told = (facts as readonly CloudFact[]).map((fact) => TELLERS[fact.type](fact as never, env));
+export function narrate(choice: Choice, step: Step, env: Deployment): Sentence[] {
+  const told = factsOf(step).map((fact) => TELLERS[fact.type](fact as never, env));
   if (!choice.fault) return told;
   if (choice.fault === 'lost_messages' || choice.fault === 'timeouts') {
     return [notable(`${faultInjected(choice)} (injected)`), ...told];

@@ -1,6 +1,6 @@
 import { listed } from '../base/words.ts';
 import type { Topology } from '../nova/topology.ts';
-import { RESOURCE_CLASSES, resourcesOf } from '../resources/capacity.ts';
+import { resourcesOf } from '../resources/capacity.ts';
 import { capacityIn } from '../resources/limits.ts';
 import { requestText } from '../scenario/requests.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
@@ -19,7 +19,7 @@ function tightFit({ release, hosts, flavors, servers }: Topology, name: string):
   const capacity = capacityIn(release, host);
   const demand = resourcesOf(flavor);
   const fits = Math.min(
-    ...RESOURCE_CLASSES.map((resource) => (demand[resource] ? capacity[resource] / demand[resource] : Infinity)),
+    ...Object.entries(demand).map(([name, amount]) => (amount ? (capacity[name] ?? 0) / amount : Infinity)),
   );
   return fits < servers.size ? `room for ${Math.max(Math.floor(fits), 0)}` : '';
 }

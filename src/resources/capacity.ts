@@ -16,9 +16,9 @@ export interface Inventory {
   readonly step_size?: number;
 }
 
-export type Inventories = { readonly [Class in keyof Resources]: Inventory };
+/** By resource class. A host has none of a class that is left out. */
+export type Inventories = Readonly<Record<string, Inventory>>;
 
-export const RESOURCE_CLASSES = ['VCPU', 'MEMORY_MB', 'DISK_GB'] as const;
 export const NO_RESOURCES: Resources = { VCPU: 0, MEMORY_MB: 0, DISK_GB: 0 };
 
 const DEFAULT_MAX_UNIT = 2 ** 31 - 1;
@@ -67,25 +67,32 @@ export function inventoriesOf(host: Host): Inventories {
 
 /** Whether Placement grants `request` on a host whose allocations sum to `used`. An amount of 0 is not requested. */
 export function fitsHost(host: Host, used: Resources, request: Resources): boolean {
-  const { VCPU, MEMORY_MB, DISK_GB } = inventoriesOf(host);
-  return (
-    (request.VCPU === 0 || fitsInventory(VCPU, used.VCPU, request.VCPU)) &&
-    (request.MEMORY_MB === 0 || fitsInventory(MEMORY_MB, used.MEMORY_MB, request.MEMORY_MB)) &&
-    (request.DISK_GB === 0 || fitsInventory(DISK_GB, used.DISK_GB, request.DISK_GB))
-  );
+  const inventories = inventoriesOf(host);
+  for (const name in request) {
+    const amount = request[name] as number;
+    if (amount === 0) continue;
+    const inventory = inventories[name];
+    if (!inventory || !fitsInventory(inventory, used[name] ?? 0, amount)) return false;
+  }
+  return true;
 }
 
 /** The most that a host's allocations may sum to, in whole units. */
 export function capacityOf(host: Host): Resources {
-  const { VCPU, MEMORY_MB, DISK_GB } = inventoriesOf(host);
-  return { VCPU: usable(VCPU), MEMORY_MB: usable(MEMORY_MB), DISK_GB: usable(DISK_GB) };
+  const capacity = { ...NO_RESOURCES };
+  const inventories = inventoriesOf(host);
+  for (const name in inventories) capacity[name] = usable(inventories[name] as Inventory);
+  return capacity;
 }
 
 /** `a + b`, or `a - b` when `sign` is -1. */
 export function addResources(a: Resources, b: Resources, sign: 1 | -1 = 1): Resources {
-  return {
-    VCPU: a.VCPU + sign * b.VCPU,
-    MEMORY_MB: a.MEMORY_MB + sign * b.MEMORY_MB,
-    DISK_GB: a.DISK_GB + sign * b.DISK_GB,
-  };
+  const sum = { ...a };
+  for (const name in b) sum[name] = (sum[name] ?? 0) + sign * (b[name] as number);
+  return sum;
+}
+
+/** The classes of which more is used than there is. */
+export function exceededClasses(used: Resources, capacity: Resources): string[] {
+  return Object.keys(used).filter((name) => (used[name] as number) > Math.max(capacity[name] ?? 0, 0));
 }

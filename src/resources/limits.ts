@@ -1,11 +1,11 @@
 import { hasPlacement, type ReleaseName } from '../nova/eras.ts';
 import type { FilterSchedulerSettings } from '../nova/options.ts';
 import type { Host } from '../nova/topology.ts';
-import type { Flavor, HostTraits, HostUsage, Resources } from '../nova/views.ts';
+import type { Flavor, HostTraits, HostUsage, Resources, StandardResources } from '../nova/views.ts';
 import { capacityOf } from './capacity.ts';
 
 /** A ceiling that a scheduler hands to a compute's claim. Its value is always total times ratio, so the name is enough. */
-export type Limit = keyof Resources;
+export type Limit = keyof StandardResources;
 
 /** The limit that each capacity filter leaves on a host state. */
 export const FILTER_LIMITS: ReadonlyMap<string, { readonly limit: Limit; readonly evenOnFailure: boolean }> = new Map([

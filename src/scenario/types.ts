@@ -2,7 +2,7 @@ import type { Settings } from '../nova/options.ts';
 import type { Quirks } from '../nova/quirks.ts';
 import type { ReleaseName } from '../nova/releases.ts';
 import type { SpawnBehaviour } from '../nova/topology.ts';
-import type { HostTraits, Policy, Resources } from '../nova/views.ts';
+import type { HostTraits, Policy, StandardResources } from '../nova/views.ts';
 import type { EntryOf, Verb } from './verbs.ts';
 
 export interface HostEntry extends Partial<Omit<HostTraits, 'aggregates'>> {
@@ -17,7 +17,7 @@ export interface HostEntry extends Partial<Omit<HostTraits, 'aggregates'>> {
   readonly disabled?: boolean;
   readonly spawn?: SpawnBehaviour;
   /** Allocations in Placement that no server owns. */
-  readonly leaked?: Partial<Resources>;
+  readonly leaked?: Partial<StandardResources>;
 }
 
 export interface FlavorEntry {

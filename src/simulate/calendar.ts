@@ -1,5 +1,5 @@
 import TinyQueue from 'tinyqueue';
-import type { CloudFact } from '../../actors/facts.ts';
+import { factsOf } from '../../actors/facts.ts';
 import { Random } from '../base/random.ts';
 import type { Model } from '../cloud/compile.ts';
 import { crashRequest, expiryRequest, requestFor } from '../cloud/requests.ts';
@@ -71,7 +71,7 @@ export class Calendar implements Ordering {
       if (isSpaced) arrivalMs += (this.#arrivalDice.exponential() * 1000) / this.#rate;
       this.#appointments.push({ atMs, sequence: this.#sequence++, item });
     }
-    for (const fact of facts as readonly CloudFact[]) {
+    for (const fact of factsOf({ facts })) {
       const isAuditsOwn = fact.type === 'audited' || fact.type === 'nodeWritten';
       if ('host' in fact && fact.host && !isAuditsOwn) this.#planAudit(fact.host);
     }

@@ -1,9 +1,10 @@
-import { allocatedOn, capacityFor } from '../../actors/accounting.ts';
+import { allocatedOn } from '../../actors/compute/accounting.ts';
 import type { CloudView } from '../../actors/deployment.ts';
-import type { CloudFact } from '../../actors/facts.ts';
+import { factsOf } from '../../actors/facts.ts';
 import { countCoverage, noCoverage } from '../check/tally.ts';
 import type { Model } from '../cloud/compile.ts';
 import { serverOutcome } from '../cloud/read-outcome.ts';
+import { capacityIn } from '../resources/limits.ts';
 import { LIMITS } from '../scenario/limits.ts';
 import { type Pilot, play } from '../search/play.ts';
 import { Sampler } from '../search/sampler.ts';
@@ -42,8 +43,8 @@ function thinned(values: number[]): number[] {
 
 function unevennessOf(view: CloudView): number {
   const fills = [...view.env.hosts.values()]
-    .filter(({ name, up }) => up && capacityFor(view.env, name).MEMORY_MB > 0)
-    .map(({ name }) => allocatedOn(view, name).MEMORY_MB / capacityFor(view.env, name).MEMORY_MB);
+    .filter((host) => host.up && capacityIn(view.env.release, host).MEMORY_MB > 0)
+    .map((host) => allocatedOn(view, host.name).MEMORY_MB / capacityIn(view.env.release, host).MEMORY_MB);
   const meanOf = (values: readonly number[]): number =>
     values.reduce((sum, value) => sum + value, 0) / (values.length || 1);
   const mean = meanOf(fills);
@@ -74,9 +75,9 @@ export function sampleOf(model: Model, traffic: Traffic, seed: number, run: numb
   let claims = 0;
   const saw: Pilot['saw'] = (move, step, world) => {
     sampler.saw(move, step, world);
-    countCoverage(coverage, step.facts);
+    countCoverage(coverage, step);
     const nowMs = sampler.ordering.nowMs ?? 0;
-    for (const fact of step.facts as readonly CloudFact[]) {
+    for (const fact of factsOf(step)) {
       if (fact.type === 'bootRequested') for (const server of fact.servers) requestedAt.set(server, nowMs);
       if (fact.type === 'activated') {
         seconds.push(Math.round(nowMs - (requestedAt.get(fact.server) ?? 0)) / 1000);

@@ -1,6 +1,4 @@
-import type { Resources } from '../nova/views.ts';
-
-export type ServerStatus = 'ACTIVE' | 'ERROR' | 'BUILD' | 'DELETED' | 'REJECTED';
+import type { ServerStatus, StandardResources } from '../nova/views.ts';
 
 export interface ServerOutcome {
   readonly status: ServerStatus;
@@ -13,7 +11,7 @@ export interface HostOutcome {
   /** The compute's own counter. The scheduler's copy can lag behind it. */
   readonly failed_builds: number;
   /** Leaked allocations included. */
-  readonly allocated: Resources;
+  readonly allocated: StandardResources;
 }
 
 /** The state of a cloud as its users and operators would see it. */

@@ -15,7 +15,7 @@ function byName(value: z.ZodType): z.ZodType {
 const server = z.object({ status: z.string(), host: z.string().nullable(), fault: z.string().nullable() });
 const host = z.object({
   failed_builds: z.number(),
-  allocated: z.object({ VCPU: z.number(), MEMORY_MB: z.number(), DISK_GB: z.number() }),
+  allocated: z.object({ VCPU: z.number(), MEMORY_MB: z.number(), DISK_GB: z.number() }).catchall(z.number()),
 });
 
 export const outcomeSchema: z.ZodType = z.object({ servers: byName(server), hosts: byName(host) });

@@ -10,11 +10,11 @@ interface Chart {
 const INTRODUCTION = `# Statecharts
 
 The actors of [the model](model.md), drawn from their machines. This page is generated, and a test fails when it is
-stale. To regenerate it, run \`npx vitest run test/statecharts.test.ts --update\`.
+stale. To regenerate it, run \`npx vitest run test/actors/statecharts.test.ts --update\`.
 
 An arrow reads \`event [guard] / actions\`. One with no event is taken at once, and guards are tried in their numbered
 order. A line inside a state is an event that it handles without leaving. \`patched\` and \`2026.1\` use the machines of \`zed\`.
-Releases that share a chart may give its actions and guards different bodies.
+Where releases share a chart, its guards say how they differ.
 `;
 
 const idOf = (node: AnyStateNode): string => ['s', ...node.path].join('_');

@@ -41,21 +41,14 @@ describe('locks', () => {
 });
 
 describe('timers and rest', () => {
-  const phases = (background) => [[script('a', 'p', setTimer('t', 5, background), all())], [script('b', 'p', all())]];
+  const phases = [[script('a', 'p', setTimer('t', 5), all())], [script('b', 'p', all())]];
 
   it('holds the next phase back for a timer', () => {
-    const walk = new Walk(toy(phases(false)));
+    const walk = new Walk(toy(phases));
     expect(walk.take('a a').offered).toEqual(['a t']);
     expect(walk.take('a t').offered).toEqual(['rest 1']);
     expect(walk.take('rest 1', 'b b', 'rest 2').world.finished).toBe(true);
     expect(walk.said).toEqual(['a: timer t']);
-  });
-
-  it('may rest, and finish, with a background timer set', () => {
-    const walk = new Walk(toy(phases(true)));
-    expect(walk.take('a a').offered).toEqual(['rest 1', 'a t']);
-    expect(walk.take('rest 1').offered).toEqual(['b b', 'a t']);
-    expect(walk.take('b b', 'rest 2').offered).toEqual([]);
   });
 });
 

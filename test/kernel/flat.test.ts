@@ -7,7 +7,7 @@ import { sample } from '../../src/check/sample.ts';
 import { compile } from '../../src/cloud/compile.ts';
 import { openScenario } from '../../src/cloud/open.ts';
 import { pureRuntime } from '../../src/kernel/actor-runtime.ts';
-import { asFlat } from '../../src/kernel/flat.ts';
+import { flatMachine } from '../../src/kernel/flat.ts';
 import { catalogueNames } from '../../src/scenario/catalogue.ts';
 
 const summary = (snapshot, effects, before) => {
@@ -30,8 +30,8 @@ const runtime = {
     agreed(pureRuntime.advance(key, snapshot, event), transition(snapshot.machine, snapshot, event), snapshot),
 };
 
-it('takes every machine of the default release', () => {
-  expect([...MACHINES.zed].filter(([, machine]) => !asFlat(machine)).map(([role]) => role.name)).toEqual([]);
+it.each(Object.keys(MACHINES))('takes every machine of %s', (era) => {
+  for (const machine of MACHINES[era].values()) expect(() => flatMachine(machine)).not.toThrow();
 });
 
 it.each(catalogueNames())('steps %s as XState does', async (name) => {
@@ -63,7 +63,6 @@ it('exits, enters and falls back on ancestors as XState does', () => {
       c: state('c', { always: [{ guard: isEven, actions: count }, 'b'] }),
     },
   });
-  expect(asFlat(machine)).not.toBeNull();
   const random = new Random(1, 0);
   const visited = new Set();
   let { snapshot } = runtime.start(null, machine, {});
@@ -83,6 +82,8 @@ it.each([
   ['a delay', { after: { 10: 'a' } }],
   ['parallel states', { type: 'parallel', states: { x: {}, y: {} } }],
   ['a nested final state', { initial: 'x', states: { x: { type: 'final' } } }],
-])('leaves a machine with %s to XState', (_what, a) => {
-  expect(asFlat(createMachine({ initial: 'a', states: { a } }))).toBeNull();
+])('refuses a machine with %s', (_what, a) => {
+  expect(() => flatMachine(createMachine({ id: 'odd', initial: 'a', states: { a } }))).toThrow(
+    /^the kernel cannot step odd.*, which has /,
+  );
 });

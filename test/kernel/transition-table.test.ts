@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
-import { perform } from '../../src/kernel/effects.ts';
+import { Procedure, perform } from '../../src/kernel/effects.ts';
 import { Kernel } from '../../src/kernel/kernel.ts';
-import { Procedure, Table } from '../../src/kernel/system.ts';
+import { Table } from '../../src/kernel/roles.ts';
 import { Follower } from '../../src/search/follow.ts';
 import { play } from '../../src/search/play.ts';
 import { STRATEGIES } from '../../src/search/portfolio.ts';

@@ -1,8 +1,9 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import * as fx from '../../src/kernel/effects.ts';
+import { Procedure } from '../../src/kernel/effects.ts';
 import { Kernel } from '../../src/kernel/kernel.ts';
-import { Procedure, Table } from '../../src/kernel/system.ts';
+import { Table } from '../../src/kernel/roles.ts';
 import { AccessSets } from '../../src/search/exhaustive/access-sets.ts';
 import { FutureStore } from '../../src/search/exhaustive/futures.ts';
 import { ReducedSearch } from '../../src/search/exhaustive/reduced.ts';
@@ -96,7 +97,9 @@ describe('counts that can be worked out on paper', () => {
 
   it('ends two threads that take two locks in opposite orders either finished or deadlocked', () => {
     const taking = (name, ...locks) => script(name, 'app', ...locks.map((each) => fx.acquire(lock(each))), fx.all());
-    expect(compare(toy([[taking('a', 'L', 'M'), taking('b', 'M', 'L')]])).reduced.ends).toHaveLength(2);
+    expect(
+      compare(toy([[taking('a', 'L', 'M'), taking('b', 'M', 'L')]], { mayDeadlock: true })).reduced.ends,
+    ).toHaveLength(2);
   });
 });
 
@@ -185,7 +188,7 @@ describe('on generated systems', () => {
     const requests = threads.map(([on, effects], index) => script(`t${index}`, on, ...effects, fx.all()));
     const ambientFaults = { restarts: ['app', 'db'].map((name) => stimulus(name, fx.restart(name))) };
     const phases = [requests.slice(0, split), requests.slice(split)];
-    return toy(phases, { budgets, monitors, ambientFaults, restartable: budgets.restarts > 0 });
+    return toy(phases, { budgets, monitors, ambientFaults, mayDeadlock: true, restartable: budgets.restarts > 0 });
   }
 
   it('meets the same final states and the same steps as the unreduced search', () => {

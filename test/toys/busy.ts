@@ -14,7 +14,7 @@ export function busy(): System {
       setTimer('pause', 3),
       send(DISK.at('db'), put(name)),
     );
-  const chore = script('chore', 'p', setTimer('later', 8, true), say('chore'));
+  const chore = script('chore', 'p', setTimer('later', 8), say('chore'));
   return toy([[client('a'), client('b'), client('c'), chore], [client('d')]], {
     budgets: { lost_messages: 1, timeouts: 1, restarts: 2 },
     ambientFaults: { restarts: ['p', 'q'].map((process) => stimulus(process, restart(process))) },

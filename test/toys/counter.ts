@@ -1,15 +1,16 @@
 import { emit, setup } from 'xstate';
-import { acquire, ask, cast, setTimer } from '../../src/kernel/effects.ts';
-import { Handler, type Monitor, Procedure, type Store, type System, Table } from '../../src/kernel/system.ts';
+import { acquire, ask, cast, Procedure, type Store, setTimer } from '../../src/kernel/effects.ts';
+import { Handler, Table } from '../../src/kernel/roles.ts';
+import type { Monitor, System } from '../../src/kernel/system.ts';
 import { say, script, stimulus, toy } from './script.ts';
 
 export const LOST_UPDATE = 'no-lost-update';
 export const COUNTER = new Table<number>('counter', () => 0);
 const WRITES_SEEN = new Table<number>('writesSeen', () => 0);
-const ADDER = new Handler<boolean>('adder');
+const ADDER = new Handler('adder');
 
-const read = new Procedure<null>('read', 'db', (store: Store) => ({ type: 'value', value: store.get(COUNTER, 'n') }));
-const write = new Procedure<number>('write', 'db', (store: Store, value) => {
+const read = new Procedure('read', 'db', (store: Store) => ({ type: 'value', value: store.get(COUNTER, 'n') }));
+const write = new Procedure('write', 'db', (store: Store, value) => {
   store.set(COUNTER, 'n', value);
   return { type: 'written' };
 });

@@ -1,9 +1,10 @@
 import { assign, emit, setup } from 'xstate';
 import { cast, type Effect, type Job, note, reply } from '../../src/kernel/effects.ts';
-import { Handler, type Request, Resident, type Role, type System } from '../../src/kernel/system.ts';
+import { Handler, Resident, type Role } from '../../src/kernel/roles.ts';
+import type { Request, System } from '../../src/kernel/system.ts';
 
 /** A handler that emits its effects in order, waits for one event after each but the last, and notes what it hears. */
-const SCRIPT = new Handler<readonly Effect[]>('script');
+const SCRIPT = new Handler('script');
 
 const scriptMachine = setup({ types: {} as { context: { name: string; left: readonly Effect[] } } }).createMachine({
   context: ({ input }) => ({ name: input.name, left: input.order }),
@@ -30,11 +31,13 @@ const scriptMachine = setup({ types: {} as { context: { name: string; left: read
 type Letter = { type: 'put'; text: string };
 
 /** Residents that keep the texts they are sent, and answer `stored`. */
-export const DISK = new Resident<{ texts: string[] }, Letter>('disk', { durable: true });
-export const MEMORY = new Resident<{ texts: string[] }, Letter>('memory', { durable: false });
+export const DISK = new Resident('disk', { durable: true });
+export const MEMORY = new Resident('memory', { durable: false });
 
 const boxMachine = setup({ types: {} as { context: { texts: string[] }; events: Letter } }).createMachine({
   context: { texts: [] },
+  initial: 'open',
+  states: { open: {} },
   on: {
     put: {
       actions: [
@@ -48,7 +51,7 @@ const boxMachine = setup({ types: {} as { context: { texts: string[] }; events: 
 export const put = (text: string): Letter => ({ type: 'put', text });
 export const say = (text: string): Effect => note({ type: 'said', text });
 
-export function job(name: string, on: string | readonly string[], ...order: Effect[]): Job<readonly Effect[]> {
+export function job(name: string, on: string | readonly string[], ...order: Effect[]): Job {
   return { role: SCRIPT, name, on, order };
 }
 

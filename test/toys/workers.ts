@@ -1,9 +1,10 @@
 import { assign, emit, setup } from 'xstate';
 import { cast, setTimer } from '../../src/kernel/effects.ts';
-import { Handler, type System } from '../../src/kernel/system.ts';
+import { Handler } from '../../src/kernel/roles.ts';
+import type { System } from '../../src/kernel/system.ts';
 import { stimulus, toy } from './script.ts';
 
-const WORKER = new Handler<number>('worker');
+const WORKER = new Handler('worker');
 
 const workerMachine = setup({ types: {} as { context: { left: number } } }).createMachine({
   context: ({ input }) => ({ left: input.order - 1 }),

@@ -2,8 +2,8 @@ import type { Random } from '../../base/random.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import type { Key } from '../../kernel/keys.ts';
 import type { Option, Pending } from '../../kernel/pending.ts';
+import { Handler } from '../../kernel/roles.ts';
 import type { Step } from '../../kernel/step.ts';
-import { Handler } from '../../kernel/system.ts';
 import type { World } from '../../kernel/world.ts';
 import type { Ordering, Strategy } from '../strategy.ts';
 
