@@ -270,7 +270,7 @@ describe('what a proof rests on', () => {
 
   it('refuses a handler that waits twice for one lock', () => {
     const twice = fx.all(fx.acquire(lock('L')), fx.acquire(lock('L')));
-    const system = toy([[script('a', 'app', fx.acquire(lock('L')), twice, fx.all())]]);
+    const system = toy([[script('a', 'app', fx.acquire(lock('L')), twice, fx.all())]], { mayDeadlock: true });
     expect(searching(kernelOf(system))).toThrow('waits twice for "L"');
   });
 

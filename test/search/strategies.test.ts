@@ -49,7 +49,7 @@ describe('the latency clock', () => {
     const times = [];
     const saw = (move, step, world) => {
       sampler.saw(move, step, world);
-      times.push([move.pending.what, sampler.scheduler.nowMs]);
+      times.push([move.pending.what, sampler.ordering.nowMs]);
     };
     play(kernel, { next: (world) => sampler.next(world), saw });
     return times;
