@@ -1,6 +1,6 @@
 import { compile, type Model } from '../src/cloud/compile.ts';
 import { openScenario } from '../src/cloud/open.ts';
-import type { ScenarioInput } from '../src/scenario/input.ts';
+import type { ScenarioInput } from '../src/scenario/types.ts';
 
 /** A line of the headline table. */
 export interface Row {

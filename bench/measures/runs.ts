@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { sample } from '../../src/check/sample.ts';
-import type { ScenarioInput } from '../../src/scenario/input.ts';
+import type { ScenarioInput } from '../../src/scenario/types.ts';
 import { baseline, type Work } from '../baseline.ts';
 import { figure, judged, type Measure, modelOf, timed } from '../measure.ts';
 

@@ -6,7 +6,7 @@ import { isMainThread, parentPort, Worker, workerData } from 'node:worker_thread
 import { runModel } from '../../src/check/run.ts';
 import { samplerFor } from '../../src/check/sample.ts';
 import { estimatedSteps } from '../../src/cloud/compile.ts';
-import type { ScenarioInput } from '../../src/scenario/input.ts';
+import type { ScenarioInput } from '../../src/scenario/types.ts';
 import { type Pilot, play } from '../../src/search/play.ts';
 import { figure, type Measure, modelOf, type Row, timed } from '../measure.ts';
 

@@ -5,10 +5,9 @@ import { loadPlugins } from '../plugins/load.ts';
 import type { Plugin } from '../plugins/plugin.ts';
 import { PluginSet } from '../plugins/plugin-set.ts';
 import { locateScenario } from '../scenario/catalogue.ts';
-import type { ScenarioInput } from '../scenario/input.ts';
 import { type Loaded, type LoadOptions, readScenario, toScenario } from '../scenario/load.ts';
 import { applyOverrides, type Overrides, standingWarnings } from '../scenario/overrides.ts';
-import type { Scenario } from '../scenario/types.ts';
+import type { Scenario, ScenarioInput } from '../scenario/types.ts';
 import { readTrace, toTrace } from '../trace/file.ts';
 import type { Trace } from '../trace/trace.ts';
 

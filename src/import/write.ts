@@ -1,7 +1,7 @@
 import { Document, isCollection, visit } from 'yaml';
 import { type SignedKind, signed, writeOutput } from '../base/files.ts';
 import { printable } from '../base/printable.ts';
-import type { ScenarioInput } from '../scenario/input.ts';
+import type { ScenarioInput } from '../scenario/types.ts';
 
 export interface Imported {
   readonly scenario: ScenarioInput;

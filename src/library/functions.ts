@@ -11,8 +11,7 @@ import { asExplorer } from '../repl/commands.ts';
 import type { Explorer } from '../repl/explorer.ts';
 import { type ExplorerSource, open as openBranch } from '../repl/open.ts';
 import { Session } from '../repl/session.ts';
-import type { ScenarioInput } from '../scenario/input.ts';
-import type { Scenario } from '../scenario/types.ts';
+import type { Scenario, ScenarioInput } from '../scenario/types.ts';
 import { type SimulationReport, simulateScenario } from '../simulate/simulate.ts';
 import type { Trace } from '../trace/trace.ts';
 import {

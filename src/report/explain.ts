@@ -1,10 +1,17 @@
 import { wrapped } from '../base/layout.ts';
 import { printable } from '../base/printable.ts';
 import { counted, shellWord } from '../base/words.ts';
+import { OPTION_ROWS } from '../nova/options.ts';
+import { QUIRK_ROWS } from '../nova/quirks.ts';
 import type { Diagnosis, Sentence, Trace } from '../trace/trace.ts';
 import { faultInjected, processName } from './narrate.ts';
-import { causeOf } from './quirks.ts';
 import { settingOf } from './setting.ts';
+
+/** What goes wrong unless a quirk or option is changed. */
+const CAUSES = new Map<string, string | undefined>([
+  ...QUIRK_ROWS.map(({ name, cause }) => [name, cause] as const),
+  ...OPTION_ROWS.map(({ section, name, safe }) => [`${section}.${name}`, safe?.cause] as const),
+]);
 
 const MOST_LINES = 14;
 export const MOST_RACES = 2;
@@ -68,7 +75,7 @@ function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] 
   const cures = diagnosis.cures
     .toSorted((a, b) => Number(typeof a.value === 'string') - Number(typeof b.value === 'string'))
     .flatMap(({ setting, value }) => [
-      `Cause: ${causeOf(setting)}.`,
+      `Cause: ${CAUSES.get(setting) ?? setting}.`,
       `Fix: with ${setting.includes('.') ? '--set' : '--quirk'} ${setting}=${value} the property holds in this run.`,
     ]);
   const down = trace.scenario.hosts.filter(({ up }) => up === false).map(({ name }) => `${name} is down`);

@@ -1,6 +1,5 @@
 import type { Settings } from '../../nova/options.ts';
-import type { ScenarioInput } from '../../scenario/input.ts';
-import type { HostEntry, ServerEntry } from '../../scenario/types.ts';
+import type { HostEntry, ScenarioInput, ServerEntry } from '../../scenario/types.ts';
 import { readAggregates } from './aggregates.ts';
 import { type Stocks, stocksOf } from './capacity.ts';
 import { type Collected, collect } from './collect.ts';
