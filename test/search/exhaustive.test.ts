@@ -111,6 +111,12 @@ describe('the reduced search', () => {
     expect(compare(counter({ adders: 3, locked: true })).reduced.witnesses.size).toBe(0);
   });
 
+  it('finds the same on steps that an earlier search has tagged', () => {
+    const kernel = kernelOf(counter({ adders: 3 }));
+    const { ends, states } = explore(ReducedSearch, kernel);
+    expect(explore(ReducedSearch, kernel)).toMatchObject({ ends, states });
+  });
+
   it('misses nothing among equal messages, or with every kind of fault', () => {
     expect(compare(duplicates()).reduced.ends).toHaveLength(6);
     const { phases, ...rest } = busy();
@@ -135,6 +141,12 @@ describe('the reduced search', () => {
     const holding = [fx.acquire(lock('L')), set('held', 1), fx.all(others, pause), set('held', 0), fx.all()];
     // The waiter waited or did not, and the reader saw its write or did not.
     expect(compare(toy([[script('holder', 'app', ...holding)]])).reduced.ends).toHaveLength(4);
+  });
+
+  it('credits a step with the waiter that it queues, when the same step takes the lock', () => {
+    const second = fx.cast({ ...job('second', 'app', fx.acquire(lock('L')), set('x', 1), fx.all()), thread: 'second' });
+    const first = script('first', 'app', fx.all(second, fx.acquire(lock('L'))), fx.all());
+    expect(compare(toy([[first, script('reader', 'app', copy('x', 'saw'), fx.all())]])).reduced.ends).toHaveLength(2);
   });
 });
 
@@ -208,11 +220,21 @@ describe('on generated systems', () => {
 });
 
 describe('with equal items in flight', () => {
-  const add = (store, { from, to }) => void (to && store.set(CELL, to, 1 + (from ? store.get(CELL, from) : 0)));
+  function add(store, { from, to }) {
+    if (to) store.set(CELL, to, store.get(CELL, to) + 1 + (from ? store.get(CELL, from) : 0));
+  }
   const notice = new Procedure('notice', 'db', add);
   const act = new Procedure('act', 'app', (store, args) => {
     add(store, args);
     if (args.tells) store.emit(fx.perform(notice, args.tells));
+    if (args.next) store.emit(fx.perform(relay, args.next));
+  });
+  const relay = new Procedure('relay', 'db', (store, args) => void store.emit(fx.perform(act, args)));
+
+  it('lets a notice overtake the step that sends its duplicate', () => {
+    const tells = { from: 'x', to: 'y' };
+    const request = stimulus('a', fx.perform(act, { tells, next: { to: 'x', tells } }));
+    expect(compare(toy([[request]])).reduced.ends).toHaveLength(2);
   });
 
   // The second request touches nothing, so only the future of its notice tells that it may have to go first.
@@ -294,6 +316,10 @@ describe('what a proof rests on', () => {
     };
     store.remember(world, { items: ['a', 'b'], futures: [7, 8], count: 2 });
     expect(recall('b', 'a')).toEqual([8, 7]);
+    const other = { fingerprintHigh: 3, fingerprintLow: 4 };
+    store.remember(other, { items: ['b', 'a'], futures: [5, 6], count: 2 });
+    const frame = { items: ['a', 'b'], futures: [], count: 2 };
+    expect([store.recall(other, frame), frame.futures]).toEqual([true, [6, 5]]);
     for (const items of [['a'], ['a', 'c'], ['a', 'b', 'b']]) expect(() => recall(...items)).toThrow('other items');
   });
 });

@@ -91,7 +91,7 @@ export class Frame {
 
   /**
    * Takes over the futures of the state that the step led to, and chooses the items whose future conflicts with the
-   * step. Returns whether that chose any, or would have.
+   * step. Returns whether that chose any, or would have, which only steers what is tried first elsewhere.
    */
   learnFrom(child: Frame, accesses: number, sets: AccessSets, holdersOf: HoldersOf): boolean {
     const taken = this.pending;
@@ -100,9 +100,10 @@ export class Frame {
     for (let at = 0; at < child.count; at++) {
       const item = child.items[at] as Pending;
       const future = child.futures[at] as number;
-      // Going first with a duplicate of the taken item would repeat this very step, so it counts as the step's own.
+      // Going first with a duplicate of the taken item would be sound, but would only repeat this very step.
       const first = item === taken ? NOWHERE : this.#indexOf(item, 0);
       if (this.#mayStemFromStep(item, first)) ownFuture = sets.join(ownFuture, future);
+      // Duplicates are one object, so any one of them would do. Treating them alike needs no rule for which.
       for (let index = first; index !== NOWHERE; index = this.#indexOf(item, index + 1)) {
         this.#extendFuture(index, future, sets);
         if (sets.conflict(accesses, future) && this.#letOvertake(index, holdersOf)) hasConflict = true;

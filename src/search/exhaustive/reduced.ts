@@ -125,6 +125,7 @@ export class ReducedSearch implements ExhaustiveSearch {
     const frame = this.#frames[this.#depth] as Frame;
     const step = frame.step as Step;
     this.#world.revert(frame.pending, step, this.#trail);
+    // Nothing can overtake a rest, so what lies beyond it would only enlarge the futures.
     if (frame.pending.kind === 'rest') return;
     const accesses = this.#accessesOf(step);
     (this.#tries[accesses] as number)++;
