@@ -26,14 +26,15 @@ const SEARCH = [['--strategy pct'], ['--exhaustive'], ['--time 1ms', '--runs 500
 const PAGES = [['--html page.html'], ['--csv table.csv']];
 
 const TRIALS = {
-  'check race.json --runs 10': [
+  // This property holds unless a flag breaks it, which saves most trials the time to shrink.
+  'check race.json --runs 10 --property no-stuck-build': [
     ...OVERRIDES,
     ...SHARING,
     ...SEARCH,
-    ['--property capacity'],
-    ['--corpus races'],
+    ['--property fault-names-cause'],
+    ['--corpus races', '--property fault-names-cause'],
     ['--junit junit.xml'],
-    ['--out traces'],
+    ['--out traces', '--property fault-names-cause'],
   ],
   'outcomes race.json --runs 40': [...OVERRIDES, ...SHARING, ...SEARCH],
   'simulate race.json --runs 4': [

@@ -53,6 +53,10 @@ describe('options', () => {
   ];
   const sharing = [[{ seed: 2 }], [{ runs: 7 }], [{ jobs: 2 }, { plugins: ['threads.mjs'] }]];
   const search = [...common, ...sharing, [{ strategy: 'pct' }], [{ exhaustive: true }]];
+  const saving = [{ corpus: 'races' }, { out: 'traces' }, { out: null }].map((option) => [
+    option,
+    { properties: ['fault-names-cause'] },
+  ]);
   const recorded = () => {
     const explorer = explore(RACE);
     explorer.run();
@@ -73,8 +77,8 @@ describe('options', () => {
     run: [(options, scenario = RACE) => run(scenario, options), [...common, [{ seed: 2 }], [{ trace: 'run.json' }]]],
     outcomes: [(options, scenario = RACE) => outcomes(scenario, { runs: 40, ...options }), search],
     check: [
-      (options, scenario = RACE) => check(scenario, { runs: 10, ...options }),
-      [...search, [{ properties: ['capacity'] }], [{ corpus: 'races' }], [{ out: 'traces' }], [{ out: null }]],
+      (options, scenario = RACE) => check(scenario, { runs: 10, properties: ['no-stuck-build'], ...options }),
+      [...search, [{ properties: ['capacity'] }], ...saving],
     ],
     simulate: [
       (options, scenario = RACE) => simulate(scenario, { runs: 4, ...options }),
