@@ -6,9 +6,9 @@ import {
   type ActingVerb,
   keysOf,
   type Referent,
-  rowOf,
   SERVICES,
   VERBS,
+  verbRow,
 } from '../../src/scenario/verbs.ts';
 import { at, mostly, oneOrMore, position, withoutUndefined } from './draws.ts';
 import { arbitrarySize, type Size } from './fleet.ts';
@@ -104,7 +104,7 @@ export function stepsOf(drafts: readonly (readonly Draft[])[], cloud: Cloud, max
       undeleted.unshift(...serverNames(boot));
       return [boot];
     }
-    const { target, removes } = rowOf(draft.verb);
+    const { target, removes } = verbRow(draft.verb);
     const keys = keysOf(draft.verb);
     const needed = [target, ...keys.flatMap(([, { holds, required }]) => (required ? holds : []))];
     if (needed.some((kind) => names[kind].length === 0)) return [];

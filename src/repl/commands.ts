@@ -1,6 +1,6 @@
 import { PROPERTY_NAMES } from '../../properties/invariants/index.ts';
 import { InputError } from '../base/errors.ts';
-import { ACTING_VERBS, type ActingVerb, keysOf, type Referent, rowOf, SERVICES, VERBS } from '../scenario/verbs.ts';
+import { ACTING_VERBS, type ActingVerb, keysOf, type Referent, SERVICES, VERBS, verbRow } from '../scenario/verbs.ts';
 import { actorNames, holdableNames } from './actors.ts';
 import { STATUSES } from './advance.ts';
 import { bootRequest, count, names, optionalCount, path, wordsIn } from './arguments.ts';
@@ -39,7 +39,7 @@ const NAMES: Readonly<Record<Referent, Suggest>> = {
 
 /** Its words are the target, and then the value of each key. */
 function requestCommand(verb: ActingVerb): Command {
-  const { target, help } = rowOf(verb);
+  const { target, help } = verbRow(verb);
   const keys = keysOf(verb);
   const slots = keys.map(([, { holds, required }]) => (required ? holds : `[${holds}]`));
   const kinds = [target, ...keys.map(([, { holds }]) => holds)];

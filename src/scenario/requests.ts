@@ -1,7 +1,7 @@
 // Reads the requests of a scenario's steps by the rows of their verbs.
 
 import type { Boot, Phase, RequestEntry, Scenario } from './types.ts';
-import { type Details, isVerb, keysOf, REFERENTS, type Referent, rowOf, type Verb } from './verbs.ts';
+import { type Details, isVerb, keysOf, REFERENTS, type Referent, type Verb, verbRow } from './verbs.ts';
 
 export type ParsedRequest<V extends Verb = Verb> = {
   [Each in V]: { readonly verb: Each; readonly target: string; readonly details: Details<Each> };
@@ -30,7 +30,7 @@ export function verbOf(entry: RequestEntry): Verb {
 
 export const isBoot = (entry: RequestEntry): entry is Boot => verbOf(entry) === 'boot';
 
-export const removes = (entry: RequestEntry): boolean => rowOf(verbOf(entry)).removes === true;
+export const removes = (entry: RequestEntry): boolean => verbRow(verbOf(entry)).removes === true;
 
 const valuesOf = (entry: RequestEntry): Readonly<Record<string, unknown>> => entry;
 
@@ -44,7 +44,7 @@ export function parseEntry(entry: RequestEntry): ParsedRequest {
 export function referencesOf(entry: RequestEntry): Reference[] {
   const verb = verbOf(entry);
   const holdings = [
-    [verb, rowOf(verb).target],
+    [verb, verbRow(verb).target],
     ...keysOf(verb).map(([key, { holds }]) => [key, holds] as const),
   ] as const;
   return holdings.flatMap(([key, holds]) => {

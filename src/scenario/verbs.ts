@@ -116,16 +116,16 @@ export type ActingVerb = Exclude<Verb, 'boot'>;
 export const VERB_NAMES = Object.keys(VERBS) as readonly Verb[];
 export const ACTING_VERBS: readonly ActingVerb[] = VERB_NAMES.filter((verb) => verb !== 'boot');
 
-export function rowOf(verb: ActingVerb): ActingRow;
-export function rowOf(verb: Verb): ActingRow | CreatingRow;
-export function rowOf(verb: Verb): ActingRow | CreatingRow {
+export function verbRow(verb: ActingVerb): ActingRow;
+export function verbRow(verb: Verb): ActingRow | CreatingRow;
+export function verbRow(verb: Verb): ActingRow | CreatingRow {
   return VERBS[verb];
 }
 
 export function keysOf(verb: ActingVerb): [string, Key<Referent>][];
 export function keysOf(verb: Verb): [string, Key][];
 export function keysOf(verb: Verb): [string, Key][] {
-  return Object.entries<Key>(rowOf(verb).keys ?? {});
+  return Object.entries<Key>(verbRow(verb).keys ?? {});
 }
 
 export const isVerb = (word: string): word is Verb => Object.hasOwn(VERBS, word);

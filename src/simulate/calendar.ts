@@ -33,8 +33,8 @@ export class Calendar implements Ordering {
   nowMs = 0;
   readonly #model: Model;
   readonly #random: Random;
-  /** Apart from the latencies' dice, so that every setting of a comparison gets the same arrivals. */
-  readonly #arrivalDice: Random;
+  /** Apart from the latencies' randomness, so that every setting of a comparison gets the same arrivals. */
+  readonly #arrivals: Random;
   readonly #rate: number | undefined;
   readonly #appointments = new TinyQueue<Appointment>([], (a, b) => a.atMs - b.atMs || a.sequence - b.sequence);
   readonly #auditPhases = new Map<string, number>();
@@ -44,7 +44,7 @@ export class Calendar implements Ordering {
   constructor(model: Model, random: Random, { rate, crashes }: Traffic) {
     this.#model = model;
     this.#random = random;
-    this.#arrivalDice = new Random(random.below(2 ** 32), 0);
+    this.#arrivals = new Random(random.below(2 ** 32), 0);
     this.#rate = rate;
     for (const { host, atMs } of crashes) {
       this.#plan(atMs, () => crashRequest(host));
@@ -57,8 +57,8 @@ export class Calendar implements Ordering {
       const next = this.#appointments.pop() as Appointment;
       this.nowMs = next.atMs;
       if ('item' in next) return next.item;
-      const stimulus = next.chore();
-      if (stimulus) return this.#model.kernel.inject(world as Draft, stimulus);
+      const request = next.chore();
+      if (request) return this.#model.kernel.inject(world as Draft, request);
     }
   }
 
@@ -68,7 +68,7 @@ export class Calendar implements Ordering {
       if (item.kind === 'fault') continue;
       const isSpaced = item.kind === 'request' && this.#rate !== undefined;
       const atMs = (isSpaced ? arrivalMs : this.nowMs) + drawDelayMs(this.#random, this.#model.latencies, item);
-      if (isSpaced) arrivalMs += (this.#arrivalDice.exponential() * 1000) / this.#rate;
+      if (isSpaced) arrivalMs += (this.#arrivals.exponential() * 1000) / this.#rate;
       this.#appointments.push({ atMs, sequence: this.#sequence++, item });
     }
     for (const fact of factsOf({ facts })) {
@@ -86,7 +86,7 @@ export class Calendar implements Ordering {
     const { report_interval: interval, service_down_time: downTime } = this.#model.env.settings.DEFAULT;
     // Nova itself raises a limit that a healthy service could not keep.
     const limit = downTime <= interval ? Math.floor(interval * 2.5) : downTime;
-    return crashMs + (limit - this.#arrivalDice.fraction() * interval) * 1000;
+    return crashMs + (limit - this.#arrivals.fraction() * interval) * 1000;
   }
 
   /** Each host audits on its own beat. Only the first audit after a change does anything. */

@@ -8,7 +8,7 @@ import { actsIn, RELEASES } from '../../src/nova/releases.ts';
 import { COMMANDS } from '../../src/repl/commands.ts';
 import { catalogueNames, cataloguePath, catalogueSummary } from '../../src/scenario/catalogue.ts';
 import { parseScenario } from '../../src/scenario/load.ts';
-import { keysOf, rowOf, VERB_NAMES } from '../../src/scenario/verbs.ts';
+import { keysOf, VERB_NAMES, verbRow } from '../../src/scenario/verbs.ts';
 import { ROOT, read } from './pages.ts';
 
 const GENERATED = /(?<=^<!-- generated: (\w+) -->\n)[\s\S]*?(?=^<!-- end -->$)/gm;
@@ -84,7 +84,7 @@ function options() {
 
 function verbs() {
   const rows = VERB_NAMES.map((verb) => {
-    const { target, help } = rowOf(verb);
+    const { target, help } = verbRow(verb);
     const keys = keysOf(verb).map(([key, { required }]) => code(key) + (required ? ' (required)' : ''));
     return [
       code(`${verb}: ${target === 'new server' ? 'NAME' : target.toUpperCase()}`),
@@ -96,7 +96,7 @@ function verbs() {
 }
 
 function requestCommands() {
-  const rows = VERB_NAMES.map((verb) => [code(`${verb} ${COMMANDS.get(verb).usage}`), sentence(rowOf(verb).help)]);
+  const rows = VERB_NAMES.map((verb) => [code(`${verb} ${COMMANDS.get(verb).usage}`), sentence(verbRow(verb).help)]);
   return table(['Command', 'Use it to'], rows);
 }
 

@@ -3,7 +3,7 @@ import { explore } from '../../src/library/index.ts';
 import { complete } from '../../src/repl/completion.ts';
 import { toScenario } from '../../src/scenario/load.ts';
 import { namesOf, parseEntry, requestsOf, requestText } from '../../src/scenario/requests.ts';
-import { ACTING_VERBS, isVerb, keysOf, rowOf, VERB_NAMES } from '../../src/scenario/verbs.ts';
+import { ACTING_VERBS, isVerb, keysOf, VERB_NAMES, verbRow } from '../../src/scenario/verbs.ts';
 import { tidy } from '../../src/shrink/smaller-scenarios.ts';
 
 const NAMES = { server: 'old', host: 'h2', service: 'h2', flavor: 'big', group: 'g' };
@@ -26,7 +26,7 @@ it('tells a boot with its count, group and zone, but labels it by its name alone
 });
 
 describe.each(ACTING_VERBS)('%s', (verb) => {
-  const target = NAMES[rowOf(verb).target];
+  const target = NAMES[verbRow(verb).target];
   const details = Object.fromEntries(keysOf(verb).map(([key, { holds }]) => [key, NAMES[holds]]));
   const entry = { ...details, [verb]: target };
 
