@@ -8,7 +8,7 @@ import type { Scenario } from '../../src/scenario/types.ts';
 import { Follower } from '../../src/search/follow.ts';
 import { type Pilot, play } from '../../src/search/play.ts';
 import { choicesOf, record } from '../../src/search/record.ts';
-import { minimise } from '../../src/shrink/minimise.ts';
+import { minimiseSync } from '../../src/shrink/minimise.ts';
 import { arbitraryScenario, type ScenarioOptions } from '../arbitraries/scenario.ts';
 
 export interface Suite {
@@ -130,7 +130,7 @@ export function judge({ scenario, seed }: Case, { properties, excusesQuirks }: S
 function explainFailure(failing: Case, suite: Suite, runs: number): string {
   try {
     const { model, pilotFor, property } = judge(failing, suite, runs).failure as Failure;
-    const trace = minimise(model, pilotFor, property);
+    const trace = minimiseSync(model, pilotFor, property);
     return `${explain(trace)}\nScenario: ${JSON.stringify(trace.scenario)}`;
   } catch (cause) {
     throw new Error(`the model crashed with seed ${failing.seed} on ${JSON.stringify(failing.scenario)}`, { cause });

@@ -79,17 +79,18 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
   const corpus = runCorpus(model, settings.corpus);
   const { tally, states, runs_counted, exhaustive, ...searched } = await search(model, plan, settings);
   const interrupted = settings.signal?.aborted ?? false;
-  const found = model.properties.flatMap((property) => {
+  const found: CheckViolation[] = [];
+  for (const property of model.properties) {
     const saved = corpus.reproduced.get(property);
     const run = saved ? 0 : tally.firstRuns.get(property);
-    if (run === undefined) return [];
+    if (run === undefined) continue;
     const pilotFor = saved ?? ((own: Model): Pilot => searched.pilotFor(own, property, run));
     // The corpus keeps the whole scenario, so that its schedule still fits when it is next tried on that scenario.
     if (!saved && settings.corpus !== undefined) {
-      saveTrace(minimiseSchedule(model, pilotFor, property), { ...settings, out: settings.corpus });
+      saveTrace((await minimiseSchedule(model, pilotFor, property)).trace, { ...settings, out: settings.corpus });
     }
-    return [reportViolation(minimise(model, pilotFor, property), run + 1, settings)];
-  });
+    found.push(reportViolation((await minimise(model, pilotFor, property)).trace, run + 1, settings));
+  }
   model.options.plugins?.verify();
 
   // Only a whole search can say that something was not found.

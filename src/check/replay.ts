@@ -10,6 +10,7 @@ import { Follower } from '../search/follow.ts';
 import { findAgain } from '../search/nearby.ts';
 import type { Pilot } from '../search/play.ts';
 import { type Recording, record } from '../search/record.ts';
+import { toEnd } from '../search/work.ts';
 import { diagnose } from '../shrink/diagnose.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { Trace } from '../trace/trace.ts';
@@ -101,7 +102,7 @@ export function replayOnModel(model: Model, recorded: Trace): ReplayReport {
     findings: played.findings.toSorted((a, b) => Number(isRecorded(b)) - Number(isRecorded(a))),
   };
   const recurring = recording.findings.find(isRecorded);
-  const now = traceOf(model, recording, recurring && diagnose(model, recording.entries, recurring));
+  const now = traceOf(model, recording, recurring && toEnd(diagnose(model, recording.entries, recurring)));
   model.options.plugins?.verify();
   const explanation = recurring ? explain(now) : null;
   return { status, outcome: now.outcome, violations: violationsOf(recording), first_difference, explanation };

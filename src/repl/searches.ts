@@ -11,7 +11,7 @@ import { bursts } from '../search/strategies/bursts.ts';
 import { pos } from '../search/strategies/pos.ts';
 import { uniform } from '../search/strategies/uniform.ts';
 import type { Strategy } from '../search/strategy.ts';
-import { minimise } from '../shrink/minimise.ts';
+import { minimiseSync } from '../shrink/minimise.ts';
 import type { Branch } from './open.ts';
 import { Position } from './position.ts';
 
@@ -64,7 +64,7 @@ export function shrunkFrom(now: Position): Branch & { readonly explanation: stri
   const property = findings.at(-1)?.property;
   if (!property) throw new InputError('Nothing has been violated on the way here. "find" looks for a violation.');
   const choices = now.choices();
-  const trace = minimise(model, ({ kernel }) => new Follower(kernel, choices), property);
+  const trace = minimiseSync(model, ({ kernel }) => new Follower(kernel, choices), property);
   const tip = Position.replaying(Position.first(model).recompile(trace.scenario).model, trace.choices);
   return { now: tip.history()[(trace.violations[0]?.step ?? 0) - 1] ?? tip, tip, explanation: explain(trace) };
 }

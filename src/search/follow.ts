@@ -72,6 +72,7 @@ export class Follower implements Pilot {
 
   #standsIn(item: Pending, choice: Choice): boolean {
     if (item.kind === 'rest') return choice.kind === 'rest';
+    if (item.thread !== choice.thread) return false;
     this.#lastByFullName ??= lastIndexes(this.#choices, fullName);
     return roughName(item) === roughName(choice) && (this.#lastByFullName.get(fullName(item)) ?? -1) < this.#cursor;
   }

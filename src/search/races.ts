@@ -2,7 +2,8 @@ import { sameName } from '../kernel/choice.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Key } from '../kernel/keys.ts';
 import { Follower } from './follow.ts';
-import { choicesOf, type Entry, record } from './record.ts';
+import { choicesOf, type Entry, recording } from './record.ts';
+import type { Work } from './work.ts';
 
 /** Two steps of different threads, by index. With `second` put first, the violation went away. */
 export interface Race {
@@ -48,14 +49,17 @@ function outlives(entries: readonly Entry[], { first, second }: Race, lastStep: 
 const resultOf = (entry: Entry | undefined): string => JSON.stringify([entry?.step.facts, entry?.step.sent]);
 
 /** Replays a race the other way round: whether the property then holds, and how its first step then goes. */
-function reverse(
+function* reverse(
   kernel: Kernel,
   entries: readonly Entry[],
   race: Race,
   heldFrom: number,
   property: string,
-): { holds: boolean; result: string } {
-  const experiment = record(kernel, new Follower(kernel, choicesOf(reversed(entries, heldFrom, race.second))));
+): Work<{ holds: boolean; result: string }> {
+  const experiment = yield* recording(
+    kernel,
+    new Follower(kernel, choicesOf(reversed(entries, heldFrom, race.second))),
+  );
   const { choice: name } = entries[race.first] as Entry;
   return {
     holds: !experiment.findings.some((finding) => finding.property === property),
@@ -67,12 +71,12 @@ function reverse(
  * Finds by experiment the orderings that a violation needs: each pair of conflicting steps is replayed the other way
  * round. Each thread's last stale read is reported, latest first, or failing any, its last contested write.
  */
-export function decisiveRaces(
+export function* decisiveRaces(
   kernel: Kernel,
   entries: readonly Entry[],
   violation: { readonly property: string; readonly step: number },
   isTellable: (entry: Entry) => boolean,
-): Race[] {
+): Work<Race[]> {
   const candidates: Race[] = [];
   for (let first = violation.step - 1; first >= 0 && candidates.length < MAX_EXPERIMENTS; first--) {
     const early = entries[first] as Entry;
@@ -100,7 +104,7 @@ export function decisiveRaces(
     const results = new Map<number, string>();
     for (const race of races) {
       if (byThread.has(threadOf(race))) continue;
-      const { holds, result } = reverse(kernel, entries, race, heldFrom(race), violation.property);
+      const { holds, result } = yield* reverse(kernel, entries, race, heldFrom(race), violation.property);
       // Holding a step back holds back the rest of its thread, so a write is to blame only if it changes that step.
       if (holds && result !== (results.get(race.first) ?? resultOf(entries[race.first])))
         byThread.set(threadOf(race), race);

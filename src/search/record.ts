@@ -3,7 +3,8 @@ import type { Kernel } from '../kernel/kernel.ts';
 import type { Move, Pending } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
 import type { Draft } from '../kernel/world.ts';
-import { type Pilot, type Played, type PlayOptions, play } from './play.ts';
+import { type Finding, type Pilot, type Played, type PlayOptions, play } from './play.ts';
+import type { Work } from './work.ts';
 
 /** One step of a recorded run. */
 export interface Entry {
@@ -56,6 +57,44 @@ export function record(
 ): Recording {
   const recorder = new Recorder(pilot, options?.clock);
   return { ...play(kernel, recorder, options), entries: recorder.entries };
+}
+
+const STEPS_BETWEEN_PAUSES = 200;
+/** A step costs as much again for this many cells read, as when hosts are ranked, or for this many items in flight. */
+const READS_A_STEP = 8;
+const ITEMS_A_STEP = 100;
+
+/** `play`, as work that can be paused. */
+export function* playing(kernel: Kernel, pilot: Pilot, until?: string): Work<Played> {
+  const world = kernel.begin();
+  const findings: Finding[] = [];
+  const goalsMet = new Set<string>();
+  for (let steps = 0; ; ) {
+    let stepsLeft = STEPS_BETWEEN_PAUSES;
+    let cost = 0;
+    const metered: Pilot = {
+      next: (now) => (stepsLeft-- > 0 ? pilot.next(now) : undefined),
+      saw(move, step, now) {
+        cost += 1 + step.reads.length / READS_A_STEP + now.pending.length / ITEMS_A_STEP;
+        pilot.saw(move, step, now);
+      },
+    };
+    const slice = play(kernel, metered, { from: world, until });
+    for (const finding of slice.findings) {
+      if (!findings.some(({ property }) => property === finding.property))
+        findings.push({ ...finding, step: steps + finding.step });
+    }
+    for (const goal of slice.goalsMet) goalsMet.add(goal);
+    steps += slice.steps;
+    yield cost;
+    if (stepsLeft >= 0) return { world, steps, findings, goalsMet: [...goalsMet] };
+  }
+}
+
+/** `record`, as work that can be paused. */
+export function* recording(kernel: Kernel, pilot: Pilot, until?: string): Work<Recording> {
+  const recorder = new Recorder(pilot);
+  return { ...(yield* playing(kernel, recorder, until)), entries: recorder.entries };
 }
 
 export function choicesOf(entries: readonly Entry[]): Choice[] {

@@ -3,15 +3,15 @@ import type { Kernel } from '../kernel/kernel.ts';
 import { untangle } from './causality.ts';
 import { Follower } from './follow.ts';
 import type { Pilot } from './play.ts';
-import { choicesOf, type Entry, record } from './record.ts';
+import { choicesOf, type Entry, type Recording, recording } from './record.ts';
+import { upTo, type Work } from './work.ts';
 
-/** Bounds the work on a long run. It counts steps, not time, so that the result is the same on every machine. */
-const MAX_SHRINKING_STEPS = 300_000;
+const BUDGET = 500_000;
 
-/** The steps of a run up to its violation of the property, if it has one. */
-export function witness(kernel: Kernel, pilot: Pilot, property: string): readonly Entry[] | undefined {
-  const { entries, findings } = record(kernel, pilot, { until: property });
-  return findings.some((finding) => finding.property === property) ? entries : undefined;
+/** A run up to its violation of the property, if it has one. */
+export function* witness(kernel: Kernel, pilot: Pilot, property: string): Work<Recording | undefined> {
+  const run = yield* recording(kernel, pilot, property);
+  return run.findings.some((finding) => finding.property === property) ? run : undefined;
 }
 
 function stretches(choices: readonly Choice[]): Choice[][] {
@@ -51,24 +51,31 @@ function* simplifications(choices: readonly Choice[]): Generator<Choice[]> {
   }
 }
 
-/** Takes faults and needless interleaving out of a run that violates the property, and ends it at the violation. */
-export function shrinkSchedule(kernel: Kernel, entries: readonly Entry[], property: string): Choice[] {
+/**
+ * Takes faults and needless interleaving out of a run that violates the property, and ends it at the violation.
+ * `keep` is given each better run on the way.
+ */
+export function* shrinkSchedule(
+  kernel: Kernel,
+  entries: readonly Entry[],
+  property: string,
+  keep?: (better: Recording) => void,
+): Work<Choice[]> {
   let best = choicesOf(untangle(entries));
-  let stepsLeft = MAX_SHRINKING_STEPS;
-  let improved = true;
-  while (improved) {
-    improved = false;
+  function* improves(): Work<boolean> {
     for (const candidate of simplifications(best)) {
-      stepsLeft -= candidate.length;
-      if (stepsLeft < 0) return best;
-      const found = witness(kernel, new Follower(kernel, candidate), property);
-      const simpler = found && choicesOf(untangle(found));
-      if (simpler && cost(simpler) < cost(best)) {
-        best = simpler;
-        improved = true;
-        break;
-      }
+      const found = yield* witness(kernel, new Follower(kernel, candidate), property);
+      const simpler = found && choicesOf(untangle(found.entries));
+      if (!simpler || cost(simpler) >= cost(best)) continue;
+      best = simpler;
+      keep?.(found);
+      return true;
     }
+    return false;
   }
+  function* improveFully(): Work<void> {
+    while (yield* improves());
+  }
+  yield* upTo(BUDGET, improveFully());
   return best;
 }

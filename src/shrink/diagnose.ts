@@ -10,14 +10,15 @@ import type { Finding } from '../search/play.ts';
 import { decisiveRaces } from '../search/races.ts';
 import { choicesOf, type Entry } from '../search/record.ts';
 import { witness } from '../search/shrink.ts';
+import type { Work } from '../search/work.ts';
 import type { Diagnosis } from '../trace/trace.ts';
 
 /** Replays on more than this many steps would make the experiments slower than the search. */
 const MAX_DIAGNOSED_STEPS = 3_000;
 
-function violates(model: Model, scenario: Scenario, choices: readonly Choice[], property: string): boolean {
+function* violates(model: Model, scenario: Scenario, choices: readonly Choice[], property: string): Work<boolean> {
   const { kernel } = compile(scenario, { ...model.options, properties: [property], stepping: 'direct' });
-  return witness(kernel, new Follower(kernel, choices), property) !== undefined;
+  return (yield* witness(kernel, new Follower(kernel, choices), property)) !== undefined;
 }
 
 /** Within a step, a request about a server comes after its boot, and its removal comes last. */
@@ -25,7 +26,7 @@ const lateness = (request: RequestEntry): number =>
   Number(VERBS[verbOf(request)].target === 'server') + Number(removes(request));
 
 /** Whether it also happens when each request has a step to itself. Faults stay with the request that they hit. */
-function happensInSequence(model: Model, choices: readonly Choice[], property: string): boolean {
+function* happensInSequence(model: Model, choices: readonly Choice[], property: string): Work<boolean> {
   const requests = model.scenario.steps.flatMap((step) =>
     requestsOf(step).toSorted((a, b) => lateness(a) - lateness(b)),
   );
@@ -44,10 +45,10 @@ function happensInSequence(model: Model, choices: readonly Choice[], property: s
     .sort((a, b) => a.owner - b.owner)
     .map(({ choice }) => choice);
   const isSequential = requests.length === model.scenario.steps.length;
-  return isSequential || violates(model, { ...model.scenario, steps: requests }, inSequence, property);
+  return isSequential || (yield* violates(model, { ...model.scenario, steps: requests }, inSequence, property));
 }
 
-function cures(model: Model, choices: readonly Choice[], property: string): Diagnosis['cures'] {
+function* cures(model: Model, choices: readonly Choice[], property: string): Work<Diagnosis['cures']> {
   const { scenario, env } = model;
   const byQuirk = QUIRK_ROWS.map(({ name, fix }) => ({ setting: name, value: fix }))
     .filter(({ setting, value }) => env.quirks[setting] !== value)
@@ -58,22 +59,24 @@ function cures(model: Model, choices: readonly Choice[], property: string): Diag
     const config = { ...scenario.config, [section]: { ...given, [name]: safe.value } };
     return { cure: { setting: `${section}.${name}`, value: safe.value }, changed: { ...scenario, config } };
   });
-  return [...byQuirk, ...byOption]
-    .filter(({ changed }) => !violates(model, changed, choices, property))
-    .map(({ cure }) => cure);
+  const found: Diagnosis['cures'][number][] = [];
+  for (const { cure, changed } of [...byQuirk, ...byOption]) {
+    if (!(yield* violates(model, changed, choices, property))) found.push(cure);
+  }
+  return found;
 }
 
 /** Finds out what a violation depends on, by replaying the run with one thing changed at a time. */
-export function diagnose(model: Model, entries: readonly Entry[], finding: Finding): Diagnosis | undefined {
+export function* diagnose(model: Model, entries: readonly Entry[], finding: Finding): Work<Diagnosis | undefined> {
   if (entries.length > MAX_DIAGNOSED_STEPS) return undefined;
   const choices = choicesOf(entries);
-  const races = decisiveRaces(model.kernel, entries, finding, ({ step }) => step.facts.length > 0);
+  const races = yield* decisiveRaces(model.kernel, entries, finding, ({ step }) => step.facts.length > 0);
   return {
-    needsRace: !happensInSequence(model, choices, finding.property),
+    needsRace: !(yield* happensInSequence(model, choices, finding.property)),
     // The one nearest the violation is the one to tell. Earlier ones only set the scene.
     races: races
       .slice(0, 1)
       .map(({ first, second, staleRead }) => ({ first: first + 1, second: second + 1, staleRead })),
-    cures: cures(model, choices, finding.property),
+    cures: yield* cures(model, choices, finding.property),
   };
 }

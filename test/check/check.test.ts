@@ -5,7 +5,7 @@ import { traceOf } from '../../src/cloud/tracing.ts';
 import { requestsOf } from '../../src/scenario/requests.ts';
 import { STRATEGIES } from '../../src/search/portfolio.ts';
 import { record } from '../../src/search/record.ts';
-import { minimise } from '../../src/shrink/minimise.ts';
+import { minimiseSync } from '../../src/shrink/minimise.ts';
 import { traceText } from '../../src/trace/file.ts';
 import { boot, host, modelOf, racing, SMALL } from '../support.ts';
 
@@ -40,7 +40,7 @@ describe('check', () => {
     });
     const plan = { seed: 1, strategy: 'portfolio', runs: 20 };
     const run = (await sample(model, plan)).firstRuns.get('host-blame');
-    const { scenario } = minimise(model, (own) => samplerFor(own, plan, run), 'host-blame');
+    const { scenario } = minimiseSync(model, (own) => samplerFor(own, plan, run), 'host-blame');
     expect(scenario.steps.flatMap(requestsOf).map((step) => step.boot)).toEqual(['c', 'f']);
     expect(scenario.hosts).toHaveLength(1);
   });

@@ -1,11 +1,16 @@
 import { expect, it } from 'vitest';
 import { Kernel } from '../../src/kernel/kernel.ts';
 import { Follower } from '../../src/search/follow.ts';
-import { decisiveRaces } from '../../src/search/races.ts';
+import * as races from '../../src/search/races.ts';
 import { choicesOf } from '../../src/search/record.ts';
-import { shrinkSchedule, witness } from '../../src/search/shrink.ts';
+import * as shrink from '../../src/search/shrink.ts';
+import { toEnd } from '../../src/search/work.ts';
 import { counter, LOST_UPDATE } from '../toys/counter.ts';
 import { sampled } from '../toys/drive.ts';
+
+const shrinkSchedule = (...given) => toEnd(shrink.shrinkSchedule(...given));
+const witness = (...given) => toEnd(shrink.witness(...given))?.entries;
+const decisiveRaces = (...given) => toEnd(races.decisiveRaces(...given));
 
 function failures(system) {
   const kernel = new Kernel(system);

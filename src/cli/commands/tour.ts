@@ -5,7 +5,7 @@ import { type SamplePlan, sample, samplerFor } from '../../check/sample.ts';
 import { compile } from '../../cloud/compile.ts';
 import { explain } from '../../report/explain.ts';
 import { cataloguePath, catalogueSummary } from '../../scenario/catalogue.ts';
-import { minimise } from '../../shrink/minimise.ts';
+import { minimiseSync } from '../../shrink/minimise.ts';
 import { openInput } from '../input.ts';
 import { EXIT, type Finish, print } from '../output.ts';
 
@@ -41,7 +41,7 @@ export async function visit({ name, property, fix }: Stop): Promise<{ lines: str
   if (run === undefined) {
     return { lines: [`NOT REPRODUCED: none of ${counted(PLAN.runs, 'run')} violates ${property}.`], isShown: false };
   }
-  const trace = minimise(model, (own) => samplerFor(own, PLAN, run), property);
+  const trace = minimiseSync(model, (own) => samplerFor(own, PLAN, run), property);
 
   const fixed = compile(openInput(cataloguePath(name), { quirk: [fix] }).scenario, { properties: [property] });
   const { runs, firstRuns } = await sample(fixed, PLAN);
