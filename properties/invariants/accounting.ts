@@ -2,11 +2,13 @@ import { accountedOn, auditCounts, guestsOn } from '../../actors/compute/account
 import type { CloudView } from '../../actors/deployment.ts';
 import { ALLOCATED_ON } from '../../actors/placement/allocations.ts';
 import { rowOf } from '../../actors/roles.ts';
+import { A_CHANGE_OF_BOOKS, PLACEMENT } from './needs.ts';
 import { eachHost, eachServer, type Property } from './property.ts';
 
 export const noLeakedAllocation: Property = {
   name: 'no-leaked-allocation',
   kind: 'invariant',
+  needs: [PLACEMENT, A_CHANGE_OF_BOOKS],
   atRest: eachServer((view, server) => {
     const row = rowOf(view, server);
     const host = view.get(ALLOCATED_ON, server).find((provider) => provider !== row.host);
@@ -26,6 +28,7 @@ function isOnTheRows(view: CloudView, server: string, host: string): boolean {
 export const guestsAccounted: Property = {
   name: 'guests-accounted',
   kind: 'invariant',
+  needs: [A_CHANGE_OF_BOOKS],
   atRest: eachHost((view, host) => {
     const accounted = new Set(accountedOn(view, host).map(({ consumer }) => consumer));
     const stray = guestsOn(view, host).find(({ server }) => !accounted.has(server) && !isOnTheRows(view, server, host));
@@ -36,6 +39,7 @@ export const guestsAccounted: Property = {
 export const noStrandedCapacity: Property = {
   name: 'no-stranded-capacity',
   kind: 'advisory',
+  needs: [A_CHANGE_OF_BOOKS],
   atRest: eachHost((view, host) => {
     const guests = new Set(guestsOn(view, host).map(({ server }) => server));
     const idle = accountedOn(view, host).find(({ consumer }) => !guests.has(consumer));

@@ -1,6 +1,7 @@
 import type { Deployment } from '../../actors/deployment.ts';
 import { rowOf } from '../../actors/roles.ts';
 import { Table } from '../../src/kernel/roles.ts';
+import { A_COUNTED_FAILURE, A_DRIVER_FAILURE } from './needs.ts';
 import { eachServer, type Property } from './property.ts';
 
 /** Whether a host's driver has failed on a server and has not been blamed for it yet. */
@@ -9,6 +10,7 @@ const AT_FAULT = new Table<boolean, Deployment>('history: at fault', () => false
 export const hostBlame: Property = {
   name: 'host-blame',
   kind: 'invariant',
+  needs: A_COUNTED_FAILURE,
   observe(store, fact) {
     if (fact.type === 'spawnFailed') store.set(AT_FAULT, `${fact.server}@${fact.host}`, true);
     if (fact.type !== 'failedBuildCounted') return undefined;
@@ -26,6 +28,7 @@ const DRIVER_FAILED_ON = new Table<string | null, Deployment>('history: driver f
 export const faultNamesCause: Property = {
   name: 'fault-names-cause',
   kind: 'invariant',
+  needs: [A_DRIVER_FAILURE],
   observe(store, fact) {
     if (fact.type === 'spawnFailed') store.set(DRIVER_FAILED_ON, fact.server, fact.host);
     return undefined;

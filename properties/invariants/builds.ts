@@ -2,6 +2,7 @@ import { bootOf, type Deployment } from '../../actors/deployment.ts';
 import { excluding, including } from '../../actors/names.ts';
 import { rowOf } from '../../actors/roles.ts';
 import { Table } from '../../src/kernel/roles.ts';
+import { A_BOOT, A_BUILD, A_SPAWN } from './needs.ts';
 import { eachServer, type Property } from './property.ts';
 
 const RUNS_ON = new Table<readonly string[], Deployment>('history: runs on', (server, env) => {
@@ -12,6 +13,7 @@ const RUNS_ON = new Table<readonly string[], Deployment>('history: runs on', (se
 export const singleGuest: Property = {
   name: 'single-guest',
   kind: 'invariant',
+  needs: [A_SPAWN],
   observe(store, fact) {
     if (fact.type === 'guestDestroyed') {
       store.set(RUNS_ON, fact.server, excluding(store.get(RUNS_ON, fact.server), fact.host));
@@ -28,6 +30,7 @@ const BUILDS = new Table<number, Deployment>('history: builds', () => 0);
 export const attemptLimit: Property = {
   name: 'attempt-limit',
   kind: 'invariant',
+  needs: [A_BUILD],
   observe(store, fact) {
     if (fact.type !== 'buildStarted') return undefined;
     const builds = store.get(BUILDS, fact.server) + 1;
@@ -40,6 +43,7 @@ export const attemptLimit: Property = {
 export const noStuckBuild: Property = {
   name: 'no-stuck-build',
   kind: 'invariant',
+  needs: [A_BOOT],
   atRest: eachServer((view, server) => {
     return rowOf(view, server).status === 'BUILD'
       ? `${server} is still in BUILD, and nothing is in flight for it`

@@ -7,6 +7,7 @@ import { Table } from '../../src/kernel/roles.ts';
 import type { Resources } from '../../src/nova/views.ts';
 import { exceededClasses, NO_RESOURCES, resourcesOf } from '../../src/resources/capacity.ts';
 import { capacityIn } from '../../src/resources/limits.ts';
+import { A_FORCED_BOOT, A_LOAD } from './needs.ts';
 import { firstViolation, type Property } from './property.ts';
 
 const capacityFor = (env: Deployment, host: string): Resources => capacityIn(env.release, hostOf(env, host));
@@ -51,6 +52,7 @@ function checkBooks(view: CloudView, host: string): string | undefined {
 export const capacity: Property = {
   name: 'capacity',
   kind: 'invariant',
+  needs: [A_LOAD],
   watches: [PROVIDER, TRACKER, HYPERVISOR],
   atStart: (view) =>
     firstViolation(view, view.env.hosts.keys(), (_, host) => checkGuests(view, host) ?? checkBooks(view, host)),
@@ -73,6 +75,7 @@ const FORCED = new Table<{ admitted: readonly string[]; refused: readonly string
 export const forcedHostConsistent: Property = {
   name: 'forced-host-consistent',
   kind: 'invariant',
+  needs: [A_FORCED_BOOT],
   observe(store, fact) {
     if (fact.type !== 'claimTested' || store.env.servers.get(fact.server)?.forced_host === undefined) return undefined;
     const { host, exceeded } = fact;

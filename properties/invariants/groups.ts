@@ -3,6 +3,7 @@ import { type CloudView, groupOf } from '../../actors/deployment.ts';
 import { INSTANCE, rowOf } from '../../actors/roles.ts';
 import type { Group } from '../../src/nova/topology.ts';
 import type { Policy } from '../../src/nova/views.ts';
+import { rivalMembers } from './needs.ts';
 import { firstViolation, type Property } from './property.ts';
 
 const isActive = (view: CloudView, server: string): boolean => rowOf(view, server).isRunning;
@@ -20,6 +21,7 @@ function hardPolicy(policy: Policy, rule: Rule): Property {
   return {
     name: policy,
     kind: 'invariant',
+    needs: rivalMembers(policy, [policy]),
     watches: [INSTANCE],
     atStart: (view) => firstViolation(view, [...view.env.initialServers.values()].flat(), check),
     changed: (view, { name }) => check(view, name),

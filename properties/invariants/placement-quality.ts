@@ -11,6 +11,7 @@ import { hostView, requestView } from '../../actors/scheduler/views.ts';
 import { Table } from '../../src/kernel/roles.ts';
 import { nodeUsage } from '../../src/resources/usage.ts';
 import { overfilledWith } from './capacity.ts';
+import { A_BOOT, type Need, rivalMembers } from './needs.ts';
 import { eachServer, type Property } from './property.ts';
 
 /** The hosts on which other members of the server's group are ACTIVE, once for each member. */
@@ -50,6 +51,7 @@ function suitableHosts(view: CloudView, name: string): string[] {
 /** Judges a server once, at the rest after its build ended, so that room freed later does not count against it. */
 function judgedOnce(
   name: string,
+  needs: readonly Need[],
   ending: CloudFact['type'],
   judge: (view: CloudView, server: string) => string | undefined,
 ): Property {
@@ -57,6 +59,7 @@ function judgedOnce(
   return {
     name,
     kind: 'advisory',
+    needs,
     observe(store, fact) {
       if (fact.type === ending && 'server' in fact) store.set(due, fact.server, true);
       return undefined;
@@ -71,14 +74,16 @@ function judgedOnce(
 
 const NOT_ABOUT_HOSTS = ['TooManyInstances', 'UnsupportedPolicyException'];
 
-export const noNeedlessFailure = judgedOnce('no-needless-failure', 'failed', (view, server) => {
+export const noNeedlessFailure = judgedOnce('no-needless-failure', [A_BOOT], 'failed', (view, server) => {
   const row = rowOf(view, server);
   if (row.status !== 'ERROR' || !row.fault || NOT_ABOUT_HOSTS.includes(row.fault.name)) return undefined;
   const [host] = suitableHosts(view, server);
   return host && `${server} failed with ${row.fault.name}, although ${host} is healthy and could take it`;
 });
 
-export const softPolicyHonoured = judgedOnce('soft-policy-honoured', 'activated', (view, server) => {
+const SOFT_RIVALS = rivalMembers('soft', ['soft-affinity', 'soft-anti-affinity'], false);
+
+export const softPolicyHonoured = judgedOnce('soft-policy-honoured', SOFT_RIVALS, 'activated', (view, server) => {
   const group = groupOf(view.env, server);
   const row = rowOf(view, server);
   if (!group?.policy.startsWith('soft-') || !row.isRunning) return undefined;

@@ -4,10 +4,13 @@ import { ALLOCATED_ON } from '../../actors/placement/allocations.ts';
 import { HYPERVISOR, INSTANCE, PROVIDER, TRACKER } from '../../actors/roles.ts';
 import type { Key } from '../../src/kernel/keys.ts';
 import type { Monitor } from '../../src/kernel/system.ts';
+import type { Need } from './needs.ts';
 
 export interface Property extends Monitor<Deployment, CloudFact> {
   /** An advisory is a matter of policy, and is checked only when it is named. */
   readonly kind: 'invariant' | 'advisory';
+  /** Unless a search meets all of these, the property had nothing to act on. */
+  readonly needs: readonly Need[];
 }
 
 type Check = (store: CloudStore, name: string) => string | undefined;

@@ -5,6 +5,7 @@ import { INSTANCE, rowOf } from '../../actors/roles.ts';
 import { Table } from '../../src/kernel/roles.ts';
 import type { Flavor } from '../../src/nova/views.ts';
 import { addServers, exceededQuota, isOverLimit, type QuotaUsage } from '../../src/resources/quota.ts';
+import { A_QUOTA_IN_REACH } from './needs.ts';
 import { firstViolation, type Property } from './property.ts';
 
 const ACTIVE_USAGE = new Table<QuotaUsage, Deployment>('history: active usage', initialQuotaUsage);
@@ -36,6 +37,7 @@ function checkMembers(view: CloudView, server: string): string | undefined {
 export const quota: Property = {
   name: 'quota',
   kind: 'invariant',
+  needs: A_QUOTA_IN_REACH,
   watches: [INSTANCE],
   atStart(store) {
     const servers = [...store.env.initialServers.values()].flat();

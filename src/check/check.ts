@@ -1,27 +1,27 @@
+import { A_BUILD } from '../../properties/invariants/needs.ts';
 import type { Model } from '../cloud/compile.ts';
 import { digestOf, type ShardTag, shardTag } from '../parallel/shards.ts';
 import { runsOfShard } from '../parallel/threads.ts';
 import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
+import { type Limits, within } from '../search/work.ts';
 import { minimise, minimiseSchedule } from '../shrink/minimise.ts';
 import { type CorpusResult, runCorpus } from './corpus.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
 import { countedRuns, planSample, type SamplePlan, type SearchSettings, sample, samplerFor } from './sample.ts';
 import type { Coverage, Tally } from './tally.ts';
-import { type CheckViolation, missingFrom, reportViolation, type Saving, saveTrace, unmetGoal } from './violations.ts';
+import { whyUnplaced } from './unplaced.ts';
+import { type Judgement, judge, type Unseen } from './verdict.ts';
+import { type CheckViolation, reportViolation, type Saving, saveTrace } from './violations.ts';
 
 /** What `merge` needs of a shard beyond its report. */
-export interface CheckShard extends ShardTag {
-  readonly expect: readonly string[];
-  readonly unmet_goals: readonly string[];
+export interface CheckShard extends ShardTag, Unseen {
   readonly state_sketch: string;
   readonly outcome_digests: readonly string[];
 }
 
-export interface CheckReport {
+export interface CheckReport extends Judgement {
   readonly scenario: string;
-  /** `proved` only when an exhaustive search covered every interleaving. */
-  readonly verdict: 'violated' | 'proved' | 'no-violation-found';
   readonly seed: number;
   /** For an exhaustive search, the distinct final states. */
   readonly runs: number;
@@ -34,9 +34,6 @@ export interface CheckReport {
   readonly seconds: number;
   /** Those that were checked. */
   readonly properties: readonly string[];
-  readonly violations: readonly CheckViolation[];
-  /** Those that `expect` lists and a whole search did not find. */
-  readonly missing: readonly string[];
   /** The saved races that were run first. */
   readonly corpus: readonly CorpusResult[];
   readonly interrupted: boolean;
@@ -73,6 +70,18 @@ async function search(model: Model, plan: SamplePlan, settings: CheckSettings): 
   };
 }
 
+async function unseenIn(model: Model, tally: Tally, limits: Limits): Promise<Unseen> {
+  const goals = model.kernel.system.monitors.filter(({ isGoal }) => isGoal).map(({ name }) => name);
+  const hasBoots = [...model.env.servers.values()].some(({ initial_host }) => initial_host === undefined);
+  const isUnplaced = hasBoots && tally.unmetNeeds.has(A_BUILD.lack);
+  return {
+    expect: model.scenario.expect,
+    unmet_goals: goals.filter((goal) => !tally.goalsMet.has(goal)),
+    unmet_needs: [...tally.unmetNeeds],
+    unplaced: isUnplaced ? ((await within(limits, whyUnplaced(model))) ?? 'No time was left to see why') : null,
+  };
+}
+
 export async function checkModel(model: Model, settings: CheckSettings = {}): Promise<CheckReport> {
   const started = performance.now();
   const plan = planSample(model, settings, RUNS_WHEN_SMALL);
@@ -91,24 +100,30 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
     }
     found.push(reportViolation((await minimise(model, pilotFor, property)).trace, run + 1, settings));
   }
+  const unseen = await unseenIn(model, tally, {});
   model.options.plugins?.verify();
 
-  // Only a whole search can say that something was not found.
-  const isWhole = !plan.shard && !interrupted && exhaustive?.complete !== false;
-  const { expect, name } = model.scenario;
-  const goals = model.kernel.system.monitors.filter(({ isGoal }) => isGoal).map((goal) => goal.name);
-  const unmet = goals.filter((goal) => !tally.goalsMet.has(goal));
-  const violations = [...found, ...(isWhole ? unmet.map((goal) => unmetGoal(goal, tally.runs, expect)) : [])];
+  const { properties } = model;
+  const isShard = plan.shard !== undefined;
+  const { verdict, no_verdict, ...judged } = judge({
+    ...unseen,
+    properties,
+    found,
+    runs: tally.runs,
+    isShard,
+    interrupted,
+    exhaustive,
+  });
   const shard = plan.shard && {
     ...shardTag('check', plan.shard, model, { seed: plan.seed, strategy: plan.strategy, runs: plan.runs }),
-    expect,
-    unmet_goals: unmet,
+    ...unseen,
     state_sketch: Buffer.from(tally.states.registers).toString('base64'),
     outcome_digests: [...tally.outcomes.keys()].map(digestOf),
   };
   return {
-    scenario: name,
-    verdict: violations.length > 0 ? 'violated' : exhaustive?.complete ? 'proved' : 'no-violation-found',
+    scenario: model.scenario.name,
+    verdict,
+    no_verdict,
     seed: plan.seed,
     runs: tally.runs,
     states,
@@ -116,9 +131,8 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
     distinct_outcomes: tally.outcomes.size,
     reached: tally.coverage,
     seconds: Math.round(performance.now() - started) / 1000,
-    properties: model.properties,
-    violations,
-    missing: isWhole ? missingFrom(violations, model.properties, expect) : [],
+    properties,
+    ...judged,
     corpus: corpus.results,
     interrupted,
     ...(exhaustive && { exhaustive }),

@@ -12,6 +12,7 @@ import { ReducedSearch } from '../search/exhaustive/reduced.ts';
 import { choicesAlong, type ExhaustiveSearch, type Observer } from '../search/exhaustive/search.ts';
 import { collisionChance } from '../search/exhaustive/state-set.ts';
 import { UnreducedSearch } from '../search/exhaustive/unreduced.ts';
+import { NeedWatch } from './exercise.ts';
 import { countCoverage, Tally } from './tally.ts';
 
 /** How an exhaustive search ended. */
@@ -93,11 +94,14 @@ async function drive(
 
 /** Explores every interleaving, or as many as the budget allows. */
 export async function exhaust(model: Model, options: ExhaustOptions = {}): Promise<Exhausted> {
-  const { kernel } = compile(model.scenario, { ...model.options, stepping: 'table', maxTableNodes: Infinity });
-  const tally = new Tally();
+  const tabled = compile(model.scenario, { ...model.options, stepping: 'table', maxTableNodes: Infinity });
+  const { kernel } = tabled;
+  const needs = new NeedWatch(tabled);
+  const tally = new Tally(needs.unmet);
   const witnesses = new Map<string, readonly Choice[]>();
   const observer: Observer = {
-    sawStep(step, path) {
+    sawStep(step, path, before) {
+      needs.saw(step, before);
       countCoverage(tally.coverage, step);
       for (const { property, isGoal } of step.violations) {
         if (isGoal) tally.goalsMet.add(property);

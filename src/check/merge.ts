@@ -5,7 +5,7 @@ import { outcomeSchema } from '../trace/schema.ts';
 import type { CheckReport, CheckShard } from './check.ts';
 import { listOutcomes, type OutcomesReport } from './outcomes.ts';
 import { addCoverage, noCoverage, Tally } from './tally.ts';
-import { missingFrom, unmetGoal } from './violations.ts';
+import { judge } from './verdict.ts';
 
 const names = z.array(z.string());
 const count = z.int().min(0);
@@ -27,7 +27,15 @@ const checkShape = z.object({
     z.object({ property: z.string(), expected: z.boolean(), runs_to_find: count, explanation: z.string() }),
   ),
   corpus: z.array(z.object({ trace: z.string(), status: z.string() })),
-  shard: z.object({ expect: names, unmet_goals: names, state_sketch: sketch, outcome_digests: names }),
+  shard: z.object({
+    expect: names,
+    unmet_goals: names,
+    // The shards of release 0.1.0 lack these two.
+    unmet_needs: names.optional(),
+    unplaced: z.string().nullish(),
+    state_sketch: sketch,
+    outcome_digests: names,
+  }),
 });
 
 const outcomesShape = z
@@ -55,22 +63,26 @@ export function mergeChecks(files: readonly ShardFile[]): CheckReport {
   }
   const runs = sum(reports.map((report) => report.runs));
   const earliestFirst = reports.flatMap((report) => report.violations).sort((a, b) => a.runs_to_find - b.runs_to_find);
-  const unmet = tag.unmet_goals.filter((goal) => reports.every(({ shard }) => shard.unmet_goals.includes(goal)));
-  const violations = [
-    ...first.properties.flatMap((name) => earliestFirst.find(({ property }) => property === name) ?? []),
-    ...unmet.map((goal) => unmetGoal(goal, runs, tag.expect)),
-  ];
+  const inAll = (key: 'unmet_goals' | 'unmet_needs'): string[] =>
+    (tag[key] ?? []).filter((name) => reports.every(({ shard }) => shard[key]?.includes(name)));
+  const judgement = judge({
+    properties: first.properties,
+    found: first.properties.flatMap((name) => earliestFirst.find(({ property }) => property === name) ?? []),
+    runs,
+    expect: tag.expect,
+    unmet_goals: inAll('unmet_goals'),
+    unmet_needs: inAll('unmet_needs'),
+    unplaced: reports.every(({ shard }) => shard.unplaced) ? tag.unplaced : null,
+  });
   return {
     ...first,
-    verdict: violations.length > 0 ? 'violated' : 'no-violation-found',
+    ...judgement,
     runs,
     states: states.estimate(),
     runs_counted: sum(reports.map((report) => report.runs_counted)),
     distinct_outcomes: new Set(reports.flatMap(({ shard }) => shard.outcome_digests)).size,
     reached,
     seconds: Math.max(...reports.map(({ seconds }) => seconds)),
-    violations,
-    missing: missingFrom(violations, first.properties, tag.expect),
   };
 }
 

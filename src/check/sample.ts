@@ -10,6 +10,7 @@ import type { Scenario } from '../scenario/types.ts';
 import { play } from '../search/play.ts';
 import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 import { Sampler } from '../search/sampler.ts';
+import { NeedWatch } from './exercise.ts';
 import type { ExhaustOptions } from './exhaust.ts';
 import { Tally, type TallyData } from './tally.ts';
 
@@ -64,7 +65,8 @@ export function countedRuns(model: Model): number {
 
 /** Makes seeded runs of one model and tallies what they show. */
 export class SampledSearch implements RunWorker<TallyData> {
-  readonly tally = new Tally();
+  readonly tally: Tally;
+  readonly #needs: NeedWatch;
   readonly #model: Model;
   readonly #plan: Pick<SamplePlan, 'seed' | 'strategy'>;
   readonly #countedRuns: number;
@@ -73,11 +75,14 @@ export class SampledSearch implements RunWorker<TallyData> {
   constructor(model: Model, plan: Pick<SamplePlan, 'seed' | 'strategy'>) {
     this.#model = model;
     this.#plan = plan;
+    this.#needs = new NeedWatch(model);
+    this.tally = new Tally(this.#needs.unmet);
     this.#countedRuns = countedRuns(model);
   }
 
   sample(run: number): void {
     const { tally } = this;
+    const needs = this.#needs;
     const { kernel } = this.#model;
     const sampler = samplerFor(this.#model, this.#plan, run);
     const isCounted = run < this.#countedRuns;
@@ -87,7 +92,9 @@ export class SampledSearch implements RunWorker<TallyData> {
       saw(move: Move, step: Step, world: World): void {
         sampler.saw(move, step, world);
         if (isCounted) tally.states.add(world.fingerprintHigh, world.fingerprintLow);
-        if (step.facts.length > 0) tally.noteFacts(step);
+        if (step.facts.length === 0) return;
+        tally.noteFacts(step);
+        needs.saw(step, world);
       },
     };
     const played = play(kernel, pilot, { maxSteps: LIMITS.stepsPerRun });

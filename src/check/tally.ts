@@ -39,7 +39,7 @@ export function addCoverage(total: Coverage, more: Readonly<Coverage>): void {
 /** What is left of a tally when it is sent from another thread. */
 export type TallyData = Pick<
   Tally,
-  'runs' | 'steps' | 'firstRuns' | 'goalsMet' | 'outcomes' | 'unlistedRuns' | 'coverage'
+  'runs' | 'steps' | 'firstRuns' | 'goalsMet' | 'outcomes' | 'unlistedRuns' | 'coverage' | 'unmetNeeds'
 > & {
   readonly states: Pick<Sketch, 'registers'>;
 };
@@ -57,7 +57,13 @@ export class Tally {
   unlistedRuns = 0;
   readonly states = new Sketch();
   readonly coverage = noCoverage();
+  /** What the properties need in order to act, and no run has met. */
+  readonly unmetNeeds: Set<string>;
   #outcomeCharacters = 0;
+
+  constructor(unmetNeeds = new Set<string>()) {
+    this.unmetNeeds = unmetNeeds;
+  }
 
   noteFacts(step: Step): void {
     countCoverage(this.coverage, step);
@@ -95,6 +101,7 @@ export class Tally {
     for (const [property, run] of other.firstRuns) this.#noteViolation(property, run);
     for (const goal of other.goalsMet) this.goalsMet.add(goal);
     for (const { text, count } of other.outcomes.values()) this.noteOutcome(text, count);
+    for (const need of this.unmetNeeds) if (!other.unmetNeeds.has(need)) this.unmetNeeds.delete(need);
     this.states.merge(other.states.registers);
     addCoverage(this.coverage, other.coverage);
   }

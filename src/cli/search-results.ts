@@ -1,13 +1,14 @@
 import { wrapped } from '../base/layout.ts';
 import { counted } from '../base/words.ts';
 import type { CheckReport } from '../check/check.ts';
+import { describeUnexercised } from '../check/exercise.ts';
 import type { Exhaustion } from '../check/exhaust.ts';
 import type { OutcomesReport } from '../check/outcomes.ts';
+import { STOPS } from '../check/verdict.ts';
 import { outcomeLine } from '../report/outcome-text.ts';
 import { EXIT } from './output.ts';
 
 const MOST_LISTED = 60;
-const STOPS = { time: 'ran out of time', memory: 'ran out of memory', interrupt: 'was interrupted' };
 
 type Search = Pick<OutcomesReport, 'interrupted' | 'exhaustive' | 'shard'>;
 
@@ -44,8 +45,10 @@ function coverageLine(report: CheckReport): string {
   return `Covered in ${report.seconds.toFixed(1)} s: ${parts.join(', ')}.`;
 }
 
-function verdictLine({ verdict, violations, exhaustive, properties }: CheckReport): string {
-  if (verdict === 'proved') return `Proved: ${properties.join(', ')}.`;
+function verdictLine({ verdict, no_verdict, violations, exhaustive, properties, unexercised }: CheckReport): string {
+  const exercised = properties.filter((name) => !unexercised.some(({ property }) => property === name));
+  if (verdict === 'proved') return `Proved: ${exercised.join(', ')}.`;
+  if (verdict !== 'violated' && no_verdict !== null) return `No verdict: ${no_verdict}.`;
   if (verdict !== 'violated')
     return `No violation found.${exhaustive ? '' : ' The search is a sample, so this is no proof.'}`;
   const found = violations.map(
@@ -56,12 +59,17 @@ function verdictLine({ verdict, violations, exhaustive, properties }: CheckRepor
 }
 
 export function checkLines(report: CheckReport): string[] {
+  const { verdict, no_verdict, unexercised } = report;
+  // That line has said how the search ended.
+  const saidNoVerdict = verdict !== 'violated' && no_verdict !== null;
+  const isPass = verdict !== 'violated' && no_verdict === null;
   return [
     ...report.violations.flatMap(({ explanation }) => [explanation, '']),
     ...wrapped(verdictLine(report)),
+    ...(isPass && unexercised.length > 0 ? wrapped(`Nothing to act on: ${describeUnexercised(unexercised)}.`) : []),
     ...report.corpus.map(({ trace, status }) => `Saved race ${trace}: ${status}.`),
     ...report.missing.map((property) => `Expected a violation of ${property}, but found none.`),
-    ...scopeLines(report),
+    ...(saidNoVerdict ? [] : scopeLines(report)),
     coverageLine(report),
   ];
 }
@@ -86,6 +94,7 @@ export function searchExitCode({ interrupted, exhaustive }: Search): number {
 }
 
 export function checkExitCode(report: CheckReport): number {
+  if (report.no_verdict !== null) return EXIT.noVerdict;
   const isAsExpected = report.missing.length === 0 && report.violations.every(({ expected }) => expected);
-  return isAsExpected ? searchExitCode(report) : EXIT.violation;
+  return isAsExpected ? EXIT.asExpected : EXIT.violation;
 }

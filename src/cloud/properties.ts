@@ -10,7 +10,9 @@ import { outcomeOf } from './read-outcome.ts';
 /** The actors that an outcome is read from. */
 const VISIBLE = [INSTANCE, PROVIDER, TRACKER, TICKET];
 
-function asProperty({ name, when, check }: BoundProperty): Property {
+type Checked = Omit<Property, 'needs'>;
+
+function asProperty({ name, when, check }: BoundProperty): Checked {
   const judge = (store: CloudStore): string | undefined => check(outcomeOf(store));
   if (when === 'at-rest') return { name, kind: 'invariant', atRest: judge };
   if (when === 'always') return { name, kind: 'invariant', watches: VISIBLE, atStart: judge, changed: judge };
@@ -23,7 +25,7 @@ export function selectProperties(
   own: readonly BoundProperty[],
   named: readonly string[] | undefined,
   expected: readonly string[],
-): Property[] {
+): Checked[] {
   const known = [...PROPERTIES, ...own.map(asProperty)];
   const names = known.map(({ name }) => name);
   const unknown = named?.find((name) => !names.includes(name));

@@ -17,6 +17,8 @@ export interface CommonOptions {
   readonly release?: string;
   /** Override the scenario's. */
   readonly quirks?: Partial<Quirks>;
+  /** Drops the scenario's list of known violations. */
+  readonly ignoreExpect?: boolean;
   /** Takes each warning about the input. By default they go to `process.emitWarning`. */
   readonly onWarning?: (warning: string) => void;
 }
@@ -68,6 +70,7 @@ const common = {
   plugins: z.array(z.unknown()),
   release: z.coerce.string(),
   quirks: z.looseObject({}),
+  ignoreExpect: z.boolean(),
   onWarning: aFunction,
 };
 const search = {
@@ -121,10 +124,11 @@ export function openOptionsFor(caller: keyof typeof SHAPES, options: CommonOptio
     const issue = schema.optional().safeParse(value).error?.issues[0];
     if (issue) throw new InputError(`${caller}(): ${[name, ...issue.path].join('.')}: ${issue.message}.`);
   }
-  const { plugins, release, quirks = {} } = options;
+  const { plugins, release, ignoreExpect, quirks = {} } = options;
   return {
     plugins,
     release,
+    ignoreExpect,
     quirks: Object.entries(quirks).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`)),
   };
 }

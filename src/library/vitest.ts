@@ -3,6 +3,7 @@ import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 import { counted } from '../base/words.ts';
 import type { CheckReport } from '../check/check.ts';
+import { describeUnexercised } from '../check/exercise.ts';
 import { planSample } from '../check/sample.ts';
 import type { CheckViolation } from '../check/violations.ts';
 import { compile } from '../cloud/compile.ts';
@@ -27,23 +28,45 @@ interface Verdict {
 /** Far below the budget of `check`, to fit vitest's default timeout of 5 s on a busy machine. */
 const RUNS_WHEN_SMALL = 1_000;
 
-function defaultRuns(source: ScenarioSource, options: CheckOptions): number | undefined {
-  if (options.time !== undefined || options.exhaustive) return undefined;
-  const { scenario, plugins } = openScenario(source, openOptionsFor('check', options));
-  return planSample(compile(scenario, { plugins }), {}, RUNS_WHEN_SMALL).runs;
+/** Fails a test, but makes fast-check pass over a generated scenario, and not shrink towards one. */
+async function emptySearch(message: string): Promise<Error> {
+  const { PreconditionFailure } = await import('fast-check');
+  return Object.assign(new PreconditionFailure(), { message: printable(message) });
+}
+
+interface Searched {
+  readonly report: CheckReport;
+  /** The properties that the scenario's `expect` lists. */
+  readonly excused: readonly string[];
 }
 
 /** A violation that the test asks for needs no looking into, so by default it leaves no trace file. */
-async function search(source: ScenarioSource, options: CheckOptions, wantsViolation: boolean): Promise<CheckReport> {
-  const { runs = defaultRuns(source, options), out = wantsViolation ? null : undefined } = options;
-  const report = await check(source, { ...options, runs, out });
-  const stoppedBy = report.exhaustive?.stopped_by;
-  if (stoppedBy && report.violations.every(({ expected }) => expected && !wantsViolation)) {
+async function search(source: ScenarioSource, options: CheckOptions, wantsViolation: boolean): Promise<Searched> {
+  const { scenario, plugins } = openScenario(source, openOptionsFor('check', options));
+  const hasBudget = options.time !== undefined || options.exhaustive;
+  const {
+    runs = hasBudget ? undefined : planSample(compile(scenario, { plugins }), {}, RUNS_WHEN_SMALL).runs,
+    out = wantsViolation ? null : undefined,
+  } = options;
+  return { report: await check(source, { ...options, runs, out }), excused: scenario.expect };
+}
+
+/** Rejects unless it means something that the search found none of these properties violated. */
+async function requireVerdict(report: CheckReport, properties: readonly string[]): Promise<void> {
+  const { scenario, no_verdict, exhaustive, runs } = report;
+  if (exhaustive?.stopped_by) {
     throw new Error(
-      `The exhaustive search of ${printable(report.scenario)} ran out of ${stoppedBy}, so it has no verdict.`,
+      `The exhaustive search of ${printable(scenario)} ran out of ${exhaustive.stopped_by}, so it has no verdict.`,
     );
   }
-  return report;
+  const opening = `The search of ${scenario} has no verdict`;
+  if (runs === 0) throw new Error(printable(`${opening}: the time ran out before any run had ended.`));
+  if (no_verdict !== null) throw await emptySearch(`${opening}: ${no_verdict}.`);
+  const idle = report.unexercised.filter(({ property }) => properties.includes(property));
+  if (idle.length === properties.length)
+    throw await emptySearch(
+      `${opening}: nothing that could fail had anything to act on: ${describeUnexercised(idle)}.`,
+    );
 }
 
 function describe(report: CheckReport, violations: readonly CheckViolation[], ifNone: string): string {
@@ -60,8 +83,14 @@ function describe(report: CheckReport, violations: readonly CheckViolation[], if
 // An error in a plugin or in the input rejects instead of giving a verdict, which `.not` would turn into a pass.
 expect.extend({
   async toHoldInvariants(source: ScenarioSource, options: CheckOptions = {}): Promise<Verdict> {
-    const report = await search(source, options, this.isNot);
+    const { report, excused } = await search(source, options, this.isNot);
+    const guarded = report.properties.filter((property) => !excused.includes(property));
+    if (guarded.length === 0) {
+      const cause = `"expect" in ${report.scenario} excuses every property that is checked (${report.properties.join(', ')})`;
+      throw new InputError(printable(`toHoldInvariants(): ${cause}, so nothing could fail. Give ignoreExpect: true.`));
+    }
     const unlisted = report.violations.filter(({ expected }) => !expected);
+    if (unlisted.length === 0) await requireVerdict(report, guarded);
     const ifNone = `Expected a violation that ${report.scenario} does not list under "expect"`;
     return { pass: unlisted.length === 0, message: () => describe(report, unlisted, ifNone) };
   },
@@ -69,8 +98,9 @@ expect.extend({
   async toViolate(source: ScenarioSource, property: string, options: CheckOptions = {}): Promise<Verdict> {
     if (typeof property !== 'string') throw new InputError('toViolate(): expected the name of a property first.');
     const properties = [property, ...(options.properties ?? [])];
-    const report = await search(source, { ...options, properties }, !this.isNot);
+    const { report } = await search(source, { ...options, properties }, !this.isNot);
     const violations = report.violations.filter((violation) => violation.property === property);
+    if (violations.length === 0) await requireVerdict(report, [property]);
     const ifNone = `Expected a violation of ${property} in ${report.scenario}`;
     return { pass: violations.length > 0, message: () => describe(report, violations, ifNone) };
   },

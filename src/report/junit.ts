@@ -6,6 +6,8 @@ import { counted, markupText } from '../base/words.ts';
 interface Checked {
   readonly scenario: string;
   readonly verdict: string;
+  readonly no_verdict: string | null;
+  readonly unexercised: readonly { readonly property: string; readonly reason: string }[];
   readonly seed: number;
   readonly runs: number;
   readonly seconds: number;
@@ -23,7 +25,11 @@ interface Checked {
 
 interface Case {
   readonly name: string;
-  readonly problem?: { readonly tag: 'failure' | 'error'; readonly type: string; readonly message: string };
+  readonly problem?: {
+    readonly tag: 'failure' | 'error' | 'skipped';
+    readonly type?: string;
+    readonly message: string;
+  };
   readonly text: string;
 }
 
@@ -48,7 +54,7 @@ function block(children: readonly string[]): string {
 function caseElement(classname: string, { name, problem, text }: Case, seconds: number): string {
   const body = text.split('\n').map(escaped).join('\n');
   const content = problem
-    ? element(problem.tag, { type: problem.type, message: problem.message }, body)
+    ? element(problem.tag, { ...(problem.type && { type: problem.type }), message: problem.message }, body)
     : element('system-out', {}, body);
   return element('testcase', { classname, name, time: seconds.toFixed(3) }, content);
 }
@@ -59,7 +65,7 @@ function documentOf(scenario: string, cases: readonly Case[], seconds: number, f
     tests: cases.length,
     failures: countOf('failure'),
     errors: countOf('error'),
-    skipped: 0,
+    skipped: countOf('skipped'),
     time: seconds.toFixed(3),
   };
   const properties = Object.entries(facts).map(([name, value]) => element('property', { name, value }));
@@ -73,7 +79,8 @@ function documentOf(scenario: string, cases: readonly Case[], seconds: number, f
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', { name: 'novarace', ...totals }, block([suite]))}\n`;
 }
 
-function caseFor(name: string, { violations, missing, runs, seed, interrupted, exhaustive }: Checked): Case {
+function caseFor(name: string, report: Checked): Case {
+  const { violations, missing, runs, seed, interrupted, exhaustive, no_verdict, unexercised } = report;
   const search = exhaustive ? counted(runs, 'final state') : `${counted(runs, 'run')} with seed ${seed}`;
   const violation = violations.find(({ property }) => property === name);
   if (violation) {
@@ -82,9 +89,14 @@ function caseFor(name: string, { violations, missing, runs, seed, interrupted, e
     if (expected) return { name, text: `Violated, as the scenario expects.\n\n${text}` };
     return { name, text, problem: { tag: 'failure', type: 'violation', message } };
   }
-  if (interrupted || exhaustive?.complete === false) {
-    const message = 'the search was stopped before it was complete';
+  if (no_verdict || interrupted || exhaustive?.complete === false) {
+    const message = no_verdict ?? 'the search was stopped before it was complete';
     return { name, text: `No verdict: ${message}.`, problem: { tag: 'error', type: 'no-verdict', message } };
+  }
+  const idle = unexercised.find(({ property }) => property === name);
+  if (idle && !missing.includes(name)) {
+    const message = `nothing to act on: ${idle.reason}`;
+    return { name, text: `There was ${message}.`, problem: { tag: 'skipped', message } };
   }
   const text = exhaustive
     ? 'No violation exists: the search covered every order.'

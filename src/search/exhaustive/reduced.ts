@@ -114,7 +114,7 @@ export class ReducedSearch implements ExhaustiveSearch {
   #descend(frame: Frame): void {
     const step = this.#kernel.preview(this.#world, frame.pending, frame.option);
     frame.step = step;
-    if (step.violations.length > 0 || step.facts.length > 0) this.#observer.sawStep(step, this.#path);
+    if (step.violations.length > 0 || step.facts.length > 0) this.#observer.sawStep(step, this.#path, this.#world);
     this.#world.commit(frame.pending, step, this.#trail);
     this.#enter(frame);
   }

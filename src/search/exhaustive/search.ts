@@ -8,7 +8,7 @@ import type { StateSet } from './state-set.ts';
 /** Is told what an exhaustive search meets. The same thing may be met many times. */
 export interface Observer {
   /** For each step with a fact or a violation. `path` gives the moves up to and including it. */
-  sawStep(step: Step, path: () => Move[]): void;
+  sawStep(step: Step, path: () => Move[], before: World): void;
   sawEnd(world: World): void;
 }
 

@@ -72,6 +72,6 @@ export class UnreducedSearch implements ExhaustiveSearch {
   }
 
   #report(step: Step, last: Move): void {
-    this.#observer.sawStep(step, () => [...this.#path, last]);
+    this.#observer.sawStep(step, () => [...this.#path, last], this.#world);
   }
 }

@@ -1,0 +1,69 @@
+import type { CloudView } from '../../actors/deployment.ts';
+import { type CloudFact, factsOf } from '../../actors/facts.ts';
+import { PROPERTIES } from '../../properties/invariants/index.ts';
+import { A_BUILD, A_SERVER, type Need } from '../../properties/invariants/needs.ts';
+import type { Model } from '../cloud/compile.ts';
+import type { Step } from '../kernel/step.ts';
+import type { World } from '../kernel/world.ts';
+
+/** A property that was checked, but had nothing to act on. */
+export interface Unexercised {
+  readonly property: string;
+  readonly reason: string;
+}
+
+/** What a plugin's property looks for is not known. */
+function needsOf(property: string): readonly Need[] {
+  return PROPERTIES.find(({ name }) => name === property)?.needs ?? [A_SERVER];
+}
+
+type Test = true | ((fact: CloudFact, view: CloudView) => boolean);
+
+/** Watches a search from outside, and strikes off the needs of its properties as they are met. */
+export class NeedWatch {
+  /** Each by its `lack`. */
+  readonly unmet = new Set<string>();
+  readonly #kernel: Model['kernel'];
+  readonly #tests = new Map<string, Map<string, Test>>();
+
+  constructor({ env, scenario, properties, kernel }: Model) {
+    this.#kernel = kernel;
+    for (const needs of [[A_BUILD], ...properties.map(needsOf)]) {
+      for (const { lack, atStart, facts } of needs) {
+        if (atStart?.(env, scenario.groups)) continue;
+        this.unmet.add(lack);
+        // Nothing can meet this one any more, so the later ones are not worth a look at each step.
+        if (!facts) break;
+        for (const [type, test] of Object.entries(facts))
+          this.#tests.set(type, (this.#tests.get(type) ?? new Map<string, Test>()).set(lack, test as Test));
+      }
+    }
+  }
+
+  saw(step: Step, world: World): void {
+    for (const fact of factsOf(step)) {
+      const tests = this.#tests.get(fact.type);
+      if (!tests) continue;
+      for (const [lack, test] of tests) {
+        if (this.unmet.has(lack) && test !== true && !test(fact, this.#kernel.view(world))) continue;
+        this.unmet.delete(lack);
+        tests.delete(lack);
+      }
+      if (tests.size === 0) this.#tests.delete(fact.type);
+    }
+  }
+}
+
+/** Those of the properties that had nothing to act on, each with the first thing that it lacked. */
+export function unexercisedAmong(properties: readonly string[], unmet: readonly string[]): Unexercised[] {
+  return properties.flatMap((property) => {
+    const need = needsOf(property).find(({ lack }) => unmet.includes(lack));
+    return need ? { property, reason: need.lack } : [];
+  });
+}
+
+export function describeUnexercised(unexercised: readonly Unexercised[]): string {
+  const byReason = new Map<string, string[]>();
+  for (const { property, reason } of unexercised) byReason.set(reason, [...(byReason.get(reason) ?? []), property]);
+  return [...byReason].map(([reason, properties]) => `${properties.join(', ')} (${reason})`).join('; ');
+}
