@@ -1,20 +1,18 @@
-import type { Era } from '../src/nova/releases.ts';
+import { type Release, type ReleaseName, releaseOf } from '../src/nova/releases.ts';
 import type { Failure } from './messages.ts';
 
-/** Where the eras part ways within a chart that they share. The charts' guards read these. */
-export interface Flow {
+type Has = Release['has'];
+
+/** Where releases part ways within a chart that they share. The charts' guards read these. */
+export interface Flow extends Has {
   /** Who takes a new or a failed build, and asks for a host. */
   readonly dispatcher: 'conductor' | 'scheduler';
-  /** Whether a group is refused unless its filter or weigher is configured. */
-  readonly checksPolicySupport: boolean;
-  readonly retriesForcedHost: boolean;
   /** Whether a multi-create that does not fit keeps the hosts that it found. */
   readonly settlesForSome: boolean;
   /** Otherwise the row keeps its host until the next one is chosen. */
   readonly abortClearsHost: boolean;
   /** Whether a build's last save is within its claim, so that a refusal aborts the claim. */
   readonly activatesWithinClaim: boolean;
-  readonly countsFailedBuilds: boolean;
   /** Whether a compute that starts clears up the builds and deletes that were cut short. */
   readonly recoversAtStartup: boolean;
   /** The exception of an attempt that cannot be rescheduled. */
@@ -22,14 +20,13 @@ export interface Flow {
   readonly outOfAttempts: { readonly fault: string; readonly quotesLastError: boolean };
 }
 
-const zed: Flow = {
+type Steps = Omit<Flow, keyof Has | 'outOfAttempts'>;
+
+const THROUGH_CONDUCTOR: Steps = {
   dispatcher: 'conductor',
-  checksPolicySupport: true,
-  retriesForcedHost: false,
   settlesForSome: false,
   abortClearsHost: true,
   activatesWithinClaim: false,
-  countsFailedBuilds: true,
   recoversAtStartup: true,
   buildFaults: {
     claim: 'RescheduledException',
@@ -37,17 +34,13 @@ const zed: Flow = {
     driver: 'RescheduledException',
     cleanup: 'BuildAbortException',
   },
-  outOfAttempts: { fault: 'MaxRetriesExceeded', quotesLastError: true },
 };
 
-const grizzly: Flow = {
+const GRIZZLY: Steps = {
   dispatcher: 'scheduler',
-  checksPolicySupport: false,
-  retriesForcedHost: true,
   settlesForSome: true,
   abortClearsHost: false,
   activatesWithinClaim: true,
-  countsFailedBuilds: false,
   recoversAtStartup: false,
   buildFaults: {
     claim: 'ComputeResourcesUnavailable',
@@ -55,7 +48,16 @@ const grizzly: Flow = {
     driver: 'RuntimeError',
     cleanup: 'RuntimeError',
   },
-  outOfAttempts: { fault: 'NoValidHost', quotesLastError: false },
 };
 
-export const FLOWS: Readonly<Record<Era, Flow>> = { grizzly, mitaka: { ...zed, countsFailedBuilds: false }, zed };
+export function flowOf(release: ReleaseName): Flow {
+  const { has } = releaseOf(release);
+  return {
+    ...has,
+    ...(has.serverGroups ? THROUGH_CONDUCTOR : GRIZZLY),
+    outOfAttempts: {
+      fault: has.maxRetriesFault ? 'MaxRetriesExceeded' : 'NoValidHost',
+      quotesLastError: has.lastErrorQuoted,
+    },
+  };
+}

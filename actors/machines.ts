@@ -1,7 +1,7 @@
 import type { AnyStateMachine } from 'xstate';
 import type { Role } from '../src/kernel/roles.ts';
 import type { Machine } from '../src/kernel/statechart.ts';
-import type { Era } from '../src/nova/releases.ts';
+import { type ReleaseName, releaseOf } from '../src/nova/releases.ts';
 import { bootMachine } from './api/boot.ts';
 import { deleteMachine } from './api/delete.ts';
 import { setStatusMachine } from './api/set-status.ts';
@@ -15,13 +15,13 @@ import { rescheduleMachine } from './conductor/reschedule.ts';
 import { scheduleMachine } from './conductor/schedule.ts';
 import { instanceMachine } from './database/instance.ts';
 import { legacyBootMachine } from './legacy/boot.ts';
-import { scalesMachine } from './legacy/decision.ts';
 import { dispatchMachine } from './legacy/dispatch.ts';
 import { hostStateMachine } from './legacy/host-state.ts';
 import { legacySelectMachine } from './legacy/select.ts';
 import { providerMachine } from './placement/provider.ts';
 import * as roles from './roles.ts';
 import { cacheMachine } from './scheduler/cache.ts';
+import { scalesMachine } from './scheduler/scales.ts';
 import { selectMachine } from './scheduler/select.ts';
 
 type Declared = Extract<(typeof roles)[keyof typeof roles], Role>;
@@ -62,9 +62,14 @@ function byRole(machines: Machines, ...more: readonly Machine[]): ReadonlyMap<Ro
 
 const LEGACY = byRole(WITHOUT_PLACEMENT, hostStateMachine, scalesMachine);
 
+const WITHOUT_ALTERNATES = byRole({ ...WITH_PLACEMENT, reschedule: dispatchMachine(roles.RESCHEDULE) }, scalesMachine);
+const WITH_LASTING_BOUNDS = byRole(WITH_PLACEMENT, scalesMachine);
+const CURRENT = byRole(WITH_PLACEMENT);
+
 /** Which machine plays each role. */
-export const MACHINES: Readonly<Record<Era, ReadonlyMap<Role, AnyStateMachine>>> = {
-  grizzly: LEGACY,
-  mitaka: LEGACY,
-  zed: byRole(WITH_PLACEMENT),
-};
+export function machinesOf(release: ReleaseName): ReadonlyMap<Role, AnyStateMachine> {
+  const { has } = releaseOf(release);
+  if (!has.placement) return LEGACY;
+  if (!has.alternates) return WITHOUT_ALTERNATES;
+  return has.freshBounds ? CURRENT : WITH_LASTING_BOUNDS;
+}

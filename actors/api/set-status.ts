@@ -9,7 +9,7 @@ import { providerAt, SET_STATUS } from '../roles.ts';
 export const setStatusMachine = defineActor({
   role: SET_STATUS,
   types: {} as Types<StatusOrder, Done>,
-  guards: { hasPlacement: ({ context }) => context.env.hasPlacement },
+  guards: { hasDisabledTrait: ({ context }) => context.env.flow.disabledTrait },
   calls: {
     writeStatus: ({ context: { host, disabled } }) => ask(writeStatus, { host, disabled }),
     tellPlacement: ({ context }) => call(providerAt(context.host), { type: context.disabled ? 'disable' : 'enable' }),
@@ -21,7 +21,7 @@ export const setStatusMachine = defineActor({
   states: {
     savingService: {
       entry: 'writeStatus',
-      on: { done: [{ guard: 'hasPlacement', target: 'tellingPlacement' }, { target: 'done' }] },
+      on: { done: [{ guard: 'hasDisabledTrait', target: 'tellingPlacement' }, { target: 'done' }] },
     },
     tellingPlacement: { entry: 'tellPlacement', on: { done: 'done' } },
     done: { type: 'final' },

@@ -42,8 +42,7 @@ function hasLateCheck({ env, server }: Attempt): boolean {
 
 /** What the host's `failed_builds` is raised for, if this failed attempt raises it. */
 function blameFor({ env, failure, deleted }: Attempt): Failure | 'deleted' | null {
-  if (!env.flow.countsFailedBuilds || env.settings.compute.consecutive_build_service_disable_threshold === 0)
-    return null;
+  if (!env.flow.failedBuilds || env.settings.compute.consecutive_build_service_disable_threshold === 0) return null;
   if (failure === 'driver' || failure === 'cleanup') return failure;
   if (deleted) return env.quirks.delete_counts_as_failed_build ? 'deleted' : null;
   return env.quirks.late_check_counts_as_failed_build ? failure : null;
@@ -52,8 +51,7 @@ function blameFor({ env, failure, deleted }: Attempt): Failure | 'deleted' | nul
 /** The fault of an attempt that cannot be rescheduled. */
 function faultOf({ env, failure }: Attempt): InstanceFault {
   // The release that stopped blaming the host did so by giving the late check an exception of its own.
-  const isToldApart =
-    failure === 'policy' && env.flow.countsFailedBuilds && !env.quirks.late_check_counts_as_failed_build;
+  const isToldApart = failure === 'policy' && env.flow.failedBuilds && !env.quirks.late_check_counts_as_failed_build;
   return {
     name: isToldApart ? 'RescheduledByPolicyException' : env.flow.buildFaults[failure ?? 'driver'],
     shows: failure,

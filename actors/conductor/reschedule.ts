@@ -24,6 +24,8 @@ export const rescheduleMachine = defineActor({
   guards: {
     hasAnotherTry: ({ context }) => !isOutOfAttempts(context) && context.retry.alternates.length > 0,
     losesTheInstance: ({ context }) => context.env.quirks.exhausted_retries_stay_in_build,
+    losesOnFullHost: ({ context }) =>
+      context.env.quirks.full_alternates_stay_in_build && context.retry.alternates.length === 0,
     keepsAllocation: ({ context }) => context.env.quirks.deleted_reschedule_keeps_allocation,
   },
   calls: {
@@ -63,7 +65,10 @@ export const rescheduleMachine = defineActor({
     },
     claimingAlternate: {
       entry: ['takeAlternate', 'claimAlternate'],
-      on: { allocated: { target: 'saving', actions: 'noteClaim' }, full: 'deciding' },
+      on: {
+        allocated: { target: 'saving', actions: 'noteClaim' },
+        full: [{ guard: 'losesOnFullHost', target: 'done', actions: 'noteLost' }, { target: 'deciding' }],
+      },
     },
     saving: {
       entry: 'saveInstance',

@@ -14,12 +14,12 @@ const ENFORCERS: Record<Policy, string> = {
 export function isPolicySupported({ settings, flow }: Deployment, { group }: RequestSpec): boolean {
   const { enabled_filters, weight_classes } = settings.filter_scheduler;
   return (
-    !group || !flow.checksPolicySupport || [...enabled_filters, ...weight_classes].includes(ENFORCERS[group.policy])
+    !group || !flow.policySupportChecked || [...enabled_filters, ...weight_classes].includes(ENFORCERS[group.policy])
   );
 }
 
 export function canBeRescheduled({ settings, flow }: Deployment, spec: RequestSpec): boolean {
-  return settings.scheduler.max_attempts > 1 && (flow.retriesForcedHost || spec.forced_host === undefined);
+  return settings.scheduler.max_attempts > 1 && (!flow.forcedHostIsFinal || spec.forced_host === undefined);
 }
 
 /** The fault that ends the retries. `shown` is what Nova's own message for it would reveal. */

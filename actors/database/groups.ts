@@ -48,8 +48,8 @@ export type GroupReply = { readonly type: 'group'; readonly group: GroupSnapshot
 export const readGroup = new Procedure('readGroup', DATABASE, (store: CloudStore, server: string): GroupReply => {
   const { name, policy } = requiredGroup(store, server);
   const members = store.get(MEMBERS, name);
-  // Zed's anti-affinity filter does not look at the hosts. Leaving them out then keeps requests independent.
-  const hostsMatter = policy === 'affinity' || !store.env.hasPlacement || store.env.pluginsRankHosts;
+  // Since Rocky the anti-affinity filter does not look at the hosts. Leaving them out keeps requests independent.
+  const hostsMatter = policy === 'affinity' || !store.env.flow.membersOnHost || store.env.pluginsRankHosts;
   const placed = hostsMatter ? placedMembers(store, members) : null;
   store.emit(note({ type: 'groupRead', server, members, placed }));
   const hosts = including([], ...(placed ?? []).map(({ host }) => host));

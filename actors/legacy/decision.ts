@@ -1,39 +1,14 @@
 import { isDeepStrictEqual } from 'node:util';
-import { assign } from 'xstate';
 import { Procedure, send } from '../../src/kernel/effects.ts';
-import { Resident } from '../../src/kernel/roles.ts';
-import { defineActor } from '../../src/kernel/statechart.ts';
-import { type Bounds, NO_BOUNDS } from '../../src/ranking/ranker.ts';
 import { type Limit, limitsOf } from '../../src/resources/limits.ts';
 import { NODE_CLOCK } from '../database/tables.ts';
-import type { CloudStore, Types } from '../deployment.ts';
+import type { CloudStore } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { Done, NodeSnapshot } from '../messages.ts';
 import { decide, type RankedReply, type Round } from '../scheduler/decision.ts';
 import { HOST_STATE } from './host-state.ts';
 
 // What a worker without Placement does to its long-lived memory while it decides.
-
-type Widen = { readonly type: 'widen'; readonly bounds: Bounds };
-
-export const SCALES = new Resident('scales', {
-  durable: false,
-  types: {} as { state: 'unused' | 'widened'; context: { readonly bounds: Bounds }; event: Widen; replies: object },
-});
-
-/** Mitaka's weighers scale by the widest range of values that the worker has ever seen. */
-export const scalesMachine = defineActor({
-  role: SCALES,
-  types: {} as Types<{ readonly bounds: Bounds }>,
-  calls: {},
-  actions: { keepBounds: assign(({ event }) => ({ bounds: event.bounds })) },
-}).createMachine({
-  id: 'scales',
-  context: ({ input: { env } }) => ({ env, bounds: NO_BOUNDS }),
-  initial: 'unused',
-  states: { unused: {}, widened: {} },
-  on: { widen: { target: '.widened', actions: 'keepBounds' } },
-});
 
 type Refresh = Pick<Round, 'worker' | 'server' | 'nodes' | 'tried'>;
 
@@ -56,9 +31,7 @@ export const rankHostStates = new Procedure('rankHostStates', null, (store: Clou
     ...node,
     usage: store.actor(HOST_STATE.at(worker, node.host)).context.usage ?? node.usage,
   });
-  const before = store.actor(SCALES.at(worker)).context.bounds;
-  const { ranked, seen, request, bounds } = decide(store, { ...args, nodes: args.nodes.map(remembered) }, before);
-  if (bounds !== before) store.emit(send(SCALES.at(worker), { type: 'widen', bounds }));
+  const { ranked, seen, request } = decide(store, { ...args, nodes: args.nodes.map(remembered) });
   for (const host of seen) {
     const address = HOST_STATE.at(worker, host.name);
     const limits = store.env.ranker.limitsSetOn(host, request, round);

@@ -8,6 +8,7 @@ import { bootOf, type Deployment, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
 import {
   type BootOrder,
+  type Done,
   type Failure,
   FIRST_TRY,
   type GroupSnapshot,
@@ -17,6 +18,7 @@ import {
   type SelectReply,
 } from '../messages.ts';
 import { including } from '../names.ts';
+import { releaseAllocations } from '../placement/allocations.ts';
 import { castBuild, instanceAt, type RESCHEDULE, SCHEDULE, SELECT } from '../roles.ts';
 
 interface Context extends BootOrder {
@@ -59,10 +61,10 @@ function startOf(
   };
 }
 
-/** Every attempt, the first or a retry, goes through the scheduler anew. */
+/** Without alternates, every attempt goes through the scheduler anew. Pike uses this for its retries alone. */
 const dispatch = defineActor({
   role: SCHEDULE as Dispatcher,
-  types: {} as Types<Context, GroupReply | SelectReply | Timeout | SaveReply>,
+  types: {} as Types<Context, GroupReply | SelectReply | Timeout | SaveReply | Done>,
   guards: {
     isOutOfAttempts: ({ context }) => context.attempt > maxAttempts(context),
     losesTheInstance: ({ context }) => context.env.quirks.exhausted_retries_stay_in_build,
@@ -70,6 +72,8 @@ const dispatch = defineActor({
     isInGroup: ({ context }) => context.spec.group !== undefined,
     mayCallAgain: ({ context }) => context.timeouts + 1 < maxAttempts(context),
     hasHost: ({ context }) => context.index < context.hosts.length,
+    holdsNothing: ({ context }) => !context.env.hasPlacement,
+    keepsAllocation: ({ context }) => context.env.quirks.deleted_reschedule_keeps_allocation,
     hasServer: ({ context }) => context.index < context.servers.length,
   },
   calls: {
@@ -88,6 +92,7 @@ const dispatch = defineActor({
         instanceAt(current(context)),
         context.env.flow.abortClearsHost ? { type: 'touch' } : { type: 'setHost', host: null },
       ),
+    deleteAllocation: ({ context }) => releaseAllocations(context.env, [current(context)]),
     saveFault: ({ context }) => {
       const quotes = context.attempt > maxAttempts(context) && context.env.flow.outOfAttempts.quotesLastError;
       const fault = finalFault(context.env, context.fault, context.retry, quotes ? context.lastFailure : null);
@@ -123,6 +128,14 @@ const dispatch = defineActor({
     next: assign(({ context }) => ({ index: context.index + 1 })),
     setLastFault: assign(({ context }) => ({ fault: context.env.flow.outOfAttempts.fault })),
     setFault: assign((_, { name }: { name: string }) => ({ fault: name })),
+    noteKept: emit(({ context }) =>
+      note({
+        type: 'allocationKept',
+        server: current(context),
+        host: context.hosts[context.index] as string,
+        after: 'delete',
+      }),
+    ),
     noteLost: emit(({ context }) => note({ type: 'retriesAbandoned', server: current(context) })),
   },
 }).createMachine({
@@ -174,9 +187,14 @@ const dispatch = defineActor({
       entry: 'save',
       on: {
         saved: { target: 'dispatching', actions: ['castBuild', 'next'] },
-        refused: { target: 'dispatching', actions: 'next' },
+        refused: [
+          { guard: 'holdsNothing', target: 'dispatching', actions: 'next' },
+          { guard: 'keepsAllocation', target: 'dispatching', actions: ['noteKept', 'next'] },
+          { target: 'droppingDeleted' },
+        ],
       },
     },
+    droppingDeleted: { entry: 'deleteAllocation', on: { done: { target: 'dispatching', actions: 'next' } } },
     failing: {
       entry: 'saveFault',
       on: { saved: { target: 'dispatching', actions: 'next' }, refused: { target: 'dispatching', actions: 'next' } },

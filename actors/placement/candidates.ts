@@ -8,7 +8,7 @@ import { providerAt } from '../roles.ts';
 /** Placement knows zones only as aggregates. A zone with none, as the default one is, narrows nothing. */
 export function hostsInScope(env: Deployment, { forced_host, availability_zone: zone }: RequestSpec): Iterable<Host> {
   const hosts = forced_host === undefined ? env.hosts.values() : [hostOf(env, forced_host)];
-  if (zone === undefined) return hosts;
+  if (zone === undefined || !env.settings.scheduler.query_placement_for_availability_zone) return hosts;
   const zoned = [...env.aggregates.values()].filter(({ metadata }) => metadata.availability_zone === zone);
   if (zoned.length === 0) return hosts;
   const members = new Set(zoned.flatMap((aggregate) => aggregate.hosts));
@@ -27,7 +27,9 @@ export const listCandidates = new Procedure(
   PLACEMENT,
   (store: CloudStore, { server, spec }: { server: string; spec: RequestSpec }): CandidatesReply => {
     const demand = resourcesOf(spec.flavor);
-    const limit = refersToServers(spec) ? Infinity : store.env.settings.scheduler.max_placement_results;
+    const { flow, settings } = store.env;
+    const isCapped = flow.cappedCandidates && !(flow.uncappedAffinity && refersToServers(spec));
+    const limit = isCapped ? settings.scheduler.max_placement_results : Infinity;
     const hosts: string[] = [];
     for (const host of hostsInScope(store.env, spec)) {
       const { value, context } = store.actor(providerAt(host.name));

@@ -26,7 +26,7 @@ export const providerMachine = defineActor({
   role: PROVIDER,
   types: {} as Types<ProviderLedger>,
   guards: {
-    startsDisabled: ({ context: { env, host } }) => hostOf(env, host).disabled,
+    startsDisabled: ({ context: { env, host } }) => env.flow.disabledTrait && hostOf(env, host).disabled,
     hasRoom: ({ context, event }) => {
       const { consumer, resources } = narrow(event, 'allocate').allocation;
       return fitsHost(hostOf(context.env, context.host), without(context, consumer).used, resources);

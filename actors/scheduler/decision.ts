@@ -1,7 +1,7 @@
-import { Procedure } from '../../src/kernel/effects.ts';
+import { Procedure, send } from '../../src/kernel/effects.ts';
 import type { RequestSpec } from '../../src/nova/topology.ts';
 import type { HostView, RequestView } from '../../src/nova/views.ts';
-import { type Bounds, pickWindows } from '../../src/ranking/ranker.ts';
+import { pickWindows } from '../../src/ranking/ranker.ts';
 import { weighsImageProperties } from '../../src/ranking/weighers/image-properties.ts';
 import type { InstancesReply } from '../database/hosts.ts';
 import { type CloudStore, type Deployment, hostOf } from '../deployment.ts';
@@ -9,6 +9,7 @@ import { note } from '../facts.ts';
 import type { GroupSnapshot, NodeSnapshot } from '../messages.ts';
 import { refersToServers } from '../placement/candidates.ts';
 import { CACHE } from '../roles.ts';
+import { SCALES } from './scales.ts';
 import { hostView, requestView } from './views.ts';
 
 // A worker's own computations. They are procedures because they read its cache.
@@ -74,10 +75,9 @@ interface Decision {
   readonly ranked: RankedHosts;
   readonly seen: readonly HostView[];
   readonly request: RequestView;
-  readonly bounds: Bounds;
 }
 
-export function decide(store: CloudStore, args: Round, bounds?: Bounds): Decision {
+export function decide(store: CloudStore, args: Round): Decision {
   const { env } = store;
   const { worker, server, spec, round, group, nodes } = args;
   const usesCache = needsInstances(env, spec);
@@ -90,11 +90,14 @@ export function decide(store: CloudStore, args: Round, bounds?: Bounds): Decisio
     return hostView(hostOf(env, host), node, known);
   });
   const request = { ...requestView(server, spec, group), retry_hosts: args.tried };
+  const bounds = env.flow.freshBounds ? undefined : store.actor(SCALES.at(worker)).context.bounds;
   const ranking = env.ranker.order(seen, request, round, bounds);
+  if (bounds && ranking.bounds !== bounds)
+    store.emit(send(SCALES.at(worker), { type: 'widen', bounds: ranking.bounds }));
   const order = ranking.hosts.map(({ name }) => name);
   store.emit(note({ type: 'ranked', server, worker, round, request, seen, order, bounds }));
   const { first, tied } = pickWindows(ranking.weights, env.settings.filter_scheduler);
-  return { ranked: { hosts: order, open: first, tied }, seen, request, bounds: ranking.bounds };
+  return { ranked: { hosts: order, open: first, tied }, seen, request };
 }
 
 export const rankHosts = new Procedure(

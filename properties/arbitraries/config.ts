@@ -1,6 +1,5 @@
 import fc from 'fast-check';
-import { hasPlacement } from '../../src/nova/eras.ts';
-import { RELEASES } from '../../src/nova/releases.ts';
+import { actsIn, hasPlacement, releaseOf } from '../../src/nova/releases.ts';
 import type { Scenario } from '../../src/scenario/types.ts';
 import { mostly, withoutUndefined } from './draws.ts';
 import type { Bounds } from './options.ts';
@@ -8,7 +7,7 @@ import type { Bounds } from './options.ts';
 /** Without Placement, a resource has no limit unless its filter sets one. */
 function capacityFilters({ release }: Bounds): string[] | undefined {
   if (hasPlacement(release)) return undefined;
-  const { defaults } = RELEASES[release];
+  const { defaults } = releaseOf(release);
   return [...new Set([...defaults.filter_scheduler.enabled_filters, 'CoreFilter', 'DiskFilter'])];
 }
 
@@ -24,26 +23,25 @@ function section<Fields extends object>(
 
 /** Only options that give no invariant up: the late check and the quota recheck stay on. */
 export function arbitraryConfig(bounds: Bounds): fc.Arbitrary<Scenario['config']> {
-  const isGrizzly = RELEASES[bounds.release].era === 'grizzly';
-  const afterGrizzly = <Value>(option: fc.Arbitrary<Value>): fc.Arbitrary<Value | undefined> =>
-    isGrizzly ? fc.constant(undefined) : option;
+  const ifActing = <Value>(name: string, option: fc.Arbitrary<Value>): fc.Arbitrary<Value | undefined> =>
+    actsIn(bounds.release, name) ? option : fc.constant(undefined);
   return section({
     DEFAULT: section({
       cpu_allocation_ratio: mostly(1, 5, fc.constant(2)),
       ram_allocation_ratio: mostly(1, 5, fc.constant(1.5)),
-      max_concurrent_builds: afterGrizzly(seldom(6, 1)),
+      max_concurrent_builds: ifActing('max_concurrent_builds', seldom(6, 1)),
     }),
     scheduler: section({ workers: fc.integer({ min: 1, max: 2 }), max_attempts: seldom(2, 2, 1) }),
     filter_scheduler: section({
       enabled_filters: fc.constant(capacityFilters(bounds)),
       host_subset_size: seldom(1, 2),
       ram_weight_multiplier: seldom(4, -1),
-      track_instance_changes: afterGrizzly(seldom(5, false)),
+      track_instance_changes: ifActing('track_instance_changes', seldom(5, false)),
     }),
     quota: section({
       instances: seldom(8, 1, 2, 3),
       cores: seldom(12, 2, 3),
-      server_group_members: afterGrizzly(seldom(8, 1, 2)),
+      server_group_members: ifActing('server_group_members', seldom(8, 1, 2)),
     }),
   });
 }

@@ -1,5 +1,5 @@
 import fc from 'fast-check';
-import { actsIn, RELEASES } from '../../src/nova/releases.ts';
+import { actsIn, lacksClass, releaseOf } from '../../src/nova/releases.ts';
 import type { FlavorEntry, GroupEntry, HostEntry } from '../../src/scenario/types.ts';
 import { mostly, withoutUndefined } from './draws.ts';
 import type { Bounds } from './options.ts';
@@ -19,7 +19,7 @@ export interface SizedHost {
 }
 
 export function arbitraryHosts({ release, maxHosts, operations }: Bounds): fc.Arbitrary<SizedHost[]> {
-  const reservedMb = RELEASES[release].defaults.DEFAULT.reserved_host_memory_mb;
+  const reservedMb = releaseOf(release).defaults.DEFAULT.reserved_host_memory_mb;
   const trait = <const Value>(isAllowed: boolean, odds: number, ...values: Value[]): fc.Arbitrary<Value | undefined> =>
     isAllowed ? mostly(undefined, odds, fc.constantFrom(...values)) : fc.constant(undefined);
   const host = fc.record({
@@ -63,16 +63,15 @@ export const arbitraryFlavors: fc.Arbitrary<Record<Size, FlavorEntry>> = fc.reco
   { noNullPrototype: true },
 );
 
-/** Grizzly has no soft policy, and no late check to hold a hard one. Only zed has a limit per host other than 1. */
+/** Without a late check of both hard policies, nothing would hold a group together or apart. */
 export function arbitraryGroups({ release }: Bounds): fc.Arbitrary<Record<string, GroupEntry>> {
-  const { era } = RELEASES[release];
-  if (era === 'grizzly') return fc.constant({});
+  if (!releaseOf(release).has.lateAffinityCheck) return fc.constant({});
   const soft = fc.constantFrom<GroupEntry>({ policy: 'soft-anti-affinity' }, { policy: 'soft-affinity' });
   const hard = fc.constantFrom<GroupEntry>({ policy: 'anti-affinity' }, { policy: 'affinity' });
   const limited = fc.constant<GroupEntry>({ policy: 'anti-affinity', max_server_per_host: 2 });
   const group = fc.oneof(
     { arbitrary: hard, weight: 6 },
-    { arbitrary: soft, weight: 1 },
+    { arbitrary: soft, weight: lacksClass(release, 'ServerGroupSoftAffinityWeigher') ? 0 : 1 },
     { arbitrary: limited, weight: actsIn(release, 'max_server_per_host') ? 1 : 0 },
   );
   return fc

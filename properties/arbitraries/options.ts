@@ -1,5 +1,6 @@
 import type { Quirks } from '../../src/nova/quirks.ts';
 import type { ReleaseName } from '../../src/nova/releases.ts';
+import { releaseNamed, unknownRelease } from '../../src/nova/versions.ts';
 import type { FaultBudget } from '../../src/scenario/types.ts';
 import { ACTING_VERBS, type ActingVerb, VERBS } from '../../src/scenario/verbs.ts';
 
@@ -27,7 +28,7 @@ export const OPERATIONS: ReadonlyMap<OperationKind, Usage> = new Map<OperationKi
 
 /** Bounds on what `arbitraryScenario` generates. */
 export interface ScenarioOptions {
-  /** `zed` by default. */
+  /** Any name or version that a scenario's `release` takes. `zed` by default. */
   readonly release?: ReleaseName;
   /** Overrides the release's quirks. */
   readonly quirks?: Partial<Quirks>;
@@ -56,5 +57,7 @@ export function boundsOf({
       throw new RangeError(`arbitraryScenario: ${option} must be a whole number, 1 or more, but is ${value}.`);
     }
   }
-  return { release, quirks, maxHosts, maxServers, operations, faults };
+  const named = releaseNamed(String(release));
+  if (named === undefined) throw new RangeError(`arbitraryScenario: ${unknownRelease(String(release))}`);
+  return { release: named, quirks, maxHosts, maxServers, operations, faults };
 }

@@ -59,7 +59,7 @@ export const A_QUOTA_IN_REACH: readonly Need[] = [
 ];
 
 export const A_COUNTED_FAILURE: readonly Need[] = [
-  { lack: 'the release counts no failed builds', atStart: (env) => env.flow.countsFailedBuilds },
+  { lack: 'the release counts no failed builds', atStart: (env) => env.flow.failedBuilds },
   {
     lack: 'no build failed or was cut short',
     facts: {

@@ -13,11 +13,18 @@ function fixed(release: ReleaseName): Suite {
   return { name: `${release} with every fix`, options: { release, quirks: EVERY_FIX }, properties: INVARIANTS };
 }
 
+/** The suites for any release: as it is, and with every fix. */
+export function suitesOf(release: ReleaseName): Suite[] {
+  const own = HOLDING_SUITES.filter(({ options }) => options.release === release);
+  return own.length > 0 ? own : [stock(release), fixed(release)];
+}
+
 /** Each checks every invariant. */
 export const HOLDING_SUITES: readonly Suite[] = [
   { name: 'patched', options: { release: 'patched' }, properties: INVARIANTS },
   stock('zed'),
   stock('mitaka'),
+  fixed('pike'),
   fixed('mitaka'),
   fixed('grizzly'),
 ];

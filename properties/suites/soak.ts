@@ -1,7 +1,8 @@
 import { randomInt } from 'node:crypto';
-import { Argument, Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError } from 'commander';
 import { parseDurationMs } from '../../src/base/duration.ts';
-import { HOLDING_SUITES } from './holding.ts';
+import { releaseNamed, unknownRelease } from '../../src/nova/versions.ts';
+import { HOLDING_SUITES, suitesOf } from './holding.ts';
 import { runSuite } from './search.ts';
 
 const BATCH = { scenarios: 10, runsEach: 400 };
@@ -17,8 +18,14 @@ function seedOf(text: string): number {
   return Number(text);
 }
 
+function releaseFor(text: string): string {
+  const release = releaseNamed(text);
+  if (release === undefined) throw new InvalidArgumentError(unknownRelease(text));
+  return release;
+}
+
 function soak(timeMs: number, release: string | undefined, { seed: firstSeed }: { seed: number }): void {
-  const suites = HOLDING_SUITES.filter(({ options }) => release === undefined || options.release === release);
+  const suites = release === undefined ? HOLDING_SUITES : suitesOf(release);
   console.log(`Soaking ${suites.map(({ name }) => name).join(', ')} from seed ${firstSeed}.`);
   const deadline = performance.now() + timeMs;
   let scenarios = 0;
@@ -43,11 +50,7 @@ function soak(timeMs: number, release: string | undefined, { seed: firstSeed }: 
 new Command('npm run soak --')
   .description('Runs the suites that must hold, on fresh seeds.')
   .argument('[time]', 'how long, such as 10m (default: 1m)', durationMs)
-  .addArgument(
-    new Argument('[release]', 'only the suites of this release').choices([
-      ...new Set(HOLDING_SUITES.flatMap(({ options }) => options.release ?? [])),
-    ]),
-  )
+  .argument('[release]', 'only this release, by any name or version', releaseFor)
   .option('--seed <n>', 'the first seed', seedOf, randomInt(2 ** 30))
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .action((timeMs = 60_000, release, flags) => soak(timeMs, release, flags))

@@ -1,9 +1,8 @@
 import { CRASHED } from '../../actors/database/liveness.ts';
 import { computeProcess, DATABASE, type Deployment, PLACEMENT } from '../../actors/deployment.ts';
-import { MACHINES } from '../../actors/machines.ts';
+import { machinesOf } from '../../actors/machines.ts';
 import { Kernel, type KernelOptions } from '../kernel/kernel.ts';
 import type { System } from '../kernel/system.ts';
-import { RELEASES } from '../nova/releases.ts';
 import { requestsOf, sizeOf, verbOf } from '../scenario/requests.ts';
 import { resolveFaults, resolveLatencies, resolveTopology } from '../scenario/resolve.ts';
 import type { LatencyClass, RequestEntry, Scenario } from '../scenario/types.ts';
@@ -51,7 +50,7 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
   const down = new Set([...env.hosts.values()].filter(({ up }) => !up).map(({ name }) => computeProcess(name)));
   const system: System<Deployment> = {
     env,
-    machines: MACHINES[RELEASES[scenario.release].era],
+    machines: machinesOf(scenario.release),
     phases: phases.map((requests) => requests.map((request) => requestFor(request, env))),
     monitors,
     budgets,

@@ -1,7 +1,6 @@
 import type { Deployment } from '../../actors/deployment.ts';
-import { FLOWS } from '../../actors/flows.ts';
-import { hasPlacement } from '../nova/eras.ts';
-import { RELEASES } from '../nova/releases.ts';
+import { flowOf } from '../../actors/flows.ts';
+import { hasPlacement } from '../nova/releases.ts';
 import type { Topology } from '../nova/topology.ts';
 import type { PluginSet } from '../plugins/plugin-set.ts';
 import { createRanker } from '../ranking/ranker.ts';
@@ -46,13 +45,12 @@ export function deploy(
 ): Deployment {
   const own = plugins?.rankingFor(topology);
   const { scheduler, filter_scheduler, DEFAULT } = topology.settings;
-  const { era } = RELEASES[topology.release];
   return {
     ...topology,
     hasPlacement: hasPlacement(topology.release),
-    flow: FLOWS[era],
+    flow: flowOf(topology.release),
     ranker: createRanker(filter_scheduler, {
-      era,
+      release: topology.release,
       defaultZone: DEFAULT.default_availability_zone,
       imagePropertiesOf: (server) => topology.servers.get(server)?.image_properties,
       ...own,

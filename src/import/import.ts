@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
-import { nearestRelease, unknownRelease } from '../nova/release-names.ts';
 import type { ReleaseName } from '../nova/releases.ts';
+import { releaseNamed, unknownRelease } from '../nova/versions.ts';
 import { toScenario } from '../scenario/load.ts';
 import { resolveSettings } from '../scenario/resolve.ts';
 import type { Scenario, ScenarioInput } from '../scenario/types.ts';
@@ -16,10 +16,10 @@ const NO_QUOTAS = { instances: -1, cores: -1, ram: -1, server_group_members: -1 
 const PLACEHOLDER_HOST = { name: 'placeholder', vcpus: 32, memory_mb: 131072, disk_gb: 1000 };
 const PLACEHOLDER_FLAVOR = { vcpus: 1, memory_mb: 2048, root_gb: 20 };
 
-function releaseFor(named = 'zed'): { release: ReleaseName; notice?: string } {
-  const nearest = nearestRelease(named);
-  if (nearest === undefined) throw new InputError(`--release: ${unknownRelease(named)}`);
-  return nearest;
+function releaseFor(named = 'zed'): ReleaseName {
+  const release = releaseNamed(named);
+  if (release === undefined) throw new InputError(`--release: ${unknownRelease(named)}`);
+  return release;
 }
 
 /** A scenario runs only with a host, and its example only with a flavor. */
@@ -62,13 +62,13 @@ function assumptionsOf({ conf }: Sources, config: Scenario['config'], release: R
 
 /** The scenario that an operator's files describe. `named` is their OpenStack release, if they gave it. */
 export function importScenario(sources: Sources, named?: string): Imported {
-  const { release, notice } = releaseFor(named);
-  const { config, warnings: ofConf } = readConf(sources.conf, { release, named });
+  const release = releaseFor(named);
+  const { config, warnings: ofConf } = readConf(sources.conf, { release, isGuess: named === undefined });
   const { cloud, warnings: ofCloud } =
     sources.openstack.length > 0
       ? readCloud(sources.openstack, resolveSettings({ release, config }))
       : { cloud: { hosts: [] }, warnings: [] };
-  const warnings = [...(notice ? [notice] : []), ...sources.warnings, ...ofConf, ...ofCloud];
+  const warnings = [...sources.warnings, ...ofConf, ...ofCloud];
   const scenario: ScenarioInput = {
     release,
     config: { ...config, quota: { ...config.quota, ...NO_QUOTAS } },

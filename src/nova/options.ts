@@ -1,6 +1,8 @@
 // One row for each modelled nova.conf option. Its type, defaults, validation and import are derived from that row.
 
-import { type Era, FROM_MITAKA, type ReleaseName, WITH_PLACEMENT } from './eras.ts';
+import { CHANGES } from './changes.ts';
+import { FILTER_VERSIONS, WEIGHER_VERSIONS } from './classes.ts';
+import type { Versions } from './versions.ts';
 
 /** What an option of each type holds. */
 interface Values {
@@ -17,6 +19,14 @@ interface Values {
 export type OptionType = keyof Values;
 export type OptionValue = Values[OptionType];
 
+interface Milestone {
+  readonly name: string;
+  readonly version: string;
+}
+
+const STEIN: Milestone = { name: 'Stein', version: '19.0.0' };
+export const XENA: Milestone = { name: 'Xena', version: '24.0.0' };
+
 interface Row<Type extends OptionType> {
   readonly type: Type;
   readonly min?: number;
@@ -24,18 +34,16 @@ interface Row<Type extends OptionType> {
   /** Nova accepts a value below `min`, which the model cannot take. */
   readonly novaHasNoMin?: true;
   readonly default: Values[Type];
-  /** The releases whose default differs. */
-  readonly defaultIn?: Readonly<Partial<Record<ReleaseName, Values[Type]>>>;
+  /** The versions whose default differs. The first that fits counts. */
+  readonly defaultIn?: readonly (Versions & { readonly value: Values[Type] })[];
   /** What nova.conf itself holds until the option is set, where Nova works the real default out later. */
   readonly novaDefault?: Values[Type] | null;
-  /** The eras in which it does something; all, if omitted. */
-  readonly eras?: readonly Era[];
-  /** It came after Zed, and acts in a release that has this weigher. */
-  readonly weigher?: string;
+  /** The versions in which it does something; all, if omitted. */
+  readonly actsIn?: Versions;
   /** Its name in `[DEFAULT]` before it moved. */
   readonly oldName?: string;
   /** The first release that ignores the old name. */
-  readonly oldUntil?: 'stein' | 'xena';
+  readonly oldUntil?: Milestone;
   /** Any other value gives an invariant up. `cause` says how, as a clause. */
   readonly safe?: { readonly value: boolean; readonly cause: string };
   readonly meaning: string;
@@ -43,21 +51,8 @@ interface Row<Type extends OptionType> {
 
 export type OptionRow = { [Type in OptionType]: Row<Type> }[OptionType];
 
-const ZED_FILTERS = [
-  'ComputeFilter',
-  'ComputeCapabilitiesFilter',
-  'ImagePropertiesFilter',
-  'ServerGroupAntiAffinityFilter',
-  'ServerGroupAffinityFilter',
-];
-const MITAKA_WEIGHERS = [
-  'DiskWeigher',
-  'IoOpsWeigher',
-  'RAMWeigher',
-  'ServerGroupSoftAffinityWeigher',
-  'ServerGroupSoftAntiAffinityWeigher',
-];
-const ZED_WEIGHERS = ['BuildFailureWeigher', 'CPUWeigher', ...MITAKA_WEIGHERS];
+const HOST_FILTERS = ['ComputeFilter', 'ComputeCapabilitiesFilter', 'ImagePropertiesFilter'];
+const COMMON_FILTERS = [...HOST_FILTERS, 'ServerGroupAntiAffinityFilter', 'ServerGroupAffinityFilter'];
 
 /** By section. An imported scenario lists its options in this order. */
 export const OPTIONS = {
@@ -66,7 +61,7 @@ export const OPTIONS = {
       type: 'real',
       min: 0,
       default: 16,
-      defaultIn: { '2026.1': 4 },
+      defaultIn: [{ from: '27.0.0', value: 4 }],
       novaDefault: null,
       meaning: 'The virtual CPUs that a host offers for each of its own.',
     },
@@ -74,7 +69,7 @@ export const OPTIONS = {
       type: 'real',
       min: 0,
       default: 1.5,
-      defaultIn: { '2026.1': 1 },
+      defaultIn: [{ from: '27.0.0', value: 1 }],
       novaDefault: null,
       meaning: 'The memory that a host offers, as a multiple of its own.',
     },
@@ -101,15 +96,15 @@ export const OPTIONS = {
       type: 'integer',
       min: 0,
       default: 0,
-      eras: WITH_PLACEMENT,
+      actsIn: { from: '16.0.0' },
       meaning: 'The CPUs that a host keeps for itself.',
     },
     max_concurrent_builds: {
       type: 'integer',
       min: 0,
       default: 10,
-      defaultIn: { grizzly: 0 },
-      eras: FROM_MITAKA,
+      defaultIn: [{ until: '2015.1', value: 0 }],
+      actsIn: { from: '2015.1' },
       meaning: 'The builds that a host runs at once, where 0 means no limit.',
     },
     rpc_response_timeout: {
@@ -150,7 +145,7 @@ export const OPTIONS = {
       min: 1,
       default: 3,
       oldName: 'scheduler_max_attempts',
-      oldUntil: 'xena',
+      oldUntil: XENA,
       meaning: 'The most hosts on which a build is tried.',
     },
     workers: {
@@ -158,7 +153,7 @@ export const OPTIONS = {
       min: 0,
       max: 256,
       default: 2,
-      defaultIn: { grizzly: 1, mitaka: 1 },
+      defaultIn: [{ until: '18.0.0', value: 1 }],
       novaDefault: null,
       meaning: 'The number of scheduler processes, each with its own view of the hosts.',
     },
@@ -166,40 +161,42 @@ export const OPTIONS = {
       type: 'integer',
       min: 1,
       default: 1000,
-      eras: WITH_PLACEMENT,
+      actsIn: CHANGES.cappedCandidates,
       meaning: 'The most candidates that the scheduler asks Placement for.',
+    },
+    query_placement_for_availability_zone: {
+      type: 'flag',
+      default: true,
+      defaultIn: [{ until: '24.0.0', value: false }],
+      actsIn: { from: '18.0.0', until: '28.0.0' },
+      meaning:
+        'Whether Placement leaves out the hosts of other zones, which is otherwise left to AvailabilityZoneFilter.',
     },
   },
   filter_scheduler: {
     enabled_filters: {
       type: 'list',
-      default: ZED_FILTERS,
-      defaultIn: {
-        grizzly: [
-          'RetryFilter',
-          'AvailabilityZoneFilter',
-          'RamFilter',
-          'ComputeFilter',
-          'ComputeCapabilitiesFilter',
-          'ImagePropertiesFilter',
-        ],
-        mitaka: ['RetryFilter', 'AvailabilityZoneFilter', 'RamFilter', 'DiskFilter', ...ZED_FILTERS],
-      },
+      default: COMMON_FILTERS,
+      defaultIn: [
+        { until: '2014.1', value: ['RetryFilter', 'AvailabilityZoneFilter', 'RamFilter', ...HOST_FILTERS] },
+        { until: '12.0.0', value: ['RetryFilter', 'AvailabilityZoneFilter', 'RamFilter', ...COMMON_FILTERS] },
+        {
+          until: '16.0.0',
+          value: ['RetryFilter', 'AvailabilityZoneFilter', 'RamFilter', 'DiskFilter', ...COMMON_FILTERS],
+        },
+        { until: '20.0.0', value: ['RetryFilter', 'AvailabilityZoneFilter', ...COMMON_FILTERS] },
+        { until: '24.0.0', value: ['AvailabilityZoneFilter', ...COMMON_FILTERS] },
+      ],
       oldName: 'scheduler_default_filters',
-      oldUntil: 'xena',
+      oldUntil: XENA,
       meaning: 'The filters that a host must pass, in the order in which they run.',
     },
     weight_classes: {
       type: 'list',
-      default: ZED_WEIGHERS,
-      defaultIn: {
-        grizzly: ['RAMWeigher'],
-        mitaka: MITAKA_WEIGHERS,
-        '2026.1': [...ZED_WEIGHERS, 'HypervisorVersionWeigher', 'ImagePropertiesWeigher', 'NumInstancesWeigher'].sort(),
-      },
+      default: Object.keys(WEIGHER_VERSIONS),
       novaDefault: ['nova.scheduler.weights.all_weighers'],
       oldName: 'scheduler_weight_classes',
-      oldUntil: 'xena',
+      oldUntil: XENA,
       meaning: 'The weighers by class name, in the order in which their weights are summed.',
     },
     host_subset_size: {
@@ -207,99 +204,99 @@ export const OPTIONS = {
       min: 1,
       default: 1,
       oldName: 'scheduler_host_subset_size',
-      oldUntil: 'xena',
+      oldUntil: XENA,
       meaning: 'The number of best hosts among which one is picked at random.',
     },
     shuffle_best_same_weighed_hosts: {
       type: 'flag',
       default: false,
-      eras: WITH_PLACEMENT,
+      actsIn: { from: '17.0.0' },
       meaning: 'Whether the hosts that tie for the best weight are shuffled.',
     },
     track_instance_changes: {
       type: 'flag',
       default: true,
-      defaultIn: { grizzly: false },
-      eras: FROM_MITAKA,
+      defaultIn: [{ until: '2015.1', value: false }],
+      actsIn: { from: '2015.1' },
       oldName: 'scheduler_tracks_instance_changes',
-      oldUntil: 'xena',
+      oldUntil: XENA,
       meaning: 'Whether hosts tell the scheduler of their servers, so that it need not read them for each request.',
     },
     ram_weight_multiplier: {
       type: 'real',
       default: 1,
       oldName: 'ram_weight_multiplier',
-      oldUntil: 'xena',
+      oldUntil: XENA,
       meaning: 'The weight of free memory, where a negative value packs servers together.',
     },
     cpu_weight_multiplier: {
       type: 'real',
       default: 1,
-      eras: WITH_PLACEMENT,
+      actsIn: WEIGHER_VERSIONS.CPUWeigher,
       meaning: 'The weight of free virtual CPUs.',
     },
     disk_weight_multiplier: {
       type: 'real',
       default: 1,
-      eras: FROM_MITAKA,
+      actsIn: WEIGHER_VERSIONS.DiskWeigher,
       oldName: 'disk_weight_multiplier',
-      oldUntil: 'xena',
+      oldUntil: XENA,
       meaning: 'The weight of free disk space.',
     },
     io_ops_weight_multiplier: {
       type: 'real',
       default: -1,
-      eras: FROM_MITAKA,
+      actsIn: WEIGHER_VERSIONS.IoOpsWeigher,
       oldName: 'io_ops_weight_multiplier',
-      oldUntil: 'xena',
+      oldUntil: XENA,
       meaning: 'The weight of the builds that a host has under way.',
     },
     soft_affinity_weight_multiplier: {
       type: 'real',
       min: 0,
       default: 1,
-      eras: FROM_MITAKA,
+      actsIn: WEIGHER_VERSIONS.ServerGroupSoftAffinityWeigher,
       oldName: 'soft_affinity_weight_multiplier',
-      oldUntil: 'stein',
+      oldUntil: STEIN,
       meaning: "The weight for a host of each member of the server's soft-affinity group on it.",
     },
     soft_anti_affinity_weight_multiplier: {
       type: 'real',
       min: 0,
       default: 1,
-      eras: FROM_MITAKA,
+      actsIn: WEIGHER_VERSIONS.ServerGroupSoftAntiAffinityWeigher,
       oldName: 'soft_anti_affinity_weight_multiplier',
-      oldUntil: 'stein',
+      oldUntil: STEIN,
       meaning: "The weight against a host of each member of the server's soft-anti-affinity group on it.",
     },
     build_failure_weight_multiplier: {
       type: 'real',
       default: 1_000_000,
-      eras: WITH_PLACEMENT,
+      actsIn: WEIGHER_VERSIONS.BuildFailureWeigher,
       meaning: 'The weight against a host of its recent failed builds.',
     },
     num_instances_weight_multiplier: {
       type: 'real',
       default: 0,
-      weigher: 'NumInstancesWeigher',
+      actsIn: WEIGHER_VERSIONS.NumInstancesWeigher,
       meaning: 'The weight of the number of servers on a host.',
     },
     hypervisor_version_weight_multiplier: {
       type: 'real',
       default: 1,
-      weigher: 'HypervisorVersionWeigher',
+      actsIn: WEIGHER_VERSIONS.HypervisorVersionWeigher,
       meaning: 'The weight of a newer hypervisor.',
     },
     image_props_weight_multiplier: {
       type: 'real',
       default: 0,
-      weigher: 'ImagePropertiesWeigher',
+      actsIn: WEIGHER_VERSIONS.ImagePropertiesWeigher,
       meaning: "The weight of the image properties that a host's servers share with the new one.",
     },
     image_props_weight_setting: {
       type: 'property weights',
       default: [],
-      weigher: 'ImagePropertiesWeigher',
+      actsIn: WEIGHER_VERSIONS.ImagePropertiesWeigher,
       meaning: 'The weight of each image property as `property=weight`, where an empty list weighs each as 1.',
     },
     max_instances_per_host: {
@@ -307,7 +304,7 @@ export const OPTIONS = {
       min: 1,
       default: 50,
       oldName: 'max_instances_per_host',
-      oldUntil: 'xena',
+      oldUntil: XENA,
       meaning: 'The number of servers at which NumInstancesFilter refuses a host.',
     },
     max_io_ops_per_host: {
@@ -315,27 +312,29 @@ export const OPTIONS = {
       min: 0,
       default: 8,
       oldName: 'max_io_ops_per_host',
-      oldUntil: 'xena',
+      oldUntil: XENA,
       meaning: 'The number of builds under way at which IoOpsFilter refuses a host.',
     },
     image_properties_default_architecture: {
       type: 'text or none',
       default: null,
-      eras: WITH_PLACEMENT,
+      actsIn: { from: '17.0.5' },
       meaning: 'The architecture that ImagePropertiesFilter assumes for an image that names none.',
     },
     aggregate_image_properties_isolation_namespace: {
       type: 'text or none',
       default: null,
+      actsIn: FILTER_VERSIONS.AggregateImagePropertiesIsolation,
       oldName: 'aggregate_image_properties_isolation_namespace',
-      oldUntil: 'xena',
+      oldUntil: XENA,
       meaning: 'The prefix of the only metadata keys that AggregateImagePropertiesIsolation reads.',
     },
     aggregate_image_properties_isolation_separator: {
       type: 'text',
       default: '.',
+      actsIn: FILTER_VERSIONS.AggregateImagePropertiesIsolation,
       oldName: 'aggregate_image_properties_isolation_separator',
-      oldUntil: 'xena',
+      oldUntil: XENA,
       meaning: 'The text between the isolation namespace and the rest of a key.',
     },
   },
@@ -343,7 +342,7 @@ export const OPTIONS = {
     consecutive_build_service_disable_threshold: {
       type: 'integer',
       default: 10,
-      eras: WITH_PLACEMENT,
+      actsIn: CHANGES.failedBuilds,
       meaning: 'Any value above 0 makes a host count its failed builds.',
     },
   },
@@ -351,9 +350,9 @@ export const OPTIONS = {
     disable_group_policy_check_upcall: {
       type: 'flag',
       default: false,
-      // Grizzly has no late check at all.
-      defaultIn: { grizzly: true },
-      eras: WITH_PLACEMENT,
+      // Before server groups there is no late check at all.
+      defaultIn: [{ until: CHANGES.serverGroups.from, value: true }],
+      actsIn: { from: '16.0.0' },
       safe: { value: false, cause: 'the late check is off, and nothing else looks at the group again' },
       meaning: "Whether a host skips the late check of a server's group policy.",
     },
@@ -384,15 +383,15 @@ export const OPTIONS = {
       type: 'integer',
       min: -1,
       default: 10,
-      defaultIn: { grizzly: -1 },
-      eras: FROM_MITAKA,
+      defaultIn: [{ until: '2014.2', value: -1 }],
+      actsIn: { from: '2014.2' },
       oldName: 'quota_server_group_members',
       meaning: 'The servers that a group may have, where -1 means no limit.',
     },
     recheck_quota: {
       type: 'flag',
       default: true,
-      eras: WITH_PLACEMENT,
+      actsIn: CHANGES.placement,
       safe: { value: true, cause: 'the recount is off, and the first count reserves nothing' },
       meaning: 'Whether usage is counted again once the servers have been created.',
     },

@@ -1,6 +1,7 @@
 // One row for each quirk: a switch for one questionable thing that Nova does. The rest of a quirk is in its actor.
 
-import { BEFORE_PLACEMENT, type Era, FROM_MITAKA, type ReleaseName, WITH_PLACEMENT } from './eras.ts';
+import { CHANGES } from './changes.ts';
+import type { ReleaseName, Versions } from './versions.ts';
 
 type QuirkValue = string | boolean;
 
@@ -19,15 +20,17 @@ interface Catch<Value> {
 export interface QuirkRow<Value extends QuirkValue = QuirkValue> {
   readonly values: readonly Value[];
   readonly fix: NoInfer<Value>;
-  /** Who has it, with which value. Any other release has the fix. */
-  readonly presentIn: Readonly<Partial<Record<ReleaseName, NoInfer<Value>>>>;
-  /** The eras in which it does something; all, if omitted. */
-  readonly eras?: readonly Era[];
+  /** The versions that have it, with which value. The first that fits counts, and any other version has the fix. */
+  readonly presentIn: readonly (Versions & { readonly value: NoInfer<Value> })[];
+  /** The versions in which it does something; all, if omitted. */
+  readonly actsIn?: Versions;
+  /** It is no defect, so `patched` keeps it. */
+  readonly isPolicy?: true;
   /** What Nova does without the fix, as a clause for explanations. */
   readonly cause: string;
   /** What happens with the fix, as a sentence. */
   readonly withFix: string;
-  /** Whether Nova 26.2.2 was seen to do it, or it was only read from source, as its presence in other releases was. */
+  /** Whether a running Nova was seen to do it, or it was only read from source, as the ends of its versions were. */
   readonly evidence: 'run' | 'source';
   readonly note?: string;
   /** One for each value but the fix. */
@@ -37,11 +40,17 @@ export interface QuirkRow<Value extends QuirkValue = QuirkValue> {
 /** Holds a row to its own values. */
 const quirk = <const Value extends QuirkValue>(row: QuirkRow<Value>): QuirkRow<Value> => row;
 
+const BEFORE_PLACEMENT: Versions = { until: CHANGES.placement.from };
+const WITH_PLACEMENT: Versions = { from: CHANGES.placement.from };
+const WITH_FAILED_BUILDS: Versions = { from: CHANGES.failedBuilds.from };
+/** The late check got an exception of its own. Train to Xena were no longer released by then. */
+const POLICY_EXCEPTION = ['25.3.0', '26.2.1', '27.2.0'];
+
 export const QUIRKS = {
   scheduler_fault_hides_driver_error: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { grizzly: true, mitaka: true, zed: true, '2026.1': true },
+    presentIn: [{ value: true }],
     cause: 'the fault that ends the retries does not carry the error of an earlier attempt',
     withFix: 'The fault that ends the retries carries the driver error of an earlier attempt.',
     evidence: 'source',
@@ -50,7 +59,8 @@ export const QUIRKS = {
   error_servers: quirk({
     values: ['count', 'ignore', 'release_when_clean'],
     fix: 'release_when_clean',
-    presentIn: { grizzly: 'count', mitaka: 'count', zed: 'count', '2026.1': 'count', patched: 'count' },
+    presentIn: [{ value: 'count' }],
+    isPolicy: true,
     cause: 'whether a server in ERROR is counted does not depend on what it still holds',
     withFix: 'With `release_when_clean`, an audit counts a server in ERROR until its guest is gone.',
     evidence: 'source',
@@ -63,8 +73,11 @@ export const QUIRKS = {
   forced_host_limits: quirk({
     values: ['leftover', 'none', 'always'],
     fix: 'always',
-    presentIn: { grizzly: 'leftover', mitaka: 'leftover' },
-    eras: BEFORE_PLACEMENT,
+    presentIn: [
+      { value: 'none', from: '2014.1', until: '2014.2' },
+      { value: 'leftover', ...BEFORE_PLACEMENT },
+    ],
+    actsIn: BEFORE_PLACEMENT,
     cause: 'a forced boot skips the filters, and gets only the limits that earlier requests left in that worker',
     withFix: 'With `always`, a forced boot is sent the limits of the enabled filters.',
     evidence: 'source',
@@ -77,29 +90,38 @@ export const QUIRKS = {
   exhausted_retries_stay_in_build: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { grizzly: true },
+    presentIn: [{ value: true, until: '2013.1.3' }],
     cause: 'the handler for a request that is out of retries updates no instance',
     withFix: 'A server that is out of retries goes to ERROR.',
     evidence: 'source',
-    note: 'Set on `zed`, it brings back a similar defect of Queens to Stein.',
     caught: [{ value: true, shownOn: 'grizzly', breaks: 'no-stuck-build' }],
+  }),
+  full_alternates_stay_in_build: quirk({
+    values: [true, false],
+    fix: false,
+    presentIn: [{ value: true, from: CHANGES.alternates.from, until: ['17.0.12', '18.2.2', '19.0.2'] }],
+    actsIn: CHANGES.alternates,
+    cause: 'a reschedule whose remaining alternates are all full ends without updating the instance',
+    withFix: 'A server whose alternates are full goes to ERROR.',
+    evidence: 'source',
+    caught: [{ value: true, shownOn: 'patched', breaks: 'no-stuck-build', search: 'deep' }],
   }),
   late_check_counts_as_failed_build: quirk({
     values: [true, false],
     fix: false,
-    presentIn: {},
-    eras: WITH_PLACEMENT,
+    presentIn: [{ value: true, ...WITH_FAILED_BUILDS, until: POLICY_EXCEPTION }],
+    actsIn: WITH_FAILED_BUILDS,
     cause: 'a failed late check is handled like any other failed build',
     withFix: 'The host is not blamed for a failed late check.',
-    evidence: 'source',
-    note: 'Nova had it from 18.0.0 until the fix in 26.2.1. The fixed behaviour was run.',
+    evidence: 'run',
+    note: 'It was run on 22.0.1, and its fix on 26.2.2 and 31.0.0.',
     caught: [{ value: true, shownOn: 'patched', breaks: 'host-blame' }],
   }),
   delete_counts_as_failed_build: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { zed: true, '2026.1': true },
-    eras: WITH_PLACEMENT,
+    presentIn: [{ value: true, ...WITH_FAILED_BUILDS }],
+    actsIn: WITH_FAILED_BUILDS,
     cause: 'a build that ends because its server was deleted is handled like any other failed build',
     withFix: 'The host is not blamed for a build that a delete ends.',
     evidence: 'run',
@@ -108,18 +130,19 @@ export const QUIRKS = {
   policy_failure_keeps_allocation: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { zed: true, '2026.1': true },
-    eras: WITH_PLACEMENT,
+    presentIn: [{ value: true, from: POLICY_EXCEPTION }],
+    actsIn: WITH_PLACEMENT,
     cause: 'a failed late check that cannot be rescheduled does not delete the allocation',
     withFix: 'The compute host deletes the allocation of a server that fails the late check for good.',
     evidence: 'run',
+    note: 'It came with the fix of `late_check_counts_as_failed_build`.',
     caught: [{ value: true, shownOn: 'patched', breaks: 'no-leaked-allocation' }],
   }),
   quota_failure_keeps_allocation: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { zed: true, '2026.1': true },
-    eras: WITH_PLACEMENT,
+    presentIn: [{ value: true, ...WITH_PLACEMENT }],
+    actsIn: WITH_PLACEMENT,
     cause: 'a failed quota recount does not delete the allocations just made',
     withFix: 'The conductor deletes the allocations of the servers that fail the recount.',
     evidence: 'run',
@@ -128,8 +151,8 @@ export const QUIRKS = {
   member_recount_uses_old_list: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { zed: true, '2026.1': true },
-    eras: WITH_PLACEMENT,
+    presentIn: [{ value: true, ...WITH_PLACEMENT }],
+    actsIn: WITH_PLACEMENT,
     cause: "the recount of a group's members uses the list that was read before the first count",
     withFix: "The recount reads the group's members again.",
     evidence: 'run',
@@ -138,8 +161,8 @@ export const QUIRKS = {
   late_affinity_accepts_any_member: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { mitaka: true, zed: true, '2026.1': true },
-    eras: FROM_MITAKA,
+    presentIn: [{ value: true, from: CHANGES.lateAffinityCheck.from }],
+    actsIn: CHANGES.lateAffinityCheck,
     cause: 'the late affinity check passes if any other member has this host, even one whose own claim is not settled',
     withFix: 'The late check passes only if every placed member is on this host.',
     evidence: 'run',
@@ -148,8 +171,8 @@ export const QUIRKS = {
   deleted_reschedule_keeps_allocation: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { zed: true, '2026.1': true },
-    eras: WITH_PLACEMENT,
+    presentIn: [{ value: true, ...WITH_PLACEMENT }],
+    actsIn: WITH_PLACEMENT,
     cause: 'a reschedule that finds its server deleted leaves the new allocation to the audit',
     withFix: 'The conductor deletes the allocation that it has just made for the deleted server.',
     evidence: 'run',
@@ -158,25 +181,27 @@ export const QUIRKS = {
   reschedule_overwrites_delete: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { grizzly: true, mitaka: true, zed: true, '2026.1': true },
+    presentIn: [{ value: true }],
     cause: 'the save before a reschedule is not guarded, so it overwrites a delete under way',
     withFix: 'The save is refused if a delete is under way, and the build ends.',
     evidence: 'run',
+    note: 'It was read in four releases from Grizzly to 2026.1, and is taken to be in those between.',
     caught: [{ value: true, shownOn: 'patched', breaks: 'guests-accounted', search: 'deep' }],
   }),
   deleted_build_keeps_guest: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { grizzly: true, mitaka: true, zed: true, '2026.1': true },
+    presentIn: [{ value: true }],
     cause: 'a build that finds its server deleted after the spawn frees its room, but not its guest',
     withFix: 'The build destroys the guest and aborts its claim.',
     evidence: 'source',
+    note: 'It was read in four releases from Grizzly to 2026.1, and is taken to be in those between.',
     caught: [{ value: true, shownOn: 'patched', breaks: 'capacity', search: 'deepest' }],
   }),
   delete_trusts_first_read: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { zed: true, '2026.1': true },
+    presentIn: [{ value: true, from: '15.0.0' }],
     cause: 'a delete that first saw no host destroys the row, even if a claim has given it one since',
     withFix: 'The row is destroyed only on condition that it still has no host.',
     evidence: 'run',
@@ -186,16 +211,17 @@ export const QUIRKS = {
   failed_cleanup_forgets_guest: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { grizzly: true, mitaka: true, zed: true, '2026.1': true },
+    presentIn: [{ value: true }],
     cause: 'a build whose cleanup failed gives up its host and its resources all the same',
     withFix: 'The server goes to ERROR, and keeps its host and its resources.',
     evidence: 'source',
+    note: 'It was read in four releases from Grizzly to 2026.1, and is taken to be in those between.',
     caught: [{ value: true, shownOn: 'patched', breaks: 'guests-accounted', beside: { error_servers: 'count' } }],
   }),
   forced_host_may_be_down: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { grizzly: true, mitaka: true, zed: true, '2026.1': true },
+    presentIn: [{ value: true }],
     cause: 'a forced boot skips the filters, so it is cast to a host that is known to be down',
     withFix: 'The scheduler refuses a forced host that is down.',
     evidence: 'source',
@@ -204,8 +230,8 @@ export const QUIRKS = {
   tracker_keeps_old_timestamp: quirk({
     values: [true, false],
     fix: false,
-    presentIn: { grizzly: true },
-    eras: BEFORE_PLACEMENT,
+    presentIn: [{ value: true, until: '2013.2' }],
+    actsIn: BEFORE_PLACEMENT,
     cause: "claims and aborts do not advance the node's updated_at, so the scheduler keeps its own figures",
     withFix: "Every write advances the node's `updated_at`.",
     evidence: 'source',

@@ -1,44 +1,68 @@
-// What each release has and lacks, gathered from the rows of the options and quirks. A scenario keeps a setting that
-// its release lacks, so that another release can use it; a topology does not.
+// What each release has and lacks, gathered from the rows of the changes, classes, options and quirks. A scenario
+// keeps a setting that its release lacks, so that another release can use it; a topology does not.
 
-import { ERA_OF, type Era, type ReleaseName, WITH_PLACEMENT } from './eras.ts';
-import { mapOptions, OPTION_ROWS, type OptionRow, type Settings } from './options.ts';
+import { CHANGES, type Change } from './changes.ts';
+import { FILTER_VERSIONS, WEIGHER_VERSIONS } from './classes.ts';
+import { mapOptions, OPTION_ROWS, type OptionRow, type OptionValue, type Settings } from './options.ts';
 import { QUIRK_ROWS, type Quirks, quirksAt } from './quirks.ts';
+import { isAmong, OLDEST_READ, type ReleaseName, unknownRelease, type Versions, versionOf } from './versions.ts';
 
-export type { Era, ReleaseName };
+export type { ReleaseName };
 
 export interface Release {
-  readonly era: Era;
+  /** The Nova version whose rows it gets. */
+  readonly version: string;
+  readonly has: Readonly<Record<Change, boolean>>;
   readonly quirks: Quirks;
   readonly defaults: Settings;
 }
 
-function releaseNamed(name: ReleaseName): Release {
+const CLASSES = new Map<string, Versions>(Object.entries({ ...FILTER_VERSIONS, ...WEIGHER_VERSIONS }));
+
+const SCOPES = new Map<string, Versions | undefined>([
+  ...[...OPTION_ROWS, ...QUIRK_ROWS].map((row) => [row.name, row.actsIn] as const),
+  ['max_server_per_host', CHANGES.membersOnHost],
+]);
+
+function gather(name: ReleaseName): Release {
+  const named = versionOf(name);
+  if (named === undefined) throw new RangeError(unknownRelease(name));
+  const version = isAmong(named, { from: OLDEST_READ }) ? named : OLDEST_READ;
+  const holds = (versions: Versions = {}): boolean => isAmong(version, versions);
+  const defaultOf = (row: OptionRow): OptionValue => {
+    const value = (row.defaultIn?.find(holds) ?? { value: row.default }).value;
+    return Array.isArray(value) ? value.filter((item) => holds(CLASSES.get(item))) : value;
+  };
   return {
-    era: ERA_OF[name],
-    quirks: quirksAt(({ presentIn, fix }) => presentIn[name] ?? fix),
-    defaults: mapOptions((row) =>
-      row.defaultIn && name in row.defaultIn ? row.defaultIn[name] : row.default,
-    ) as Settings,
+    version,
+    has: Object.fromEntries(Object.entries(CHANGES).map(([change, row]) => [change, holds(row)])) as Release['has'],
+    quirks: quirksAt(({ presentIn, fix, isPolicy }) =>
+      name === 'patched' && !isPolicy ? fix : (presentIn.find(holds)?.value ?? fix),
+    ),
+    defaults: mapOptions(defaultOf) as Settings,
   };
 }
 
-export const RELEASES = Object.fromEntries(
-  (Object.keys(ERA_OF) as ReleaseName[]).map((name) => [name, releaseNamed(name)]),
-) as Readonly<Record<ReleaseName, Release>>;
+const gathered = new Map<ReleaseName, Release>();
 
-const SCOPES = new Map<string, Pick<OptionRow, 'eras' | 'weigher'>>([
-  ...[...OPTION_ROWS, ...QUIRK_ROWS].map((row) => [row.name, row] as const),
-  ['max_server_per_host', { eras: WITH_PLACEMENT }],
-]);
+/** @throws RangeError if the name is no release's. */
+export function releaseOf(name: ReleaseName): Release {
+  const release = gathered.get(name) ?? gather(name);
+  gathered.set(name, release);
+  return release;
+}
 
-const WEIGHERS = new Set(Object.values(RELEASES).flatMap(({ defaults }) => defaults.filter_scheduler.weight_classes));
+export function isIn(release: ReleaseName, versions: Versions = {}): boolean {
+  return isAmong(releaseOf(release).version, versions);
+}
+
+export function hasPlacement(release: ReleaseName): boolean {
+  return releaseOf(release).has.placement;
+}
 
 /** Whether an option, a quirk or a key of a host or group does something in a release. */
 export function actsIn(release: ReleaseName, name: string): boolean {
-  const { eras, weigher } = SCOPES.get(name) ?? {};
-  if (weigher !== undefined) return !lacksClass(release, weigher);
-  return eras?.includes(ERA_OF[release]) ?? true;
+  return isIn(release, SCOPES.get(name));
 }
 
 /** The values without those that do nothing in the release. */
@@ -48,18 +72,17 @@ export function acting<Values extends object>(release: ReleaseName, values?: Val
 
 /** Whether a built-in filter or weigher came after the release, or was gone by then. */
 export function lacksClass(release: ReleaseName, name: string): boolean {
-  const { era, defaults } = RELEASES[release];
-  if (WEIGHERS.has(name)) return !defaults.filter_scheduler.weight_classes.includes(name);
-  if (name === 'AvailabilityZoneFilter') return release === '2026.1';
-  return era === 'grizzly' && name === 'ServerGroupAffinityFilter';
+  return !isIn(release, CLASSES.get(name));
 }
 
-/** Grizzly knows one policy, and only its filter enforces it. */
+/** Before server groups there is one policy, and only its filter enforces it. */
 export function groupActsIn(
   release: ReleaseName,
   { policy }: { readonly policy: string },
   filters: readonly string[],
 ): boolean {
-  if (ERA_OF[release] !== 'grizzly') return true;
-  return policy === 'anti-affinity' && filters.includes('ServerGroupAntiAffinityFilter');
+  if (!releaseOf(release).has.serverGroups) {
+    return policy === 'anti-affinity' && filters.includes('ServerGroupAntiAffinityFilter');
+  }
+  return !policy.startsWith('soft-') || !lacksClass(release, 'ServerGroupSoftAffinityWeigher');
 }

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { type FilterSchedulerSettings, mapOptions, type OptionType } from '../nova/options.ts';
-import { RELEASES } from '../nova/releases.ts';
+import { releaseOf } from '../nova/releases.ts';
 import type { Flavor, GroupView, HostView, RequestView } from '../nova/views.ts';
 import { createRanker } from './ranker.ts';
 
@@ -234,7 +234,7 @@ function requestView({ flavor, group, ...request }: RankRequest): RequestView {
 
 function settingsFrom(config: Partial<FilterSchedulerSettings>): FilterSchedulerSettings {
   const given = Object.entries(config).filter(([, value]) => value != null);
-  return { ...RELEASES.zed.defaults.filter_scheduler, ...Object.fromEntries(given) };
+  return { ...releaseOf('zed').defaults.filter_scheduler, ...Object.fromEntries(given) };
 }
 
 function isWholeNumber(name: string): boolean {

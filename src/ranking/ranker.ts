@@ -1,5 +1,5 @@
 import type { FilterSchedulerSettings } from '../nova/options.ts';
-import { type Era, RELEASES } from '../nova/releases.ts';
+import { lacksClass, type Release, type ReleaseName, releaseOf } from '../nova/releases.ts';
 import type { HostView, RequestView } from '../nova/views.ts';
 import { FILTER_LIMITS, type Limit } from '../resources/limits.ts';
 import { FILTERS } from './filters/built-in.ts';
@@ -7,20 +7,19 @@ import type { Filter } from './filters/filter.ts';
 import { type Screen, screenFor } from './filters/screen.ts';
 import { builtInWeighers } from './weighers/built-in.ts';
 import type { ImagePropertiesOf } from './weighers/image-properties.ts';
+import { weighUnscaled, weighWithLastingBounds } from './weighers/older-weighing.ts';
 import { scaleFromSmallest, type Weigher } from './weighers/weigher.ts';
 import { type Bounds, bestFirst, type Ranking, type Weighing, weighWithFreshBounds } from './weighers/weighing.ts';
-import { weighUnscaled, weighWithLastingBounds } from './weighers/weighing-before-placement.ts';
 
 export type { Bounds };
 
 /** The bounds of a scheduler that has weighed nothing yet. */
 export const NO_BOUNDS: Bounds = {};
 
-const WEIGHINGS: Readonly<Record<Era, Weighing>> = {
-  grizzly: weighUnscaled,
-  mitaka: weighWithLastingBounds,
-  zed: weighWithFreshBounds,
-};
+function weighingOf(has: Release['has']): Weighing {
+  if (has.freshBounds) return weighWithFreshBounds;
+  return has.scaledWeights ? weighWithLastingBounds(has) : weighUnscaled;
+}
 
 export type ExtraFilter = (host: HostView, request: RequestView) => boolean;
 
@@ -33,7 +32,7 @@ export interface ExtraWeigher {
 /** Extras run after the enabled filters and weighers, or in the place where the settings name them. */
 export interface RankerOptions {
   /** `zed` by default. */
-  readonly era?: Era;
+  readonly release?: ReleaseName;
   readonly defaultZone?: string;
   /** Without it, `ImagePropertiesWeigher` finds nothing in common on any host. */
   readonly imagePropertiesOf?: ImagePropertiesOf;
@@ -99,13 +98,15 @@ function resolve<Part, Extra>(
 
 /** Throws if the settings name a filter or weigher that is neither built in nor among the extras. */
 export function createRanker(settings: FilterSchedulerSettings, options: RankerOptions = {}): Ranker {
-  const { era = 'zed' } = options;
-  const weighHosts = WEIGHINGS[era];
-  const filters = resolve('filter', settings.enabled_filters, FILTERS[era], asFilter, options.filters);
+  const { release = 'zed' } = options;
+  const { has, defaults } = releaseOf(release);
+  const weighHosts = weighingOf(has);
+  const ownFilters = new Map([...FILTERS].filter(([name]) => !lacksClass(release, name)));
+  const filters = resolve('filter', settings.enabled_filters, ownFilters, asFilter, options.filters);
   const builtIn = builtInWeighers(settings, options.imagePropertiesOf);
   const weighers = resolve('weigher', settings.weight_classes, builtIn, asWeigher, options.weighers);
-  const defaultZone = options.defaultZone ?? RELEASES.zed.defaults.DEFAULT.default_availability_zone;
-  const context = { settings, defaultZone };
+  const defaultZone = options.defaultZone ?? defaults.DEFAULT.default_availability_zone;
+  const context = { has, settings, defaultZone };
 
   function screen(request: RequestView, round = 0): Screen {
     return screenFor(filters, context, request, round);

@@ -1,5 +1,5 @@
-import { hasPlacement, type ReleaseName } from '../nova/eras.ts';
 import type { FilterSchedulerSettings } from '../nova/options.ts';
+import { hasPlacement, type ReleaseName } from '../nova/releases.ts';
 import type { Host } from '../nova/topology.ts';
 import type { Flavor, HostTraits, HostUsage, Resources, StandardResources } from '../nova/views.ts';
 import { capacityOf } from './capacity.ts';

@@ -1,5 +1,6 @@
 import { resolve } from 'node:path';
 import { unknownName } from '../base/suggest.ts';
+import { borrowedFlowNotice } from '../nova/assumptions.ts';
 import { readConfig } from './config.ts';
 import { readFleet } from './fleet.ts';
 import { settingsWithNoEffect } from './no-effect.ts';
@@ -37,7 +38,8 @@ export function canonicalScenario(value: unknown, origin: Origin, options: LoadO
   const written = validate(scenarioSchema, value, [], problems);
   if (written === undefined) throw problems.failure();
 
-  const { release = 'zed', notice } = written.release ?? {};
+  const { release = 'zed' } = written;
+  const notice = borrowedFlowNotice(release);
   if (notice !== undefined) problems.warn(['release'], notice);
   const { groups = {}, plugins = [], expect = [] } = written;
   const hasPlugins = plugins.length > 0;

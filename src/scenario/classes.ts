@@ -1,7 +1,7 @@
 import { unknownName } from '../base/suggest.ts';
-import { hasPlacement } from '../nova/eras.ts';
+import { SHORT_FILTER_NAME } from '../nova/classes.ts';
 import { ALL_WEIGHERS, NOVA_FILTERS, NOVA_WEIGHERS } from '../nova/names.ts';
-import { RELEASES, type ReleaseName } from '../nova/releases.ts';
+import { hasPlacement, isIn, lacksClass, type ReleaseName } from '../nova/releases.ts';
 import { FILTER_NAMES, RETIRED_FILTERS } from '../ranking/filters/built-in.ts';
 import { WEIGHER_NAMES } from '../ranking/weighers/built-in.ts';
 import { FILTER_LIMITS } from '../resources/limits.ts';
@@ -56,14 +56,14 @@ export function readFilters(
     const place = [...path, word];
     if (extraFilters.includes(word)) return word;
     if (word === GRIZZLY_ANTI_AFFINITY) {
-      if (RELEASES[release].era === 'grizzly') return ANTI_AFFINITY;
+      if (isIn(release, SHORT_FILTER_NAME)) return ANTI_AFFINITY;
       problems.error(place, `filter ${word} is an old name. Write it as ${ANTI_AFFINITY}.`);
       return [];
     }
-    if (RETIRED_FILTERS.includes(word) && hasPlacement(release)) {
+    if (RETIRED_FILTERS.includes(word) && lacksClass(release, word)) {
       const cause = `${release} has no ${word}: Placement replaced it.`;
       if (context.changesRelease) problems.warn(place, `${cause} It is dropped.`);
-      else problems.error(place, `${cause} Remove it, or use release grizzly or mitaka.`);
+      else problems.error(place, `${cause} Remove it, or use a release that has it, such as mitaka.`);
       return [];
     }
     return keep(word, place) ? word : [];

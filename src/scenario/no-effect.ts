@@ -1,9 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quoted } from '../base/printable.ts';
 import { setsMultiplier } from '../nova/aggregates.ts';
-import { hasPlacement } from '../nova/eras.ts';
 import type { Settings } from '../nova/options.ts';
-import { actsIn, groupActsIn, lacksClass, RELEASES } from '../nova/releases.ts';
+import { actsIn, groupActsIn, hasPlacement, lacksClass, releaseOf } from '../nova/releases.ts';
 import type { Path } from './problems.ts';
 import { resolveSettings } from './resolve.ts';
 import type { Scenario } from './types.ts';
@@ -22,7 +21,7 @@ function* valuesWithNoEffect(cloud: Cloud, path: Path, label: string, given: obj
 }
 
 function* configWithNoEffect(cloud: Cloud): Generator<Warning> {
-  const { defaults } = RELEASES[cloud.release];
+  const { defaults } = releaseOf(cloud.release);
   for (const [section, options] of Object.entries(cloud.config)) {
     yield* valuesWithNoEffect(
       cloud,
@@ -45,18 +44,19 @@ function* configWithNoEffect(cloud: Cloud): Generator<Warning> {
 }
 
 function* groupsWithNoEffect(cloud: Cloud): Generator<Warning> {
+  const { has } = releaseOf(cloud.release);
   const filters = resolveSettings(cloud).filter_scheduler.enabled_filters;
   for (const [name, group] of Object.entries(cloud.groups)) {
     const path = ['groups', name];
     const what = `group ${quoted(name)}`;
     if (!groupActsIn(cloud.release, group, filters)) {
-      yield [
-        path,
-        `${noEffect(what, cloud)} It knows only anti-affinity, and only with GroupAntiAffinityFilter enabled.`,
-      ];
+      const known = has.serverGroups
+        ? 'no soft policy'
+        : 'only anti-affinity, and only with GroupAntiAffinityFilter enabled';
+      yield [path, `${noEffect(what, cloud)} It knows ${known}.`];
       continue;
     }
-    if (RELEASES[cloud.release].era === 'grizzly') {
+    if (!has.serverGroups) {
       yield [path, `${cloud.release} has no late check, so only the scheduler's filter keeps ${what} apart.`];
     }
     yield* valuesWithNoEffect(cloud, path, `${what}: `, group, { max_server_per_host: 1 });
@@ -71,16 +71,17 @@ function* noEffectWithoutPlacement(cloud: Cloud): Generator<Warning> {
   if (cloud.hosts.some(({ leaked = {} }) => Object.values(leaked).some(Boolean))) {
     yield [['hosts'], noEffect("a host's leaked", cloud)];
   }
-  for (const [name, { metadata = {} }] of Object.entries(cloud.aggregates)) {
-    if (!setsMultiplier([{ name, metadata }])) continue;
-    yield [['aggregates', name, 'metadata'], noEffect(`the weight multiplier of aggregate ${quoted(name)}`, cloud)];
-  }
   if (cloud.latency.placement !== undefined) yield [['latency', 'placement'], noEffect('latency.placement', cloud)];
 }
 
 function* multipliersWithNoEffect(cloud: Cloud): Generator<Warning> {
   const { image_props_weight_multiplier: imageMultiplier } = resolveSettings(cloud).filter_scheduler;
   for (const [name, { metadata = {} }] of Object.entries(cloud.aggregates)) {
+    if (!releaseOf(cloud.release).has.aggregateMultipliers) {
+      const what = `the weight multiplier of aggregate ${quoted(name)}`;
+      if (setsMultiplier([{ name, metadata }])) yield [['aggregates', name, 'metadata'], noEffect(what, cloud)];
+      continue;
+    }
     for (const key of Object.keys(metadata).filter((each) => each.endsWith('_weight_multiplier'))) {
       const path = ['aggregates', name, 'metadata', key];
       const what = `${key} of aggregate ${quoted(name)}`;
@@ -95,9 +96,10 @@ function* multipliersWithNoEffect(cloud: Cloud): Generator<Warning> {
 /** A warning for everything that the scenario sets and its release cannot act on. */
 export function settingsWithNoEffect(cloud: Cloud): Warning[] {
   return [
-    ...valuesWithNoEffect(cloud, ['quirks'], 'quirk ', cloud.quirks, RELEASES[cloud.release].quirks),
+    ...valuesWithNoEffect(cloud, ['quirks'], 'quirk ', cloud.quirks, releaseOf(cloud.release).quirks),
     ...configWithNoEffect(cloud),
     ...groupsWithNoEffect(cloud),
-    ...(hasPlacement(cloud.release) ? multipliersWithNoEffect(cloud) : noEffectWithoutPlacement(cloud)),
+    ...(hasPlacement(cloud.release) ? [] : noEffectWithoutPlacement(cloud)),
+    ...multipliersWithNoEffect(cloud),
   ];
 }

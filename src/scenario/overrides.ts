@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
-import { standInNotice } from '../nova/release-names.ts';
-import { RELEASES } from '../nova/releases.ts';
+import { borrowedFlowNotice } from '../nova/assumptions.ts';
+import { releaseOf } from '../nova/releases.ts';
 import { canonicalScenario, type Loaded, type LoadOptions } from './canonical.ts';
 import { sectionNamed } from './config.ts';
 import { settingsWithNoEffect } from './no-effect.ts';
@@ -38,7 +38,8 @@ export function standingWarnings(read: Loaded, changed: Scenario, { release }: O
   const causes = (scenario: Scenario): string[] => settingsWithNoEffect(scenario).map(([, cause]) => printable(cause));
   const standing = new Set(causes(changed));
   const stale = causes(read.scenario).filter((cause) => !standing.has(cause));
-  if (release !== undefined) stale.push(standInNotice(read.scenario.release));
+  const notice = borrowedFlowNotice(read.scenario.release);
+  if (release !== undefined && notice !== undefined) stale.push(notice);
   return read.warnings.filter((warning) => !stale.some((cause) => warning.endsWith(cause)));
 }
 
@@ -64,7 +65,7 @@ export function applyOverrides(original: Scenario, overrides: Overrides, options
     apply(`--set ${assignment}`, withOption(scenario, key, value));
   }
   const setByFlag = (overrides.quirks ?? []).map((assignment) => assignment.split('=')[0]?.trim());
-  const ofRelease = new Map(Object.entries(RELEASES[scenario.release].quirks));
+  const ofRelease = new Map(Object.entries(releaseOf(scenario.release).quirks));
   for (const [quirk, value] of overrides.release === undefined ? [] : Object.entries(original.quirks)) {
     if (ofRelease.get(quirk) === value || setByFlag.includes(quirk)) continue;
     warnings.push(

@@ -1,10 +1,17 @@
 import { parseDurationMs } from '../base/duration.ts';
 import { InputError } from '../base/errors.ts';
 import { quoted } from '../base/printable.ts';
-import { hasPlacement } from '../nova/eras.ts';
 import { ALL_WEIGHERS } from '../nova/names.ts';
 import type { Settings } from '../nova/options.ts';
-import { acting, actsIn, groupActsIn, lacksClass, RELEASES, type ReleaseName } from '../nova/releases.ts';
+import {
+  acting,
+  actsIn,
+  groupActsIn,
+  hasPlacement,
+  lacksClass,
+  type ReleaseName,
+  releaseOf,
+} from '../nova/releases.ts';
 import type { BootSpec, Group, Host, Topology } from '../nova/topology.ts';
 import type { Aggregate } from '../nova/views.ts';
 import { isBoot, requestsOf, serverNames } from './requests.ts';
@@ -43,7 +50,7 @@ export function bootsOf(boot: Boot, topology: Catalogue): BootSpec[] {
 
 /** The release's defaults, changed by the options that act in it. */
 export function resolveSettings({ release, config }: Pick<Scenario, 'release' | 'config'>): Settings {
-  const { defaults } = RELEASES[release];
+  const { defaults } = releaseOf(release);
   const section = <Name extends keyof Settings>(name: Name): Settings[Name] => ({
     ...defaults[name],
     ...acting(release, config[name]),
@@ -156,7 +163,7 @@ export function resolveTopology(scenario: Scenario): Topology {
   }
   return {
     release: scenario.release,
-    quirks: { ...RELEASES[scenario.release].quirks, ...acting(scenario.release, scenario.quirks) },
+    quirks: { ...releaseOf(scenario.release).quirks, ...acting(scenario.release, scenario.quirks) },
     settings,
     ...resolveFleet(scenario, settings.DEFAULT),
     ...catalogue,

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { parseDurationMs } from '../base/duration.ts';
 import { unknownName } from '../base/suggest.ts';
 import { QUIRK_ROWS, type Quirks } from '../nova/quirks.ts';
-import { nearestRelease, unknownRelease } from '../nova/release-names.ts';
+import { releaseNamed, unknownRelease } from '../nova/versions.ts';
 import type { CpuInfo, SchedulerHints } from '../nova/views.ts';
 import { LIMITS } from './limits.ts';
 import type { Boot, RequestEntry, Scenario } from './types.ts';
@@ -175,7 +175,7 @@ const quirks = fields(
 /** The shape of a scenario as written. Its config and the names it refers to are checked afterwards. */
 export const scenarioSchema = fields('key', {
   name: name.optional(),
-  release: text.transform((word, context) => nearestRelease(word) ?? reject(context, unknownRelease(word))).optional(),
+  release: text.transform((word, context) => releaseNamed(word) ?? reject(context, unknownRelease(word))).optional(),
   quirks: quirks.optional(),
   config: dictionary(z.unknown()).optional(),
   hosts: list(host).refine((hosts) => hosts.length > 0, { error: ' must list at least one host.' }),

@@ -1,5 +1,5 @@
 import type { AnyStateMachine, AnyStateNode, AnyTransitionDefinition } from 'xstate';
-import { MACHINES } from '../../actors/machines.ts';
+import { machinesOf } from '../../actors/machines.ts';
 
 interface Chart {
   readonly machine: AnyStateMachine;
@@ -13,7 +13,7 @@ The actors of [the model](model.md), drawn from their machines. This page is gen
 stale. To regenerate it, run \`npx vitest run test/actors/statecharts.test.ts --update\`.
 
 An arrow reads \`event [guard] / actions\`. One with no event is taken at once, and guards are tried in their numbered
-order. A line inside a state is an event that it handles without leaving. \`patched\` and \`2026.1\` use the machines of \`zed\`.
+order. A line inside a state is an event that it handles without leaving. Other releases use the machines of one of these four.
 Where releases share a chart, its guards say how they differ.
 `;
 
@@ -91,11 +91,11 @@ export function statechartOf({ root }: AnyStateMachine): string {
 /** Each distinct drawing once, with all who are drawn by it. */
 export function statecharts(): Map<string, Chart> {
   const charts = new Map<string, Chart>();
-  for (const [era, cast] of Object.entries(MACHINES).reverse()) {
-    for (const [{ name }, machine] of cast) {
+  for (const release of ['zed', 'pike', 'mitaka', 'grizzly']) {
+    for (const [{ name }, machine] of machinesOf(release)) {
       const drawing = statechartOf(machine);
       const chart = charts.get(drawing) ?? { machine, roles: new Map<string, string[]>() };
-      chart.roles.set(name, [...(chart.roles.get(name) ?? []), era]);
+      chart.roles.set(name, [...(chart.roles.get(name) ?? []), release]);
       charts.set(drawing, chart);
     }
   }
@@ -104,7 +104,7 @@ export function statecharts(): Map<string, Chart> {
 
 export function statechartsPage(): string {
   const sections = [...statecharts()].map(([drawing, { machine, roles }]) => {
-    const parts = [...roles].map(([role, eras]) => `\`${role}\` in ${eras.join(', ')}`);
+    const parts = [...roles].map(([role, releases]) => `\`${role}\` in ${releases.join(', ')}`);
     return `## ${machine.id}\n\nPlays ${parts.join('; ')}.\n\n\`\`\`mermaid\n${drawing}\n\`\`\`\n`;
   });
   return [INTRODUCTION, ...sections].join('\n');

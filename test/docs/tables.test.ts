@@ -2,9 +2,11 @@
 
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { ASSUMPTIONS } from '../../src/nova/assumptions.ts';
+import { CHANGES } from '../../src/nova/changes.ts';
+import { FILTER_VERSIONS, WEIGHER_VERSIONS } from '../../src/nova/classes.ts';
 import { OPTION_ROWS } from '../../src/nova/options.ts';
 import { QUIRK_ROWS } from '../../src/nova/quirks.ts';
-import { actsIn, RELEASES } from '../../src/nova/releases.ts';
 import { COMMANDS } from '../../src/repl/commands.ts';
 import { catalogueNames, cataloguePath, catalogueSummary } from '../../src/scenario/catalogue.ts';
 import { parseScenario } from '../../src/scenario/load.ts';
@@ -18,10 +20,12 @@ const sentence = (clause) => `${clause[0].toUpperCase()}${clause.slice(1)}.`;
 const bullets = (items) => items.map((item) => `- ${item}\n`).join('');
 const codes = (texts) => texts.map(code).join(', ');
 
-const ignoring = (name) =>
-  Object.keys(RELEASES)
-    .filter((release) => !actsIn(release, name))
-    .join(', ');
+const firsts = (landed) => [landed].flat().join(' / ');
+
+function versions({ from, until } = {}) {
+  if (from === undefined) return until === undefined ? 'All' : `Before ${firsts(until)}`;
+  return `From ${firsts(from)}${until === undefined ? '' : `, before ${firsts(until)}`}`;
+}
 
 function table(heading, rows) {
   const line = (cells) => `| ${cells.map((cell) => cell.replaceAll('|', '\\|')).join(' | ')} |\n`;
@@ -44,29 +48,50 @@ function catalogue() {
 }
 
 function quirks() {
-  const rows = QUIRK_ROWS.map(({ name, presentIn, cause, withFix, evidence }) => [
+  const rows = QUIRK_ROWS.map(({ name, presentIn, actsIn, cause, withFix, evidence }) => [
     code(name),
-    Object.keys(presentIn).join(', ') || 'None',
-    ignoring(name),
+    presentIn.map((each) => versions(each) + (each.value === true ? '' : `: ${code(each.value)}`)).join('. '),
+    versions(actsIn),
     sentence(cause),
     withFix,
     { run: 'Run', source: 'Source' }[evidence],
   ]);
   const notes = QUIRK_ROWS.flatMap(({ name, note }) => (note ? `${code(name)}: ${note}` : []));
-  return `${table(['Quirk', 'On in', 'Ignored in', 'What Nova does', 'With the fix', 'Evidence'], rows)}\n${bullets(notes)}`;
+  return `${table(['Quirk', 'On in', 'Acts in', 'What Nova does', 'With the fix', 'Evidence'], rows)}\n${bullets(notes)}`;
+}
+
+function changes() {
+  return table(
+    ['From', 'What Nova does'],
+    Object.values(CHANGES).map(({ from, meaning }) => [firsts(from), meaning]),
+  );
+}
+
+function assumptions() {
+  return table(
+    ['Versions', 'Nova is assumed'],
+    ASSUMPTIONS.map((row) => [versions(row), row.assumed]),
+  );
+}
+
+function classes() {
+  const rows = Object.entries({ ...FILTER_VERSIONS, ...WEIGHER_VERSIONS });
+  return table(
+    ['Filter or weigher', 'Versions'],
+    rows.map(([name, row]) => [code(name), versions(row)]),
+  );
 }
 
 function options() {
   const shown = (value) => (value === null || value.length === 0 ? 'None' : codes([value].flat()));
-  const exceptions = ({ name, defaultIn = {} }) =>
-    Object.entries(defaultIn).filter(([release]) => actsIn(release, name));
+  const exceptions = ({ defaultIn = [] }) => defaultIn.map((each) => [versions(each), each.value]);
   const defaultOf = (row) =>
-    [shown(row.default), ...exceptions(row).map(([release, value]) => `${release}: ${shown(value)}`)].join('; ');
+    [shown(row.default), ...exceptions(row).map(([when, value]) => `${when}: ${shown(value)}`)].join('. ');
   const cellsOf = (row) => [
     code(row.name),
     row.meaning,
     row.type === 'list' ? (row.novaDefault ? 'All' : 'See below') : defaultOf(row),
-    ignoring(row.name),
+    versions(row.actsIn),
   ];
   const tables = [...new Set(OPTION_ROWS.map(({ section }) => section))].map((section) => {
     const rows = OPTION_ROWS.filter((row) => row.section === section);
@@ -74,9 +99,11 @@ function options() {
       .filter(({ type, novaDefault }) => type === 'list' && !novaDefault)
       .flatMap((row) => [
         `The default of ${code(row.name)} is ${shown(row.default)}.`,
-        ...exceptions(row).map(([release, value]) => `On ${release} it is ${shown(value)}.`),
+        ...exceptions(row)
+          .reverse()
+          .map(([when, value]) => `${when} it is ${shown(value)}.`),
       ]);
-    const text = table([code(`[${section}]`), 'Meaning', 'Default', 'Ignored in'], rows.map(cellsOf));
+    const text = table([code(`[${section}]`), 'Meaning', 'Default', 'Acts in'], rows.map(cellsOf));
     return lists.length > 0 ? `${text}\n${bullets(lists)}` : text;
   });
   return tables.join('\n');
@@ -102,8 +129,8 @@ function requestCommands() {
 
 const TABLES = {
   'docs/repl.md': { requestCommands },
-  'docs/model.md': { quirks },
-  'docs/scenarios.md': { verbs, options },
+  'docs/model.md': { changes, assumptions, quirks },
+  'docs/scenarios.md': { verbs, options, classes },
   'docs/catalogue.md': { catalogue },
 };
 

@@ -2,10 +2,9 @@ import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { replay, startCloud } from '../../src/library/index.ts';
-import { RELEASES } from '../../src/nova/releases.ts';
-import { boot, host, SMALL } from '../support.ts';
+import { boot, host, SAMPLE_RELEASES, SMALL } from '../support.ts';
 
-const EVERY_RELEASE = Object.keys(RELEASES);
+const EVERY_RELEASE = SAMPLE_RELEASES;
 const idle = { hosts: [host('h1', { vcpus: 16 }), host('h2')], flavors: SMALL, steps: [] };
 const small = { flavor: 'small' };
 const fine = async () => {};

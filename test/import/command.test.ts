@@ -70,10 +70,11 @@ describe('the files read', () => {
     expect(spawnSync(process.execPath, [MAIN, 'import', '/dev/stdin'], options).stderr).toContain('byte order mark');
   });
 
-  it('takes the nearest release, and refuses an unknown one', () => {
+  it('keeps the release, and refuses an unknown one', () => {
     const sources = readSources([folderWith({ 'nova.conf': CONF })()]);
     const { scenario, warnings } = importScenario(sources, 'Yoga');
-    expect([scenario.release, warnings[0]]).toEqual(['zed', expect.stringContaining('nearest')]);
+    expect(scenario.release).toBe('yoga');
+    expect(warnings.join()).not.toContain('yoga');
     expect(() => importScenario(sources, 'yogurt')).toThrow(/--release: unknown release/);
   });
 });

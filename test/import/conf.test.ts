@@ -6,8 +6,7 @@ import { parseConf } from '../../src/import/conf/parse.ts';
 import { registered } from '../../src/import/conf/registry.ts';
 import { readOptions } from '../../src/import/conf/values.ts';
 import { OPTIONS } from '../../src/nova/options.ts';
-import { nearestRelease } from '../../src/nova/release-names.ts';
-import { RELEASES } from '../../src/nova/releases.ts';
+import { releaseOf } from '../../src/nova/releases.ts';
 import { toScenario } from '../../src/scenario/load.ts';
 import { host } from '../support.ts';
 
@@ -19,7 +18,7 @@ const filesOf = (texts) =>
     hasBom: text[0] === '\uFEFF',
   }));
 const read = (texts, named?) =>
-  readConf(filesOf([texts].flat()), { release: nearestRelease(named ?? 'zed').release, named });
+  readConf(filesOf([texts].flat()), { release: named ?? 'zed', isGuess: named === undefined });
 const FLOATS = { inf: Number.POSITIVE_INFINITY, nan: Number.NaN };
 
 describe('what oslo.config makes of a file', () => {
@@ -28,7 +27,7 @@ describe('what oslo.config makes of a file', () => {
     const refusedLine = parsed.flatMap(({ refusals }) => refusals)[0]?.line;
     expect(refusedLine).toBe(parseError && Number(/conf:(\d+),/.exec(parseError.message)[1]));
     if (parseError) return;
-    const options = readOptions(parsed, { defaults: RELEASES.zed.defaults, readsOldName: () => true });
+    const options = readOptions(parsed, { defaults: releaseOf('zed').defaults, readsOldName: () => true });
     const found = options.map(({ option, reading }) => [
       `${option.section}.${option.name}`,
       'error' in reading ? Error : reading.value,

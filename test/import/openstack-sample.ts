@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { runModel } from '../../src/check/run.ts';
 import { compile } from '../../src/cloud/compile.ts';
 import { readCloud } from '../../src/import/openstack/index.ts';
-import { RELEASES } from '../../src/nova/releases.ts';
+import { releaseOf } from '../../src/nova/releases.ts';
 import { toScenario } from '../../src/scenario/load.ts';
 import { resolveTopology } from '../../src/scenario/resolve.ts';
 
@@ -24,7 +24,7 @@ export const samplesIn = (folder: string, ending = ''): File[] =>
 
 export const json = (path: string, value: unknown): File => ({ path, text: JSON.stringify(value, null, 2) });
 
-export const read = (...files: File[]) => readCloud(files, RELEASES.zed.defaults);
+export const read = (...files: File[]) => readCloud(files, releaseOf('zed').defaults);
 
 /** Imports the files, loads the result as a scenario and runs it. */
 export function start(...files: File[]) {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { expect, it } from 'vitest';
 import { and, assign, createMachine, emit, initialTransition, raise, transition } from 'xstate';
-import { MACHINES } from '../../actors/machines.ts';
+import { machinesOf } from '../../actors/machines.ts';
 import { Random } from '../../src/base/random.ts';
 import { sample } from '../../src/check/sample.ts';
 import { compile } from '../../src/cloud/compile.ts';
@@ -30,8 +30,8 @@ const runtime = {
     agreed(pureRuntime.advance(key, snapshot, event), transition(snapshot.machine, snapshot, event), snapshot),
 };
 
-it.each(Object.keys(MACHINES))('takes every machine of %s', (era) => {
-  for (const machine of MACHINES[era].values()) expect(() => flatMachine(machine)).not.toThrow();
+it.each(['mitaka', 'pike', 'zed'])('takes every machine of %s', (release) => {
+  for (const machine of machinesOf(release).values()) expect(() => flatMachine(machine)).not.toThrow();
 });
 
 it.each(catalogueNames())('steps %s as XState does', async (name) => {

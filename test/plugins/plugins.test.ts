@@ -2,8 +2,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { check, definePlugin, outcomes, replay, run } from '../../src/library/index.ts';
-import { RELEASES } from '../../src/nova/releases.ts';
-import { boot, host, SMALL, sandbox } from '../support.ts';
+import { boot, host, SAMPLE_RELEASES, SMALL, sandbox } from '../support.ts';
 
 const scenario = {
   hosts: [host('h1', { vcpus: 16 }), host('h2')],
@@ -19,7 +18,7 @@ const isFrozenThroughout = (value) =>
   Object.values(value ?? {}).every((inner) => typeof inner !== 'object' || isFrozenThroughout(inner));
 
 describe('a plugin object', () => {
-  it.each(Object.keys(RELEASES))('filters and weighs on %s', async (release) => {
+  it.each(SAMPLE_RELEASES)('filters and weighs on %s', async (release) => {
     const plain = { ...scenario, release, groups: {}, steps: [boot('a')] };
     const placed = async (...plugins) => hostsIn((await run(plain, { plugins })).outcome);
     expect(await placed()).toEqual(['h1']);

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { RELEASES } from '../../src/nova/releases.ts';
+import { releaseOf } from '../../src/nova/releases.ts';
 import { createRanker, NO_BOUNDS } from '../../src/ranking/ranker.ts';
 import { capacityWithoutPlacement, exceededLimits, limitsOf } from '../../src/resources/limits.ts';
 
@@ -14,8 +14,8 @@ const host = (name, fields = {}) => ({
 });
 const small = { vcpus: 1, memory_mb: 1024, root_gb: 10, ephemeral_gb: 5, swap: 0, extra_specs: {} };
 const plain = { flavor: small, image_properties: {}, scheduler_hints: {}, force_hosts: [], ignore_hosts: [] };
-const settings = (era, changes = {}) => ({ ...RELEASES[era].defaults.filter_scheduler, ...changes });
-const ranker = (era, changes = {}) => createRanker(settings(era, changes), { era });
+const settings = (release, changes = {}) => ({ ...releaseOf(release).defaults.filter_scheduler, ...changes });
+const ranker = (release, changes = {}) => createRanker(settings(release, changes), { release });
 const names = ({ hosts }) => hosts.map(({ name }) => name);
 
 describe('filters', () => {
@@ -33,7 +33,7 @@ describe('filters', () => {
     ['DiskFilter', {}, { root_gb: 95 }, true, true],
   ])('%s with %j and %j passes: grizzly %s, mitaka %s', (filter, usage, flavor, ...expected) => {
     const request = { ...plain, flavor: { ...small, ...flavor } };
-    const passes = (era) => !ranker(era, { enabled_filters: [filter] }).screen(request, 1)(host('h', usage));
+    const passes = (release) => !ranker(release, { enabled_filters: [filter] }).screen(request, 1)(host('h', usage));
     expect([passes('grizzly'), passes('mitaka')]).toEqual(expected);
   });
 
@@ -79,8 +79,8 @@ describe('limits', () => {
   });
 
   it('follow the enabled filters', () => {
-    const byEra = ['grizzly', 'mitaka', 'zed'].map((era) => limitsOf(settings(era)));
-    expect(byEra).toEqual([['MEMORY_MB'], ['MEMORY_MB', 'DISK_GB'], []]);
+    const byRelease = ['grizzly', 'mitaka', 'zed'].map((release) => limitsOf(settings(release)));
+    expect(byRelease).toEqual([['MEMORY_MB'], ['MEMORY_MB', 'DISK_GB'], []]);
   });
 
   it('refuse a claim only if they are given and passed', () => {
@@ -146,7 +146,7 @@ describe('weighing', () => {
     expect(JSON.parse(JSON.stringify(bounds))).toEqual(bounds);
   });
 
-  it.each(['grizzly', 'zed'])('in %s hands the bounds back', (era) => {
-    expect(ranker(era).order(free(1, 2), plain, 0, NO_BOUNDS).bounds).toBe(NO_BOUNDS);
+  it.each(['grizzly', 'zed'])('in %s hands the bounds back', (release) => {
+    expect(ranker(release).order(free(1, 2), plain, 0, NO_BOUNDS).bounds).toBe(NO_BOUNDS);
   });
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { RELEASES } from '../../src/nova/releases.ts';
+import { releaseOf } from '../../src/nova/releases.ts';
 import { FILTER_NAMES } from '../../src/ranking/filters/built-in.ts';
 import { rank } from '../../src/ranking/rank.ts';
 import { createRanker, pickWindows } from '../../src/ranking/ranker.ts';
@@ -8,7 +8,7 @@ import { WEIGHER_NAMES } from '../../src/ranking/weighers/built-in.ts';
 import { descendingOrder } from '../../src/ranking/weighers/sorting.ts';
 import { readVectors } from '../vectors/read.ts';
 
-const defaults = RELEASES.zed.defaults.filter_scheduler;
+const defaults = releaseOf('zed').defaults.filter_scheduler;
 const names = (ranking) => ranking.hosts.map(({ name }) => name);
 
 function host(name, fields = {}) {
@@ -112,7 +112,7 @@ describe('rank', () => {
     const used = (option) => new Set(readVectors('rank').flatMap(({ input }) => input.config[option] ?? []));
     expect(new Set(FILTER_NAMES)).toEqual(used('enabled_filters'));
     expect(new Set(defaults.weight_classes)).toEqual(used('weight_classes'));
-    expect(new Set(WEIGHER_NAMES)).toEqual(new Set(RELEASES['2026.1'].defaults.filter_scheduler.weight_classes));
+    expect(new Set(WEIGHER_NAMES)).toEqual(new Set(releaseOf('2026.1').defaults.filter_scheduler.weight_classes));
   });
 });
 

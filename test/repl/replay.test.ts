@@ -2,8 +2,7 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { explore, replay } from '../../src/library/index.ts';
-import { RELEASES } from '../../src/nova/releases.ts';
-import { boot, host, SMALL, sandbox } from '../support.ts';
+import { boot, host, SAMPLE_RELEASES, SMALL, sandbox } from '../support.ts';
 
 const server = fc.constantFrom('a', 'b', 'c', '__proto__', 'late');
 const node = fc.constantFrom('h1', 'h2', 'h9');
@@ -29,7 +28,7 @@ const command = fc.oneof(
 );
 
 const cloud = fc.record({
-  release: fc.constantFrom(...Object.keys(RELEASES)),
+  release: fc.constantFrom(...SAMPLE_RELEASES),
   faults: fc.constantFrom({}, { spawn_failures: 1, timeouts: 1 }, { audits: 1, restarts: 1 }),
   steps: fc.constantFrom([], [{ parallel: [boot('a', { group: 'g' }), boot('b', { group: 'g' })] }, boot('late')]),
 });

@@ -1,12 +1,12 @@
 import { expect, test } from 'vitest';
-import { RELEASES } from '../../src/nova/releases.ts';
+import { releaseOf } from '../../src/nova/releases.ts';
 import { applyOverrides } from '../../src/scenario/overrides.ts';
 import { load, refusal } from './sample.ts';
 
 const scheduling = (options: object) => ({ filter_scheduler: options });
 
 test.each([
-  [RELEASES.zed.defaults, RELEASES.zed.defaults],
+  [releaseOf('zed').defaults, releaseOf('zed').defaults],
   [{ quota: { recheck_quota: 'Off', cores: '-1', server_groups: -1 } }, { quota: { recheck_quota: false, cores: -1 } }],
   [
     { default: { cpu_allocation_ratio: '0.0', initial_cpu_allocation_ratio: 4 } },

@@ -1,7 +1,8 @@
 import { expect, test } from 'vitest';
-import { RELEASES } from '../../src/nova/releases.ts';
+import { releaseOf } from '../../src/nova/releases.ts';
 import { applyOverrides } from '../../src/scenario/overrides.ts';
 import { resolveTopology } from '../../src/scenario/resolve.ts';
+import { SAMPLE_RELEASES } from '../support.ts';
 import { base, boot, load, refusal, size } from './sample.ts';
 
 const scheduling = (options: object) => ({ config: { filter_scheduler: options } });
@@ -9,8 +10,8 @@ const on = (release, extra = {}) => load({ release, groups: {}, ...extra });
 const settingsOf = ({ scenario }) => resolveTopology(scenario).settings.filter_scheduler;
 const OLD = ['RetryFilter', 'RamFilter', 'CoreFilter', 'DiskFilter'];
 
-test.each(Object.keys(RELEASES))("%s's own options and quirks give no warning", (release) => {
-  const { defaults, quirks } = RELEASES[release];
+test.each(SAMPLE_RELEASES)("%s's own options and quirks give no warning", (release) => {
+  const { defaults, quirks } = releaseOf(release);
   const { scenario, warnings } = on(release, { config: defaults, quirks });
   expect(warnings).toEqual([]);
   expect(resolveTopology(scenario)).toMatchObject({ settings: defaults, quirks });
@@ -84,7 +85,7 @@ test('--release mitaka warns once of what it ignores, and loses none of it', () 
   const zed = on('zed', scheduling({ shuffle_best_same_weighed_hosts: true })).scenario;
   const moved = applyOverrides(zed, { release: 'mitaka', set: ['scheduler.workers=2'] });
   expect(moved.warnings).toEqual([expect.stringMatching(/^--release mitaka: .*shuffle_best/)]);
-  expect(settingsOf(moved)).toEqual(RELEASES.mitaka.defaults.filter_scheduler);
+  expect(settingsOf(moved)).toEqual(releaseOf('mitaka').defaults.filter_scheduler);
   expect(settingsOf(applyOverrides(moved.scenario, { release: 'zed' })).shuffle_best_same_weighed_hosts).toBe(true);
 });
 

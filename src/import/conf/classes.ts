@@ -1,7 +1,6 @@
 import { didYouMean } from '../../base/suggest.ts';
-import { hasPlacement } from '../../nova/eras.ts';
 import { ALL_WEIGHERS, NOVA_FILTERS, NOVA_WEIGHERS } from '../../nova/names.ts';
-import type { ReleaseName } from '../../nova/releases.ts';
+import { hasPlacement, lacksClass, type ReleaseName } from '../../nova/releases.ts';
 import { FILTER_NAMES, RETIRED_FILTERS } from '../../ranking/filters/built-in.ts';
 import { WEIGHER_NAMES } from '../../ranking/weighers/built-in.ts';
 import { FILTER_LIMITS } from '../../resources/limits.ts';
@@ -43,7 +42,7 @@ export function modelledClasses(
     // Grizzly and Havana have the anti-affinity filter under a shorter name.
     const name =
       kind === 'filter' ? item.replace(/^Group(AntiAffinityFilter)$/, 'ServerGroup$1') : item.replace(/^[\w.]*\./, '');
-    if (KINDS[kind].modelled.includes(name) && !(RETIRED_FILTERS.includes(name) && hasPlacement(release))) {
+    if (KINDS[kind].modelled.includes(name) && !(RETIRED_FILTERS.includes(name) && lacksClass(release, name))) {
       kept.push(name);
       continue;
     }

@@ -1,10 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
 import type { TextFile } from '../../base/files.ts';
-import { hasPlacement } from '../../nova/eras.ts';
 import { RATIOS } from '../../nova/options.ts';
-import { ignoresOldOptionNames } from '../../nova/release-names.ts';
-import { RELEASES, type ReleaseName } from '../../nova/releases.ts';
+import { isIn, type ReleaseName, releaseOf } from '../../nova/releases.ts';
 import { OPTION_SCHEMAS } from '../../scenario/options.ts';
 import type { Scenario } from '../../scenario/types.ts';
 import { modelledClasses } from './classes.ts';
@@ -14,10 +12,9 @@ import { label, type Value } from './registry.ts';
 import { type Dialect, defaultOf, readOptions, type SetOption } from './values.ts';
 
 interface Target {
-  /** The modelled release. */
   readonly release: ReleaseName;
-  /** The release as the user named it, which decides what names Nova reads. */
-  readonly named?: string;
+  /** No release was named, so the files may be those of an older one, and every old name counts. */
+  readonly isGuess?: boolean;
 }
 
 const SCHEMAS: Readonly<Record<string, Readonly<Record<string, z.ZodType>>>> = OPTION_SCHEMAS;
@@ -39,7 +36,7 @@ function modelledValue(set: SetOption, release: ReleaseName, findings: Finding[]
   const { value, swallows } = reading;
   const schema = SCHEMAS[option.section]?.[option.name.replace(/^initial_/, '')];
   if (schema === undefined) {
-    const isDefault = isDeepStrictEqual(value, defaultOf(option, RELEASES[release].defaults));
+    const isDefault = isDeepStrictEqual(value, defaultOf(option, releaseOf(release).defaults));
     const isFilterScheduler = option.name === 'driver' && String(value).endsWith('.FilterScheduler');
     return isDefault || isFilterScheduler ? undefined : leaveOut('is not modelled and is left out');
   }
@@ -70,11 +67,12 @@ function warningsOf(findings: readonly Finding[], path: string): string[] {
 /** The modelled options of nova.conf files, applied in order. Nothing of any other option is in the result. */
 export function readConf(
   files: readonly TextFile[],
-  { release, named }: Target,
+  { release, isGuess = false }: Target,
 ): { config: Scenario['config']; warnings: string[] } {
+  const { has, defaults } = releaseOf(release);
   const dialect: Dialect = {
-    defaults: RELEASES[release].defaults,
-    readsOldName: ({ oldUntil }) => named === undefined || oldUntil === undefined || !ignoresOldOptionNames(named),
+    defaults,
+    readsOldName: ({ oldUntil }) => isGuess || isIn(release, { until: oldUntil?.version }),
   };
   const parsed = files.map(parseConf);
   const options = readOptions(parsed, dialect);
@@ -85,15 +83,22 @@ export function readConf(
   const config: Record<string, Record<string, Value>> = {};
   for (const set of options) {
     const { section, name, oldName } = set.option;
-    if (oldName && set.last.section === section && !hasPlacement(release)) {
+    if (oldName && set.last.section === section && !has.optionSections) {
       findings.push([
         set.last,
         `${label(set.option)} is imported, but before Ocata Nova reads only [DEFAULT] ${oldName}.`,
       ]);
     }
-    const value = modelledValue(set, release, findings);
     // An initial ratio comes after the ratio itself, and counts only where that is unset.
     const key = RATIOS.find((ratio) => name === `initial_${ratio}`) ?? name;
+    if (key !== name && !has.initialRatios) {
+      findings.push([
+        set.last,
+        `${label(set.option)} came with Stein, so ${release} ignores it and it is not imported.`,
+      ]);
+      continue;
+    }
+    const value = modelledValue(set, release, findings);
     if (value !== undefined && config[section]?.[key] === undefined)
       config[section] = { ...config[section], [key]: value };
   }

@@ -14,7 +14,6 @@ const SHOWN_REFUSALS = 5;
 const COMMON_NAMES = /^(workers|driver|required|instances|cores|ram|report_interval|rpc_response_timeout)$/;
 
 const fold = (name: string): string => name.toLowerCase().replace(/[-_\s]/g, '');
-const capitalised = (word: string): string => word.charAt(0).toUpperCase() + word.slice(1);
 
 const BY_SPELLING = new Map<string, Registered[]>();
 for (const option of REGISTRY) {
@@ -36,7 +35,7 @@ export function refusalsOf({ refusals }: ParsedConf): Finding[] {
 function oldName(option: Registered, dialect: Dialect): string {
   const opening = `[DEFAULT] ${option.oldName} is the old name of ${label(option)}.`;
   if (option.oldUntil === undefined) return `${opening} It is accepted.`;
-  const since = `Nova ignores it from ${capitalised(option.oldUntil)} on`;
+  const since = `Nova ignores it from ${option.oldUntil.name} on`;
   return dialect.readsOldName(option)
     ? `${opening} It is accepted, but ${since}.`
     : `${opening} ${since}, so it is ignored.`;

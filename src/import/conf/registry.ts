@@ -1,6 +1,6 @@
 // The scheduling options as Nova registers them. The value of any other option is never looked at.
 
-import { OPTION_ROWS, type OptionType, type OptionValue, RATIOS } from '../../nova/options.ts';
+import { OPTION_ROWS, type OptionRow, type OptionType, type OptionValue, RATIOS, XENA } from '../../nova/options.ts';
 
 export type Value = OptionValue;
 
@@ -14,7 +14,7 @@ export interface Registered {
   /** Its name in `[DEFAULT]` before it moved. */
   readonly oldName?: string;
   /** The first release that ignores the old name. */
-  readonly oldUntil?: 'stein' | 'xena';
+  readonly oldUntil?: OptionRow['oldUntil'];
 }
 
 const NOVA_TYPES: Readonly<Record<OptionType, Registered['type']>> = {
@@ -55,7 +55,7 @@ const NOT_MODELLED: readonly Registered[] = [
     type: 'text',
     default: 'filter_scheduler',
     oldName: 'scheduler_driver',
-    oldUntil: 'xena',
+    oldUntil: XENA,
   },
   {
     section: 'filter_scheduler',
@@ -63,7 +63,7 @@ const NOT_MODELLED: readonly Registered[] = [
     type: 'repeated',
     default: ['nova.scheduler.filters.all_filters'],
     oldName: 'scheduler_available_filters',
-    oldUntil: 'xena',
+    oldUntil: XENA,
   },
   { section: 'filter_scheduler', name: 'pci_weight_multiplier', type: 'real', min: 0, default: 1 },
   { section: 'metrics', name: 'weight_multiplier', type: 'real', default: 1 },

@@ -3,8 +3,10 @@ import type { Filter } from './filter.ts';
 
 export const ServerGroupAntiAffinityFilter: Filter = {
   oncePerRequest: false,
-  prepare({ group, server }) {
+  prepare({ group, server }, { has }) {
     if (group?.policy !== 'anti-affinity') return undefined;
+    // It once went by the request's snapshot of the group's hosts, not by what the worker believes each host holds.
+    if (!has.membersOnHost) return (host) => !group.hosts.includes(host.name);
     const countMembers = serverCounter(group.members);
     // A server never conflicts with itself, so that it can be resized in place.
     return (host) =>

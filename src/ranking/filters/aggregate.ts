@@ -3,6 +3,7 @@ import { allOf, type Filter, type HostTest } from './filter.ts';
 import { requirementMatcher } from './operators.ts';
 
 const SPEC_SCOPE = 'aggregate_instance_extra_specs:';
+const TENANT_KEY = 'filter_tenant_id';
 
 function listedTest(key: string, value: string, passesWithoutKey: boolean): HostTest {
   return (host) => pooledMetadata(host.aggregates).get(key)?.has(value) ?? passesWithoutKey;
@@ -24,7 +25,13 @@ export const AvailabilityZoneFilter: Filter = {
 
 export const AggregateMultiTenancyIsolation: Filter = {
   oncePerRequest: true,
-  prepare: ({ project_id }) => listedTest('filter_tenant_id', project_id, true),
+  prepare({ project_id }, { has }) {
+    if (!has.tenantPrefix) return listedTest(TENANT_KEY, project_id, true);
+    return (host) => {
+      const lists = [...pooledMetadata(host.aggregates)].filter(([key]) => key.startsWith(TENANT_KEY));
+      return lists.length === 0 || lists.some(([, projects]) => projects.has(project_id));
+    };
+  },
 };
 
 export const AggregateTypeAffinityFilter: Filter = {

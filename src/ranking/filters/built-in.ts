@@ -1,34 +1,20 @@
-import type { Era } from '../../nova/releases.ts';
 import * as affinity from './affinity.ts';
 import * as aggregate from './aggregate.ts';
-import { GRIZZLY_FILTERS, MITAKA_FILTERS } from './before-placement.ts';
 import * as capabilities from './capabilities.ts';
 import type { Filter } from './filter.ts';
 import * as hostState from './host-state.ts';
 import * as image from './image.ts';
+import * as retired from './retired.ts';
 
-const ZED_FILTERS: Readonly<Record<string, Filter>> = {
-  ...affinity,
-  ...aggregate,
-  ...capabilities,
-  ...hostState,
-  ...image,
-};
+/** The built-in filters of any release, by their class name in Nova. */
+export const FILTERS: ReadonlyMap<string, Filter> = new Map(
+  Object.entries({ ...affinity, ...aggregate, ...capabilities, ...hostState, ...image, ...retired }),
+);
 
-/** Each era's built-in filters, by their class name in Nova. Grizzly runs all of them for every server. */
-export const FILTERS: Readonly<Record<Era, ReadonlyMap<string, Filter>>> = {
-  grizzly: new Map(
-    Object.entries({ ...ZED_FILTERS, ...GRIZZLY_FILTERS }).map(([name, filter]) => [
-      name,
-      { ...filter, oncePerRequest: false },
-    ]),
-  ),
-  mitaka: new Map(Object.entries({ ...ZED_FILTERS, ...MITAKA_FILTERS })),
-  zed: new Map(Object.entries(ZED_FILTERS)),
-};
+/** To name one in a release that has lost it is a mistake, since that Nova would not start. */
+export const RETIRED_FILTERS: readonly string[] = Object.keys(retired);
 
-/** The filters that every era has. */
-export const FILTER_NAMES: readonly string[] = [...FILTERS.zed.keys()].sort();
-
-/** The filters that only the eras without Placement have. */
-export const RETIRED_FILTERS: readonly string[] = [...FILTERS.mitaka.keys()].filter((name) => !FILTERS.zed.has(name));
+/** The others. */
+export const FILTER_NAMES: readonly string[] = [...FILTERS.keys()]
+  .filter((name) => !RETIRED_FILTERS.includes(name))
+  .sort();

@@ -1,9 +1,11 @@
 import type { FilterSchedulerSettings } from '../../nova/options.ts';
+import type { Release } from '../../nova/releases.ts';
 import type { HostView, RequestView } from '../../nova/views.ts';
 
 export type HostTest = (host: HostView) => boolean;
 
 export interface FilterContext {
+  readonly has: Release['has'];
   readonly settings: FilterSchedulerSettings;
   /** The zone of a host that no aggregate puts in one. */
   readonly defaultZone: string;

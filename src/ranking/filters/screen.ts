@@ -31,7 +31,7 @@ export function screenFor(
     checks.push({ name: 'force_hosts', passes: namedIn(request.force_hosts) });
   } else {
     for (const { name, oncePerRequest, prepare } of filters) {
-      const passes = oncePerRequest && round > 0 ? undefined : prepare(request, context);
+      const passes = oncePerRequest && context.has.filtersRunOnce && round > 0 ? undefined : prepare(request, context);
       if (passes) checks.push({ name, passes });
     }
   }

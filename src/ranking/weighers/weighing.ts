@@ -4,7 +4,7 @@ import type { HostView, RequestView } from '../../nova/views.ts';
 import { descendingOrder } from './sorting.ts';
 import type { Weigher } from './weigher.ts';
 
-/** The extremes of each weigher's raw values so far, which Mitaka carries from one request to the next. Plain JSON. */
+/** The extremes of each weigher's raw values so far, which a worker before Victoria carries from one request to the next. Plain JSON. */
 export type Bounds = Readonly<Record<string, { readonly min: number; readonly max: number }>>;
 
 export interface Ranking {
@@ -34,7 +34,7 @@ export type Weighing = (
   observe?: (weigher: string, terms: Float64Array) => void,
 ) => Weighed;
 
-/** Zed scales over the hosts at hand, and lets aggregates override multipliers. */
+/** Scales over the hosts at hand, and lets aggregates override multipliers. */
 export const weighWithFreshBounds: Weighing = (weighers, settings, hosts, request, bounds, observe) => {
   const totals = new Float64Array(hosts.length);
   // Nova does not weigh a lone host.

@@ -1,16 +1,16 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { arbitraryScenario } from '../../../properties/arbitraries/scenario.ts';
-import { RELEASES } from '../../../src/nova/releases.ts';
 import { toScenario } from '../../../src/scenario/load.ts';
 import { requestsOf } from '../../../src/scenario/requests.ts';
 import { resolveTopology } from '../../../src/scenario/resolve.ts';
+import { SAMPLE_RELEASES } from '../../support.ts';
 
 const sample = (options) => fc.sample(arbitraryScenario(options), { seed: 1, numRuns: 150 });
 const keysOf = (objects) => [...new Set(objects.flatMap(Object.keys))].sort();
 const requestsIn = (scenarios) => scenarios.flatMap(({ steps }) => steps.flatMap(requestsOf));
 
-it.each(Object.keys(RELEASES))('generates canonical %s scenarios within the bounds', (release) => {
+it.each(SAMPLE_RELEASES)('generates canonical %s scenarios within the bounds', (release) => {
   for (const scenario of sample({ release, maxHosts: 2, maxServers: 4 })) {
     expect(toScenario(scenario, 'test')).toMatchObject({ scenario, warnings: [] });
     expect(scenario.hosts.length).toBeLessThanOrEqual(2);

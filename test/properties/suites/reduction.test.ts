@@ -3,8 +3,8 @@ import { expect, it } from 'vitest';
 import { arbitraryScenario } from '../../../properties/arbitraries/scenario.ts';
 import { exhaust } from '../../../src/check/exhaust.ts';
 import { compile } from '../../../src/cloud/compile.ts';
-import { RELEASES } from '../../../src/nova/releases.ts';
 import { requestsOf } from '../../../src/scenario/requests.ts';
+import { SAMPLE_RELEASES } from '../../support.ts';
 
 const BOUNDS = {
   maxHosts: 2,
@@ -39,7 +39,7 @@ async function unreduced(model) {
   return full.exhaustion.complete && full.states <= MOST_STATES ? full : undefined;
 }
 
-it.each(Object.keys(RELEASES))('the reduction loses nothing on generated scenarios of %s', async (release) => {
+it.each(SAMPLE_RELEASES)('the reduction loses nothing on generated scenarios of %s', async (release) => {
   const met = { compared: 0, faulty: 0, racing: 0, violated: 0 };
   const agrees = fc.asyncProperty(smallScenario(release), async (scenario) => {
     const model = compile(scenario);

@@ -1,3 +1,4 @@
+import type { Release } from '../../nova/releases.ts';
 import type { HostView, RequestView } from '../../nova/views.ts';
 import { scaleBetween, scaleFromZero, type Weigher } from './weigher.ts';
 import type { Bounds, Weighing } from './weighing.ts';
@@ -9,9 +10,9 @@ function rawValues({ appliesTo, measure }: Weigher, hosts: readonly HostView[], 
 }
 
 /** Multiplies the values in place, and adds them to the totals. */
-function addTerms(totals: Float64Array, values: Float64Array, multiplier: number): void {
+function addTerms(totals: Float64Array, values: Float64Array, multiplierAt: (index: number) => number): void {
   for (let index = 0; index < totals.length; index++) {
-    const term = multiplier * (values[index] as number);
+    const term = multiplierAt(index) * (values[index] as number);
     values[index] = term;
     totals[index] = (totals[index] as number) + term;
   }
@@ -34,24 +35,30 @@ export const weighUnscaled: Weighing = (weighers, settings, hosts, request, boun
   const totals = new Float64Array(hosts.length);
   for (const weigher of weighers) {
     const terms = rawValues(weigher, hosts, request);
-    addTerms(totals, terms, weigher.multiplier(settings, []));
+    const configured = weigher.multiplier(settings, []);
+    addTerms(totals, terms, () => configured);
     observe?.(weigher.name, terms);
   }
   return { totals, bounds };
 };
 
-/** Mitaka scales between the extremes that each weigher has ever seen, the zeros of requests it ignores included. */
-export const weighWithLastingBounds: Weighing = (weighers, settings, hosts, request, given, observe) => {
-  const totals = new Float64Array(hosts.length);
-  let bounds = given;
-  if (hosts.length <= 1) return { totals, bounds };
-  for (const weigher of weighers) {
-    const terms = rawValues(weigher, hosts, request);
-    bounds = widened(bounds, weigher.name, terms, weigher.scale === scaleFromZero);
-    const { min, max } = bounds[weigher.name] as Bounds[string];
-    if (!scaleBetween(terms, min, max)) continue;
-    addTerms(totals, terms, weigher.multiplier(settings, []));
-    observe?.(weigher.name, terms);
-  }
-  return { totals, bounds };
-};
+/** Scales between the extremes that each weigher has ever seen, the zeros of requests it ignores included. */
+export function weighWithLastingBounds({ loneHostUnweighed, aggregateMultipliers }: Release['has']): Weighing {
+  return (weighers, settings, hosts, request, given, observe) => {
+    const totals = new Float64Array(hosts.length);
+    let bounds = given;
+    if (hosts.length <= (loneHostUnweighed ? 1 : 0)) return { totals, bounds };
+    for (const weigher of weighers) {
+      const terms = rawValues(weigher, hosts, request);
+      bounds = widened(bounds, weigher.name, terms, weigher.scale === scaleFromZero);
+      const { min, max } = bounds[weigher.name] as Bounds[string];
+      if (!scaleBetween(terms, min, max)) continue;
+      const configured = weigher.multiplier(settings, []);
+      addTerms(totals, terms, (index) =>
+        aggregateMultipliers ? weigher.multiplier(settings, (hosts[index] as HostView).aggregates) : configured,
+      );
+      observe?.(weigher.name, terms);
+    }
+    return { totals, bounds };
+  };
+}

@@ -1,0 +1,34 @@
+// The versions that have each modelled filter and weigher, by its class name.
+
+import { CHANGES } from './changes.ts';
+import type { Versions } from './versions.ts';
+
+/** Every version has the modelled filters that are not listed. */
+export const FILTER_VERSIONS = {
+  AggregateImagePropertiesIsolation: { from: '2014.1' },
+  AggregateIoOpsFilter: { from: '2014.2' },
+  AggregateNumInstancesFilter: { from: '2014.2' },
+  AvailabilityZoneFilter: { until: '28.0.0' },
+  CoreFilter: { until: '20.0.0' },
+  DiskFilter: { until: '20.0.0' },
+  RamFilter: { until: '20.0.0' },
+  RetryFilter: { until: '22.0.0' },
+  ServerGroupAffinityFilter: { from: '2014.1' },
+} satisfies Record<string, Versions>;
+
+/** In the order in which their weights are summed by default. */
+export const WEIGHER_VERSIONS = {
+  BuildFailureWeigher: CHANGES.failedBuilds,
+  CPUWeigher: { from: '18.0.0' },
+  DiskWeigher: { from: '13.0.0' },
+  HypervisorVersionWeigher: { from: '28.0.0' },
+  ImagePropertiesWeigher: { from: '31.0.0' },
+  IoOpsWeigher: { from: '2015.1' },
+  NumInstancesWeigher: { from: '28.0.0' },
+  RAMWeigher: {},
+  ServerGroupSoftAffinityWeigher: { from: '13.0.0' },
+  ServerGroupSoftAntiAffinityWeigher: { from: '13.0.0' },
+} satisfies Record<string, Versions>;
+
+/** The versions in which ServerGroupAntiAffinityFilter goes by the name GroupAntiAffinityFilter, or by both. */
+export const SHORT_FILTER_NAME: Versions = { until: '2015.1' };
