@@ -1,5 +1,6 @@
 import { A_BUILD } from '../../properties/invariants/needs.ts';
 import type { Model } from '../cloud/compile.ts';
+import { assumptionsOf } from '../nova/assumptions.ts';
 import { digestOf, type ShardTag, shardTag } from '../parallel/shards.ts';
 import { runsOfShard } from '../parallel/threads.ts';
 import { Follower } from '../search/follow.ts';
@@ -22,6 +23,8 @@ export interface CheckShard extends ShardTag, Unseen {
 
 export interface CheckReport extends Judgement {
   readonly scenario: string;
+  /** What is taken for granted of the release, as sentences. */
+  readonly assumptions: readonly string[];
   readonly seed: number;
   /** For an exhaustive search, the distinct final states. */
   readonly runs: number;
@@ -124,6 +127,7 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
     scenario: model.scenario.name,
     verdict,
     no_verdict,
+    assumptions: assumptionsOf(model.scenario.release),
     seed: plan.seed,
     runs: tally.runs,
     states,

@@ -5,6 +5,7 @@ import { counted } from '../base/words.ts';
 import { compile, type Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import type { Choice } from '../kernel/choice.ts';
+import { assumptionsOf } from '../nova/assumptions.ts';
 import { SLICE_MS, type Workload } from '../parallel/threads.ts';
 import { LIMITS } from '../scenario/limits.ts';
 import { resolveFaults } from '../scenario/resolve.ts';
@@ -49,7 +50,7 @@ const WORK_BETWEEN_LOOKS = 200;
 
 function boundsOf({ scenario, env }: Model): string {
   const faults = Object.entries(resolveFaults(scenario)).filter(([, budget]) => budget > 0);
-  return [
+  const sizes = [
     scenario.release,
     counted(env.hosts.size, 'host'),
     counted(env.servers.size, 'server'),
@@ -57,6 +58,7 @@ function boundsOf({ scenario, env }: Model): string {
     counted(env.settings.scheduler.max_attempts, 'attempt'),
     faults.map(([name, budget]) => `${name} up to ${budget}`).join(', ') || 'no injected faults',
   ].join(', ');
+  return [sizes, ...assumptionsOf(scenario.release).map((sentence) => sentence.slice(0, -1))].join('. ');
 }
 
 function isOutOfMemory({ states }: ExhaustiveSearch, memoryMb: number): boolean {

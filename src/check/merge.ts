@@ -17,6 +17,7 @@ const sketch = z
 
 const checkShape = z.object({
   scenario: z.string(),
+  assumptions: names.optional(),
   runs: count,
   runs_counted: count,
   seed: count,
@@ -40,6 +41,7 @@ const checkShape = z.object({
 
 const outcomesShape = z
   .object({
+    assumptions: names.optional(),
     runs: count,
     unlisted_runs: count,
     outcomes: z.array(z.object({ outcome: outcomeSchema, count })),
@@ -77,6 +79,7 @@ export function mergeChecks(files: readonly ShardFile[]): CheckReport {
   return {
     ...first,
     ...judgement,
+    assumptions: first.assumptions ?? [],
     runs,
     states: states.estimate(),
     runs_counted: sum(reports.map((report) => report.runs_counted)),
@@ -88,10 +91,11 @@ export function mergeChecks(files: readonly ShardFile[]): CheckReport {
 
 export function mergeOutcomes(files: readonly ShardFile[]): OutcomesReport {
   const tally = new Tally();
-  for (const report of reportsIn<OutcomesReport>(files, outcomesShape)) {
+  const reports = reportsIn<OutcomesReport>(files, outcomesShape);
+  for (const report of reports) {
     tally.runs += report.runs;
     tally.unlistedRuns += report.unlisted_runs;
     for (const { outcome, count: times } of report.outcomes) tally.noteOutcome(JSON.stringify(outcome), times);
   }
-  return { complete: false, ...listOutcomes(tally), interrupted: false };
+  return { complete: false, ...listOutcomes(tally), assumptions: reports[0]?.assumptions ?? [], interrupted: false };
 }

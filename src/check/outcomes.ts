@@ -1,4 +1,5 @@
 import type { Model } from '../cloud/compile.ts';
+import { assumptionsOf } from '../nova/assumptions.ts';
 import { type ShardTag, shardTag } from '../parallel/shards.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
@@ -14,6 +15,8 @@ export interface OutcomesReport {
   readonly outcomes: readonly { readonly outcome: Outcome; readonly count: number }[];
   /** Runs that ended in further outcomes, once the list had reached its limit. */
   readonly unlisted_runs: number;
+  /** What is taken for granted of the release, as sentences. */
+  readonly assumptions: readonly string[];
   readonly interrupted: boolean;
   readonly exhaustive?: Exhaustion;
   readonly shard?: ShardTag;
@@ -36,6 +39,7 @@ export async function outcomesOfModel(model: Model, settings: SearchSettings = {
   return {
     complete: exhausted?.exhaustion.complete === true && listed.unlisted_runs === 0,
     ...listed,
+    assumptions: assumptionsOf(model.scenario.release),
     interrupted: settings.signal?.aborted ?? false,
     ...(exhausted && { exhaustive: exhausted.exhaustion }),
     ...(shard && { shard: shardTag('outcomes', shard, model, { seed, strategy, runs }) }),

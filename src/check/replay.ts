@@ -4,6 +4,7 @@ import { compile, type Model } from '../cloud/compile.ts';
 import type { LoadedScenario } from '../cloud/open.ts';
 import { traceOf } from '../cloud/tracing.ts';
 import type { Violation } from '../kernel/system.ts';
+import { assumptionsOf } from '../nova/assumptions.ts';
 import { choiceText } from '../report/choices.ts';
 import { explain } from '../report/explain.ts';
 import { Follower } from '../search/follow.ts';
@@ -28,6 +29,8 @@ export interface ReplayReport {
   readonly first_difference: { readonly step: number; readonly recorded: string; readonly now: string } | null;
   /** The story of the recorded violation, if it happened again. */
   readonly explanation: string | null;
+  /** What is taken for granted of the release, as sentences. */
+  readonly assumptions: readonly string[];
 }
 
 function stepText({ choices, events }: Trace, index: number): string {
@@ -105,5 +108,12 @@ export function replayOnModel(model: Model, recorded: Trace): ReplayReport {
   const now = traceOf(model, recording, recurring && toEnd(diagnose(model, recording.entries, recurring)));
   model.options.plugins?.verify();
   const explanation = recurring ? explain(now) : null;
-  return { status, outcome: now.outcome, violations: violationsOf(recording), first_difference, explanation };
+  return {
+    status,
+    outcome: now.outcome,
+    violations: violationsOf(recording),
+    first_difference,
+    explanation,
+    assumptions: assumptionsOf(model.scenario.release),
+  };
 }

@@ -58,6 +58,11 @@ function verdictLine({ verdict, no_verdict, violations, exhaustive, properties, 
   return `Violated: ${found.join(', ')}.`;
 }
 
+/** The bounds of a complete search have said them already. */
+function assumptionLines({ assumptions, exhaustive }: Pick<OutcomesReport, 'assumptions' | 'exhaustive'>): string[] {
+  return assumptions.length === 0 || exhaustive?.complete ? [] : wrapped(assumptions.join(' '));
+}
+
 export function checkLines(report: CheckReport): string[] {
   const { verdict, no_verdict, unexercised } = report;
   // That line has said how the search ended.
@@ -70,6 +75,7 @@ export function checkLines(report: CheckReport): string[] {
     ...report.corpus.map(({ trace, status }) => `Saved race ${trace}: ${status}.`),
     ...report.missing.map((property) => `Expected a violation of ${property}, but found none.`),
     ...(saidNoVerdict ? [] : scopeLines(report)),
+    ...assumptionLines(report),
     coverageLine(report),
   ];
 }
@@ -85,6 +91,7 @@ export function outcomesLines(report: OutcomesReport): string[] {
     ...(more > 0 ? [`... and ${more} more; --json has them all`] : []),
     ...(unlisted_runs > 0 ? [`The list is full: ${counted(unlisted_runs, 'run')} ended in yet other ways.`] : []),
     ...scopeLines(report),
+    ...assumptionLines(report),
     `${total} ${complete ? 'There are no others. The' : 'Others may exist, and the'} counts are not production rates.`,
   ];
 }

@@ -76,6 +76,7 @@ function describe(report: CheckReport, violations: readonly CheckViolation[], if
   return [
     ...(found.length > 0 ? found : [printable(`${ifNone}, but found none.${caveat}`)]),
     ...corpus.map(({ trace, status }) => printable(`Saved race ${trace}: ${status}.`)),
+    ...report.assumptions,
     `Searched ${counted(runs, 'run')} with seed ${seed}.`,
   ].join('\n');
 }

@@ -8,6 +8,7 @@ interface Checked {
   readonly verdict: string;
   readonly no_verdict: string | null;
   readonly unexercised: readonly { readonly property: string; readonly reason: string }[];
+  readonly assumptions?: readonly string[];
   readonly seed: number;
   readonly runs: number;
   readonly seconds: number;
@@ -108,9 +109,14 @@ function caseFor(name: string, report: Checked): Case {
 
 /** One case for each property that was checked. */
 export function junitOfReport(report: Checked): string {
-  const { scenario, properties, seconds, verdict, seed, runs } = report;
+  const { scenario, properties, seconds, verdict, seed, runs, assumptions = [] } = report;
   const cases = properties.map((name) => caseFor(name, report));
-  return documentOf(scenario, cases, seconds, { verdict, seed, runs });
+  return documentOf(scenario, cases, seconds, {
+    verdict,
+    seed,
+    runs,
+    ...(assumptions.length > 0 && { assumptions: assumptions.join(' ') }),
+  });
 }
 
 /** A search that broke off says nothing of any property, so it is a single case. */

@@ -4,6 +4,7 @@ import { printable } from '../base/printable.ts';
 import { estimatedSteps, type Model } from '../cloud/compile.ts';
 import type { LoadedScenario } from '../cloud/open.ts';
 import type { Violation } from '../kernel/system.ts';
+import { assumptionsOf } from '../nova/assumptions.ts';
 import { reportsIn, type ShardFile, type ShardTag, shardTag } from '../parallel/shards.ts';
 import { shareOut, type Workload } from '../parallel/threads.ts';
 import { resolveLatencies } from '../scenario/resolve.ts';
@@ -22,7 +23,7 @@ export interface SimulationReport {
   readonly cells: readonly SimulationCell[];
   /** `null` if nothing was varied. */
   readonly comparison: Comparison | null;
-  /** The latencies and arrivals that every rate depends on. */
+  /** The latencies and arrivals that every rate depends on, and what is taken for granted of each release. */
   readonly assumptions: string;
   /** Violations that the cloud has before any request. They are not counted against a run. */
   readonly already_violated: readonly Violation[];
@@ -42,7 +43,7 @@ export interface SimulationSettings extends Partial<Omit<Workload, 'timeMs'>> {
 const USUAL_RUNS = 500;
 const USUAL_STEPS = 150_000;
 
-function assumptionsOf({ scenario }: LoadedScenario, { rate, crashes = [], vary = [] }: SimulationSettings): string {
+function timingAssumed({ scenario }: LoadedScenario, { rate, crashes = [], vary = [] }: SimulationSettings): string {
   const isVaried = (name: string): boolean => vary.some(([varied]) => varied === name);
   const latencies = Object.entries(resolveLatencies(scenario)).map(([name, { meanMs }]) => {
     if (isVaried(`latency.${name}`)) return `${name} as varied`;
@@ -112,11 +113,12 @@ export async function simulateScenario(
     variants.map((variant) => variant.vary),
     parts,
   );
+  const releases = new Set(simulator.models.map(({ scenario }) => scenario.release));
   return {
     scenario: loaded.scenario.name,
     seed,
     ...summary,
-    assumptions: assumptionsOf(loaded, settings),
+    assumptions: [timingAssumed(loaded, settings), ...[...releases].flatMap(assumptionsOf)].join(' '),
     already_violated: violatedAtStart(simulator.models, variants),
     interrupted: signal?.aborted ?? false,
     ...(shard && { shard: { ...shardTag('simulate', shard, model, { seed, runs, vary, traffic }), samples } }),

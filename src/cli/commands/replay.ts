@@ -1,4 +1,5 @@
 import type { Command } from 'commander';
+import { wrapped } from '../../base/layout.ts';
 import { modelForTrace, type ReplayReport, replayOnModel } from '../../check/replay.ts';
 import { openTrace } from '../../cloud/open.ts';
 import { outcomeLine } from '../../report/outcome-text.ts';
@@ -25,6 +26,7 @@ function replayLines(report: ReplayReport, scenario: Scenario): string[] {
           `  now:      ${difference.now}`,
         ]
       : []),
+    ...(report.assumptions.length > 0 ? wrapped(report.assumptions.join(' ')) : []),
     `Outcome: ${outcomeLine(report.outcome)}`,
     VERDICTS[report.status],
   ];
