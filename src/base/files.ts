@@ -4,10 +4,13 @@ import {
   type BigIntStats,
   closeSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   openSync,
   readSync,
+  rmSync,
   statSync,
+  truncateSync,
   writeFileSync,
 } from 'node:fs';
 import { dirname } from 'node:path';
@@ -21,7 +24,7 @@ function fileError(path: string, cause: string): InputError {
   return new InputError(printable(`${path}: ${cause}.`));
 }
 
-function causeOf(error: unknown): string {
+export function causeOf(error: unknown): string {
   const { errno = 0, code, message } = error as NodeJS.ErrnoException;
   if (code === 'EISDIR') return 'it is a directory';
   if (code === 'EEXIST' || code === 'ENOTDIR') return 'a part of its path is not a directory';
@@ -142,4 +145,21 @@ export function checkOutput(path: string, kind: OutputKind, inputs: readonly str
 export function writeOutput(path: string, kind: OutputKind, text: string, inputs: readonly string[] = []): void {
   checkOutput(path, kind, inputs);
   writeFileAtomically(path, text);
+}
+
+/** Whether this holds an earlier output of the kind, which must not be taken for that of a run that then fails. */
+export function holdsOutput(path: string, kind: OutputKind, inputs: readonly string[] = []): boolean {
+  const target = statOf(path);
+  return target?.isFile() === true && target.size > 0 && causeToKeep(path, kind, inputs) === undefined;
+}
+
+/** Removes an earlier output of the kind, and no other file. A link stays, so that the new output goes through it. */
+export function discardOutput(path: string, kind: OutputKind, inputs: readonly string[] = []): void {
+  if (!holdsOutput(path, kind, inputs)) return;
+  try {
+    if (lstatSync(path).isSymbolicLink()) truncateSync(path);
+    else rmSync(path);
+  } catch (error) {
+    throw fileError(path, `cannot write the file: ${causeOf(error)}`);
+  }
 }

@@ -5,15 +5,23 @@ import { digestOf, type ShardTag, shardTag } from '../parallel/shards.ts';
 import { runsOfShard } from '../parallel/threads.ts';
 import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
-import { type Limits, within } from '../search/work.ts';
-import { minimise, minimiseSchedule } from '../shrink/minimise.ts';
+import { within } from '../search/work.ts';
 import { type CorpusResult, runCorpus } from './corpus.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
-import { countedRuns, planSample, type SamplePlan, type SearchSettings, sample, samplerFor } from './sample.ts';
+import { type Find, reportFinds } from './findings.ts';
+import {
+  countedRuns,
+  deadlineOf,
+  planSample,
+  type SamplePlan,
+  type SearchSettings,
+  sample,
+  samplerFor,
+} from './sample.ts';
 import type { Coverage, Tally } from './tally.ts';
 import { whyUnplaced } from './unplaced.ts';
 import { type Judgement, judge, type Unseen } from './verdict.ts';
-import { type CheckViolation, reportViolation, type Saving, saveTrace } from './violations.ts';
+import type { Saving } from './violations.ts';
 
 /** What `merge` needs of a shard beyond its report. */
 export interface CheckShard extends ShardTag, Unseen {
@@ -50,6 +58,12 @@ export interface CheckSettings extends SearchSettings, Saving {
 }
 
 const RUNS_WHEN_SMALL = 10_000;
+const MS_TO_SAY_WHY = 500;
+
+/** The part of the time that a search leaves for shrinking: half, up to 5 s, or a tenth if that is more. */
+function timeToShrink({ timeMs = 0 }: CheckSettings): number {
+  return Math.max(Math.min(timeMs / 2, 5_000), timeMs / 10);
+}
 
 interface Searched extends Pick<CheckReport, 'states' | 'runs_counted' | 'exhaustive'> {
   readonly tally: Tally;
@@ -73,9 +87,11 @@ async function search(model: Model, plan: SamplePlan, settings: CheckSettings): 
   };
 }
 
-async function unseenIn(model: Model, tally: Tally, limits: Limits): Promise<Unseen> {
+async function unseenIn(model: Model, tally: Tally, { signal, timeMs }: CheckSettings): Promise<Unseen> {
   const goals = model.kernel.system.monitors.filter(({ isGoal }) => isGoal).map(({ name }) => name);
   const hasBoots = [...model.env.servers.values()].some(({ initial_host }) => initial_host === undefined);
+  // A search that used all of its time has none left for this.
+  const limits = { signal, deadline: timeMs === undefined ? Infinity : performance.now() + MS_TO_SAY_WHY };
   const isUnplaced = hasBoots && tally.unmetNeeds.has(A_BUILD.lack);
   return {
     expect: model.scenario.expect,
@@ -88,22 +104,27 @@ async function unseenIn(model: Model, tally: Tally, limits: Limits): Promise<Uns
 export async function checkModel(model: Model, settings: CheckSettings = {}): Promise<CheckReport> {
   const started = performance.now();
   const plan = planSample(model, settings, RUNS_WHEN_SMALL);
-  const corpus = runCorpus(model, settings.corpus);
-  const { tally, states, runs_counted, exhaustive, ...searched } = await search(model, plan, settings);
-  const interrupted = settings.signal?.aborted ?? false;
-  const found: CheckViolation[] = [];
-  for (const property of model.properties) {
+  const limits = { signal: settings.signal, deadline: deadlineOf(settings) };
+  const corpus = await runCorpus(model, settings.corpus, limits);
+  const [leftMs, spareMs] = [limits.deadline - performance.now(), timeToShrink(settings)];
+  const time = corpus.reproduced.size > 0 ? { timeMs: leftMs - spareMs } : { timeMs: leftMs, spareMs };
+  const { tally, states, runs_counted, exhaustive, ...searched } = await search(
+    model,
+    { ...plan, ...time },
+    { ...settings, ...time },
+  );
+  const finds = model.properties.flatMap((property): Find[] => {
     const saved = corpus.reproduced.get(property);
-    const run = saved ? 0 : tally.firstRuns.get(property);
-    if (run === undefined) continue;
-    const pilotFor = saved ?? ((own: Model): Pilot => searched.pilotFor(own, property, run));
-    // The corpus keeps the whole scenario, so that its schedule still fits when it is next tried on that scenario.
-    if (!saved && settings.corpus !== undefined) {
-      saveTrace((await minimiseSchedule(model, pilotFor, property)).trace, { ...settings, out: settings.corpus });
-    }
-    found.push(reportViolation((await minimise(model, pilotFor, property)).trace, run + 1, settings));
-  }
-  const unseen = await unseenIn(model, tally, {});
+    if (saved) return [{ property, runs: 1, pilotFor: saved }];
+    const run = tally.firstRuns.get(property);
+    if (run === undefined) return [];
+    return [
+      { property, runs: run + 1, pilotFor: (own) => searched.pilotFor(own, property, run), corpus: settings.corpus },
+    ];
+  });
+  const found = await reportFinds(model, finds, settings, limits);
+  const unseen = await unseenIn(model, tally, settings);
+  const interrupted = settings.signal?.aborted ?? false;
   model.options.plugins?.verify();
 
   const { properties } = model;
@@ -114,6 +135,7 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
     found,
     runs: tally.runs,
     isShard,
+    skippedRaces: !corpus.isComplete,
     interrupted,
     exhaustive,
   });

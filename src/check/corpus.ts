@@ -4,6 +4,7 @@ import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 import type { Model } from '../cloud/compile.ts';
 import type { Pilot } from '../search/play.ts';
+import { type Limits, type Work, within } from '../search/work.ts';
 import { readTrace } from '../trace/file.ts';
 import { type ReplayReport, rerun } from './replay.ts';
 
@@ -17,6 +18,8 @@ export interface CorpusRun {
   readonly results: readonly CorpusResult[];
   /** For each property that a saved race still violates, how to get there. */
   readonly reproduced: ReadonlyMap<string, (model: Model) => Pilot>;
+  /** Whether every race was run before a limit was reached. */
+  readonly isComplete: boolean;
 }
 
 function tracesIn(folder: string): string[] {
@@ -33,15 +36,25 @@ function tracesIn(folder: string): string[] {
  * Runs the races saved for a scenario of this name. Only their choices are used, on the scenario as it is now, so
  * whatever they find is a violation of today's scenario.
  */
-export function runCorpus(model: Model, folder: string | undefined): CorpusRun {
+export async function runCorpus(model: Model, folder: string | undefined, limits: Limits = {}): Promise<CorpusRun> {
   const reproduced = new Map<string, (model: Model) => Pilot>();
-  const results = (folder === undefined ? [] : tracesIn(folder)).flatMap((path) => {
-    const trace = readTrace(path);
-    const property = trace.violations[0]?.property;
-    if (trace.scenario.name !== model.scenario.name || !property || !model.properties.includes(property)) return [];
-    const { status, first_difference, pilotFor } = rerun(model, { ...trace, violations: trace.violations.slice(0, 1) });
-    if (pilotFor && !reproduced.has(property)) reproduced.set(property, pilotFor);
-    return [{ trace: path, property, status, first_difference }];
-  });
-  return { results, reproduced };
+  const results: CorpusResult[] = [];
+  const paths = folder === undefined ? [] : tracesIn(folder);
+  function* runAll(): Work<true> {
+    for (const path of paths) {
+      yield 0;
+      const trace = readTrace(path);
+      const property = trace.violations[0]?.property;
+      if (trace.scenario.name !== model.scenario.name || !property || !model.properties.includes(property)) continue;
+      const { status, first_difference, pilotFor } = rerun(model, {
+        ...trace,
+        violations: trace.violations.slice(0, 1),
+      });
+      if (pilotFor && !reproduced.has(property)) reproduced.set(property, pilotFor);
+      results.push({ trace: path, property, status, first_difference });
+    }
+    return true;
+  }
+  const isComplete = paths.length === 0 || (await within(limits, runAll())) === true;
+  return { results, reproduced, isComplete };
 }

@@ -36,7 +36,7 @@ export interface Exhausted {
   readonly exhaustion: Exhaustion;
 }
 
-export interface ExhaustOptions extends Pick<Workload, 'timeMs' | 'signal' | 'onProgress'> {
+export interface ExhaustOptions extends Pick<Workload, 'timeMs' | 'spareMs' | 'signal' | 'onProgress'> {
   readonly memoryMb?: number;
   /** Turned off only to test and measure the reduction. */
   readonly reduce?: boolean;
@@ -73,10 +73,12 @@ async function drive(
   search: ExhaustiveSearch,
   work: number,
   options: ExhaustOptions,
+  hasFailed: () => boolean,
 ): Promise<Exhaustion['stopped_by']> {
   const available = Math.min(totalmem(), process.constrainedMemory() || Infinity) / MEGABYTE;
   const {
     timeMs = Infinity,
+    spareMs = 0,
     memoryMb = Math.min(USUAL_MEMORY_MB, available * HEAP_SHARE),
     signal,
     onProgress,
@@ -89,7 +91,7 @@ async function drive(
     onProgress?.({ done: search.states.size, total: Infinity, unit: 'state' });
     await nextTurn();
     if (signal?.aborted) return 'interrupt';
-    if (performance.now() >= deadline) return 'time';
+    if (performance.now() >= deadline - (hasFailed() ? spareMs : 0)) return 'time';
     if (isOutOfMemory(search, memoryMb)) return 'memory';
   }
 }
@@ -121,7 +123,9 @@ export async function exhaust(model: Model, options: ExhaustOptions = {}): Promi
     options.reduce === false
       ? new UnreducedSearch(kernel, observer)
       : new ReducedSearch(kernel, observer, LIMITS.stepsPerRun);
-  const stopped_by = await drive(search, kernel.system.incremental ? 1 : WORK_BETWEEN_LOOKS, options);
+  // An expected violation is not worth the chance to finish.
+  const hasFailed = (): boolean => [...witnesses.keys()].some((name) => !model.scenario.expect.includes(name));
+  const stopped_by = await drive(search, kernel.system.incremental ? 1 : WORK_BETWEEN_LOOKS, options, hasFailed);
   model.options.plugins?.verify();
   const states = search.states.size;
   const exhaustion = {

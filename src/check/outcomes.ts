@@ -3,7 +3,7 @@ import { assumptionsOf } from '../nova/assumptions.ts';
 import { type ShardTag, shardTag } from '../parallel/shards.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
-import { planSample, type SearchSettings, sample } from './sample.ts';
+import { deadlineOf, planSample, type SearchSettings, sample } from './sample.ts';
 import type { Tally } from './tally.ts';
 
 export interface OutcomesReport {
@@ -33,8 +33,9 @@ export function listOutcomes(tally: Tally): Pick<OutcomesReport, 'runs' | 'outco
 
 export async function outcomesOfModel(model: Model, settings: SearchSettings = {}): Promise<OutcomesReport> {
   const plan = planSample(model, settings, RUNS_WHEN_SMALL);
-  const exhausted = settings.exhaustive ? await exhaust(model, settings) : undefined;
-  const listed = listOutcomes(exhausted?.tally ?? (await sample(model, plan)));
+  const timeMs = deadlineOf(settings) - performance.now();
+  const exhausted = settings.exhaustive ? await exhaust(model, { ...settings, timeMs }) : undefined;
+  const listed = listOutcomes(exhausted?.tally ?? (await sample(model, { ...plan, timeMs })));
   const { seed, strategy, runs, shard } = plan;
   return {
     complete: exhausted?.exhaustion.complete === true && listed.unlisted_runs === 0,

@@ -7,7 +7,7 @@ import type { World } from '../kernel/world.ts';
 import { type RunWorker, shareOut, type Workload } from '../parallel/threads.ts';
 import { LIMITS } from '../scenario/limits.ts';
 import type { Scenario } from '../scenario/types.ts';
-import { play } from '../search/play.ts';
+import { playInSlices } from '../search/play.ts';
 import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 import { Sampler } from '../search/sampler.ts';
 import { NeedWatch } from './exercise.ts';
@@ -16,6 +16,12 @@ import { Tally, type TallyData } from './tally.ts';
 
 export interface SearchSettings extends Partial<SamplePlan>, ExhaustOptions {
   readonly exhaustive?: boolean;
+  /** When `timeMs` began, on the clock of `performance.now()`, if that was before the search. */
+  readonly startedAt?: number;
+}
+
+export function deadlineOf({ startedAt = performance.now(), timeMs = Infinity }: SearchSettings): number {
+  return startedAt + timeMs;
 }
 
 /** The size up to which nearly every step comes from the table. Beyond it the hit rate falls off steeply. */
@@ -80,7 +86,15 @@ export class SampledSearch implements RunWorker<TallyData> {
     this.#countedRuns = countedRuns(model);
   }
 
+  get hasFound(): boolean {
+    return this.tally.firstRuns.size > 0;
+  }
+
   sample(run: number): void {
+    for (const _ of this.slices(run));
+  }
+
+  *slices(run: number): Generator<void, void, void> {
     const { tally } = this;
     const needs = this.#needs;
     const { kernel } = this.#model;
@@ -97,7 +111,14 @@ export class SampledSearch implements RunWorker<TallyData> {
         needs.saw(step, world);
       },
     };
-    const played = play(kernel, pilot, { maxSteps: LIMITS.stepsPerRun });
+    const slices = playInSlices(kernel, pilot, LIMITS.stepsPerRun);
+    let slice = slices.next();
+    for (; !slice.done; slice = slices.next()) {
+      // A run that is given up has still found what it found.
+      tally.noteFindings(run, slice.value);
+      yield;
+    }
+    const played = slice.value;
     tally.noteRun(run, played, this.#outcomeText(played.world, isCounted));
   }
 
@@ -119,11 +140,19 @@ export class SampledSearch implements RunWorker<TallyData> {
   }
 }
 
+/** A search without one whole run says nothing, so its first may pass the time limit, if it can hope to end. */
+const OVERTIME_MS = 5_000;
+const MOST_STEPS_IN_OVERTIME = 50_000;
+
 export async function sample(model: Model, plan: SamplePlan): Promise<Tally> {
   const { seed, strategy } = plan;
   const task: SampleTask = { scenario: model.scenario, properties: model.properties, plan: { seed, strategy } };
   const search = new SampledSearch(model, task.plan);
-  const [, ...others] = await shareOut(search, { script: 'src/check/worker.js', task }, model.options.plugins, plan);
+  const overtimeMs = estimatedSteps(model) <= MOST_STEPS_IN_OVERTIME ? OVERTIME_MS : 0;
+  const [, ...others] = await shareOut(search, { script: 'src/check/worker.js', task }, model.options.plugins, {
+    ...plan,
+    overtimeMs,
+  });
   for (const other of others) search.tally.absorb(other);
   return search.tally;
 }

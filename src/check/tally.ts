@@ -69,12 +69,16 @@ export class Tally {
     countCoverage(this.coverage, step);
   }
 
-  noteRun(run: number, { steps, findings, goalsMet }: Played, outcome: string): void {
+  noteRun(run: number, played: Played, outcome: string): void {
     this.runs++;
-    this.steps += steps;
+    this.steps += played.steps;
+    this.noteFindings(run, played);
+    this.noteOutcome(outcome, 1);
+  }
+
+  noteFindings(run: number, { findings, goalsMet }: Played): void {
     for (const { property } of findings) this.#noteViolation(property, run);
     for (const goal of goalsMet) this.goalsMet.add(goal);
-    this.noteOutcome(outcome, 1);
   }
 
   /** The copy of this text that is held already, if any, so that a cache of texts costs no second one. */

@@ -29,16 +29,20 @@ interface Evidence extends Unseen {
   readonly found: readonly CheckViolation[];
   readonly runs: number;
   readonly isShard?: boolean;
+  /** Whether some races of the corpus were not run. */
+  readonly skippedRaces?: boolean;
   readonly interrupted?: boolean;
   readonly exhaustive?: Exhaustion;
 }
 
+export const OUT_OF_TIME = 'the time ran out';
 export const STOPS = { time: 'ran out of time', memory: 'ran out of memory', interrupt: 'was interrupted' };
 
-function whyStopped({ interrupted, exhaustive, runs, isShard }: Evidence): string | undefined {
+function whyStopped({ interrupted, exhaustive, runs, isShard, skippedRaces }: Evidence): string | undefined {
   if (exhaustive?.stopped_by) return `the exhaustive search ${STOPS[exhaustive.stopped_by]} before it was complete`;
   if (interrupted) return 'the search was interrupted';
-  return runs === 0 && !isShard ? 'the time ran out before any run had ended' : undefined;
+  if (skippedRaces) return `${OUT_OF_TIME} before every saved race had been run`;
+  return runs === 0 && !isShard ? `${OUT_OF_TIME} before any run had ended` : undefined;
 }
 
 function whyEmpty({ unplaced, properties }: Evidence, unexercised: readonly Unexercised[]): string | undefined {

@@ -4,6 +4,7 @@ import { printable } from '../base/printable.ts';
 import { counted } from '../base/words.ts';
 import { digestOf } from '../parallel/shards.ts';
 import { explain } from '../report/explain.ts';
+import type { Shrunk } from '../shrink/minimise.ts';
 import { writeTrace } from '../trace/file.ts';
 import type { Trace, TraceViolation } from '../trace/trace.ts';
 
@@ -15,6 +16,8 @@ export interface CheckViolation {
   readonly runs_to_find: number;
   /** Up to the violation, after shrinking. */
   readonly steps: number;
+  /** Whether the time limit or a signal ended the shrinking early. */
+  readonly cut_short: boolean;
   /** The path of the saved trace, or `null` if none was saved. */
   readonly trace: string | null;
   readonly explanation: string;
@@ -28,33 +31,39 @@ export interface Saving {
 }
 
 /** The digest keeps a new trace from overwriting a different one. */
-export function saveTrace(trace: Trace, { out, onUnsaved }: Saving): string | undefined {
-  if (out === undefined) return undefined;
+export function tracePath(trace: Trace, folder: string): string {
   const parts = [trace.scenario.name, trace.violations[0]?.property ?? 'run'];
   const stem = parts.map((part) => part.replace(/[^\w-]+/g, '_').slice(0, 60)).join('.');
-  const path = join(out, `${stem}.${digestOf(trace).slice(0, 6)}.json`);
+  const path = join(folder, `${stem}.${digestOf(trace).slice(0, 6)}.json`);
+  // A command would take it for a flag.
+  return path.startsWith('-') ? `./${path}` : path;
+}
+
+export function saveTrace(trace: Trace, path: string, { onUnsaved }: Saving): boolean {
   try {
     writeTrace(path, trace);
-    return path;
+    return true;
   } catch (error) {
     if (!onUnsaved || !(error instanceof InputError)) throw error;
     onUnsaved(error);
-    return undefined;
+    return false;
   }
 }
 
-export function reportViolation(trace: Trace, runs: number, saving: Saving): CheckViolation {
+const CUT_SHORT = 'It was shrunk only as far as time allowed, so a smaller case may exist.';
+
+export function reportViolation({ trace, cutShort }: Shrunk, runs: number, path: string | undefined): CheckViolation {
   const { property, message, step } = trace.violations[0] as TraceViolation;
-  const path = saveTrace(trace, saving);
-  const expected = trace.scenario.expect.includes(property);
+  const [heading, ...story] = explain(trace, { path }).split('\n');
   return {
     property,
     message,
-    expected,
+    expected: trace.scenario.expect.includes(property),
     runs_to_find: runs,
     steps: step,
+    cut_short: cutShort,
     trace: path ?? null,
-    explanation: explain(trace, { path }),
+    explanation: [heading, ...(cutShort ? [CUT_SHORT] : []), ...story].join('\n'),
   };
 }
 
@@ -67,6 +76,7 @@ export function unmetGoal(property: string, runs: number, expect: readonly strin
     expected: expect.includes(property),
     runs_to_find: runs,
     steps: 0,
+    cut_short: false,
     trace: null,
     explanation,
   };

@@ -1,13 +1,21 @@
 #!/usr/bin/env node
 import { Console } from 'node:console';
+import { causeOf } from '../base/files.ts';
+import { EXIT } from './output.ts';
 import { runProgram } from './program.ts';
 
 // What a plugin logs must not end up in a command's JSON.
 globalThis.console = new Console(process.stderr);
 
-// A reader such as `head` may close the pipe early, which is no error of ours.
-process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') throw error;
+let isCutOff = false;
+// A result that was not delivered is no verdict on the scenario, so it must not exit as one.
+process.stdout.on('error', (error) => {
+  if (!isCutOff) process.stderr.write(`Cannot write to standard output: ${causeOf(error)}.\n`);
+  isCutOff = true;
+  process.exitCode = EXIT.badInput;
 });
+// There is nowhere to say so, and the result does not depend on it.
+process.stderr.on('error', () => {});
 
-process.exitCode = await runProgram(process.argv.slice(2));
+const exitCode = await runProgram(process.argv.slice(2));
+if (!isCutOff) process.exitCode = exitCode;

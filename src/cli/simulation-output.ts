@@ -1,11 +1,12 @@
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { InputError } from '../base/errors.ts';
-import { checkOutput, writeOutput } from '../base/files.ts';
+import { checkOutput, discardOutput, writeOutput } from '../base/files.ts';
 import { SIMULATION_PAGE, simulationPage } from '../simulate/page.ts';
 import type { SimulationReport } from '../simulate/simulate.ts';
 import { SIMULATION_CSV, simulationCsv, simulationLines } from '../simulate/tables.ts';
 import { present } from './output.ts';
+import { retiringOutputs } from './stale-outputs.ts';
 
 export interface SimulationFiles {
   readonly html?: string;
@@ -13,7 +14,10 @@ export interface SimulationFiles {
 }
 
 export function withSimulationFiles(command: Command): Command {
-  return command
+  return retiringOutputs(command, {
+    html: (path) => discardOutput(path, SIMULATION_PAGE),
+    csv: (path) => discardOutput(path, SIMULATION_CSV),
+  })
     .option('--html <file>', 'also write the simulation as one offline page with charts')
     .option('--csv <file>', 'also write it as CSV, a row for each setting');
 }

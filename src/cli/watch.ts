@@ -5,7 +5,11 @@ const QUIET_MS = 700;
 const REDRAW_MS = 200;
 const CLEAR_LINE = '\r\u001b[K';
 
-/** Runs long work with progress on a terminal. The first Ctrl-C asks it to stop and report; a second ends the process. */
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
+/** `npx` and `timeout` pass on a signal that the whole process group got as well, so one can arrive twice. */
+const ECHO_MS = 50;
+
+/** Runs long work with progress on a terminal. The first signal asks it to stop and report; a second ends the process. */
 export async function watched<Result>(
   work: (watch: Pick<Workload, 'signal' | 'onProgress'>) => Promise<Result>,
 ): Promise<Result> {
@@ -24,15 +28,24 @@ export async function watched<Result>(
     const share = total === Infinity ? '' : ` (${Math.floor((100 * done) / total)}%)`;
     draw(`${counted(done, unit)}${share} in ${Math.round((now - started) / 1000)} s. Ctrl-C stops and reports.`);
   };
-  const onInterrupt = (): void => {
-    interrupt.abort();
-    draw('Stopping, and shrinking what was found...');
+  // With no listener the system ends the process, even while this thread is busy.
+  const stopListening = (): void => {
+    for (const name of SIGNALS) process.off(name, onSignal);
   };
-  process.once('SIGINT', onInterrupt);
+  let echo: NodeJS.Timeout | undefined;
+  const onSignal = (): void => {
+    echo ??= setTimeout(() => {
+      stopListening();
+      interrupt.abort();
+      draw('Stopping, and saving what was found. Another Ctrl-C ends at once.');
+    }, ECHO_MS);
+  };
+  for (const name of SIGNALS) process.on(name, onSignal);
   try {
     return await work({ signal: interrupt.signal, onProgress });
   } finally {
-    process.off('SIGINT', onInterrupt);
+    clearTimeout(echo);
+    stopListening();
     if (drawnAt !== undefined || interrupt.signal.aborted) draw('');
   }
 }

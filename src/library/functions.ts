@@ -51,10 +51,12 @@ export function loadScenario(source: ScenarioSource, options: CommonOptions = {}
 
 /** Searches for violations, then shrinks, explains and saves each. A violation is a result, not a rejection. */
 export async function check(source: ScenarioSource, options: CheckOptions = {}): Promise<CheckReport> {
+  const startedAt = performance.now();
   const { scenario, plugins } = open('check', source, options);
   const { properties, out = '.novarace' } = options;
   return checkModel(compile(scenario, { plugins, properties }), {
     ...options,
+    startedAt,
     timeMs: timeMsOf(options),
     out: out ?? undefined,
   });
@@ -62,8 +64,13 @@ export async function check(source: ScenarioSource, options: CheckOptions = {}):
 
 /** Lists the distinct ways in which a scenario ends. */
 export async function outcomes(source: ScenarioSource, options: SearchOptions = {}): Promise<OutcomesReport> {
+  const startedAt = performance.now();
   const { scenario, plugins } = open('outcomes', source, options);
-  return outcomesOfModel(compile(scenario, { plugins, properties: [] }), { ...options, timeMs: timeMsOf(options) });
+  return outcomesOfModel(compile(scenario, { plugins, properties: [] }), {
+    ...options,
+    startedAt,
+    timeMs: timeMsOf(options),
+  });
 }
 
 /** Makes one run under injected latency. */

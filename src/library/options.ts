@@ -26,7 +26,7 @@ export interface CommonOptions {
 export interface SearchOptions extends CommonOptions {
   /** By default as many as take a few seconds, which depends on the scenario's size alone. */
   readonly runs?: number;
-  /** A duration such as `30s`. Without `runs`, the search uses all of it. */
+  /** A duration such as `30s`. It bounds shrinking too. Without `runs`, the search goes on for as long as it allows. */
   readonly time?: string;
   /** 1 by default. */
   readonly seed?: number;

@@ -5,6 +5,7 @@ import { counted } from '../base/words.ts';
 import type { CheckReport } from '../check/check.ts';
 import { describeUnexercised } from '../check/exercise.ts';
 import { planSample } from '../check/sample.ts';
+import { OUT_OF_TIME } from '../check/verdict.ts';
 import type { CheckViolation } from '../check/violations.ts';
 import { compile } from '../cloud/compile.ts';
 import { openScenario } from '../cloud/open.ts';
@@ -53,14 +54,14 @@ async function search(source: ScenarioSource, options: CheckOptions, wantsViolat
 
 /** Rejects unless it means something that the search found none of these properties violated. */
 async function requireVerdict(report: CheckReport, properties: readonly string[]): Promise<void> {
-  const { scenario, no_verdict, exhaustive, runs } = report;
+  const { scenario, no_verdict, exhaustive } = report;
   if (exhaustive?.stopped_by) {
     throw new Error(
       `The exhaustive search of ${printable(scenario)} ran out of ${exhaustive.stopped_by}, so it has no verdict.`,
     );
   }
   const opening = `The search of ${scenario} has no verdict`;
-  if (runs === 0) throw new Error(printable(`${opening}: the time ran out before any run had ended.`));
+  if (no_verdict?.startsWith(OUT_OF_TIME)) throw new Error(printable(`${opening}: ${no_verdict}.`));
   if (no_verdict !== null) throw await emptySearch(`${opening}: ${no_verdict}.`);
   const idle = report.unexercised.filter(({ property }) => properties.includes(property));
   if (idle.length === properties.length)

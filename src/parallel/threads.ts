@@ -25,6 +25,10 @@ export interface Workload {
   /** The runs are numbered from 0, over all shards. */
   readonly runs: number;
   readonly timeMs?: number;
+  /** How much of that time to leave over, once a thread has found something. */
+  readonly spareMs?: number;
+  /** How long the runs in progress may go on after that time, while none has ended or found anything. */
+  readonly overtimeMs?: number;
   readonly jobs?: number;
   readonly shard?: Shard;
   readonly signal?: AbortSignal;
@@ -33,7 +37,9 @@ export interface Workload {
 
 /** Makes runs in one thread. Its result must survive a structured clone. */
 export interface RunWorker<Result> {
-  sample(run: number): void;
+  /** Makes a run, with pauses at which it can be given up. */
+  slices(run: number): Iterable<unknown>;
+  readonly hasFound?: boolean;
   result(): Result;
 }
 
@@ -53,6 +59,11 @@ type WorkerReply = { readonly result: unknown } | { readonly kind: number; reado
 /** The slots of the counters that the threads share. */
 const NEXT = 0;
 const STOP = 1;
+const FOUND = 2;
+const ENDED = 3;
+/** The values of `STOP` other than 0: begin no more runs, and give up those in progress as well. */
+const FINISH = 1n;
+const ABANDON = 2n;
 export const SLICE_MS = 50;
 export const MOST_JOBS = 256;
 
@@ -63,20 +74,23 @@ export function runsOfShard(runs: number, { index, count }: Shard = WHOLE): numb
   return Math.max(0, Math.ceil((runs - index + 1) / count));
 }
 
-/** Takes the shard's next runs until told to stop or pause. Returns whether there may be more. */
-function workThrough(
+/** Takes the shard's next runs until none is left or it is told to stop. It pauses within and after each. */
+function* workThrough(
   worker: RunWorker<unknown>,
   { share, counters }: Pick<WorkerData<unknown>, 'share' | 'counters'>,
-  pauseAt = Infinity,
-): boolean {
+): Generator<void, void, void> {
   const { index, count } = share.shard ?? WHOLE;
+  const tell = (): unknown => worker.hasFound && Atomics.store(counters, FOUND, 1n);
   while (Atomics.load(counters, STOP) === 0n) {
     const run = Number(Atomics.add(counters, NEXT, 1n)) * count + index - 1;
-    if (run >= share.runs) break;
-    worker.sample(run);
-    if (performance.now() >= pauseAt) return true;
+    if (run >= share.runs) return;
+    for (const _ of worker.slices(run)) {
+      yield void tell();
+      if (Atomics.load(counters, STOP) === ABANDON) return;
+    }
+    Atomics.store(counters, ENDED, 1n);
+    yield void tell();
   }
-  return false;
 }
 
 function filesOf(plugins: PluginSet | undefined): string[] {
@@ -97,7 +111,7 @@ export function serveInThread<Task>(
   let reply: WorkerReply;
   try {
     const worker = workerFor(data.task, data.pluginFiles);
-    workThrough(worker, data);
+    for (const _ of workThrough(worker, data));
     reply = { result: worker.result() };
   } catch (error) {
     const kind = KNOWN_ERRORS.findIndex((Known) => error instanceof Known);
@@ -131,25 +145,39 @@ export async function shareOut<Result>(
   plugins: PluginSet | undefined,
   workload: Workload,
 ): Promise<Result[]> {
-  const { runs, shard, timeMs = Infinity, jobs = 1, signal, onProgress } = workload;
-  const common = { share: { runs, shard }, counters: new BigInt64Array(new SharedArrayBuffer(16)) };
-  const stop = (): unknown => Atomics.store(common.counters, STOP, 1n);
+  const { runs, shard, timeMs = Infinity, spareMs = 0, overtimeMs = 0, jobs = 1, signal, onProgress } = workload;
+  const counters = new BigInt64Array(new SharedArrayBuffer(32));
+  const common = { share: { runs, shard }, counters };
+  const abandon = (): unknown => Atomics.store(counters, STOP, ABANDON);
   const others = Promise.all(
     Array.from({ length: jobs - 1 }, () =>
       startWorker<Result>(script, { ...common, task, pluginFiles: filesOf(plugins) }),
     ),
   );
-  others.catch(stop);
+  others.catch(abandon);
   const total = runsOfShard(runs, shard);
-  const deadline = performance.now() + timeMs;
+  const started = performance.now();
+  const deadline = (): number => started + Math.max(timeMs - (Atomics.load(counters, FOUND) === 0n ? 0 : spareMs), 0);
+  const enforceLimits = (): void => {
+    const lateMs = performance.now() - deadline();
+    const hasResult = Atomics.load(counters, ENDED) + Atomics.load(counters, FOUND) > 0n;
+    if (signal?.aborted || lateMs >= (hasResult ? 0 : overtimeMs)) abandon();
+    else if (lateMs >= 0) Atomics.compareExchange(counters, STOP, 0n, FINISH);
+  };
+  // The other threads may still be in long runs when this one has none left.
+  const timer = setInterval(enforceLimits, SLICE_MS);
   try {
-    while (workThrough(own, common, Math.min(performance.now() + SLICE_MS, deadline))) {
-      onProgress?.({ done: Math.min(Number(Atomics.load(common.counters, NEXT)), total), total, unit: 'run' });
+    let pauseAt = Math.min(started + SLICE_MS, deadline());
+    for (const _ of workThrough(own, common)) {
+      if (performance.now() < pauseAt) continue;
+      onProgress?.({ done: Math.min(Number(Atomics.load(counters, NEXT)), total), total, unit: 'run' });
       await nextTurn();
-      if (signal?.aborted || performance.now() >= deadline) break;
+      enforceLimits();
+      pauseAt = Math.min(performance.now() + SLICE_MS, deadline());
     }
+    return [own.result(), ...(await others)];
   } finally {
-    stop();
+    clearInterval(timer);
+    abandon();
   }
-  return [own.result(), ...(await others)];
 }

@@ -29,6 +29,10 @@ export interface PlayOptions {
   /** Ends the run at the first violation of this property. */
   readonly until?: string;
   readonly maxSteps?: number;
+  /** Returns once the run has made this many steps. */
+  readonly pauseAt?: number;
+  /** A run that was paused, to go on with. */
+  readonly after?: Played;
 }
 
 export class StepLimitError extends Error {}
@@ -40,12 +44,13 @@ export function noteFindings(findings: Finding[], { violations }: Step, step: nu
   }
 }
 
-export function play(kernel: Kernel, pilot: Pilot, { from, until, maxSteps = Infinity }: PlayOptions = {}): Played {
-  const world = from ?? kernel.begin();
-  const findings: Finding[] = [];
-  const goalsMet: string[] = [];
-  let steps = 0;
-  while (!world.finished) {
+export function play(kernel: Kernel, pilot: Pilot, options: PlayOptions = {}): Played {
+  const { from, until, maxSteps = Infinity, pauseAt = Infinity, after } = options;
+  const world = after?.world ?? from ?? kernel.begin();
+  const findings: Finding[] = after ? [...after.findings] : [];
+  const goalsMet: string[] = after ? [...after.goalsMet] : [];
+  let steps = after?.steps ?? 0;
+  while (!world.finished && steps < pauseAt) {
     const move = pilot.next(world);
     if (!move) break;
     if (++steps > maxSteps) throw new StepLimitError(`a run passed the limit of ${maxSteps} steps`);
@@ -58,4 +63,15 @@ export function play(kernel: Kernel, pilot: Pilot, { from, until, maxSteps = Inf
     if (findings.some(({ property }) => property === until)) break;
   }
   return { world, steps, findings, goalsMet };
+}
+
+const STEPS_A_SLICE = 256;
+
+/** Plays a run to its end, and pauses now and then to show it so far. A short run has no pause. */
+export function* playInSlices(kernel: Kernel, pilot: Pilot, maxSteps: number): Generator<Played, Played, void> {
+  for (let after: Played | undefined; ; yield after) {
+    const pauseAt: number = (after?.steps ?? 0) + STEPS_A_SLICE;
+    after = play(kernel, pilot, { maxSteps, pauseAt, after });
+    if (after.world.finished || after.steps < pauseAt) return after;
+  }
 }

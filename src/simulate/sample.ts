@@ -6,7 +6,7 @@ import type { Model } from '../cloud/compile.ts';
 import { serverOutcome } from '../cloud/read-outcome.ts';
 import { capacityIn } from '../resources/limits.ts';
 import { LIMITS } from '../scenario/limits.ts';
-import { type Pilot, play } from '../search/play.ts';
+import { type Pilot, playInSlices } from '../search/play.ts';
 import { Sampler } from '../search/sampler.ts';
 import { Calendar, type Traffic } from './calendar.ts';
 
@@ -65,7 +65,7 @@ function endsOf(view: CloudView): Pick<Sample, 'servers' | 'active' | 'error' | 
   return { servers: booted.length, active: count('ACTIVE'), error: count('ERROR'), failures: [...failures] };
 }
 
-export function sampleOf(model: Model, traffic: Traffic, seed: number, run: number): Sample {
+export function* sampleOf(model: Model, traffic: Traffic, seed: number, run: number): Generator<unknown, Sample, void> {
   const sampler = new Sampler(model, (random) => new Calendar(model, random, traffic), seed, run);
   const coverage = noCoverage();
   const requestedAt = new Map<string, number>();
@@ -87,10 +87,10 @@ export function sampleOf(model: Model, traffic: Traffic, seed: number, run: numb
       if (fact.type === 'allocated' || (fact.type === 'claimTested' && fact.exceeded.length === 0)) claims++;
     }
   };
-  const { world, findings } = play(
+  const { world, findings } = yield* playInSlices(
     model.kernel,
     { next: (now) => sampler.next(now), saw },
-    { maxSteps: LIMITS.stepsPerRun },
+    LIMITS.stepsPerRun,
   );
   const view = model.kernel.view(world);
   return {

@@ -34,10 +34,14 @@ export class Simulator implements RunWorker<Sample[][]> {
     this.#samples = task.variants.map(() => []);
   }
 
-  sample(run: number): void {
+  /** A run that is given up counts for no variant. */
+  *slices(run: number): Generator<unknown, void, void> {
+    const samples: Sample[] = [];
     for (const [index, { traffic }] of this.#task.variants.entries()) {
-      this.#samples[index]?.push(sampleOf(this.models[index] as Model, traffic, this.#task.seed, run));
+      samples.push(yield* sampleOf(this.models[index] as Model, traffic, this.#task.seed, run));
+      yield;
     }
+    for (const [index, sample] of samples.entries()) this.#samples[index]?.push(sample);
   }
 
   /** By variant. */

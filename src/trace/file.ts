@@ -6,7 +6,7 @@ import { traceSchema } from './schema.ts';
 import { TRACE_FORMAT, type Trace } from './trace.ts';
 
 export const MAX_TRACE_BYTES = 400 * 1024 * 1024;
-const TRACE: OutputKind = { name: 'a trace', mark: /^\s*\{\s*"format"\s*:/ };
+export const TRACE: OutputKind = { name: 'a trace', mark: /^\s*\{\s*"format"\s*:/ };
 
 /** One choice or event a line, so that a trace reads and diffs well. */
 export function traceText(trace: Trace): string {

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import { checkOutput, writeOutput } from '../../base/files.ts';
+import { checkOutput, holdsOutput, writeOutput } from '../../base/files.ts';
 import { type CheckReport, checkModel } from '../../check/check.ts';
 import { compile } from '../../cloud/compile.ts';
 import { JUNIT, junitOfError, junitOfReport } from '../../report/junit.ts';
@@ -14,6 +14,7 @@ import {
 import { openInput } from '../input.ts';
 import { type Finish, present } from '../output.ts';
 import { checkExitCode, checkLines } from '../search-results.ts';
+import { retiringOutputs } from '../stale-outputs.ts';
 import { watched } from '../watch.ts';
 
 interface Flags extends ScenarioFlags, SearchFlags {
@@ -23,12 +24,27 @@ interface Flags extends ScenarioFlags, SearchFlags {
   readonly junit?: string;
 }
 
+const UNFINISHED = { name: 'no-verdict', message: 'the check did not finish' };
+
 async function search(path: string, flags: Flags, onUnsaved: (error: Error) => void): Promise<CheckReport> {
+  const startedAt = performance.now();
   const { scenario, plugins } = openInput(path, flags);
   const model = compile(scenario, { plugins, properties: flags.property });
   return watched((watch) =>
-    checkModel(model, { ...searchSettings(flags), ...watch, out: flags.out, corpus: flags.corpus, onUnsaved }),
+    checkModel(model, {
+      ...searchSettings(flags),
+      ...watch,
+      startedAt,
+      out: flags.out,
+      corpus: flags.corpus,
+      onUnsaved,
+    }),
   );
+}
+
+/** Unlike a missing report, which a CI may pass over, this one fails. */
+function markUnfinished(path: string): void {
+  if (holdsOutput(path, JUNIT)) writeOutput(path, JUNIT, junitOfError('novarace', UNFINISHED));
 }
 
 export function checkCommand(program: Command, finish: Finish): void {
@@ -38,12 +54,12 @@ export function checkCommand(program: Command, finish: Finish): void {
     .option('--corpus <folder>', 'run the races saved here first, and save new ones')
     .option('--junit <file>', 'also write the result as JUnit XML')
     .option('--out <folder>', 'where to save traces', '.novarace');
+  retiringOutputs(command, { junit: markUnfinished });
   withScenarioFlags(command).action(async (path: string, flags: Flags) => {
     const { junit } = flags;
     if (junit !== undefined) checkOutput(junit, JUNIT);
     const unsaved: Error[] = [];
     const report = await search(path, flags, (error) => unsaved.push(error)).catch((error: Error) => {
-      // Also for bad input, or an earlier passing report would stand for this check.
       if (junit !== undefined) writeOutput(junit, JUNIT, junitOfError(path, error));
       throw error;
     });

@@ -1,16 +1,20 @@
 import type { Command } from 'commander';
+import { discardOutput } from '../../base/files.ts';
 import { counted } from '../../base/words.ts';
 import { type RunSettings, runScenario } from '../../check/run.ts';
 import { outcomeTables } from '../../report/outcome-text.ts';
+import { TRACE } from '../../trace/file.ts';
 import { type ScenarioFlags, withScenarioFlags, withSeed } from '../flags.ts';
 import { openInput } from '../input.ts';
 import { exitCodeOf, type Finish, present, violationLines } from '../output.ts';
+import { retiringOutputs } from '../stale-outputs.ts';
 
 export function runCommand(program: Command, finish: Finish): void {
   const command = program
     .command('run <scenario>')
     .description('make one run under injected latency')
     .option('--live', 'run started actors on real timers, with the latencies scaled down');
+  retiringOutputs(command, { trace: (path, inputs) => discardOutput(path, TRACE, inputs) });
   withScenarioFlags(withSeed(command).option('--trace <file>', 'save the run as a trace')).action(
     async (path: string, flags: ScenarioFlags & RunSettings) => {
       const loaded = openInput(path, flags);
