@@ -47,6 +47,15 @@ export function computeProcess(host: string): string {
   return `compute:${host}`;
 }
 
+export function isComputeProcess(process: string): boolean {
+  return process.startsWith('compute:');
+}
+
+/** Whether a scheduler worker trusts its lists of servers from the first. */
+export function startsWarm({ scheduler_cache, settings }: Topology, restarted: boolean): boolean {
+  return scheduler_cache === 'warm' && !restarted && settings.filter_scheduler.track_instance_changes;
+}
+
 export function bootOf({ servers }: Topology, name: string): BootSpec {
   const server = servers.get(name);
   if (!server) throw new Error(`unknown server "${name}"`);

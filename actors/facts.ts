@@ -16,7 +16,7 @@ export type CloudFact =
       readonly counted: number;
       readonly over: boolean;
     }
-  | { readonly type: 'groupJoined'; readonly servers: readonly string[] }
+  | { readonly type: 'groupJoined' | 'cleanupStopped'; readonly servers: readonly string[] }
   | {
       readonly type: 'groupRead';
       readonly server: string;
@@ -25,6 +25,20 @@ export type CloudFact =
     }
   | { readonly type: 'candidatesListed'; readonly server: string; readonly hosts: readonly string[] }
   | { readonly type: 'nodesRead'; readonly server: string; readonly nodes: readonly NodeSnapshot[] }
+  | ({ readonly type: 'hostInstancesRead'; readonly members: readonly OnHost[] } & OnHost)
+  | {
+      readonly type: 'cacheRead';
+      readonly server: string;
+      readonly worker: string;
+      readonly members: readonly OnHost[];
+    }
+  | {
+      readonly type: 'membersCounted';
+      readonly servers: readonly string[];
+      readonly counted: number;
+      readonly over: boolean;
+    }
+  | { readonly type: 'requestChecked'; readonly server: string; readonly found: boolean }
   | { readonly type: 'instancesRead'; readonly server: string; readonly members: readonly OnHost[] }
   | {
       readonly type: 'ranked';
@@ -45,7 +59,16 @@ export type CloudFact =
     }
   | ({ readonly type: 'allocated' | 'allocationRefused' | 'allocationReleased' } & OnHost)
   | ({ readonly type: 'allocationKept'; readonly after: 'policy' | 'quota' | 'delete' } & OnHost)
-  | { readonly type: 'rowCreated' | 'deleteOverwritten' | 'retriesAbandoned'; readonly server: string }
+  | {
+      readonly type:
+        | 'rowCreated'
+        | 'orphanCreated'
+        | 'revived'
+        | 'savedAnyway'
+        | 'deleteOverwritten'
+        | 'retriesAbandoned';
+      readonly server: string;
+    }
   | ({ readonly type: 'refreshSkipped'; readonly worker: string } & OnHost)
   | ({ readonly type: 'forced'; readonly worker: string; readonly limits: readonly Limit[] } & OnHost)
   | ({
@@ -71,7 +94,11 @@ export type CloudFact =
       readonly host: string | null;
       readonly fault: InstanceFault | null;
     }
-  | { readonly type: 'lookedUp' | 'deletedByApi'; readonly server: string; readonly host: string | null }
+  | {
+      readonly type: 'lookedUp' | 'lookedUpAgain' | 'deletedByApi';
+      readonly server: string;
+      readonly host: string | null;
+    }
   | { readonly type: 'destroyed'; readonly server: string }
   | { readonly type: 'nodeWritten'; readonly host: string; readonly usage: HostUsage }
   | { readonly type: 'audited'; readonly host: string; readonly counted: readonly string[] }

@@ -33,6 +33,9 @@ const THROUGH_CONDUCTOR: Steps = {
     policy: 'RescheduledException',
     driver: 'RescheduledException',
     cleanup: 'BuildAbortException',
+    timeout: 'RescheduledException',
+    setup: 'BuildAbortException',
+    activation: 'MessagingTimeout',
   },
 };
 
@@ -47,6 +50,9 @@ const GRIZZLY: Steps = {
     policy: 'RescheduledException',
     driver: 'RuntimeError',
     cleanup: 'RuntimeError',
+    timeout: 'Timeout',
+    setup: 'Timeout',
+    activation: 'Timeout',
   },
 };
 

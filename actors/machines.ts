@@ -9,6 +9,7 @@ import { ticketMachine } from './api/ticket.ts';
 import { auditMachine } from './compute/audit.ts';
 import { buildMachine } from './compute/build.ts';
 import { hypervisorMachine } from './compute/hypervisor.ts';
+import { syncMachine } from './compute/sync.ts';
 import { terminateMachine } from './compute/terminate.ts';
 import { trackerMachine } from './compute/tracker.ts';
 import { rescheduleMachine } from './conductor/reschedule.ts';
@@ -23,6 +24,7 @@ import * as roles from './roles.ts';
 import { cacheMachine } from './scheduler/cache.ts';
 import { scalesMachine } from './scheduler/scales.ts';
 import { selectMachine } from './scheduler/select.ts';
+import { workerMachine } from './scheduler/worker.ts';
 
 type Declared = Extract<(typeof roles)[keyof typeof roles], Role>;
 
@@ -37,12 +39,14 @@ const WITH_PLACEMENT: Machines = {
   schedule: scheduleMachine,
   reschedule: rescheduleMachine,
   select: selectMachine,
+  worker: workerMachine,
   cache: cacheMachine,
   provider: providerMachine,
   instance: instanceMachine,
   build: buildMachine,
   terminate: terminateMachine,
   audit: auditMachine,
+  sync: syncMachine,
   tracker: trackerMachine,
   hypervisor: hypervisorMachine,
 };

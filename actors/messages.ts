@@ -5,8 +5,12 @@ import type { Allocation, Claim } from './claims.ts';
 
 export type Task = 'scheduling' | 'spawning' | 'deleting' | null;
 
-/** Why a build attempt failed. `cleanup` is a driver failure that also left its guest behind. */
-export type Failure = 'claim' | 'policy' | 'driver' | 'cleanup';
+/**
+ * Why a build attempt failed. `cleanup` is a driver failure that also left its guest behind. The last three are calls
+ * to the conductor that timed out: one that Nova retries after, a save while networks and disks are set up, and the
+ * last save of a build.
+ */
+export type Failure = 'claim' | 'policy' | 'driver' | 'cleanup' | 'timeout' | 'setup' | 'activation';
 
 export interface InstanceFault {
   /** The class of Nova's exception. */
@@ -22,28 +26,34 @@ export interface OnHost {
 
 /** The writes that an instance accepts or refuses. */
 export type Save =
-  | { readonly type: 'create' }
+  | { readonly type: 'create'; readonly sawRequest: boolean }
   | { readonly type: 'handOver' }
   | { readonly type: 'startBuild' }
   | { readonly type: 'setHost'; readonly host: string | null }
   | { readonly type: 'beginSpawn' }
   | { readonly type: 'activate' }
-  | { readonly type: 'reschedule'; readonly guarded: boolean }
+  | { readonly type: 'saveAnyway' }
+  | { readonly type: 'reschedule'; readonly guarded: boolean; readonly clearsHost: boolean }
   | { readonly type: 'touch' }
-  | { readonly type: 'fail'; readonly fault: InstanceFault | null }
+  | { readonly type: 'fail'; readonly fault: InstanceFault | null; readonly clearsHost?: boolean }
   | { readonly type: 'markTerminated' }
   | { readonly type: 'destroy' };
 
 export type InstanceEvent =
   | Save
+  | { readonly type: 'checkRequest' }
   | { readonly type: 'request' }
   | { readonly type: 'withdraw' }
   | { readonly type: 'delete'; readonly ignoringHost: boolean };
 
+export type RequestReply = { readonly type: 'requestFound' } | { readonly type: 'requestGone' };
+
 export type SaveReply = { readonly type: 'saved' } | { readonly type: 'refused' };
 
 /** `host` is where the server still has to be terminated, or `null` if its records are gone already. */
-export type DeleteReply = { readonly type: 'deleting'; readonly host: string | null } | { readonly type: 'refused' };
+export type DeleteReply =
+  | { readonly type: 'deleting'; readonly host: string | null; readonly already?: boolean }
+  | { readonly type: 'refused' };
 
 export type ProviderEvent =
   | { readonly type: 'allocate'; readonly allocation: Allocation }
@@ -89,7 +99,17 @@ export interface Notice {
   readonly server: string;
 }
 
-export type CacheEvent = Notice | { readonly type: 'assume'; readonly server: string };
+export type CacheEvent =
+  | Notice
+  | { readonly type: 'assume'; readonly server: string }
+  | { readonly type: 'load'; readonly servers: readonly string[] }
+  | { readonly type: 'compare'; readonly servers: readonly string[] };
+
+export type WorkerEvent =
+  | { readonly type: 'start' }
+  | { readonly type: 'sync'; readonly host: string; readonly servers: readonly string[] }
+  | { readonly type: 'matched'; readonly host: string }
+  | { readonly type: 'differed'; readonly host: string };
 
 export type TicketEvent = { readonly type: 'answer'; readonly refusal: string | null } | { readonly type: 'delete' };
 

@@ -17,6 +17,7 @@ import type {
   InstanceFault,
   OnHost,
   ProviderEvent,
+  RequestReply,
   RescheduleOrder,
   Save,
   SaveReply,
@@ -29,6 +30,7 @@ import type {
   Tracked,
   TrackerEvent,
   UsageReply,
+  WorkerEvent,
 } from './messages.ts';
 import { VM_STATES, type VmState } from './vm-states.ts';
 
@@ -40,6 +42,8 @@ export interface InstanceRow {
   readonly host: string | null;
   readonly task: Task;
   readonly fault: InstanceFault | null;
+  /** Whether the row is in cell0, among the servers that never got a host, where no compute can find it. */
+  readonly buried: boolean;
 }
 
 export const INSTANCE = new Resident('instance', {
@@ -48,7 +52,7 @@ export const INSTANCE = new Resident('instance', {
     state: VmState;
     context: InstanceRow;
     event: InstanceEvent;
-    replies: Record<Save['type'], SaveReply> & { delete: DeleteReply };
+    replies: Record<Save['type'], SaveReply> & { delete: DeleteReply; checkRequest: RequestReply };
   },
 });
 
@@ -116,6 +120,11 @@ export const CACHE = new Resident('cache', {
   },
 });
 
+export const WORKER = new Resident('worker', {
+  durable: false,
+  types: {} as { state: 'loading' | 'cold' | 'warm'; context: object; event: WorkerEvent; replies: object },
+});
+
 export const TICKET = new Resident('ticket', {
   durable: true,
   types: {} as {
@@ -135,6 +144,7 @@ export const SELECT = new Handler('select', {} as { order: SelectOrder; reply: S
 export const BUILD = new Handler('build', {} as { order: BuildOrder });
 export const TERMINATE = new Handler('terminate', {} as { order: OnHost });
 export const AUDIT = new Handler('audit', {} as { order: AuditOrder });
+export const SYNC = new Handler('sync', {} as { order: { readonly host: string } });
 
 export const instanceAt = (server: string): Address<typeof INSTANCE> => INSTANCE.at(DATABASE, server);
 export const providerAt = (host: string): Address<typeof PROVIDER> => PROVIDER.at(PLACEMENT, host);
@@ -145,8 +155,8 @@ export const ticketAt = (server: string): Address<typeof TICKET> => TICKET.at(AP
 /** A server's row, with what its state means. */
 export function rowOf(view: CloudView, server: string): InstanceRow & (typeof VM_STATES)[VmState] & { state: VmState } {
   const { value: state, context } = view.actor(instanceAt(server));
-  const { name, flavor, host, task, fault } = context;
-  return { name, flavor, host, task, fault, state, ...VM_STATES[state] };
+  const { name, flavor, host, task, fault, buried } = context;
+  return { name, flavor, host, task, fault, buried, state, ...VM_STATES[state] };
 }
 
 /** Each server is built in a thread of its own, whichever request it came from. */

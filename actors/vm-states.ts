@@ -11,12 +11,14 @@ interface Meaning {
 
 /**
  * A server's `vm_state`, preceded by the two states in which a build request stands for it: `requested`, with no row
- * yet, and `created`, with both. Properties go by these meanings, so a new state cannot slip past them.
+ * yet, and `created`, with both. A row that is made after its request was deleted is `orphaned`, and is not shown.
+ * Properties go by these meanings, so a new state cannot slip past them.
  */
 export const VM_STATES = {
   unborn: { status: undefined, isRunning: false, isGone: false },
   requested: { status: 'BUILD', isRunning: false, isGone: false },
   created: { status: 'BUILD', isRunning: false, isGone: false },
+  orphaned: { status: 'DELETED', isRunning: false, isGone: false },
   building: { status: 'BUILD', isRunning: false, isGone: false },
   active: { status: 'ACTIVE', isRunning: true, isGone: false },
   error: { status: 'ERROR', isRunning: false, isGone: false },

@@ -11,4 +11,4 @@ steps:
       - { restart: conductor }
   - delete: a
   - { boot: b, flavor: small }
-expect: [no-stuck-build, no-leaked-allocation]
+expect: [host-blame, no-stuck-build, no-leaked-allocation]

@@ -1,5 +1,5 @@
 # A delete that first saw no host leaves a running guest on nobody's books.
-# A claim sets the host just after the API has looked, and the API destroys the row without telling that host. The
+# A claim sets the host between the API's two reads, and the API destroys the row without telling that host. The
 # quirk is on alone here; zed has it too.
 release: patched
 quirks: { delete_trusts_first_read: true }

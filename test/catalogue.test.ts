@@ -22,6 +22,7 @@ const MORE_RUNS = {
   'delete-leaves-guest': 3000,
   'deleted-reschedule-leak': 3000,
   'reschedule-overwrites-delete': 5000,
+  'multi-create-left-in-build': 6000,
   'packing-race': 2500,
   'delete-misses-host': 3000,
 };

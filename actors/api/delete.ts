@@ -1,7 +1,7 @@
 import { assign, emit } from 'xstate';
 import { ask, call } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
-import { type LookupReply, lookUp } from '../database/hosts.ts';
+import { type LookupReply, lookUp, lookUpAgain } from '../database/hosts.ts';
 import { hostOf, type Types } from '../deployment.ts';
 import type { DeleteReply, Done, SaveReply } from '../messages.ts';
 import { releaseAllocations } from '../placement/allocations.ts';
@@ -15,15 +15,21 @@ export const deleteMachine = defineActor({
     LookupReply | DeleteReply | SaveReply | Done
   >,
   guards: {
+    readsAgain: ({ context, event }) =>
+      narrow(event, 'found').host === null && context.env.quirks.delete_trusts_first_read,
     hadNoHost: ({ event }) => narrow(event, 'deleting').host === null,
-    hostIsUp: ({ context, event }) => !context.expired && hostOf(context.env, narrow(event, 'deleting').host ?? '').up,
+    hostIsDown: ({ context, event }) =>
+      context.expired || !hostOf(context.env, narrow(event, 'deleting').host ?? '').up,
+    wasDeletingAlready: ({ event }) => narrow(event, 'deleting').already === true,
   },
   calls: {
     lookUp: ({ context }) => ask(lookUp, context.server),
-    markDeleting: ({ context: { env, server }, event }) =>
+    lookUpAgain: ({ context }) => ask(lookUpAgain, context.server),
+    // The row is destroyed on condition that it has no host, unless the second read has just shown one.
+    markDeleting: ({ context: { server }, event }) =>
       call(instanceAt(server), {
         type: 'delete',
-        ignoringHost: narrow(event, 'found').host === null && env.quirks.delete_trusts_first_read,
+        ignoringHost: event.type === 'foundAgain' && event.host !== null,
       }),
     destroyRow: ({ context }) => call(instanceAt(context.server), { type: 'destroy' }),
     deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
@@ -39,14 +45,24 @@ export const deleteMachine = defineActor({
   context: ({ input: { env, order } }) => ({ env, server: order.server, expired: false }),
   initial: 'lookingUp',
   states: {
-    lookingUp: { entry: 'lookUp', on: { found: { target: 'marking', actions: 'keepLiveness' } } },
+    lookingUp: {
+      entry: 'lookUp',
+      on: {
+        found: [
+          { guard: 'readsAgain', target: 'lookingUpAgain' },
+          { target: 'marking', actions: 'keepLiveness' },
+        ],
+      },
+    },
+    lookingUpAgain: { entry: 'lookUpAgain', on: { foundAgain: 'marking' } },
     marking: {
       entry: 'markDeleting',
       on: {
         deleting: [
           { guard: 'hadNoHost', target: 'releasingAllocation' },
-          { guard: 'hostIsUp', target: 'done', actions: 'castTerminate' },
-          { target: 'deletingLocally' },
+          { guard: 'hostIsDown', target: 'deletingLocally' },
+          { guard: 'wasDeletingAlready', target: 'done' },
+          { target: 'done', actions: 'castTerminate' },
         ],
         refused: 'done',
       },

@@ -28,3 +28,8 @@ export function auditCounts(view: CloudView, host: string, server: string, state
   // An aborted claim can leave the host on the row, and an audit must not take back what the abort released.
   return state === 'building' && holds(view.actor(trackerAt(host)).context.tracked, server);
 }
+
+/** Whether a compute finds the row, marked as deleted. Only then does its audit free the server's allocation. */
+export function isDeletedInCell({ state, buried }: { readonly state: VmState; readonly buried: boolean }): boolean {
+  return state === 'destroyed' && !buried;
+}

@@ -1,5 +1,5 @@
 import { assign, emit } from 'xstate';
-import { acquire, all, ask, call, type Granted, Procedure } from '../../src/kernel/effects.ts';
+import { acquire, all, ask, call, type Granted, Procedure, type Timeout } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
 import { abandonBuilds, type RowsReply, readRows, readRowsOn, writeNode } from '../database/hosts.ts';
@@ -8,8 +8,8 @@ import type { AuditOrder, Done, Tracked, UsageReply } from '../messages.ts';
 import { excluding } from '../names.ts';
 import { type ConsumersReply, deleteAllocations, listConsumers } from '../placement/allocations.ts';
 import { AUDIT, castTerminate, trackerAt } from '../roles.ts';
-import { auditCounts } from './accounting.ts';
-import { TRACKER_LOCK } from './services.ts';
+import { auditCounts, isDeletedInCell } from './accounting.ts';
+import { TRACKER_LOCK, viaConductor } from './services.ts';
 
 interface Count {
   readonly tracked: readonly Tracked[];
@@ -44,9 +44,7 @@ function uncounted({ tracked }: Context, { consumers }: ConsumersReply): string[
 }
 
 function releasable({ writtenOff }: Context, { rows }: RowsReply): string[] {
-  return rows
-    .filter(({ server, state }) => state === 'destroyed' || writtenOff.includes(server))
-    .map(({ server }) => server);
+  return rows.filter((row) => isDeletedInCell(row) || writtenOff.includes(row.server)).map(({ server }) => server);
 }
 
 /**
@@ -55,7 +53,7 @@ function releasable({ writtenOff }: Context, { rows }: RowsReply): string[] {
  */
 export const auditMachine = defineActor({
   role: AUDIT,
-  types: {} as Types<Context, Granted | RowsReply | CountedReply | UsageReply | ConsumersReply | Done>,
+  types: {} as Types<Context, Granted | Timeout | RowsReply | CountedReply | UsageReply | ConsumersReply | Done>,
   guards: {
     hasPlacement: ({ context }) => context.env.hasPlacement,
     recoversBuilds: ({ context }) => context.atStartup && context.env.flow.recoversAtStartup,
@@ -66,13 +64,16 @@ export const auditMachine = defineActor({
     lockTracker: () => acquire(TRACKER_LOCK),
     listConsumers: ({ context }) => ask(listConsumers, context.host),
     abandonBuilds: ({ context, event }) =>
-      ask(abandonBuilds, { host: context.host, allocated: event.type === 'consumers' ? event.consumers : [] }),
-    listServers: ({ context }) => ask(readRowsOn, context.host),
+      viaConductor(
+        ask(abandonBuilds, { host: context.host, allocated: event.type === 'consumers' ? event.consumers : [] }),
+      ),
+    listServers: ({ context }) => viaConductor(ask(readRowsOn, context.host)),
     countRows: ({ context, event }) => ask(countRows, { host: context.host, rows: narrow(event, 'rows').rows }),
     resetTracker: ({ context: { host, tracked } }) => call(trackerAt(host), { type: 'recount', tracked }),
-    readUncounted: ({ context, event }) => ask(readRows, uncounted(context, narrow(event, 'consumers'))),
+    readUncounted: ({ context, event }) => viaConductor(ask(readRows, uncounted(context, narrow(event, 'consumers')))),
     deleteAllocations: ({ context, event }) => ask(deleteAllocations, releasable(context, narrow(event, 'rows'))),
-    publishUsage: ({ context: { host, usage } }) => ask(writeNode, { host, usage: usage as HostUsage, audited: true }),
+    publishUsage: ({ context: { host, usage } }) =>
+      viaConductor(ask(writeNode, { host, usage: usage as HostUsage, audited: true })),
   },
   actions: {
     resumeDeletes: emit(({ context: { host }, event }) =>
@@ -95,8 +96,11 @@ export const auditMachine = defineActor({
     },
     recovering: { always: [{ guard: 'hasPlacement', target: 'findingInterrupted' }, { target: 'abandoningBuilds' }] },
     findingInterrupted: { entry: 'listConsumers', on: { consumers: 'abandoningBuilds' } },
-    abandoningBuilds: { entry: 'abandonBuilds', on: { rows: { target: 'listingServers', actions: 'resumeDeletes' } } },
-    listingServers: { entry: 'listServers', on: { rows: 'counting' } },
+    abandoningBuilds: {
+      entry: 'abandonBuilds',
+      on: { rows: { target: 'listingServers', actions: 'resumeDeletes' }, timeout: 'done' },
+    },
+    listingServers: { entry: 'listServers', on: { rows: 'counting', timeout: 'done' } },
     counting: { entry: 'countRows', on: { counted: { target: 'resettingTracker', actions: 'keepCount' } } },
     resettingTracker: {
       entry: 'resetTracker',
@@ -113,10 +117,13 @@ export const auditMachine = defineActor({
     },
     lookingUpOwners: {
       entry: 'readUncounted',
-      on: { rows: [{ guard: 'foundReleasable', target: 'releasingAllocations' }, { target: 'publishing' }] },
+      on: {
+        rows: [{ guard: 'foundReleasable', target: 'releasingAllocations' }, { target: 'publishing' }],
+        timeout: 'done',
+      },
     },
     releasingAllocations: { entry: 'deleteAllocations', on: { done: 'publishing' } },
-    publishing: { entry: 'publishUsage', on: { done: 'done' } },
+    publishing: { entry: 'publishUsage', on: { done: 'done', timeout: 'done' } },
     done: { type: 'final' },
   },
 });

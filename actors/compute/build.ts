@@ -1,5 +1,18 @@
 import { assign, emit } from 'xstate';
-import { acquire, all, ask, call, cast, type Effect, type Granted, release, send } from '../../src/kernel/effects.ts';
+import {
+  acquire,
+  all,
+  ask,
+  call,
+  cast,
+  choose,
+  type Effect,
+  type Granted,
+  type Picked,
+  release,
+  send,
+  type Timeout,
+} from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { checkPolicy, type PolicyReply } from '../database/groups.ts';
 import { type Deployment, dispatchers, groupOf, type Types } from '../deployment.ts';
@@ -15,15 +28,17 @@ import type {
   TrackerReply,
 } from '../messages.ts';
 import { releaseAllocations } from '../placement/allocations.ts';
-import { BUILD, instanceAt, RESCHEDULE, trackerAt } from '../roles.ts';
+import { BUILD, RESCHEDULE, trackerAt } from '../roles.ts';
 import {
   buildSlots,
   destroyGuest,
   instanceLock,
   publishUsage,
+  save,
   spawnGuest,
   TRACKER_LOCK,
   tellSchedulers,
+  viaConductor,
 } from './services.ts';
 
 /** One attempt to build a server, and how it has gone so far. */
@@ -34,6 +49,8 @@ interface Attempt extends BuildOrder {
   readonly deleted: boolean;
 }
 
+const RETRIED: readonly (Failure | null)[] = ['claim', 'policy', 'driver', 'timeout'];
+
 function hasLateCheck({ env, server }: Attempt): boolean {
   const policy = groupOf(env, server)?.policy;
   const isHard = policy === 'affinity' || policy === 'anti-affinity';
@@ -43,7 +60,7 @@ function hasLateCheck({ env, server }: Attempt): boolean {
 /** What the host's `failed_builds` is raised for, if this failed attempt raises it. */
 function blameFor({ env, failure, deleted }: Attempt): Failure | 'deleted' | null {
   if (!env.flow.failedBuilds || env.settings.compute.consecutive_build_service_disable_threshold === 0) return null;
-  if (failure === 'driver' || failure === 'cleanup') return failure;
+  if (failure !== null && failure !== 'policy' && failure !== 'claim') return failure;
   if (deleted) return env.quirks.delete_counts_as_failed_build ? 'deleted' : null;
   return env.quirks.late_check_counts_as_failed_build ? failure : null;
 }
@@ -78,7 +95,10 @@ function accountsForLeftovers({ quirks }: Deployment): boolean {
   return !quirks.failed_cleanup_forgets_guest || quirks.error_servers === 'release_when_clean';
 }
 
-type Answers = Granted | SaveReply | TrackerReply | PolicyReply | SpawnReply | DestroyReply | Done;
+/** Where nothing handles a timeout, the build just ends, and leaves the row as it is. */
+const givenUp = { target: 'releasingAllocation', actions: 'markTimeout' } as const;
+
+type Answers = Granted | Picked | Timeout | SaveReply | TrackerReply | PolicyReply | SpawnReply | DestroyReply | Done;
 
 /** One attempt to build a server on one host. The claim comes before the late check, and is visible to others. */
 export const buildMachine = defineActor({
@@ -88,7 +108,7 @@ export const buildMachine = defineActor({
     hasLateCheck: ({ context }) => hasLateCheck(context),
     hasLimits: ({ context }) => context.limits !== undefined,
     wasDeleted: ({ context }) => context.deleted,
-    canRetry: ({ context }) => context.retry !== null && context.failure !== 'cleanup',
+    canRetry: ({ context }) => context.retry !== null && RETRIED.includes(context.failure),
     destroysOwnGuest: ({ context }) => !context.env.quirks.deleted_build_keeps_guest,
     isWithinClaim: ({ context }) => context.env.flow.activatesWithinClaim,
     abortClearsHost: ({ context }) => context.env.flow.abortClearsHost,
@@ -101,21 +121,30 @@ export const buildMachine = defineActor({
     lockInstance: ({ context }) => acquire(instanceLock(context.server)),
     takeSlot: ({ context }) => acquire(buildSlots(context.env)),
     lockTracker: () => acquire(TRACKER_LOCK),
-    saveStart: ({ context }) => call(instanceAt(context.server), { type: 'startBuild' }),
-    saveHost: ({ context }) => call(instanceAt(context.server), { type: 'setHost', host: context.host }),
-    clearHost: ({ context }) => call(instanceAt(context.server), { type: 'setHost', host: null }),
-    saveSpawning: ({ context }) => call(instanceAt(context.server), { type: 'beginSpawn' }),
-    saveActive: ({ context }) => call(instanceAt(context.server), { type: 'activate' }),
+    saveStart: ({ context }) => save(context.server, { type: 'startBuild' }),
+    saveHost: ({ context }) => save(context.server, { type: 'setHost', host: context.host }),
+    clearHost: ({ context }) => save(context.server, { type: 'setHost', host: null }),
+    saveSpawning: ({ context }) => save(context.server, { type: 'beginSpawn' }),
+    saveActive: ({ context }) => save(context.server, { type: 'activate' }),
     saveScheduling: ({ context: { env, server } }) =>
-      call(instanceAt(server), { type: 'reschedule', guarded: !env.quirks.reschedule_overwrites_delete }),
-    saveFault: ({ context }) => call(instanceAt(context.server), { type: 'fail', fault: faultOf(context) }),
+      save(server, {
+        type: 'reschedule',
+        guarded: !env.quirks.reschedule_overwrites_delete,
+        clearsHost: env.flow.abortClearsHost,
+      }),
+    saveAnyway: ({ context }) => save(context.server, { type: 'saveAnyway' }),
+    saveFault: ({ context }) =>
+      save(context.server, { type: 'fail', fault: faultOf(context), clearsHost: context.env.flow.abortClearsHost }),
+    saveFaultInPlace: ({ context }) => save(context.server, { type: 'fail', fault: faultOf(context) }),
+    // `preparing` stands for three saves, and Nova tries another host only if it was the last that timed out.
+    pickSave: () => choose('save that timed out', ['networking', 'spawning']),
     testClaim: ({ context: { server, flavor, host, limits = [] } }) =>
       call(trackerAt(host), { type: 'test', claim: { server, flavor }, limits }),
     addUsage: ({ context: { server, flavor, host } }) =>
       call(trackerAt(host), { type: 'claim', claim: { server, flavor } }),
     dropUsage: ({ context: { server, host } }) => call(trackerAt(host), { type: 'drop', server }),
     publishUsage: ({ context, event }) => publishUsage(context.host, narrow(event, 'usage')),
-    checkPolicy: ({ context: { server, host } }) => ask(checkPolicy, { server, host }),
+    checkPolicy: ({ context: { server, host } }) => viaConductor(ask(checkPolicy, { server, host })),
     spawnGuest: ({ context: { server, flavor, host } }) => spawnGuest(host, { server, flavor }),
     destroyGuest: ({ context }) => destroyGuest(context.host, context.server),
     deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
@@ -127,6 +156,12 @@ export const buildMachine = defineActor({
     noteKept: emit(({ context: { server, host } }) => note({ type: 'allocationKept', server, host, after: 'policy' })),
 
     markDeleted: assign({ deleted: true }),
+    // An exception replaces whichever was being handled.
+    markTimeout: assign({ failure: 'timeout', deleted: false }),
+    markSetupTimeout: assign(({ event }) => ({
+      failure: narrow(event, 'picked').option === 'spawning' ? 'timeout' : 'setup',
+    })),
+    markActivationTimeout: assign({ failure: 'activation' }),
     markClaimFailure: assign({ failure: 'claim' }),
     markPolicyFailure: assign({ failure: 'policy' }),
     markDriverFailure: assign(({ event }) => ({
@@ -155,7 +190,7 @@ export const buildMachine = defineActor({
     waitingForSlot: { entry: 'takeSlot', on: { granted: 'starting' } },
     starting: {
       entry: ['noteStart', 'saveStart'],
-      on: { saved: 'claiming', refused: { target: 'releasingAllocation', actions: 'markDeleted' } },
+      on: { saved: 'claiming', refused: { target: 'releasingAllocation', actions: 'markDeleted' }, timeout: givenUp },
     },
     claiming: {
       exit: 'unlockTracker',
@@ -172,18 +207,24 @@ export const buildMachine = defineActor({
       },
       on: {
         done: [{ guard: 'hasLateCheck', target: 'checkingPolicy' }, { target: 'preparing' }],
+        timeout: { target: 'aborted', actions: 'markTimeout' },
         insufficient: { target: 'aborted', actions: 'markClaimFailure' },
         refused: { target: 'releasingAllocation', actions: 'markDeleted' },
       },
     },
     checkingPolicy: {
       entry: 'checkPolicy',
-      on: { policyHolds: 'preparing', policyViolated: { target: 'abortingClaim', actions: 'markPolicyFailure' } },
+      on: {
+        policyHolds: 'preparing',
+        policyViolated: { target: 'abortingClaim', actions: 'markPolicyFailure' },
+        timeout: { target: 'abortingClaim', actions: 'markTimeout' },
+      },
     },
     preparing: {
       entry: 'saveSpawning',
-      on: { saved: 'spawning', refused: { target: 'abortingClaim', actions: 'markDeleted' } },
+      on: { saved: 'spawning', refused: { target: 'abortingClaim', actions: 'markDeleted' }, timeout: 'setupTimedOut' },
     },
+    setupTimedOut: { entry: 'pickSave', on: { picked: { target: 'abortingClaim', actions: 'markSetupTimeout' } } },
     spawning: {
       entry: 'spawnGuest',
       on: {
@@ -201,9 +242,18 @@ export const buildMachine = defineActor({
         refused: [
           { guard: 'destroysOwnGuest', target: 'destroyingGuest', actions: 'markDeleted' },
           { guard: 'isWithinClaim', target: 'abortingClaim', actions: 'markDeleted' },
-          { target: 'releasingAllocation', actions: 'markDeleted' },
+          { target: 'cleaningUp', actions: 'markDeleted' },
+        ],
+        timeout: [
+          { guard: 'isWithinClaim', target: 'abortingClaim', actions: 'markActivationTimeout' },
+          { target: 'cleaningUp', actions: 'markActivationTimeout' },
         ],
       },
+    },
+    // The fields of the failed save are still dirty, and the clean-up of the networks saves them with no guard.
+    cleaningUp: {
+      entry: 'saveAnyway',
+      on: { saved: 'aborted', refused: { target: 'aborted', actions: 'markDeleted' }, timeout: givenUp },
     },
     destroyingGuest: { entry: 'destroyGuest', on: { destroyed: 'abortingClaim', destroyFailed: 'failed' } },
     abortingClaim: {
@@ -216,12 +266,22 @@ export const buildMachine = defineActor({
         },
         clearingHost: {
           entry: 'clearHost',
-          on: { saved: 'droppingUsage', refused: { target: 'droppingUsage', actions: 'markDeleted' } },
+          on: {
+            saved: 'droppingUsage',
+            refused: { target: 'droppingUnpublished', actions: 'markDeleted' },
+            timeout: { target: 'droppingUnpublished', actions: 'markTimeout' },
+          },
         },
+        droppingUnpublished: { entry: 'dropUsage' },
         droppingUsage: { entry: 'dropUsage', on: { usage: 'publishing' } },
         publishing: { entry: 'publishUsage' },
       },
-      on: { done: 'aborted', untracked: 'aborted' },
+      on: {
+        done: 'aborted',
+        usage: 'aborted',
+        untracked: 'aborted',
+        timeout: { target: 'aborted', actions: 'markTimeout' },
+      },
     },
     aborted: {
       always: [
@@ -232,17 +292,22 @@ export const buildMachine = defineActor({
     },
     handingBack: {
       entry: 'saveScheduling',
-      on: { saved: 'releasingForRetry', refused: { target: 'releasingAllocation', actions: 'markDeleted' } },
+      on: {
+        saved: 'releasingForRetry',
+        refused: { target: 'releasingAllocation', actions: 'markDeleted' },
+        timeout: givenUp,
+      },
     },
     releasingForRetry: { entry: 'deleteAllocation', on: { done: { target: 'failed', actions: 'castReschedule' } } },
     failing: {
       entry: 'saveFault',
       on: {
         saved: [{ guard: 'keepsAllocation', target: 'failed', actions: 'noteKept' }, { target: 'releasingAllocation' }],
+        timeout: givenUp,
         refused: { target: 'releasingAllocation', actions: 'markDeleted' },
       },
     },
-    failingInPlace: { entry: 'saveFault', on: { saved: 'failed', refused: 'failed' } },
+    failingInPlace: { entry: 'saveFaultInPlace', on: { saved: 'failed', refused: 'failed', timeout: 'failed' } },
     releasingAllocation: { entry: 'deleteAllocation', on: { done: 'failed' } },
     active: { type: 'final', entry: 'announceSuccess' },
     failed: { type: 'final', entry: 'blameHost' },

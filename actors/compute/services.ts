@@ -1,10 +1,11 @@
-import { all, ask, type Call, drive, type Effect, send } from '../../src/kernel/effects.ts';
+import type { EventObject } from 'xstate';
+import { all, ask, type Call, call, drive, type Effect, send, type Timeout } from '../../src/kernel/effects.ts';
 import type { Lock } from '../../src/kernel/roles.ts';
 import type { Claim } from '../claims.ts';
 import { writeNode } from '../database/hosts.ts';
 import type { Deployment } from '../deployment.ts';
-import type { DestroyReply, Done, Notice, SpawnReply, UsageReply } from '../messages.ts';
-import { CACHE, hypervisorAt } from '../roles.ts';
+import type { DestroyReply, Done, Notice, Save, SaveReply, SpawnReply, UsageReply } from '../messages.ts';
+import { CACHE, hypervisorAt, instanceAt } from '../roles.ts';
 
 // What the handlers of a compute host share: its locks, its driver and its ways of telling others.
 
@@ -18,6 +19,15 @@ export function instanceLock(server: string): Lock {
 
 export function buildSlots({ settings, canReach }: Deployment): Lock {
   return { name: 'build slot', slots: canReach.buildSlots ? settings.DEFAULT.max_concurrent_builds : null };
+}
+
+/** A compute reaches the database only by calling the conductor, so each read and write can time out. */
+export function viaConductor<Answer extends EventObject>(query: Call<Answer>): Call<Answer | Timeout> {
+  return query;
+}
+
+export function save(server: string, change: Save): Call<SaveReply | Timeout> {
+  return viaConductor(call(instanceAt(server), change));
 }
 
 export const GUEST_REMAINS = 'error, guest remains';
@@ -49,8 +59,8 @@ export function destroyGuest(host: string, server: string): Call<DestroyReply> {
 }
 
 /** Writes the usage with which the tracker has just replied to the compute node's row. */
-export function publishUsage(host: string, { usage }: UsageReply): Call<Done> {
-  return ask(writeNode, { host, usage, audited: false });
+export function publishUsage(host: string, { usage }: UsageReply): Call<Done | Timeout> {
+  return viaConductor(ask(writeNode, { host, usage, audited: false }));
 }
 
 export function tellSchedulers(env: Deployment, host: string, notice: Notice): Effect {

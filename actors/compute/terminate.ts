@@ -1,31 +1,31 @@
 import { emit } from 'xstate';
-import { acquire, call, type Granted, release } from '../../src/kernel/effects.ts';
+import { acquire, call, type Granted, release, type Timeout } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import type { Types } from '../deployment.ts';
 import { note } from '../facts.ts';
-import type { DestroyReply, Done, OnHost, SaveReply, TrackerReply } from '../messages.ts';
+import type { DestroyReply, Done, InstanceFault, OnHost, SaveReply, TrackerReply } from '../messages.ts';
 import { releaseAllocations } from '../placement/allocations.ts';
-import { instanceAt, TERMINATE, trackerAt } from '../roles.ts';
-import { destroyGuest, instanceLock, publishUsage, TRACKER_LOCK, tellSchedulers } from './services.ts';
+import { TERMINATE, trackerAt } from '../roles.ts';
+import { destroyGuest, instanceLock, publishUsage, save, TRACKER_LOCK, tellSchedulers } from './services.ts';
+
+const NOT_DESTROYED: InstanceFault = { name: 'InstanceTerminationFailure', shows: 'cleanup' };
+const TIMED_OUT: InstanceFault = { name: 'MessagingTimeout', shows: 'timeout' };
 
 /** A compute's part of a delete. It waits for a build of that server on this host, but not for one elsewhere. */
 export const terminateMachine = defineActor({
   role: TERMINATE,
-  types: {} as Types<OnHost, Granted | SaveReply | TrackerReply | DestroyReply | Done>,
+  types: {} as Types<OnHost, Granted | Timeout | SaveReply | TrackerReply | DestroyReply | Done>,
   calls: {
     lockInstance: ({ context }) => acquire(instanceLock(context.server)),
     destroyGuest: ({ context }) => destroyGuest(context.host, context.server),
-    saveTerminated: ({ context }) => call(instanceAt(context.server), { type: 'markTerminated' }),
-    saveFault: ({ context }) =>
-      call(instanceAt(context.server), {
-        type: 'fail',
-        fault: { name: 'InstanceTerminationFailure', shows: 'cleanup' },
-      }),
+    saveTerminated: ({ context }) => save(context.server, { type: 'markTerminated' }),
+    saveFault: ({ context, event }) =>
+      save(context.server, { type: 'fail', fault: event.type === 'timeout' ? TIMED_OUT : NOT_DESTROYED }),
     lockTracker: () => acquire(TRACKER_LOCK),
     dropUsage: ({ context: { server, host } }) => call(trackerAt(host), { type: 'drop', server }),
     publishUsage: ({ context, event }) => publishUsage(context.host, narrow(event, 'usage')),
     deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
-    destroyRow: ({ context }) => call(instanceAt(context.server), { type: 'destroy' }),
+    destroyRow: ({ context }) => save(context.server, { type: 'destroy' }),
   },
   actions: {
     noteStart: emit(({ context: { server, host } }) => note({ type: 'terminating', server, host })),
@@ -42,8 +42,8 @@ export const terminateMachine = defineActor({
       entry: ['noteStart', 'destroyGuest'],
       on: { destroyed: 'savingDeleted', destroyFailed: 'failing' },
     },
-    failing: { entry: 'saveFault', on: { saved: 'done', refused: 'done' } },
-    savingDeleted: { entry: 'saveTerminated', on: { saved: 'releasingUsage', refused: 'done' } },
+    failing: { entry: 'saveFault', on: { saved: 'done', refused: 'done', timeout: 'done' } },
+    savingDeleted: { entry: 'saveTerminated', on: { saved: 'releasingUsage', refused: 'done', timeout: 'failing' } },
     releasingUsage: {
       exit: 'unlockTracker',
       initial: 'waitingForTracker',
@@ -52,10 +52,13 @@ export const terminateMachine = defineActor({
         droppingUsage: { entry: 'dropUsage', on: { usage: 'publishing' } },
         publishing: { entry: 'publishUsage' },
       },
-      on: { done: 'releasingAllocation', untracked: 'releasingAllocation' },
+      on: { done: 'releasingAllocation', untracked: 'releasingAllocation', timeout: 'failing' },
     },
     releasingAllocation: { entry: 'deleteAllocation', on: { done: 'destroyingRow' } },
-    destroyingRow: { entry: ['tellSchedulers', 'destroyRow'], on: { saved: 'done', refused: 'done' } },
+    destroyingRow: {
+      entry: ['tellSchedulers', 'destroyRow'],
+      on: { saved: 'done', refused: 'done', timeout: 'failing' },
+    },
     done: { type: 'final' },
   },
 });

@@ -2,10 +2,17 @@ import { assign, emit } from 'xstate';
 import { all, ask, call, callHandler, type Timeout } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { type GroupReply, readGroup } from '../database/groups.ts';
-import { type QuotaReply, recheckQuota } from '../database/quota.ts';
+import { type RecountReply, recheckQuota } from '../database/quota.ts';
 import type { Types } from '../deployment.ts';
 import { note } from '../facts.ts';
-import { type BootOrder, type Done, FIRST_TRY, type SaveReply, type SelectReply } from '../messages.ts';
+import {
+  type BootOrder,
+  type Done,
+  FIRST_TRY,
+  type RequestReply,
+  type SaveReply,
+  type SelectReply,
+} from '../messages.ts';
 import { deleteAllocations } from '../placement/allocations.ts';
 import { castBuild, instanceAt, SCHEDULE, SELECT } from '../roles.ts';
 import { canBeRescheduled, isPolicySupported } from './rules.ts';
@@ -20,7 +27,7 @@ interface Context extends BootOrder {
   readonly fault: string;
 }
 
-type Answers = GroupReply | SelectReply | Timeout | SaveReply | QuotaReply | Done;
+type Answers = GroupReply | SelectReply | Timeout | RequestReply | SaveReply | RecountReply | Done;
 
 const current = ({ servers, index }: Context): string => servers[index] as string;
 const fault = (name: string): { type: 'setFault'; params: { name: string } } => ({
@@ -37,6 +44,8 @@ export const scheduleMachine = defineActor({
     isInGroup: ({ context }) => context.spec.group !== undefined,
     hasNext: ({ context }) => context.index + 1 < context.servers.length,
     rechecksQuota: ({ context }) => context.env.settings.quota.recheck_quota,
+    stopsAtDeleted: ({ context }) =>
+      context.fault === 'TooManyInstances' && context.env.quirks.failed_recount_stops_at_deleted,
     keepsAllocation: ({ context }) => context.env.quirks.quota_failure_keeps_allocation,
   },
   calls: {
@@ -45,7 +54,9 @@ export const scheduleMachine = defineActor({
       const order = { servers, spec, group: event.type === 'group' ? event.group : null };
       return callHandler({ role: SELECT, name, on: env.workers, order });
     },
-    createRow: ({ context }) => call(instanceAt(current(context)), { type: 'create' }),
+    checkRequest: ({ context }) => call(instanceAt(current(context)), { type: 'checkRequest' }),
+    createRow: ({ context, event }) =>
+      call(instanceAt(current(context)), { type: 'create', sawRequest: event.type === 'requestFound' }),
     deleteAllocation: ({ context }) => ask(deleteAllocations, [current(context)]),
     deleteAllocations: ({ context }) => ask(deleteAllocations, context.servers),
     recheckQuota: ({ context: { servers, spec } }) => ask(recheckQuota, { servers, spec }),
@@ -60,9 +71,14 @@ export const scheduleMachine = defineActor({
     }),
     rewind: assign({ index: 0 }),
     next: assign(({ context }) => ({ index: context.index + 1 })),
-    noteKept: emit(({ context: { servers, hosts } }) =>
+    noteStop: emit(({ context: { servers, index } }) =>
+      all(index + 1 < servers.length && note({ type: 'cleanupStopped', servers: servers.slice(index + 1) })),
+    ),
+    noteKept: emit(({ context: { servers, hosts }, event }) =>
       all(
-        ...servers.map((server, i) => note({ type: 'allocationKept', server, host: hosts[i] ?? '', after: 'quota' })),
+        ...narrow(event, 'overQuota').undeleted.map((server) =>
+          note({ type: 'allocationKept', server, host: hosts[servers.indexOf(server)] ?? '', after: 'quota' }),
+        ),
       ),
     ),
     castBuild: emit(({ context }) => {
@@ -102,16 +118,17 @@ export const scheduleMachine = defineActor({
     selecting: {
       entry: 'callScheduler',
       on: {
-        selected: { target: 'creatingRow', actions: 'keepSelection' },
+        selected: { target: 'checkingRequest', actions: 'keepSelection' },
         noValidHost: { target: 'failing', actions: fault('NoValidHost') },
         timeout: { target: 'failing', actions: fault('MessagingTimeout') },
       },
     },
+    checkingRequest: { entry: 'checkRequest', on: { requestFound: 'creatingRow', requestGone: 'creatingRow' } },
     creatingRow: { entry: 'createRow', on: { saved: 'rowDealtWith', refused: 'droppingDeleted' } },
     droppingDeleted: { entry: 'deleteAllocation', on: { done: 'rowDealtWith' } },
     rowDealtWith: {
       always: [
-        { guard: 'hasNext', target: 'creatingRow', actions: 'next' },
+        { guard: 'hasNext', target: 'checkingRequest', actions: 'next' },
         { guard: 'rechecksQuota', target: 'recheckingQuota', actions: 'rewind' },
         { target: 'handingOver', actions: 'rewind' },
       ],
@@ -132,7 +149,13 @@ export const scheduleMachine = defineActor({
       on: { saved: { target: 'handedOver', actions: 'castBuild' }, refused: 'handedOver' },
     },
     handedOver: { always: [{ guard: 'hasNext', target: 'handingOver', actions: 'next' }, { target: 'done' }] },
-    failing: { entry: 'saveFault', on: { saved: 'failed', refused: 'failed' } },
+    failing: {
+      entry: 'saveFault',
+      on: {
+        saved: 'failed',
+        refused: [{ guard: 'stopsAtDeleted', target: 'done', actions: 'noteStop' }, { target: 'failed' }],
+      },
+    },
     failed: { always: [{ guard: 'hasNext', target: 'failing', actions: 'next' }, { target: 'done' }] },
     done: { type: 'final' },
   },

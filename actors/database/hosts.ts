@@ -1,7 +1,7 @@
 import { Procedure, send } from '../../src/kernel/effects.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
 import type { Claim } from '../claims.ts';
-import { type CloudStore, DATABASE, groupOf } from '../deployment.ts';
+import { type CloudStore, DATABASE } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { Done, NodeSnapshot } from '../messages.ts';
 import { excluding, including } from '../names.ts';
@@ -61,24 +61,16 @@ export const readNodes = new Procedure('readNodes', DATABASE, (store: CloudStore
   return { type: 'nodes', nodes };
 });
 
-export type InstancesReply = {
-  readonly type: 'instances';
+export type HostsReply = {
+  readonly type: 'hosts';
   readonly lists: readonly (readonly [host: string, servers: readonly string[]])[];
 };
 
-export const readInstances = new Procedure(
-  'readInstances',
-  DATABASE,
-  (store: CloudStore, { server, hosts }: HostsQuery): InstancesReply => {
-    const lists = hosts.map((host) => [host, store.get(SERVERS_ON, host)] as const);
-    const group = groupOf(store.env, server);
-    const members = lists.flatMap(([host, servers]) =>
-      servers.filter((other) => group && groupOf(store.env, other) === group).map((server) => ({ server, host })),
-    );
-    store.emit(note({ type: 'instancesRead', server, members }));
-    return { type: 'instances', lists };
-  },
-);
+/** The hosts that have servers, with those servers. */
+export const loadHosts = new Procedure('loadHosts', DATABASE, (store: CloudStore, _: null): HostsReply => {
+  const lists = [...store.env.hosts.keys()].map((host) => [host, store.get(SERVERS_ON, host)] as const);
+  return { type: 'hosts', lists: lists.filter(([, servers]) => servers.length > 0) };
+});
 
 export type ReloadReply = { readonly type: 'reloaded'; readonly instances: readonly string[] };
 
@@ -90,15 +82,15 @@ export const reloadHost = new Procedure(
 
 export type RowsReply = {
   readonly type: 'rows';
-  readonly rows: readonly (Claim & { readonly state: VmState })[];
+  readonly rows: readonly (Claim & { readonly state: VmState; readonly buried: boolean })[];
 };
 
 function rowsOf(store: CloudStore, servers: readonly string[]): RowsReply {
   return {
     type: 'rows',
     rows: servers.map((server) => {
-      const { flavor, state } = rowOf(store, server);
-      return { server, flavor, state };
+      const { flavor, state, buried } = rowOf(store, server);
+      return { server, flavor, state, buried };
     }),
   };
 }
@@ -125,10 +117,25 @@ export const abandonBuilds = new Procedure(
   },
 );
 
-export type LookupReply = { readonly type: 'found'; readonly host: string | null; readonly expired: boolean };
+interface Whereabouts {
+  readonly host: string | null;
+  readonly expired: boolean;
+}
 
-export const lookUp = new Procedure('lookUp', DATABASE, (store: CloudStore, server: string): LookupReply => {
+export type LookupReply = (Whereabouts & { readonly type: 'found' }) | (Whereabouts & { readonly type: 'foundAgain' });
+
+function whereabouts(store: CloudStore, server: string, fact: 'lookedUp' | 'lookedUpAgain'): Whereabouts {
   const host = store.get(HOST_OF, server);
-  store.emit(note({ type: 'lookedUp', server, host }));
-  return { type: 'found', host, expired: host !== null && hasExpired(store, host) };
-});
+  store.emit(note({ type: fact, server, host }));
+  return { host, expired: host !== null && hasExpired(store, host) };
+}
+
+export const lookUp = new Procedure('lookUp', DATABASE, (store: CloudStore, server: string) => ({
+  type: 'found' as const,
+  ...whereabouts(store, server, 'lookedUp'),
+}));
+
+export const lookUpAgain = new Procedure('lookUpAgain', DATABASE, (store: CloudStore, server: string) => ({
+  type: 'foundAgain' as const,
+  ...whereabouts(store, server, 'lookedUpAgain'),
+}));

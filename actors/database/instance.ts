@@ -3,12 +3,17 @@ import { all, perform, reply } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { bootOf, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
-import type { Task } from '../messages.ts';
+import type { InstanceEvent, RequestReply, Task } from '../messages.ts';
 import { INSTANCE, type InstanceRow } from '../roles.ts';
 import { indexHost } from './hosts.ts';
 import { countRow } from './quota.ts';
 
 const task = (to: Task): { type: 'setTask'; params: { to: Task } } => ({ type: 'setTask', params: { to } });
+
+function hostAfter({ host }: InstanceRow, event: InstanceEvent): string | null {
+  if (event.type === 'setHost') return event.host;
+  return (event.type === 'reschedule' || event.type === 'fail') && !event.clearsHost ? host : null;
+}
 
 /** What any row accepts, whatever its `vm_state`. A save with a guard states the task that it expects. */
 const saves = {
@@ -16,11 +21,15 @@ const saves = {
   setHost: { actions: ['noteHost', 'indexHost', 'setHost', 'accept'] },
   beginSpawn: { guard: 'hasNoTask', target: 'building', actions: [task('spawning'), 'accept'] },
   activate: { guard: 'isSpawning', target: 'active', actions: [task(null), 'noteActive', 'accept'] },
-  reschedule: { guard: 'mayReschedule', actions: ['noteOverwrite', task('scheduling'), 'accept'] },
+  saveAnyway: { target: 'active', actions: ['noteSavedAnyway', task(null), 'noteActive', 'accept'] },
+  reschedule: {
+    guard: 'mayReschedule',
+    actions: ['noteOverwrite', 'indexHost', 'setHost', task('scheduling'), 'accept'],
+  },
   touch: { actions: 'accept' },
-  fail: { target: 'error', actions: ['recordFault', 'noteFault', 'accept'] },
+  fail: { target: 'error', actions: ['indexHost', 'setHost', 'recordFault', 'noteFault', 'accept'] },
   delete: [
-    { guard: 'isLeftToHost', actions: [task('deleting'), 'leaveToHost'] },
+    { guard: 'isLeftToHost', actions: ['leaveToHost', task('deleting')] },
     { target: 'destroyed', actions: 'acceptDelete' },
   ],
   markTerminated: { target: 'terminated', actions: [task(null), 'accept'] },
@@ -35,6 +44,8 @@ export const instanceMachine = defineActor({
   guards: {
     hasHost: ({ context }) => context.host !== null,
     isLeftToHost: ({ context, event }) => context.host !== null && !narrow(event, 'delete').ignoringHost,
+    sawRequest: ({ event }) => narrow(event, 'create').sawRequest,
+    revivesOrphan: ({ context }) => context.env.quirks.failed_recount_revives_deleted,
     hasNoTask: ({ context }) => context.task === null,
     awaitsBuild: ({ context }) => context.task === null || context.task === 'scheduling',
     isSpawning: ({ context }) => context.task === 'spawning',
@@ -46,8 +57,11 @@ export const instanceMachine = defineActor({
     acceptDelete: emit(({ context: { name, host } }) =>
       all(note({ type: 'deletedByApi', server: name, host }), reply({ type: 'deleting', host: null })),
     ),
-    leaveToHost: emit(({ context: { name, host } }) =>
-      all(note({ type: 'deleteAccepted', server: name, host: host ?? '' }), reply({ type: 'deleting', host })),
+    leaveToHost: emit(({ context: { name, host, task } }) =>
+      all(
+        note({ type: 'deleteAccepted', server: name, host: host ?? '' }),
+        reply({ type: 'deleting', host, already: task === 'deleting' }),
+      ),
     ),
     refuse: emit(({ context, event }) =>
       all(
@@ -55,14 +69,23 @@ export const instanceMachine = defineActor({
         reply({ type: 'refused' }),
       ),
     ),
+    answerCheck: emit(({ context: { name } }, { found }: { found: boolean }) =>
+      all<RequestReply>(
+        note({ type: 'requestChecked', server: name, found }),
+        reply({ type: found ? 'requestFound' : 'requestGone' }),
+      ),
+    ),
+    bury: assign({ buried: true }),
+    noteOrphan: emit(({ context }) => note({ type: 'orphanCreated', server: context.name })),
+    noteRevival: emit(({ context }) => note({ type: 'revived', server: context.name })),
+    noteSavedAnyway: emit(({ context }) => note({ type: 'savedAnyway', server: context.name })),
     setTask: assign((_, { to }: { to: Task }) => ({ task: to })),
-    setHost: assign(({ event }) => ({ host: event.type === 'setHost' ? event.host : null })),
+    setHost: assign(({ context, event }) => ({ host: hostAfter(context, event) })),
     indexHost: emit(({ context, event }) =>
-      perform(indexHost, {
-        server: context.name,
-        from: context.host,
-        to: event.type === 'setHost' ? event.host : null,
-      }),
+      all(
+        hostAfter(context, event) !== context.host &&
+          perform(indexHost, { server: context.name, from: context.host, to: hostAfter(context, event) }),
+      ),
     ),
     addRow: emit(({ context: { name, flavor } }) =>
       all(perform(countRow, { server: name, flavor, by: 1 }), note({ type: 'rowCreated', server: name })),
@@ -87,7 +110,7 @@ export const instanceMachine = defineActor({
   id: 'instance',
   context: ({ input: { env, name } }) => {
     const { flavor, initial_host } = bootOf(env, name);
-    return { env, name, flavor, host: initial_host ?? null, task: null, fault: null };
+    return { env, name, flavor, host: initial_host ?? null, task: null, fault: null, buried: false };
   },
   initial: 'unborn',
   states: {
@@ -102,7 +125,8 @@ export const instanceMachine = defineActor({
     requested: {
       on: {
         create: { target: 'created', actions: [task('scheduling'), 'addRow', 'accept'] },
-        fail: { target: 'error', actions: ['addRow', 'recordFault', 'noteFault', 'accept'] },
+        checkRequest: { actions: { type: 'answerCheck', params: { found: true } } },
+        fail: { target: 'error', actions: ['bury', 'addRow', 'recordFault', 'noteFault', 'accept'] },
         delete: { target: 'withdrawn', actions: 'acceptDelete' },
         withdraw: 'withdrawn',
       },
@@ -110,11 +134,27 @@ export const instanceMachine = defineActor({
     created: {
       on: { handOver: { target: 'building', actions: 'accept' }, fail: saves.fail, delete: saves.delete[1] },
     },
+    orphaned: {
+      on: {
+        fail: [
+          { guard: 'revivesOrphan', target: 'error', actions: ['recordFault', 'noteRevival', 'noteFault', 'accept'] },
+          { target: 'destroyed', actions: 'accept' },
+        ],
+        handOver: { target: 'destroyed', actions: 'refuse' },
+        '*': { actions: 'refuse' },
+      },
+    },
     building: { on: saves },
     active: { on: saves },
     error: { on: saves },
     terminated: { on: saves },
     destroyed: { entry: ['indexHost', 'setHost', 'forget', 'dropRow'], on: { '*': { actions: 'refuse' } } },
-    withdrawn: { on: { '*': { actions: 'refuse' } } },
+    withdrawn: {
+      on: {
+        checkRequest: { actions: { type: 'answerCheck', params: { found: false } } },
+        create: { guard: 'sawRequest', target: 'orphaned', actions: ['noteOrphan', 'addRow', 'accept'] },
+        '*': { actions: 'refuse' },
+      },
+    },
   },
 });

@@ -30,7 +30,7 @@ export const countRow = new Procedure(
   },
 );
 
-function countServers(store: CloudStore, { servers, spec }: BootOrder, recheck: boolean): QuotaReply {
+export function countServers(store: CloudStore, { servers, spec }: BootOrder, recheck: boolean): QuotaReply {
   if (!store.env.canReach.quota) return { type: 'withinQuota' };
   const { project_id, flavor } = spec;
   const rows = store.get(ROWS, project_id);
@@ -40,14 +40,15 @@ function countServers(store: CloudStore, { servers, spec }: BootOrder, recheck: 
   return over ? { type: 'overQuota', refusal: 'TooManyInstances' } : { type: 'withinQuota' };
 }
 
-function countMembers(store: CloudStore, { spec: { group } }: BootOrder, joining: number): QuotaReply {
+export function countMembers(store: CloudStore, { servers, spec: { group } }: BootOrder, joining: number): QuotaReply {
   if (!group || !store.env.canReach.memberQuota) return { type: 'withinQuota' };
   const live = store.get(MEMBERS, group.name).filter((member) => !rowOf(store, member).isGone);
   const over = isOverLimit(live.length + joining, store.env.settings.quota.server_group_members);
+  store.emit(note({ type: 'membersCounted', servers, counted: live.length, over }));
   return over ? { type: 'overQuota', refusal: 'OverQuota' } : { type: 'withinQuota' };
 }
 
-export function countRequest(store: CloudStore, order: BootOrder): QuotaReply {
+function countRequest(store: CloudStore, order: BootOrder): QuotaReply {
   const verdict = countServers(store, order, false);
   return verdict.type === 'overQuota' ? verdict : countMembers(store, order, order.servers.length);
 }
@@ -55,8 +56,19 @@ export function countRequest(store: CloudStore, order: BootOrder): QuotaReply {
 /** Counts, and reserves nothing. */
 export const checkQuota = new Procedure('checkQuota', DATABASE, countRequest);
 
-export const recheckQuota = new Procedure('recheckQuota', DATABASE, (store: CloudStore, order: BootOrder) =>
-  countServers(store, order, true),
+export type RecountReply =
+  { readonly type: 'withinQuota' } | { readonly type: 'overQuota'; readonly undeleted: readonly string[] };
+
+export const recheckQuota = new Procedure(
+  'recheckQuota',
+  DATABASE,
+  (store: CloudStore, order: BootOrder): RecountReply => {
+    if (countServers(store, order, true).type === 'withinQuota') return { type: 'withinQuota' };
+    return {
+      type: 'overQuota',
+      undeleted: order.servers.filter((server) => rowOf(store, server).status !== 'DELETED'),
+    };
+  },
 );
 
 export const recheckMembers = new Procedure('recheckMembers', DATABASE, (store: CloudStore, order: BootOrder) =>

@@ -1,29 +1,52 @@
 import { emit } from 'xstate';
-import { all, ask, cast, Procedure, send } from '../../src/kernel/effects.ts';
+import { ask, cast, Procedure, send } from '../../src/kernel/effects.ts';
 import { defineActor } from '../../src/kernel/statechart.ts';
 import { answerTickets } from '../api/boot.ts';
 import { joinGroup } from '../database/groups.ts';
-import { countRequest, type QuotaReply } from '../database/quota.ts';
+import { countMembers, countServers, type QuotaReply } from '../database/quota.ts';
 import { type CloudStore, DATABASE, dispatchers, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { BootOrder } from '../messages.ts';
 import { BOOT, instanceAt, SCHEDULE } from '../roles.ts';
 
-/** Quota is reserved with its rows locked, so no two requests can pass on the same room. */
-const reserve = new Procedure('reserve', DATABASE, (store: CloudStore, order: BootOrder): QuotaReply => {
-  const verdict = countRequest(store, order);
-  if (verdict.type === 'overQuota') return verdict;
-  store.emit(all(...order.servers.map((server) => send(instanceAt(server), { type: 'create' }))));
-  joinGroup(store, order);
-  return verdict;
-});
+type MembersReply = { readonly type: 'members'; readonly verdict: QuotaReply };
+
+const countGroup = new Procedure(
+  'countMembers',
+  DATABASE,
+  (store: CloudStore, order: BootOrder): MembersReply => ({
+    type: 'members',
+    verdict: countMembers(store, order, order.servers.length),
+  }),
+);
+
+/** Quota is reserved with its rows locked, so no two requests can pass on the same room. A group has no such lock. */
+const reserve = new Procedure(
+  'reserve',
+  DATABASE,
+  (store: CloudStore, order: BootOrder & { members: QuotaReply | null }): QuotaReply => {
+    const servers = countServers(store, order, false);
+    const verdict =
+      servers.type === 'overQuota' ? servers : (order.members ?? countMembers(store, order, order.servers.length));
+    if (verdict.type === 'overQuota') return verdict;
+    for (const server of order.servers) store.emit(send(instanceAt(server), { type: 'create', sawRequest: false }));
+    joinGroup(store, order);
+    return verdict;
+  },
+);
 
 /** The API before cells: it creates the rows itself, then casts the request to whoever dispatches builds. */
 export const legacyBootMachine = defineActor({
   role: BOOT,
-  types: {} as Types<BootOrder & { readonly name: string }, QuotaReply>,
+  types: {} as Types<BootOrder & { readonly name: string }, MembersReply | QuotaReply>,
+  guards: {
+    countsMembersFirst: ({ context: { env, spec } }) =>
+      spec.group !== undefined && env.quirks.member_count_takes_no_lock,
+  },
   calls: {
-    reserve: ({ context: { servers, spec } }) => ask(reserve, { servers, spec }),
+    countMembers: ({ context: { servers, spec } }) => ask(countGroup, { servers, spec }),
+    reserve: ({ context: { servers, spec }, event }) =>
+      ask(reserve, { servers, spec, members: event.type === 'members' ? event.verdict : null }),
   },
   actions: {
     noteRequest: emit(({ context: { servers } }) => note({ type: 'bootRequested', servers })),
@@ -37,9 +60,12 @@ export const legacyBootMachine = defineActor({
 }).createMachine({
   id: 'legacyBoot',
   context: ({ input: { env, name, order } }) => ({ env, name, ...order }),
-  initial: 'reserving',
+  entry: 'noteRequest',
+  initial: 'received',
   states: {
-    reserving: { entry: ['noteRequest', 'reserve'], on: { withinQuota: 'accepted', overQuota: 'refused' } },
+    received: { always: [{ guard: 'countsMembersFirst', target: 'countingMembers' }, { target: 'reserving' }] },
+    countingMembers: { entry: 'countMembers', on: { members: 'reserving' } },
+    reserving: { entry: 'reserve', on: { withinQuota: 'accepted', overQuota: 'refused' } },
     accepted: { type: 'final', entry: ['handOn', 'answer'] },
     refused: { type: 'final', entry: 'answer' },
   },

@@ -2,20 +2,21 @@ import { assign, emit } from 'xstate';
 import { acquire, all, ask, choose, type Granted, type Picked, reply, send } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import type { Limit } from '../../src/resources/limits.ts';
-import { type InstancesReply, type NodesReply, readInstances, readNodes } from '../database/hosts.ts';
+import { type NodesReply, readNodes } from '../database/hosts.ts';
 import type { Types } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { Done, NodeSnapshot, SelectOrder } from '../messages.ts';
 import { including } from '../names.ts';
 import { SELECT } from '../roles.ts';
+import { inOrderOf, type RankedReply } from '../scheduler/decision.ts';
 import {
-  inOrderOf,
-  listUntrusted,
+  type CacheReply,
+  findUntrusted,
+  type InstancesReply,
   needsInstances,
-  type RankedReply,
-  type UntrustedReply,
+  readNextHost,
   withInstances,
-} from '../scheduler/decision.ts';
+} from '../scheduler/instance-lists.ts';
 import { type ConsumedReply, consumeHost, rankHostStates, refreshHosts } from './decision.ts';
 import { HOST_STATE } from './host-state.ts';
 
@@ -26,7 +27,7 @@ interface Context extends SelectOrder {
   readonly limits: readonly (readonly Limit[])[];
 }
 
-type Answers = Granted | Picked | NodesReply | UntrustedReply | InstancesReply | RankedReply | ConsumedReply | Done;
+type Answers = Granted | Picked | NodesReply | CacheReply | InstancesReply | RankedReply | ConsumedReply | Done;
 
 const current = ({ servers, limits }: Context): string => servers[limits.length] as string;
 
@@ -39,17 +40,15 @@ export const legacySelectMachine = defineActor({
   types: {} as Types<Context, Answers>,
   guards: {
     needsInstances: ({ context: { env, spec } }) => needsInstances(env, spec),
-    foundUntrusted: ({ event }) => narrow(event, 'untrusted').hosts.length > 0,
     foundHost: ({ event }) => narrow(event, 'ranked').ranked.hosts.length > 0,
     hasServerLeft: ({ context }) => context.chosen.length < context.servers.length,
     settlesForSome: ({ context }) => context.env.flow.settlesForSome,
   },
   calls: {
     readNodes: ({ context }) => ask(readNodes, { server: current(context), hosts: [...context.env.hosts.keys()] }),
-    consultCache: ({ context: { worker, nodes } }) =>
-      ask(listUntrusted, { worker, hosts: nodes.map(({ host }) => host) }),
+    consultCache: ({ context: { worker, nodes } }) => ask(findUntrusted, { worker, nodes }),
     readInstances: ({ context, event }) =>
-      ask(readInstances, { server: current(context), hosts: narrow(event, 'untrusted').hosts }),
+      readNextHost(context.env, current(context), context.nodes, narrow(event, 'untrusted')),
     takeTurn: () => acquire(DECISION),
     refresh: ({ context }) =>
       ask(refreshHosts, {
@@ -77,7 +76,7 @@ export const legacySelectMachine = defineActor({
   actions: {
     keepNodes: assign(({ event }) => ({ nodes: narrow(event, 'nodes').nodes })),
     keepInstances: assign(({ context, event }) => ({
-      nodes: withInstances(context.nodes, narrow(event, 'instances')),
+      nodes: withInstances(context.nodes, narrow(event, 'hostInstances', 'instances')),
     })),
     keepSurvivors: assign(({ context, event }) => ({
       nodes: inOrderOf(narrow(event, 'ranked').ranked, context.nodes),
@@ -123,13 +122,13 @@ export const legacySelectMachine = defineActor({
         ],
       },
     },
-    consultingCache: {
-      entry: 'consultCache',
-      on: { untrusted: [{ guard: 'foundUntrusted', target: 'readingInstances' }, { target: 'waitingForTurn' }] },
-    },
+    consultingCache: { entry: 'consultCache', on: { untrusted: 'readingInstances', allKnown: 'waitingForTurn' } },
     readingInstances: {
       entry: 'readInstances',
-      on: { instances: { target: 'waitingForTurn', actions: 'keepInstances' } },
+      on: {
+        hostInstances: { target: 'consultingCache', actions: 'keepInstances' },
+        instances: { target: 'waitingForTurn', actions: 'keepInstances' },
+      },
     },
     waitingForTurn: { entry: 'takeTurn', on: { granted: 'refreshing' } },
     refreshing: { entry: 'refresh', on: { done: 'ranking' } },

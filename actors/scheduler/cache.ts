@@ -1,33 +1,41 @@
+import { isDeepStrictEqual } from 'node:util';
 import { assign, emit } from 'xstate';
-import { ask } from '../../src/kernel/effects.ts';
+import { ask, send } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { type ReloadReply, reloadHost } from '../database/hosts.ts';
-import type { Types } from '../deployment.ts';
+import { hostOf, startsWarm, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { CacheEvent, Notice } from '../messages.ts';
 import { excluding, including } from '../names.ts';
-import { CACHE } from '../roles.ts';
+import { CACHE, WORKER } from '../roles.ts';
 
 interface Context {
   readonly worker: string;
   readonly host: string;
+  readonly startsTrusted: boolean;
   readonly instances: readonly string[];
   /** Those that came during a reload. Nova holds them back with a lock. */
   readonly waiting: readonly Notice[];
 }
 
-function applied(instances: readonly string[], { type, server }: CacheEvent): string[] {
+function applied(instances: readonly string[], { type, server }: Extract<CacheEvent, { server: string }>): string[] {
   return type === 'left' ? excluding(instances, server) : including(instances, server);
 }
 
+const matched = { type: 'tellWorker', params: { type: 'matched' } } as const;
+const startOver = { target: 'reloading', actions: { type: 'tellWorker', params: { type: 'differed' } } } as const;
+
 /**
  * What one scheduler worker remembers of the servers on one host. Only a trusted entry is used, and it hears of a
- * build when that has succeeded, so it misses the builds that the database would show.
+ * build when that has succeeded, so it misses the builds that the database would show. A host's periodic sync makes
+ * it trusted if the two lists match, and otherwise has it read anew.
  */
 export const cacheMachine = defineActor({
   role: CACHE,
   types: {} as Types<Context, ReloadReply>,
   guards: {
+    startsTrusted: ({ context }) => context.startsTrusted,
+    matches: ({ context, event }) => isDeepStrictEqual(context.instances, narrow(event, 'compare').servers),
     wasLoadedAtStart: ({ context }) => context.instances.length > 0,
     hasWaiting: ({ context }) => context.waiting.length > 0,
   },
@@ -42,6 +50,12 @@ export const cacheMachine = defineActor({
     apply: assign(({ context, event }) => ({
       instances: applied(context.instances, narrow(event, 'arrived', 'left', 'assume')),
     })),
+    merge: assign(({ context, event }) => ({
+      instances: including(context.instances, ...narrow(event, 'load').servers),
+    })),
+    tellWorker: emit(({ context: { worker, host } }, { type }: { type: 'matched' | 'differed' }) =>
+      send(WORKER.at(worker), { type, host }),
+    ),
     noteUpdate: emit(({ context: { worker, host } }, { trusted }: { trusted: boolean }) =>
       note({ type: 'cacheUpdated', worker, host, trusted }),
     ),
@@ -50,13 +64,17 @@ export const cacheMachine = defineActor({
   id: 'cache',
   context: ({ input: { env, process, name, restarted } }) => {
     const instances = restarted ? [] : (env.initialServers.get(name) ?? []);
-    return { env, worker: process, host: name, instances, waiting: [] };
+    const startsTrusted = startsWarm(env, restarted) && hostOf(env, name).up;
+    return { env, worker: process, host: name, startsTrusted, instances, waiting: [] };
   },
   initial: 'unknown',
   states: {
     unknown: {
-      always: { guard: 'wasLoadedAtStart', target: 'untrusted' },
-      on: { arrived: 'reloading', left: 'reloading' },
+      always: [
+        { guard: 'startsTrusted', target: 'trusted' },
+        { guard: 'wasLoadedAtStart', target: 'untrusted' },
+      ],
+      on: { arrived: 'reloading', left: 'reloading', compare: startOver },
     },
     reloading: {
       entry: 'reload',
@@ -70,16 +88,22 @@ export const cacheMachine = defineActor({
       },
     },
     untrusted: {
-      on: { arrived: { target: 'trusted', actions: 'apply' }, left: { target: 'trusted', actions: 'apply' } },
+      on: {
+        arrived: { target: 'trusted', actions: 'apply' },
+        left: { target: 'trusted', actions: 'apply' },
+        compare: [{ guard: 'matches', target: 'trusted', actions: matched }, startOver],
+      },
     },
     trusted: {
       entry: { type: 'noteUpdate', params: { trusted: true } },
       on: {
         arrived: { target: 'trusted', reenter: true, actions: 'apply' },
         left: { target: 'trusted', reenter: true, actions: 'apply' },
+        compare: [{ guard: 'matches', actions: matched }, startOver],
         // A selection writes a group member straight into the entry, where it stays even if its build moves on.
         assume: { actions: 'apply' },
       },
     },
   },
+  on: { load: { actions: 'merge' } },
 });

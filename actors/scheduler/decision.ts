@@ -2,38 +2,15 @@ import { Procedure, send } from '../../src/kernel/effects.ts';
 import type { RequestSpec } from '../../src/nova/topology.ts';
 import type { HostView, RequestView } from '../../src/nova/views.ts';
 import { pickWindows } from '../../src/ranking/ranker.ts';
-import { weighsImageProperties } from '../../src/ranking/weighers/image-properties.ts';
-import type { InstancesReply } from '../database/hosts.ts';
-import { type CloudStore, type Deployment, hostOf } from '../deployment.ts';
+import { type CloudStore, hostOf } from '../deployment.ts';
 import { note } from '../facts.ts';
-import type { GroupSnapshot, NodeSnapshot } from '../messages.ts';
-import { refersToServers } from '../placement/candidates.ts';
+import type { GroupSnapshot, NodeSnapshot, OnHost } from '../messages.ts';
 import { CACHE } from '../roles.ts';
+import { needsInstances } from './instance-lists.ts';
 import { SCALES } from './scales.ts';
 import { hostView, requestView } from './views.ts';
 
 // A worker's own computations. They are procedures because they read its cache.
-
-/** Nova loads the servers of every host for every request. The model does so only when something will look. */
-export function needsInstances(env: Deployment, spec: RequestSpec): boolean {
-  return env.pluginsRankHosts || refersToServers(spec) || weighsImageProperties(env.settings.filter_scheduler);
-}
-
-export function withInstances(nodes: readonly NodeSnapshot[], { lists }: InstancesReply): NodeSnapshot[] {
-  const read = new Map(lists);
-  return nodes.map((node) => ({ ...node, instances: read.get(node.host) ?? null }));
-}
-
-export type UntrustedReply = { readonly type: 'untrusted'; readonly hosts: readonly string[] };
-
-export const listUntrusted = new Procedure(
-  'listUntrusted',
-  null,
-  (store: CloudStore, { worker, hosts }: { worker: string; hosts: readonly string[] }): UntrustedReply => ({
-    type: 'untrusted',
-    hosts: hosts.filter((host) => store.actor(CACHE.at(worker, host)).value !== 'trusted'),
-  }),
-);
 
 /** Ranked hosts that have not been picked yet. */
 export interface RankedHosts {
@@ -77,6 +54,22 @@ interface Decision {
   readonly request: RequestView;
 }
 
+/** A member that is missing from a trusted list, or is still on it, is the cause of many a bad choice. */
+function noteCacheRead(
+  store: CloudStore,
+  { server, worker, group }: Round,
+  nodes: readonly NodeSnapshot[],
+  seen: readonly HostView[],
+): void {
+  const cached = seen.filter((_, index) => nodes[index]?.instances === null);
+  if (cached.length === 0) return;
+  const wanted = new Set(group?.members);
+  const members: OnHost[] = [];
+  for (const { name: host, instances } of cached)
+    for (const other of instances) if (wanted.has(other)) members.push({ server: other, host });
+  store.emit(note({ type: 'cacheRead', server, worker, members }));
+}
+
 export function decide(store: CloudStore, args: Round): Decision {
   const { env } = store;
   const { worker, server, spec, round, group, nodes } = args;
@@ -89,6 +82,11 @@ export function decide(store: CloudStore, args: Round): Decision {
     const known = instances ?? (usesCache ? store.actor(CACHE.at(worker, host)).context.instances : none);
     return hostView(hostOf(env, host), node, known);
   });
+  if (
+    round === 0 &&
+    (spec.group?.policy.startsWith('soft-') || (spec.group?.policy === 'anti-affinity' && env.flow.membersOnHost))
+  )
+    noteCacheRead(store, args, eligible, seen);
   const request = { ...requestView(server, spec, group), retry_hosts: args.tried };
   const bounds = env.flow.freshBounds ? undefined : store.actor(SCALES.at(worker)).context.bounds;
   const ranking = env.ranker.order(seen, request, round, bounds);

@@ -2,7 +2,7 @@ import { assign, emit } from 'xstate';
 import { all, ask, choose, type Picked, reply, send } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { consume } from '../../src/resources/usage.ts';
-import { type InstancesReply, type NodesReply, readInstances, readNodes } from '../database/hosts.ts';
+import { type NodesReply, readNodes } from '../database/hosts.ts';
 import type { Deployment, Types } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { AllocateReply, Done, NodeSnapshot, SelectOrder } from '../messages.ts';
@@ -10,18 +10,15 @@ import { including } from '../names.ts';
 import { allocate, deleteAllocations } from '../placement/allocations.ts';
 import { type CandidatesReply, listCandidates } from '../placement/candidates.ts';
 import { CACHE, SELECT } from '../roles.ts';
+import { afterPick, inOrderOf, NO_HOSTS, type RankedHosts, type RankedReply, rankHosts } from './decision.ts';
 import {
-  afterPick,
-  inOrderOf,
-  listUntrusted,
-  NO_HOSTS,
+  type CacheReply,
+  findUntrusted,
+  type InstancesReply,
   needsInstances,
-  type RankedHosts,
-  type RankedReply,
-  rankHosts,
-  type UntrustedReply,
+  readNextHost,
   withInstances,
-} from './decision.ts';
+} from './instance-lists.ts';
 
 interface Context extends SelectOrder {
   readonly env: Deployment;
@@ -35,8 +32,7 @@ interface Context extends SelectOrder {
   readonly picked: readonly string[];
 }
 
-type Answers =
-  Picked | CandidatesReply | NodesReply | UntrustedReply | InstancesReply | RankedReply | AllocateReply | Done;
+type Answers = Picked | CandidatesReply | NodesReply | CacheReply | InstancesReply | RankedReply | AllocateReply | Done;
 
 const roundOf = ({ servers, claimed }: Context): number => Math.min(claimed.length, servers.length - 1);
 const current = (context: Context): string => context.servers[roundOf(context)] as string;
@@ -52,7 +48,7 @@ export const selectMachine = defineActor({
   role: SELECT,
   types: {} as Types<Context, Answers>,
   guards: {
-    foundAny: ({ event }) => narrow(event, 'candidates', 'untrusted').hosts.length > 0,
+    foundAny: ({ event }) => narrow(event, 'candidates').hosts.length > 0,
     needsInstances: ({ context: { env, spec } }) => needsInstances(env, spec),
     hasHostLeft: ({ context }) => context.ranked.hosts.length > 0,
     hasServerLeft: ({ context }) => context.claimed.length < context.servers.length,
@@ -65,10 +61,9 @@ export const selectMachine = defineActor({
     askPlacement: ({ context }) => ask(listCandidates, { server: current(context), spec: context.spec }),
     readNodes: ({ context, event }) =>
       ask(readNodes, { server: current(context), hosts: narrow(event, 'candidates').hosts }),
-    consultCache: ({ context: { worker, nodes } }) =>
-      ask(listUntrusted, { worker, hosts: nodes.map(({ host }) => host) }),
+    consultCache: ({ context: { worker, nodes } }) => ask(findUntrusted, { worker, nodes }),
     readInstances: ({ context, event }) =>
-      ask(readInstances, { server: current(context), hosts: narrow(event, 'untrusted').hosts }),
+      readNextHost(context.env, current(context), context.nodes, narrow(event, 'untrusted')),
     rank: ({ context }) => {
       const { worker, spec, group, nodes } = context;
       return ask(rankHosts, { worker, spec, group, nodes, server: current(context), round: roundOf(context) });
@@ -80,7 +75,7 @@ export const selectMachine = defineActor({
   actions: {
     keepNodes: assign(({ event }) => ({ nodes: narrow(event, 'nodes').nodes })),
     keepInstances: assign(({ context, event }) => ({
-      nodes: withInstances(context.nodes, narrow(event, 'instances')),
+      nodes: withInstances(context.nodes, narrow(event, 'hostInstances', 'instances')),
     })),
     keepRanking: assign(({ context, event }) => {
       const { ranked } = narrow(event, 'ranked');
@@ -151,11 +146,14 @@ export const selectMachine = defineActor({
         ],
       },
     },
-    consultingCache: {
-      entry: 'consultCache',
-      on: { untrusted: [{ guard: 'foundAny', target: 'readingInstances' }, { target: 'ranking' }] },
+    consultingCache: { entry: 'consultCache', on: { untrusted: 'readingInstances', allKnown: 'ranking' } },
+    readingInstances: {
+      entry: 'readInstances',
+      on: {
+        hostInstances: { target: 'consultingCache', actions: 'keepInstances' },
+        instances: { target: 'ranking', actions: 'keepInstances' },
+      },
     },
-    readingInstances: { entry: 'readInstances', on: { instances: { target: 'ranking', actions: 'keepInstances' } } },
     ranking: { entry: 'rank', on: { ranked: { target: 'goingDownTheList', actions: 'keepRanking' } } },
     goingDownTheList: {
       always: [

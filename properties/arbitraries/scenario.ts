@@ -27,6 +27,7 @@ function scenarioWithin(bounds: Bounds): fc.Arbitrary<Scenario> {
       groups: arbitraryGroups(bounds),
       flavors: arbitraryFlavors,
       config: arbitraryConfig(bounds),
+      scheduler_cache: mostly(undefined, 2, fc.constant('cold' as const)),
     })
     .map(({ drafts, residents, fleet, ...parts }) => {
       const cloud = { ...parts, hosts: fleet.map(({ entry }) => entry), servers: settle(residents, fleet, parts) };

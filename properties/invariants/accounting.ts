@@ -2,6 +2,7 @@ import { accountedOn, auditCounts, guestsOn } from '../../actors/compute/account
 import type { CloudView } from '../../actors/deployment.ts';
 import { ALLOCATED_ON } from '../../actors/placement/allocations.ts';
 import { rowOf } from '../../actors/roles.ts';
+import { healingOfGuest, healingOfResources } from './healing.ts';
 import { A_CHANGE_OF_BOOKS, PLACEMENT } from './needs.ts';
 import { eachHost, eachServer, type Property } from './property.ts';
 
@@ -14,7 +15,7 @@ export const noLeakedAllocation: Property = {
     const host = view.get(ALLOCATED_ON, server).find((provider) => provider !== row.host);
     if (host === undefined) return undefined;
     const where = row.host === null ? 'has no host' : `is on ${row.host}`;
-    return `${server} ${row.isGone ? 'is deleted' : where}, but still holds an allocation on ${host}`;
+    return `${server} ${row.isGone ? 'is deleted' : where}, but still holds an allocation on ${host}; ${healingOfResources(view, host, server)}`;
   }),
 };
 
@@ -32,7 +33,10 @@ export const guestsAccounted: Property = {
   atRest: eachHost((view, host) => {
     const accounted = new Set(accountedOn(view, host).map(({ consumer }) => consumer));
     const stray = guestsOn(view, host).find(({ server }) => !accounted.has(server) && !isOnTheRows(view, server, host));
-    return stray && `the hypervisor of ${host} holds ${stray.server}, but nothing is accounted to it there`;
+    return (
+      stray &&
+      `the hypervisor of ${host} holds ${stray.server}, but nothing is accounted to it there; ${healingOfGuest(view, host, stray.server)}`
+    );
   }),
 };
 
@@ -43,6 +47,9 @@ export const noStrandedCapacity: Property = {
   atRest: eachHost((view, host) => {
     const guests = new Set(guestsOn(view, host).map(({ server }) => server));
     const idle = accountedOn(view, host).find(({ consumer }) => !guests.has(consumer));
-    return idle && `resources on ${host} are accounted to ${idle.consumer}, which holds nothing there`;
+    return (
+      idle &&
+      `resources on ${host} are accounted to ${idle.consumer}, which holds nothing there; ${healingOfResources(view, host, idle.consumer)}`
+    );
   }),
 };

@@ -1,8 +1,8 @@
 import { bootOf, type Deployment } from '../../actors/deployment.ts';
 import { excluding, including } from '../../actors/names.ts';
-import { rowOf } from '../../actors/roles.ts';
+import { INSTANCE, rowOf } from '../../actors/roles.ts';
 import { Table } from '../../src/kernel/roles.ts';
-import { A_BOOT, A_BUILD, A_SPAWN } from './needs.ts';
+import { A_BOOT, A_BUILD, A_DELETE, A_SPAWN } from './needs.ts';
 import { eachServer, type Property } from './property.ts';
 
 const RUNS_ON = new Table<readonly string[], Deployment>('history: runs on', (server, env) => {
@@ -49,4 +49,20 @@ export const noStuckBuild: Property = {
       ? `${server} is still in BUILD, and nothing is in flight for it`
       : undefined;
   }),
+};
+
+const WAS_GONE = new Table<boolean, Deployment>('history: was gone', () => false);
+
+export const staysDeleted: Property = {
+  name: 'stays-deleted',
+  needs: [A_DELETE],
+  kind: 'invariant',
+  watches: [INSTANCE],
+  changed(store, { name }) {
+    const { isGone, status } = rowOf(store, name);
+    if (isGone) store.set(WAS_GONE, name, true);
+    return status !== 'DELETED' && store.get(WAS_GONE, name)
+      ? `${name} was deleted, but shows again as ${status}`
+      : undefined;
+  },
 };

@@ -1,6 +1,6 @@
 import { guestsAccounted, noLeakedAllocation, noStrandedCapacity } from './accounting.ts';
 import { faultNamesCause, hostBlame } from './blame.ts';
-import { attemptLimit, noStuckBuild, singleGuest } from './builds.ts';
+import { attemptLimit, noStuckBuild, singleGuest, staysDeleted } from './builds.ts';
 import { capacity, forcedHostConsistent } from './capacity.ts';
 import { affinity, antiAffinity } from './groups.ts';
 import { noNeedlessFailure, softPolicyHonoured } from './placement-quality.ts';
@@ -20,6 +20,7 @@ export const PROPERTIES: readonly Property[] = [
   faultNamesCause,
   noLeakedAllocation,
   guestsAccounted,
+  staysDeleted,
   noStrandedCapacity,
   noNeedlessFailure,
   softPolicyHonoured,

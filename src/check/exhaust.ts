@@ -1,6 +1,7 @@
 import { totalmem } from 'node:os';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { getHeapStatistics } from 'node:v8';
+import { startsWarm } from '../../actors/deployment.ts';
 import { counted } from '../base/words.ts';
 import { compile, type Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
@@ -55,6 +56,7 @@ function boundsOf({ scenario, env }: Model): string {
     counted(env.hosts.size, 'host'),
     counted(env.servers.size, 'server'),
     counted(env.workers.length, 'scheduler worker'),
+    `${startsWarm(env, false) ? 'warm' : 'cold'} scheduler caches`,
     counted(env.settings.scheduler.max_attempts, 'attempt'),
     faults.map(([name, budget]) => `${name} up to ${budget}`).join(', ') || 'no injected faults',
   ].join(', ');

@@ -1,5 +1,13 @@
 import { CRASHED } from '../../actors/database/liveness.ts';
-import { computeProcess, DATABASE, type Deployment, PLACEMENT } from '../../actors/deployment.ts';
+import {
+  CONDUCTOR,
+  computeProcess,
+  DATABASE,
+  type Deployment,
+  isComputeProcess,
+  PLACEMENT,
+  startsWarm,
+} from '../../actors/deployment.ts';
 import { machinesOf } from '../../actors/machines.ts';
 import { Kernel, type KernelOptions } from '../kernel/kernel.ts';
 import type { System } from '../kernel/system.ts';
@@ -37,15 +45,21 @@ function channelBetween(from: string, to: string): LatencyClass {
   return from === PLACEMENT || to === PLACEMENT ? 'placement' : 'rpc';
 }
 
-function estimateSteps(requests: readonly RequestEntry[]): number {
-  const steps = requests.map((each) => VERBS[verbOf(each)].steps * sizeOf(each));
+function estimateSteps(requests: readonly RequestEntry[], env: Deployment): number {
+  const reads = startsWarm(env, false) || env.groups.size === 0 ? 0 : 2 * env.hosts.size;
+  const steps = requests.map(
+    (each) => VERBS[verbOf(each)].steps * sizeOf(each) + (verbOf(each) === 'boot' ? reads : 0),
+  );
   return steps.reduce((sum, count) => sum + count, 1);
 }
 
 export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
   const env = deploy(resolveTopology(scenario), options);
   const phases = scenario.steps.map(requestsOf);
-  const budgets = { ...resolveFaults(scenario), driver_errors: options.driverErrors ?? 0 };
+  const faults = resolveFaults(scenario);
+  const mayRestart = faults.restarts > 0 || phases.flat().some((request) => verbOf(request) === 'restart');
+  // The restart of the conductor has paid for the calls that it cuts off.
+  const budgets = { ...faults, driver_errors: options.driverErrors ?? 0, cut_calls: mayRestart ? Infinity : 0 };
   const monitors = selectProperties(options.plugins?.propertiesFor(env) ?? [], options.properties, scenario.expect);
   const down = new Set([...env.hosts.values()].filter(({ up }) => !up).map(({ name }) => computeProcess(name)));
   const system: System<Deployment> = {
@@ -56,10 +70,11 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
     budgets,
     ambientFaults: budgets.audits + budgets.restarts > 0 ? ambientFaults(env) : {},
     channel: channelBetween,
+    // Computes have no database connection.
+    relay: (from, to) => (to === DATABASE && isComputeProcess(from) ? CONDUCTOR : undefined),
     isDown: (process, view) => down.has(process) || (env.hostsCanCrash && view.get(CRASHED, process)),
     callTimeoutMs: env.settings.DEFAULT.rpc_response_timeout * 1000,
-    restartable:
-      env.hostsCanCrash || budgets.restarts > 0 || phases.flat().some((request) => verbOf(request) === 'restart'),
+    restartable: env.hostsCanCrash || mayRestart,
     incremental: options.open || env.hosts.size + env.servers.size > SMALL_CLOUD,
   };
   return {
@@ -68,7 +83,7 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
     env,
     kernel: new Kernel(system, options),
     properties: monitors.map(({ name }) => name),
-    phaseSteps: phases.map(estimateSteps),
+    phaseSteps: phases.map((requests) => estimateSteps(requests, env)),
     latencies: resolveLatencies(scenario),
   };
 }

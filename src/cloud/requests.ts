@@ -1,7 +1,7 @@
 import { crash, expire } from '../../actors/database/liveness.ts';
 import { API, bootOf, CONDUCTOR, computeProcess, type Deployment } from '../../actors/deployment.ts';
 import { note } from '../../actors/facts.ts';
-import { AUDIT, BOOT, hypervisorAt, SET_STATUS, ticketAt } from '../../actors/roles.ts';
+import { AUDIT, BOOT, hypervisorAt, SET_STATUS, SYNC, ticketAt, WORKER } from '../../actors/roles.ts';
 import { all, cast, type Effect, perform, restart, send } from '../kernel/effects.ts';
 import type { Request } from '../kernel/system.ts';
 import { namesOf, type ParsedRequest, parseEntry, serverNames } from '../scenario/requests.ts';
@@ -16,7 +16,11 @@ const audit = (host: string, atStartup: boolean): Effect =>
 
 function restartService(service: string, env: Deployment): Effect {
   const announce = note({ type: 'restarted', service });
-  if (service === 'scheduler') return all(announce, ...env.workers.map(restart));
+  if (service === 'scheduler')
+    return all(
+      announce,
+      ...env.workers.flatMap((worker) => [restart(worker), send(WORKER.at(worker), { type: 'start' })]),
+    );
   if (service === 'conductor') return all(announce, restart(CONDUCTOR));
   return all(announce, restart(computeProcess(service)), audit(service, true));
 }
@@ -50,6 +54,11 @@ export function ambientFaults(env: Deployment): Record<'audits' | 'restarts', Re
     audits: hosts.map((host) => requestFor({ audit: host }, env)),
     restarts: [...SERVICES, ...hosts].map((service) => requestFor({ restart: service }, env)),
   };
+}
+
+export function syncRequest(host: string): Request {
+  const effect = cast({ role: SYNC, name: host, on: computeProcess(host), order: { host } });
+  return { label: `sync ${host}`, thread: `sync ${host}`, effect };
 }
 
 export function crashRequest(host: string): Request {

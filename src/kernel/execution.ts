@@ -39,12 +39,16 @@ export class StepExecution {
 
   take({ pending, option }: Move): void {
     // Whether a fault was on offer matters to the search even when it is not taken.
-    for (const { budget } of pending.options.slice(pending.ordinary)) this.#store.get(SPENT, budget as string);
+    for (const { budget, relayed } of pending.options.slice(pending.ordinary)) {
+      this.#store.get(SPENT, budget as string);
+      if (relayed?.after) this.#store.epochOf(relayed.after.process);
+    }
     if (option.budget !== undefined) {
       const spent = this.#store.get(SPENT, option.budget) + 1;
       this.#store.set(SPENT, option.budget, spent);
       if (pending.kind === 'fault' && spent < (this.#system.budgets?.[option.budget] ?? 0)) this.sent.push(pending);
     }
+    this.#post(option.relayed?.late);
     this.#abandon(option.abandons, pending.thread);
     if (option.message) this.#inbox.push({ message: option.message, thread: pending.thread });
     for (const { message, thread } of this.#inbox) {
@@ -186,7 +190,15 @@ export class StepExecution {
     const message = copies[0] as Message;
     const isLocal = copies.length === 1 && (sender.process === OUTSIDE || sender.process === processOf(message));
     if (isLocal) this.#inbox.push({ message, thread: sender.thread });
-    else this.sent.push(network.delivery(this.#system, sender, copies, isReply));
+    else this.sent.push(this.#relayed(message, sender) ?? network.delivery(this.#system, sender, copies, isReply));
+  }
+
+  #relayed(message: Message, sender: network.Sender): Pending | undefined {
+    if (message.type === 'request' || !message.caller) return undefined;
+    const relay = this.#system.relay?.(sender.process, processOf(message));
+    if (relay === undefined) return undefined;
+    const restarts = this.#system.budgets?.cut_calls ? this.#store.epochOf(relay) : 0;
+    return network.relayedCall(this.#system, sender, message, relay, restarts);
   }
 
   #reply(event: EventObject, by: Activation): void {

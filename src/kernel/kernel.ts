@@ -6,9 +6,9 @@ import { Interner } from './interner.ts';
 import type { Key, Keys } from './keys.ts';
 import { request, rest } from './network.ts';
 import type { Move, Option, Pending } from './pending.ts';
-import { type Address, Handler } from './roles.ts';
+import { type Address, Handler, type Table } from './roles.ts';
 import { computeStep, type Step } from './step.ts';
-import { keysFor, SPENT, StepStore } from './store.ts';
+import { keysFor, RESTARTS, SPENT, StepStore } from './store.ts';
 import type { Request, System } from './system.ts';
 import { TransitionTable } from './transition-table.ts';
 import { Draft, type World } from './world.ts';
@@ -79,14 +79,14 @@ export class Kernel<Env = unknown> {
     return known;
   }
 
-  /** The options of an item, less the faults whose budget is spent. */
+  /** The options of an item, less the faults whose budget is spent or whose cause has not happened. */
   optionsOf(world: World, item: Pending): readonly Option[] {
     if (item.ordinary === item.options.length) return item.options;
-    return item.options.filter(
-      ({ budget }) =>
-        budget === undefined ||
-        (world.get(this.#keys.of(SPENT, budget)) as number) < (this.system.budgets?.[budget] ?? 0),
-    );
+    const count = (table: Table<number>, name: string): number => world.get(this.#keys.of(table, name)) as number;
+    return item.options.filter(({ budget, relayed }) => {
+      if (relayed?.after && count(RESTARTS, relayed.after.process) <= relayed.after.restarts) return false;
+      return budget === undefined || count(SPENT, budget) < (this.system.budgets?.[budget] ?? 0);
+    });
   }
 
   /** Everything that can happen next. It is empty only when the run is over. */

@@ -46,6 +46,33 @@ export function delivery(system: System, sender: Sender, copies: readonly Messag
   return makePending({ kind: 'delivery', thread, origin, from: labelOf(sender), to, what, channel, options });
 }
 
+/** A call that passes through a relay, which had been restarted this often when the call was made. */
+export function relayedCall(
+  system: System,
+  sender: Sender,
+  call: Message & { readonly caller?: Address },
+  relay: string,
+  restarts: number,
+): Pending {
+  const direct = delivery(system, sender, [call], false);
+  const { lost_messages, timeouts, cut_calls } = system.budgets ?? {};
+  if (!lost_messages && !timeouts && !cut_calls) return direct;
+  const { caller } = call;
+  const unanswered = { ...call, caller: undefined };
+  const options = direct.options.slice(0, direct.ordinary);
+  if (lost_messages) options.push(new Option('lost', null, 'lost_messages', caller));
+  if (timeouts) {
+    const late = makePending({ ...direct, what: `late ${direct.what}`, options: [new Option('', unanswered)] });
+    options.push(new Option('timeout', null, 'timeouts', caller, { late }));
+  }
+  if (cut_calls) {
+    const after = { process: relay, restarts };
+    options.push(new Option('cut off', null, 'cut_calls', caller, { after }));
+    options.push(new Option('reply cut off', unanswered, 'cut_calls', caller, { after }));
+  }
+  return makePending({ ...direct, options });
+}
+
 function toSelf(sender: Sender, label: string, event: EventObject & Record<string, unknown>): Option {
   if (!sender.address) throw new Error(`only an actor can wait for "${event.type}"`);
   return new Option(label, { type: 'event', to: sender.address, event });

@@ -17,6 +17,14 @@ export type Message =
 
 export type PendingKind = 'request' | 'delivery' | 'pick' | 'grant' | 'timer' | 'driver' | 'fault' | 'rest';
 
+/** What sets the faults of a relayed call apart. */
+interface Relayed {
+  /** The option is open only once this process has been restarted more often than this. */
+  readonly after?: { readonly process: string; readonly restarts: number };
+  /** The call, which still arrives although its caller has stopped waiting. */
+  readonly late?: Pending;
+}
+
 /** One way in which a pending item can happen: the worker that takes it, the host picked, or a fault. */
 export class Option {
   readonly label: string;
@@ -26,18 +34,20 @@ export class Option {
   readonly budget: string | undefined;
   /** The caller that is left to time out. */
   readonly abandons: Address | undefined;
+  readonly relayed: Relayed | undefined;
   /** Where the transition table keeps this option's entries. */
   memo: object | undefined = undefined;
 
-  constructor(label: string, message: Message | null, budget?: string, abandons?: Address) {
+  constructor(label: string, message: Message | null, budget?: string, abandons?: Address, relayed?: Relayed) {
     this.label = label;
     this.message = message;
     this.budget = budget;
     this.abandons = abandons;
+    this.relayed = relayed;
   }
 
   toJSON(): unknown {
-    return [this.label, this.message, this.budget, this.abandons];
+    return [this.label, this.message, this.budget, this.abandons, this.relayed];
   }
 }
 

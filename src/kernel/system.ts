@@ -43,12 +43,14 @@ export interface System<Env = unknown> {
   /** Each phase is issued when nothing is left in flight from the one before. */
   readonly phases: readonly (readonly Request[])[];
   readonly monitors: readonly Monitor<Env>[];
-  /** How often each fault may be injected. The kernel itself spends `lost_messages` and `timeouts`. */
+  /** How often each fault may be injected. The kernel itself spends `lost_messages`, `timeouts` and `cut_calls`. */
   readonly budgets?: Readonly<Record<string, number>>;
   /** Faults that may strike at any moment, by the budget that pays for them. */
   readonly ambientFaults?: Readonly<Record<string, readonly Request[]>>;
   /** The latency class of a message between two processes. Only the class `rpc` can lose or time out. */
   readonly channel?: (from: string, to: string) => string;
+  /** The process that passes one's calls on to another, if any. Such a call can be lost, time out or be cut off. */
+  readonly relay?: (from: string, to: string) => string | undefined;
   /** A process that is down takes no messages. */
   isDown?(process: string, view: View<Env>): boolean;
   readonly callTimeoutMs?: number;

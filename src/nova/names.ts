@@ -38,8 +38,8 @@ export const OTHER_OPTIONS: Readonly<Record<keyof Settings, readonly string[]>> 
     rate_limit_except_level rate_limit_interval reboot_timeout reclaim_instance_interval record
     reimage_timeout_per_gb rescue_timeout reserved_huge_pages resize_confirm_window resize_fs_using_block_device
     resume_guests_state_on_host_boot rootwrap_config rpc_backend rpc_conn_pool_size rpc_ping_enabled
-    run_external_periodic_tasks running_deleted_instance_action running_deleted_instance_poll_interval
-    running_deleted_instance_timeout scheduler_instance_sync_interval servicegroup_driver shelved_offload_time
+    run_external_periodic_tasks
+    running_deleted_instance_timeout servicegroup_driver shelved_offload_time
     shelved_poll_interval shutdown_timeout source_is_ipv6 ssl_only state_path sync_power_state_interval
     sync_power_state_pool_size syslog_log_facility tempdir thread_pool_statistic_period timeout_nbd transport_url
     use_cow_images use_eventlog use_journal use_json use_neutron use_rootwrap_daemon use_stderr use_syslog

@@ -119,6 +119,26 @@ export const OPTIONS = {
       default: 0,
       meaning: "The seconds between a host's audits in timed runs, where 0 means 60 and a negative value means never.",
     },
+    scheduler_instance_sync_interval: {
+      type: 'integer',
+      default: 120,
+      actsIn: { from: '2015.1' },
+      meaning:
+        'The seconds between the lists of its servers that a host sends the schedulers in timed runs, where 0 means 60 and a negative value means never.',
+    },
+    running_deleted_instance_action: {
+      type: 'name',
+      default: 'reap',
+      defaultIn: [{ until: '2014.1', value: 'log' }],
+      meaning:
+        'What a host does with the guest of a deleted server. Reports say that such a guest goes away only if this is `reap`.',
+    },
+    running_deleted_instance_poll_interval: {
+      type: 'integer',
+      default: 1800,
+      meaning:
+        'The seconds between the times that a host looks for such guests, where 0 means 60 and a negative value means never.',
+    },
     report_interval: {
       type: 'integer',
       min: 0,

@@ -5,6 +5,9 @@ import type { Aggregate, Flavor, HostTraits, Policy, SchedulerHints, StandardRes
 
 export type SpawnBehaviour = 'ok' | 'fail' | 'fail_dirty';
 
+/** `warm` is a cloud that has run for a few minutes, and `cold` one whose scheduler has just started. */
+export type SchedulerCache = 'warm' | 'cold';
+
 /** A host as declared. A zone other than the default one is also among its aggregates, as in Nova. */
 export interface Host extends HostTraits {
   readonly reserved_host_memory_mb: number;
@@ -48,6 +51,7 @@ export interface Topology {
   readonly release: ReleaseName;
   readonly quirks: Quirks;
   readonly settings: Settings;
+  readonly scheduler_cache: SchedulerCache;
   readonly hosts: ReadonlyMap<string, Host>;
   readonly aggregates: ReadonlyMap<string, Aggregate & { readonly hosts: readonly string[] }>;
   readonly flavors: ReadonlyMap<string, Flavor>;

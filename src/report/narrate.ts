@@ -17,6 +17,9 @@ const REASONS: Record<Failure | 'deleted', string> = {
   policy: 'the failed late check',
   driver: 'the driver error',
   cleanup: 'the driver error',
+  timeout: 'a call that timed out',
+  setup: 'a call that timed out',
+  activation: 'a call that timed out',
   deleted: 'its deletion',
 };
 
@@ -49,6 +52,32 @@ const TELLERS: Tellers = {
       ? routine(`Placement offers ${listed(hosts)} for ${server}`)
       : notable(`Placement has no host with room for ${server}`),
   nodesRead: ({ server }) => routine(`the scheduler reads the hosts' usage for ${server}`),
+  hostInstancesRead: ({ server, host, members }) =>
+    members.length > 0
+      ? context(`the scheduler reads which servers are on ${host}, for ${server}: it finds ${whereabouts(members)}`)
+      : routine(`the scheduler reads which servers are on ${host}, for ${server}`),
+  cacheRead: ({ server, worker, members }) =>
+    context(
+      `for ${server}, ${worker} trusts its own lists of the hosts' servers, which show ${members.length > 0 ? whereabouts(members) : 'no member of its group'}`,
+    ),
+  membersCounted: ({ servers, counted: members, over }, env) =>
+    (over ? notable : context)(
+      `the API counts group ${groupName(env, servers[0] ?? '')} for ${listed(servers)}: it has ${counted(members, 'member')}, so ${over ? 'the quota is exceeded' : 'there is room'}`,
+    ),
+  requestChecked: ({ server, found }) =>
+    found
+      ? routine(`the conductor checks that ${server} has not been deleted`)
+      : context(`the conductor finds that ${server} has been deleted`),
+  cleanupStopped: ({ servers }) =>
+    notable(`the conductor's clean-up ends there, before it has reached ${listed(servers)}`),
+  orphanCreated: ({ server }) =>
+    notable(`the conductor creates the row of ${server}, which has been deleted since it checked`),
+  revived: ({ server }) => notable(`the conductor publishes the row of ${server}, so the deleted server shows again`),
+  savedAnyway: ({ server }) => notable(`the clean-up of the build writes the refused change to ${server} after all`),
+  lookedUpAgain: ({ server, host }) =>
+    (host === null ? routine : context)(
+      `the API reads ${server} again, and sees ${host === null ? 'no host' : `host=${host}`}`,
+    ),
   instancesRead: ({ server, members }, env) =>
     routine(
       `the scheduler reads which servers are on each host, for ${server}` +
@@ -150,6 +179,8 @@ export function processName(label: string): string {
 export function faultInjected({ fault, what, option, thread, to }: Choice): string | undefined {
   if (fault === 'lost_messages') return `the message ${what}${to ? ` to ${processName(to)}` : ''} is lost`;
   if (fault === 'timeouts') return `the call ${what} times out, while its work goes on`;
+  if (fault === 'cut_calls')
+    return `the restart of the conductor cuts off ${option === 'cut off' ? '' : 'the reply to '}the call ${what}`;
   if (fault === 'spawn_failures') return `the spawn of ${thread} fails`;
   if (fault === 'driver_errors') return `the driver's ${what} for ${thread} fails`;
   return fault && option;
@@ -159,7 +190,7 @@ export function faultInjected({ fault, what, option, thread, to }: Choice): stri
 export function narrate(choice: Choice, step: Step, env: Deployment): Sentence[] {
   const told = factsOf(step).map((fact) => TELLERS[fact.type](fact as never, env));
   if (!choice.fault) return told;
-  if (choice.fault === 'lost_messages' || choice.fault === 'timeouts') {
+  if (choice.fault === 'lost_messages' || choice.fault === 'timeouts' || choice.fault === 'cut_calls') {
     return [notable(`${faultInjected(choice)} (injected)`), ...told];
   }
   const [first = notable(faultInjected(choice) ?? ''), ...rest] = told;

@@ -50,6 +50,7 @@ export function canonicalScenario(value: unknown, origin: Origin, options: LoadO
     release,
     quirks: written.quirks ?? {},
     config: readConfig(written.config ?? {}, context, problems),
+    ...(written.scheduler_cache && { scheduler_cache: written.scheduler_cache }),
     ...readFleet(written, problems),
     flavors: written.flavors ?? {},
     groups,

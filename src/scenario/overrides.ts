@@ -23,6 +23,7 @@ function splitAssignment(flag: string, assignment: string, form: string): [strin
 }
 
 function withOption(scenario: Scenario, key: string, value: string): object {
+  if (key === 'scheduler_cache') return { [key]: value };
   const dot = key.indexOf('.');
   const written = dot < 0 ? 'DEFAULT' : key.slice(0, dot);
   const change = { [key.slice(dot + 1)]: value };

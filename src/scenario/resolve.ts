@@ -165,6 +165,7 @@ export function resolveTopology(scenario: Scenario): Topology {
     release: scenario.release,
     quirks: { ...releaseOf(scenario.release).quirks, ...acting(scenario.release, scenario.quirks) },
     settings,
+    scheduler_cache: scenario.scheduler_cache ?? 'warm',
     ...resolveFleet(scenario, settings.DEFAULT),
     ...catalogue,
     servers,

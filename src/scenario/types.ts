@@ -1,7 +1,7 @@
 import type { Settings } from '../nova/options.ts';
 import type { Quirks } from '../nova/quirks.ts';
 import type { ReleaseName } from '../nova/releases.ts';
-import type { SpawnBehaviour } from '../nova/topology.ts';
+import type { SchedulerCache, SpawnBehaviour } from '../nova/topology.ts';
 import type { HostTraits, Policy, StandardResources } from '../nova/views.ts';
 import type { EntryOf, Verb } from './verbs.ts';
 
@@ -68,6 +68,8 @@ export interface Scenario {
   readonly release: ReleaseName;
   readonly quirks: Partial<Quirks>;
   readonly config: { readonly [Section in keyof Settings]?: Partial<Settings[Section]> };
+  /** `warm` by default. */
+  readonly scheduler_cache?: SchedulerCache;
   readonly hosts: readonly HostEntry[];
   readonly aggregates: Readonly<Record<string, AggregateEntry>>;
   readonly flavors: Readonly<Record<string, FlavorEntry>>;

@@ -1,8 +1,10 @@
 import TinyQueue from 'tinyqueue';
+import { startsWarm } from '../../actors/deployment.ts';
 import { factsOf } from '../../actors/facts.ts';
+import { needsInstances } from '../../actors/scheduler/instance-lists.ts';
 import { Random } from '../base/random.ts';
 import type { Model } from '../cloud/compile.ts';
-import { crashRequest, expiryRequest, requestFor } from '../cloud/requests.ts';
+import { crashRequest, expiryRequest, requestFor, syncRequest } from '../cloud/requests.ts';
 import type { Pending } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
 import type { Request } from '../kernel/system.ts';
@@ -23,10 +25,23 @@ type Appointment = { readonly atMs: number; readonly sequence: number } & (
   | { readonly chore: () => Request | undefined }
 );
 
-const USUAL_AUDIT_SECONDS = 60;
+/** What an interval of 0 stands for. */
+const USUAL_INTERVAL_SECONDS = 60;
+
+/** A periodic task. Each host runs it on a beat of its own. */
+interface Chore {
+  readonly periodMs: number;
+  readonly phases: Map<string, number>;
+  readonly planned: Set<string>;
+  request(host: string): Request;
+}
+
+function choreEvery(seconds: number, request: Chore['request']): Chore {
+  return { periodMs: (seconds || USUAL_INTERVAL_SECONDS) * 1000, phases: new Map(), planned: new Set(), request };
+}
 
 /**
- * The virtual clock of a simulation: latencies, arrivals, periodic audits and heartbeats. A periodic task is run only
+ * The virtual clock of a simulation: latencies, arrivals, periodic audits and syncs, and heartbeats. A periodic task is run only
  * when it can change something, so an idle host costs nothing however long the simulation is.
  */
 export class Calendar implements Ordering {
@@ -37,8 +52,8 @@ export class Calendar implements Ordering {
   readonly #arrivals: Random;
   readonly #rate: number | undefined;
   readonly #appointments = new TinyQueue<Appointment>([], (a, b) => a.atMs - b.atMs || a.sequence - b.sequence);
-  readonly #auditPhases = new Map<string, number>();
-  readonly #awaitingAudit = new Set<string>();
+  readonly #audit: Chore;
+  readonly #sync: Chore;
   #sequence = 0;
 
   constructor(model: Model, random: Random, { rate, crashes }: Traffic) {
@@ -46,6 +61,13 @@ export class Calendar implements Ordering {
     this.#random = random;
     this.#arrivals = new Random(random.below(2 ** 32), 0);
     this.#rate = rate;
+    const { env } = model;
+    const { DEFAULT, filter_scheduler } = env.settings;
+    const listsMatter =
+      filter_scheduler.track_instance_changes && [...env.servers.values()].some((boot) => needsInstances(env, boot));
+    this.#audit = choreEvery(DEFAULT.update_resources_interval, (host) => requestFor({ audit: host }, env));
+    this.#sync = choreEvery(listsMatter ? DEFAULT.scheduler_instance_sync_interval : -1, syncRequest);
+    if (!startsWarm(env, false)) this.#syncEveryHost();
     for (const { host, atMs } of crashes) {
       this.#plan(atMs, () => crashRequest(host));
       this.#plan(this.#expiryAfter(atMs), () => expiryRequest(host));
@@ -72,8 +94,11 @@ export class Calendar implements Ordering {
       this.#appointments.push({ atMs, sequence: this.#sequence++, item });
     }
     for (const fact of factsOf({ facts })) {
-      const isAuditsOwn = fact.type === 'audited' || fact.type === 'nodeWritten';
-      if ('host' in fact && fact.host && !isAuditsOwn) this.#planAudit(fact.host);
+      if (fact.type === 'restarted' && fact.service === 'scheduler') this.#syncEveryHost();
+      if (fact.type === 'audited' || fact.type === 'nodeWritten' || fact.type === 'hostInstancesRead') continue;
+      if (!('host' in fact) || !fact.host) continue;
+      if (fact.type !== 'cacheUpdated') this.#planNext(this.#audit, fact.host);
+      this.#planNext(this.#sync, fact.host);
     }
   }
 
@@ -89,17 +114,19 @@ export class Calendar implements Ordering {
     return crashMs + (limit - this.#arrivals.fraction() * interval) * 1000;
   }
 
-  /** Each host audits on its own beat. Only the first audit after a change does anything. */
-  #planAudit(host: string): void {
-    const { env } = this.#model;
-    const periodMs = (env.settings.DEFAULT.update_resources_interval || USUAL_AUDIT_SECONDS) * 1000;
-    if (periodMs < 0 || this.#awaitingAudit.has(host)) return;
-    const phase = this.#auditPhases.get(host) ?? this.#random.fraction();
-    this.#auditPhases.set(host, phase);
-    this.#awaitingAudit.add(host);
+  #syncEveryHost(): void {
+    for (const { name, up } of this.#model.env.hosts.values()) if (up) this.#planNext(this.#sync, name);
+  }
+
+  /** Only the first run of a periodic task after a change does anything. */
+  #planNext({ periodMs, phases, planned, request }: Chore, host: string): void {
+    if (periodMs < 0 || planned.has(host)) return;
+    const phase = phases.get(host) ?? this.#random.fraction();
+    phases.set(host, phase);
+    planned.add(host);
     this.#plan((Math.floor(this.nowMs / periodMs - phase + 1e-9) + 1 + phase) * periodMs, () => {
-      this.#awaitingAudit.delete(host);
-      return requestFor({ audit: host }, env);
+      planned.delete(host);
+      return request(host);
     });
   }
 }

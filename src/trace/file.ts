@@ -42,16 +42,15 @@ export function toTrace(value: unknown, origin: string): Trace {
   };
   const { format, scenario, plugins } = (value ?? {}) as Partial<Trace>;
   if (typeof format !== 'number') refuse('this is not a trace, since it has no "format" number');
-  if (format !== TRACE_FORMAT) refuse(`the trace has format ${format}, but this novarace reads format ${TRACE_FORMAT}`);
+  if (format !== 1 && format !== TRACE_FORMAT)
+    refuse(`the trace has format ${format}, but this novarace reads formats 1 to ${TRACE_FORMAT}`);
   const issue = traceSchema.safeParse(value).error?.issues[0];
   if (issue) refuse(`${issue.path.join('.')}: ${issue.message}`);
-  return {
-    ...(value as Trace),
-    scenario: toScenario(scenario, `${origin} (its scenario)`, {
-      extraFilters: plugins?.filters,
-      extraWeighers: plugins?.weighers,
-    }).scenario,
-  };
+  const { scenario: read } = toScenario(scenario, `${origin} (its scenario)`, {
+    extraFilters: plugins?.filters,
+    extraWeighers: plugins?.weighers,
+  });
+  return { ...(value as Trace), scenario: format === 1 ? { scheduler_cache: 'cold', ...read } : read };
 }
 
 export function readTrace(path: string): Trace {

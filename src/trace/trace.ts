@@ -2,7 +2,7 @@ import type { Choice } from '../kernel/choice.ts';
 import type { Scenario } from '../scenario/types.ts';
 import type { HostOutcome, Outcome, ServerOutcome } from './outcome.ts';
 
-export const TRACE_FORMAT = 1;
+export const TRACE_FORMAT = 2;
 
 export interface Sentence {
   readonly text: string;
@@ -69,7 +69,8 @@ export interface PluginsUsed {
 
 /** One run: enough to replay it, and to show it without running anything. It is plain JSON. */
 export interface Trace {
-  readonly format: typeof TRACE_FORMAT;
+  /** Format 1 differs only in that its scheduler caches are cold. */
+  readonly format: 1 | typeof TRACE_FORMAT;
   readonly scenario: Scenario;
   readonly plugins?: PluginsUsed;
   /** Those that were checked. */

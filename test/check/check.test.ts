@@ -53,6 +53,7 @@ describe('check', () => {
       'host-blame',
       'no-leaked-allocation',
       'guests-accounted',
+      'stays-deleted',
     ]);
     expect(report.missing).toEqual(['affinity']);
   });

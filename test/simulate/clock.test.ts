@@ -16,7 +16,7 @@ function timed(scenario, traffic = {}, run = 0) {
     next: (now) => sampler.next(now),
     saw(move, step, now) {
       sampler.saw(move, step, now);
-      facts.push(...step.facts.map((fact) => ({ ...fact, at: sampler.scheduler.nowMs / 1000 })));
+      facts.push(...step.facts.map((fact) => ({ ...fact, at: sampler.ordering.nowMs / 1000 })));
     },
   });
   return { outcome: outcomeOf(model.kernel.view(world)), of: (type) => facts.filter((fact) => fact.type === type) };

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 
-/** The records of one vector file in this folder. */
+/** The records of one vector file in this folder. A scenario that does not say otherwise was recorded cold. */
 export function readVectors<Vector = { id: string; input: unknown; expected: unknown }>(
   name: 'rank' | 'capacity' | 'sequential' | 'parallel' | 'more-races',
 ): Vector[] {
@@ -8,5 +8,6 @@ export function readVectors<Vector = { id: string; input: unknown; expected: unk
   return text
     .trim()
     .split('\n')
-    .map((line) => JSON.parse(line));
+    .map((line) => JSON.parse(line))
+.map((vector) => (vector.scenario ? { ...vector, scenario: { scheduler_cache: 'cold', ...vector.scenario } } : vector));
 }

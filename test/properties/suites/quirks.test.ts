@@ -1,35 +1,26 @@
-import fc from 'fast-check';
+import { readFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
-import { arbitraryCase, searchSchedules } from '../../../properties/suites/search.ts';
-import { EVERY_FIX, QUIRK_ROWS } from '../../../src/nova/quirks.ts';
+import { CATCHES, findCatch, variantsOf } from '../../../properties/suites/catches.ts';
+import { searchSchedules } from '../../../properties/suites/search.ts';
+import { QUIRK_ROWS } from '../../../src/nova/quirks.ts';
 
-const MOST_SCENARIOS = 3000;
-const SEARCHES = {
-  broad: { maxServers: 5, runs: 12 },
-  deep: { maxServers: 3, runs: 400 },
-  deepest: { maxServers: 3, maxHosts: 1, runs: 2000, runsPerOutcome: 2000 },
-};
-
-const CATCHES = QUIRK_ROWS.flatMap(({ name, caught }) => caught.map((each) => ({ quirk: name, ...each })));
+/** Written by `npm run catch`. */
+const STORED = JSON.parse(readFileSync(new URL('catches.json', import.meta.url), 'utf8'));
+const MOST_RUNS = 50_000;
 
 it('has a catch for every value of every quirk but its fix', () => {
   const unfixed = QUIRK_ROWS.flatMap(({ name, values, fix }) =>
     values.filter((value) => value !== fix).map((value) => `${name}=${value}`),
   );
-  expect(CATCHES.map(({ quirk, value }) => `${quirk}=${value}`)).toEqual(unfixed);
+  expect(CATCHES.map(({ label }) => label)).toEqual(unfixed);
 });
 
-it.each(CATCHES)('catches $quirk=$value alone on $shownOn with $breaks', (row) => {
-  const { quirk, value, shownOn, breaks, beside, search = 'broad' } = row;
-  const fixes = { ...EVERY_FIX, ...beside };
-  const { runs, runsPerOutcome, ...size } = SEARCHES[search];
-  const violates = (each) => searchSchedules(each, [breaks], runs, runsPerOutcome).firstRuns.has(breaks);
-  // An advisory can fail with no quirk at all, so a catch counts only if the fix cures that very scenario.
-  const isCatch = (each) => violates(each) && !violates({ ...each, scenario: { ...each.scenario, quirks: fixes } });
-  const cases = arbitraryCase({ release: shownOn, quirks: { ...fixes, [quirk]: value }, ...size });
-  const escapes = fc.property(cases, (each) => !isCatch(each));
-  const result = fc.check(escapes, { seed: 1, numRuns: MOST_SCENARIOS, endOnFailure: true });
-  expect(result.failed, `not caught in ${MOST_SCENARIOS} scenarios`).toBe(true);
-  // A crash in the model also fails the property, and is no catch.
-  expect(isCatch(result.counterexample[0])).toBe(true);
+it.each(CATCHES)('catches $label alone on $shownOn with $breaks, in a generated scenario', (row) => {
+  const found = STORED[row.label] ?? findCatch(row, 1, 3000);
+  expect(found, `run "npm run catch -- ${row.quirk}"`).toBeDefined();
+  const { planted, fixed } = variantsOf(row, found);
+  const search = (scenario, runs) => searchSchedules({ scenario, seed: 1 }, [row.breaks], runs, runs);
+  const { firstRuns, runs } = search(planted, MOST_RUNS);
+  expect([...firstRuns.keys()]).toEqual([row.breaks]);
+  expect([...search(fixed, runs + 100).firstRuns.keys()]).toEqual([]);
 });

@@ -1,0 +1,139 @@
+// Orders inside what looks like one step. The first three outcomes were each produced on Nova 26.2.2.
+import { describe, expect, it } from 'vitest';
+import { check, explore, outcomes } from '../../src/library/index.ts';
+import { boot, host, SMALL } from '../support.ts';
+
+const cloud = (more) => ({ hosts: [host('h1')], flavors: SMALL, ...more });
+const together = (...parallel) => [{ parallel }];
+const one = { workers: 1 };
+
+async function endings(scenario, options = { exhaustive: true }) {
+  const report = await outcomes(scenario, options);
+  const text = ({ status, host, fault }) => [status, host, fault].filter(Boolean).join(' ');
+  return report.outcomes.map(({ outcome }) => Object.values(outcome.servers).map(text).join(', '));
+}
+
+it('lets a deleted server come back in ERROR, unless that is fixed', async () => {
+  const scenario = cloud({
+    config: { quota: { instances: 1 }, scheduler: one },
+    steps: together(boot('a'), boot('b'), { delete: 'b' }),
+  });
+  const returned = 'ACTIVE h1, ERROR TooManyInstances';
+  expect(await endings(scenario)).toContain(returned);
+  expect(await endings({ ...scenario, quirks: { failed_recount_revives_deleted: false } })).not.toContain(returned);
+});
+
+it('lets the scheduler see one server on two hosts, if it reads the database', async () => {
+  const scenario = cloud({
+    config: { scheduler: one },
+    scheduler_cache: 'cold',
+    hosts: [host('h1', { memory_mb: 65536, spawn: 'fail' }), host('h2')],
+    groups: { web: { policy: 'anti-affinity' } },
+    steps: together(boot('a', { group: 'web' }), boot('b', { group: 'web' })),
+  });
+  expect(await endings(scenario)).toContain('ACTIVE h2, ERROR NoValidHost');
+});
+
+it('leaves the rest of a multi-create in BUILD when the clean-up meets a deleted server', async () => {
+  const scenario = cloud({
+    config: { quota: { instances: 2 } },
+    steps: together(boot('a'), boot('m', { count: 2 }), { delete: 'm-1' }),
+  });
+  expect(await endings(scenario, { runs: 6000 })).toContain('ACTIVE h1, DELETED, BUILD');
+});
+
+describe('a delete that meets a build', () => {
+  const racing = () => explore(cloud({ steps: [boot('a')] }));
+  const until = (explorer, words, ...held) => {
+    explorer.release();
+    if (held.length > 0) explorer.hold(...held);
+    explorer.until(words);
+  };
+
+  it('shows the server ACTIVE, with no allocation, when the last save of the build was refused', () => {
+    const run = racing();
+    until(run, 'driver spawns a');
+    run.delete('a');
+    until(run, 'marks a', 'a');
+    until(run, "drops a's allocation", 'delete a');
+    expect(run.outcome).toMatchObject({
+      servers: { a: { status: 'ACTIVE' } },
+      hosts: { h1: { allocated: { VCPU: 0 } } },
+    });
+  });
+
+  it('tells the host if the claim lands after its second read', () => {
+    const run = racing();
+    until(run, 'starts to build a');
+    run.delete('a');
+    until(run, 'reads a again, and sees no host', 'a');
+    until(run, 'claims a', 'delete a');
+    until(run, 'leaves the rest to h1', 'a');
+    expect(run.outcome.servers.a).toMatchObject({ status: 'BUILD', host: 'h1' });
+  });
+
+  it('publishes nothing when the claim is aborted on a destroyed row', () => {
+    const run = racing();
+    until(run, 'starts to build a');
+    run.delete('a');
+    until(run, 'looks a up', 'a');
+    until(run, 'claims a', 'delete a');
+    until(run, 'without telling its host', 'a');
+    until(run, 'rest');
+    expect(run.log(true).text.match(/publishes its usage: \d/g)).toEqual(['publishes its usage: 1']);
+  });
+});
+
+describe("a compute's save goes through the conductor", () => {
+  const violated = async (more) => {
+    const { violations } = await check(cloud({ release: 'patched', steps: [boot('a')], ...more }), {
+      exhaustive: true,
+      out: null,
+      properties: ['guests-accounted'],
+    });
+    return violations.map(({ explanation }) => explanation).join();
+  };
+
+  it.each([
+    [{ faults: { lost_messages: 1 } }, /activate .* is lost/],
+    [{ faults: { timeouts: 1 } }, /the call activate times out/],
+    [{ steps: together(boot('a'), { restart: 'conductor' }) }, /the restart of the conductor cuts off .*activate/],
+  ])('so the guest can run on unaccounted with %j', async (more, cause) => {
+    expect(await violated(more)).toMatch(cause);
+  });
+
+  it('but no restart cuts off a call that is made after it', async () => {
+    expect(await violated({ steps: [{ restart: 'conductor' }, boot('a')] })).toBe('');
+    expect(await violated({ steps: together(boot('a'), { restart: 'scheduler' }) })).toBe('');
+  });
+
+  it('and each call that is lost has the ending that Nova gives it', async () => {
+    const scenario = cloud({ hosts: [host('h1'), host('h2')], steps: [boot('a')], faults: { lost_messages: 1 } });
+    expect(new Set(await endings(scenario))).toEqual(
+      new Set(['ACTIVE h1', 'ACTIVE h2', 'BUILD', 'ERROR BuildAbortException', 'ERROR MessagingTimeout']),
+    );
+  });
+});
+
+it('ignores a second delete while the first is under way, even if that one was lost', async () => {
+  const scenario = cloud({
+    servers: [{ name: 'a', flavor: 'small', host: 'h1' }],
+    steps: [{ delete: 'a' }, { delete: 'a' }],
+    faults: { lost_messages: 1 },
+  });
+  expect(await endings(scenario)).toContain('ACTIVE h1');
+});
+
+it.each(['zed', 'mitaka'])('puts a forced boot on its host whatever zone it names, on %s', async (release) => {
+  const hosts = [host('h1', { availability_zone: 'az1' }), host('h2', { availability_zone: 'az2' }), host('h3')];
+  const steps = [boot('a', { availability_zone: 'az1:h2' }), boot('b', { availability_zone: 'az2:h3' })];
+  expect(await endings(cloud({ release, hosts, steps }))).toEqual(['ACTIVE h2, ACTIVE h3']);
+});
+
+it("lets two boots pass mitaka's member quota, which has no lock", async () => {
+  const options = { release: 'mitaka', exhaustive: true, properties: ['quota'], out: null };
+  expect((await check('member-quota-race', options)).verdict).toBe('violated');
+  expect(
+    (await check('member-quota-race', { ...options, quirks: { member_count_takes_no_lock: false } })).verdict,
+  ).toBe('proved');
+});
