@@ -30,7 +30,7 @@ function excess(
   const capacity = capacityFor(env, host);
   const [over] = exceededClasses(used, capacity);
   if (!over) return undefined;
-  const holders = held.map(({ consumer }) => consumer).join(', ');
+  const holders = [...held.map(({ consumer }) => consumer), ...(besides[over] ? ['"leaked"'] : [])].join(', ');
   return `the ${what} on ${host} (${holders}) take ${used[over]} ${over} of ${capacity[over] ?? 0}`;
 }
 

@@ -13,6 +13,7 @@ import type { Pilot } from '../search/play.ts';
 import { type Recording, record } from '../search/record.ts';
 import { toEnd } from '../search/work.ts';
 import { diagnose } from '../shrink/diagnose.ts';
+import { Experiments } from '../shrink/experiments.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { Trace } from '../trace/trace.ts';
 import { violationsOf } from './run.ts';
@@ -105,7 +106,11 @@ export function replayOnModel(model: Model, recorded: Trace): ReplayReport {
     findings: played.findings.toSorted((a, b) => Number(isRecorded(b)) - Number(isRecorded(a))),
   };
   const recurring = recording.findings.find(isRecorded);
-  const now = traceOf(model, recording, recurring && toEnd(diagnose(model, recording.entries, recurring)));
+  const now = traceOf(
+    model,
+    recording,
+    recurring && toEnd(diagnose(new Experiments(model, recording, recurring.property))),
+  );
   model.options.plugins?.verify();
   const explanation = recurring ? explain(now) : null;
   return {

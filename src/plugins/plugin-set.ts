@@ -87,7 +87,14 @@ export class PluginSet {
   get used(): PluginsUsed {
     const { filter, weigher, property } = this.#guards;
     const files = this.loaded.flatMap(({ file }) => (file ? [relative('.', file)] : []));
-    return { files, filters: [...filter.keys()], weighers: [...weigher.keys()], properties: [...property.keys()] };
+    const objects = this.loaded.length - files.length;
+    return {
+      files,
+      ...(objects > 0 && { objects }),
+      filters: [...filter.keys()],
+      weighers: [...weigher.keys()],
+      properties: [...property.keys()],
+    };
   }
 
   rankingFor(topology: Topology): Required<Pick<RankerOptions, 'filters' | 'weighers'>> {

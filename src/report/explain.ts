@@ -3,7 +3,8 @@ import { printable } from '../base/printable.ts';
 import { counted, shellWord } from '../base/words.ts';
 import { OPTION_ROWS } from '../nova/options.ts';
 import { QUIRK_ROWS } from '../nova/quirks.ts';
-import type { Diagnosis, Sentence, Trace } from '../trace/trace.ts';
+import type { Scenario } from '../scenario/types.ts';
+import type { Diagnosis, Sentence, Trace, TraceViolation } from '../trace/trace.ts';
 import { faultInjected, processName } from './narrate.ts';
 import { settingOf } from './setting.ts';
 
@@ -53,15 +54,29 @@ function marksOf(races: Diagnosis['races'], violationStep: number): Map<number, 
   return marks;
 }
 
-function raceText({ races, needsRace }: Diagnosis, lastStep: number): string {
-  if (!needsRace) return 'No race between requests: this also happens when they come one after another.';
+function raceText({ races }: Diagnosis, lastStep: number): string {
   const told = races.slice(0, MOST_RACES).map(({ first, second, staleRead }) => {
     if (!staleRead) return `step ${first} gets in ahead of step ${second}`;
     if (second > lastStep) return `step ${first} relies on a passing state, which step ${second} undoes too late`;
     return `what step ${first} read is overwritten by step ${second} before it is acted on`;
   });
-  if (told.length === 0) return 'Race: the property holds when the requests come one after another.';
+  if (told.length === 0) return 'Race: this run needs its requests to overlap, though no one pair of steps decides it.';
   return `Race: ${told.join(', and ')}. With ${told.length > 1 ? 'either' : 'that'} pair the other way round, the property holds.`;
+}
+
+/** What is said of requests in turn is true of the scenario before it was shrunk. */
+function orderLines(diagnosis: Diagnosis, lastStep: number): string[] {
+  const { needsRace, needsOverlap, inTurn } = diagnosis;
+  if (!needsRace) {
+    const how = needsOverlap ? ', though not in this run' : '';
+    return [`No race between requests: this also happens when they come one after another${how}.`];
+  }
+  const holds = inTurn?.complete === false ? `held in a sample of ${counted(inTurn.runs, 'run')}` : 'holds';
+  const asListed = `Order: the property ${holds} when the requests come one after another as listed`;
+  if (needsOverlap === false) return [`${asListed}, but not in the order of this run. They need not overlap.`];
+  const race = raceText(diagnosis, lastStep);
+  if (inTurn?.otherOrder) return [race, `${asListed}, but not in every other order.`];
+  return inTurn && (!inTurn.complete || diagnosis.races.length === 0) ? [race, `${asListed}.`] : [race];
 }
 
 function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] {
@@ -82,7 +97,28 @@ function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] 
   if (diagnosis.cures.length === 0) faults.push(...down);
   const blame =
     cures.length === 0 ? 'Cause: an injected fault that Nova does not recover from' : 'Needs an injected fault';
-  return [raceText(diagnosis, lastStep), ...(faults.length > 0 ? [`${blame}: ${faults.join('; ')}.`] : []), ...cures];
+  return [
+    ...orderLines(diagnosis, lastStep),
+    ...(faults.length > 0 ? [`${blame}: ${faults.join('; ')}.`] : []),
+    ...cures,
+  ];
+}
+
+/** The keys of a scenario that can break a property before the first step. */
+function startingKeys({ servers }: Scenario, { property, message }: TraceViolation): string {
+  const holders = property === 'capacity' ? /\((?:(.*), )?"leaked"\) take/.exec(message) : null;
+  if (holders) return holders[1] === undefined ? '"leaked"' : '"servers" or "leaked"';
+  return servers.length > 0 ? '"servers"' : '"hosts"';
+}
+
+/** A path that starts with a dash would be read as a flag. */
+const pathWord = (path: string): string => shellWord(path.startsWith('-') ? `./${path}` : path);
+
+function replayText({ plugins }: Trace, path: string): string {
+  if (plugins?.objects)
+    return `await replay(${JSON.stringify(path)}, { plugins }), since a command cannot name a plugin that is no file`;
+  const flags = (plugins?.files ?? []).map((file) => `--plugin ${pathWord(file)}`);
+  return ['novarace replay', pathWord(path), ...flags].join(' ');
 }
 
 /** Tells the first violation of a trace in about twenty lines. */
@@ -96,7 +132,7 @@ export function explain(
   if (violation.step === 1) {
     lines.push(
       'This is so before the first step. It is no race.',
-      `It also hides any race on ${violation.property}. To search for one, correct the scenario's "servers".`,
+      `It also hides any race on ${violation.property}. To search for one, correct the scenario's ${startingKeys(trace.scenario, violation)}.`,
     );
   } else {
     const { diagnosis } = trace;
@@ -111,9 +147,6 @@ export function explain(
     lines.push(`        (${counted((steps.at(-1) ?? 0) - steps.length, 'other step')} folded)`);
     if (diagnosis) lines.push(...causes(trace, diagnosis, violation.step).flatMap((line) => wrapped(line)));
   }
-  if (path !== undefined)
-    lines.push(
-      `Replay: novarace replay ${shellWord(path)}${(trace.plugins?.files ?? []).map((file) => ` --plugin ${shellWord(file)}`).join('')}`,
-    );
+  if (path !== undefined) lines.push(`Replay: ${replayText(trace, path)}`);
   return lines.map(printable).join('\n');
 }

@@ -186,6 +186,10 @@ export function faultInjected({ fault, what, option, thread, to }: Choice): stri
   return fault && option;
 }
 
+export function isNotable(fact: CloudFact, env: Deployment): boolean {
+  return TELLERS[fact.type](fact as never, env).weight === 'notable';
+}
+
 /** What one step did, in the words of the domain. */
 export function narrate(choice: Choice, step: Step, env: Deployment): Sentence[] {
   const told = factsOf(step).map((fact) => TELLERS[fact.type](fact as never, env));

@@ -68,9 +68,12 @@ function numberOf(value: unknown): number | undefined {
 
 export const text = scalar('text', textOf);
 
+/** The numbers that `count` and `burst` append are free, so that a scenario can be read again once written out. */
+const SHORT_ENOUGH = new RegExp(`^.{1,${LIMITS.nameLength}}(-\\d{1,6})*$`);
+
 export const name = scalar(`a name of 1 to ${LIMITS.nameLength} printable characters`, (value) => {
   const word = textOf(value);
-  return word?.trim() && word.length <= LIMITS.nameLength && printable(word) === word ? word : undefined;
+  return word?.trim() && SHORT_ENOUGH.test(word) && printable(word) === word ? word : undefined;
 });
 
 export function integer(min: number, max = Number.MAX_SAFE_INTEGER): z.ZodType<number> {

@@ -76,6 +76,7 @@ export function* decisiveRaces(
   entries: readonly Entry[],
   violation: { readonly property: string; readonly step: number },
   isTellable: (entry: Entry) => boolean,
+  overlap: (race: Race) => boolean = () => true,
 ): Work<Race[]> {
   const candidates: Race[] = [];
   for (let first = violation.step - 1; first >= 0 && candidates.length < MAX_EXPERIMENTS; first--) {
@@ -85,7 +86,7 @@ export function* decisiveRaces(
     for (let second = first + 1; entries[second] && entries[second]?.choice.kind !== 'rest'; second++) {
       const late = entries[second] as Entry;
       const found = !isOwn(late) && isTellable(late) && conflict(early, late);
-      if (found) candidates.push({ first, second, ...found });
+      if (found && overlap({ first, second, ...found })) candidates.push({ first, second, ...found });
     }
   }
   const staleReads = candidates.filter((race) => race.staleRead && outlives(entries, race, violation.step));

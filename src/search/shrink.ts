@@ -53,13 +53,13 @@ function* simplifications(choices: readonly Choice[]): Generator<Choice[]> {
 
 /**
  * Takes faults and needless interleaving out of a run that violates the property, and ends it at the violation.
- * `keep` is given each better run on the way.
+ * `accept` is offered each better run on the way.
  */
 export function* shrinkSchedule(
   kernel: Kernel,
   entries: readonly Entry[],
   property: string,
-  keep?: (better: Recording) => void,
+  accept?: (better: Recording) => Work<boolean>,
 ): Work<Choice[]> {
   let best = choicesOf(untangle(entries));
   function* improves(): Work<boolean> {
@@ -67,8 +67,8 @@ export function* shrinkSchedule(
       const found = yield* witness(kernel, new Follower(kernel, candidate), property);
       const simpler = found && choicesOf(untangle(found.entries));
       if (!simpler || cost(simpler) >= cost(best)) continue;
+      if (accept && !(yield* accept(found))) continue;
       best = simpler;
-      keep?.(found);
       return true;
     }
     return false;

@@ -4,14 +4,16 @@ import { traceOf } from '../cloud/tracing.ts';
 import { toScenario } from '../scenario/load.ts';
 import type { Scenario } from '../scenario/types.ts';
 import { Follower } from '../search/follow.ts';
-import type { Finding, Pilot } from '../search/play.ts';
+import type { Pilot } from '../search/play.ts';
 import { STRATEGIES } from '../search/portfolio.ts';
 import { choicesOf, playing, type Recording, recording } from '../search/record.ts';
 import { Sampler } from '../search/sampler.ts';
 import { shrinkSchedule, witness } from '../search/shrink.ts';
 import { type Limits, toEnd, upTo, type Work, within } from '../search/work.ts';
 import type { Diagnosis, Trace } from '../trace/trace.ts';
+import { type Cause, causeOf, curesOf, keeps, seemsToKeep } from './cause.ts';
 import { diagnose } from './diagnose.ts';
+import { Experiments, OVERLAP } from './experiments.ts';
 import { DIMENSIONS, tidy } from './smaller-scenarios.ts';
 
 const BUDGET = 4_000_000;
@@ -21,11 +23,10 @@ const STEPS_TO_SEARCH_A_CANDIDATE = 6_000;
 /** A bystander can make a race likelier without being part of it. The table makes a long search without it cheap. */
 const RUNS_WITHOUT_A_BYSTANDER = 3_000;
 const FEW_SERVERS = 3;
-
-interface Case {
-  readonly model: Model;
-  readonly run: Recording;
-}
+/** A scenario in which so many violating runs have another cause is given up. */
+const OFFERS_OF_A_CANDIDATE = 4;
+const RUNS_FOR_A_RACE = 200;
+const BUDGET_FOR_A_RACE = 30_000;
 
 /** `undefined` if what was dropped is still needed, such as the only host of a zone that a boot asks for. */
 function validated(scenario: Scenario, { env }: Model): Scenario | undefined {
@@ -42,8 +43,9 @@ type PilotMaker = (model: Model) => Pilot;
 
 /** Shrinks one violation. It can be given up at any pause, since it always holds a run that shows the violation. */
 class Shrinker {
-  #best: Case;
-  #diagnosis: Diagnosis | undefined;
+  #best: Experiments;
+  #cause!: Cause;
+  #keepsCause = seemsToKeep;
   readonly #property: string;
 
   constructor(original: Model, pilotFor: PilotMaker, property: string) {
@@ -54,29 +56,58 @@ class Shrinker {
       model.options.plugins?.verify();
       throw new Error(`the run that violated ${property} did not do so again`);
     }
-    this.#best = { model, run };
+    this.#best = new Experiments(model, run, property);
   }
 
-  trace(): Trace {
-    return traceOf(this.#best.model, this.#best.run, this.#diagnosis);
+  trace(diagnosis?: Diagnosis): Trace {
+    return traceOf(this.#best.model, this.#best.run, diagnosis);
   }
 
-  *schedule(): Work<Trace> {
+  /** The cause is checked in full only at the end. If it has slipped, all is done again with full checks. */
+  *shrink(scope: 'schedule' | 'scenario'): Work<Trace> {
+    this.#cause = yield* causeOf(this.#best);
+    if (!this.#cause.asListed.choices && this.#cause.overlap === OVERLAP.idle)
+      yield* upTo(BUDGET_FOR_A_RACE, this.#preferRace());
+    const found = this.#best;
+    for (const check of [seemsToKeep, keeps]) {
+      this.#best = found;
+      this.#keepsCause = check;
+      if (scope === 'scenario') yield* upTo(BUDGET, this.#scenario());
+      const { model, run } = this.#best;
+      const choices = yield* shrinkSchedule(model.kernel, run.entries, this.#property, (better) =>
+        this.#offer(model, better),
+      );
+      this.#keepsCause = keeps;
+      if (yield* this.#offer(model, yield* recording(model.kernel, new Follower(model.kernel, choices)))) break;
+    }
     const { model, run } = this.#best;
-    const { kernel } = model;
-    const keep = (better: Recording): void => {
-      this.#best = { model, run: better };
-    };
-    const choices = yield* shrinkSchedule(kernel, run.entries, this.#property, keep);
-    keep(yield* recording(kernel, new Follower(kernel, choices)));
-    const { entries, findings } = this.#best.run;
-    this.#diagnosis = yield* diagnose(model, entries, findings[0] as Finding);
-    return this.trace();
+    if (!run.world.finished) {
+      const whole = yield* recording(model.kernel, new Follower(model.kernel, choicesOf(run.entries)));
+      this.#best = new Experiments(model, whole, this.#property);
+    }
+    return this.trace(yield* diagnose(this.#best, this.#cause));
   }
 
-  *scenarioAndSchedule(): Work<Trace> {
-    yield* upTo(BUDGET, this.#scenario());
-    return yield* this.schedule();
+  /** Takes a violating run as the best, if it has the same cause. */
+  *#offer(model: Model, run: Recording): Work<boolean> {
+    const offered = new Experiments(model, run, this.#property);
+    if (!(yield* this.#keepsCause(offered, this.#cause))) return false;
+    this.#best = offered;
+    if (!this.#cause.cures) this.#cause = { ...this.#cause, cures: yield* curesOf(offered) };
+    return true;
+  }
+
+  /** The run needs only a certain order of arrival. One with the same cures that needs an overlap has more to tell. */
+  *#preferRace(): Work<void> {
+    const { model } = this.#best;
+    for (let index = 0; index < RUNS_FOR_A_RACE; index++) {
+      const run = yield* witness(model.kernel, new Sampler(model, STRATEGIES.portfolio, 0, index), this.#property);
+      const other = run && new Experiments(model, run, this.#property);
+      if (!other || !(yield* keeps(other, { ...this.#cause, overlap: OVERLAP.changesStory }))) continue;
+      this.#cause = { ...this.#cause, overlap: yield* other.overlap() };
+      this.#best = other;
+      return;
+    }
   }
 
   /** Cuts the scenario down by delta debugging (Zeller and Hildebrandt, 2002), one dimension after another. */
@@ -94,33 +125,31 @@ class Shrinker {
       for (let chunk = searching ? 1 : size(); chunk > 0; chunk = halve(chunk)) {
         for (let end = size(); end > 0; end = Math.min(end - chunk, size())) {
           const smaller = dimension.without(this.#best.model.scenario, Math.max(end - chunk, 0), end);
-          this.#best = (yield* this.#attempt(smaller, searching)) ?? this.#best;
+          yield* this.#attempt(smaller, searching);
         }
       }
     }
     return this.#best !== before;
   }
 
-  *#attempt(candidate: Scenario, searching: boolean): Work<Case | undefined> {
+  *#attempt(candidate: Scenario, searching: boolean): Work<void> {
     const known = this.#best;
     yield COST_TO_COMPILE_A_PART * (known.model.env.hosts.size + known.model.env.servers.size);
     const scenario = validated(candidate, known.model);
-    if (!scenario) return undefined;
+    if (!scenario) return;
     const model = compile(scenario, { ...known.model.options, stepping: searching ? 'auto' : 'direct' });
-    const followed = yield* witness(
-      model.kernel,
-      new Follower(model.kernel, choicesOf(known.run.entries)),
-      this.#property,
-    );
-    if (followed || !searching) return followed && { model, run: followed };
+    const { kernel } = model;
+    const followed = yield* witness(kernel, new Follower(kernel, choicesOf(known.run.entries)), this.#property);
+    if ((followed && (yield* this.#offer(model, followed))) || !searching) return;
     const becomesFew = model.env.servers.size <= FEW_SERVERS && known.model.env.servers.size > FEW_SERVERS;
     const usual = Math.floor(STEPS_TO_SEARCH_A_CANDIDATE / Math.max(estimatedSteps(model), 60));
-    for (let run = 0; run < (becomesFew ? RUNS_WITHOUT_A_BYSTANDER : usual); run++) {
+    let offersLeft = OFFERS_OF_A_CANDIDATE;
+    for (let run = 0; run < (becomesFew ? RUNS_WITHOUT_A_BYSTANDER : usual) && offersLeft > 0; run++) {
       const pilot = (): Pilot => new Sampler(model, STRATEGIES.portfolio, 0, run);
-      if ((yield* playing(model.kernel, pilot(), this.#property)).findings.length === 0) continue;
-      return { model, run: (yield* witness(model.kernel, pilot(), this.#property)) as Recording };
+      if ((yield* playing(kernel, pilot(), this.#property)).findings.length === 0) continue;
+      if (yield* this.#offer(model, yield* recording(kernel, pilot(), this.#property))) return;
+      offersLeft--;
     }
-    return undefined;
   }
 }
 
@@ -148,7 +177,7 @@ export function minimiseSchedule(
   limits: Limits = {},
 ): Promise<Shrunk> {
   const shrinker = new Shrinker(original, pilotFor, property);
-  return shrunk(shrinker, shrinker.schedule(), limits);
+  return shrunk(shrinker, shrinker.shrink('schedule'), limits);
 }
 
 /** The same, in scenario as well. */
@@ -159,10 +188,10 @@ export function minimise(
   limits: Limits = {},
 ): Promise<Shrunk> {
   const shrinker = new Shrinker(original, pilotFor, property);
-  return shrunk(shrinker, shrinker.scenarioAndSchedule(), limits);
+  return shrunk(shrinker, shrinker.shrink('scenario'), limits);
 }
 
 /** `minimise` with no limits, for a caller that cannot wait for a promise. */
 export function minimiseSync(original: Model, pilotFor: PilotMaker, property: string): Trace {
-  return toEnd(new Shrinker(original, pilotFor, property).scenarioAndSchedule());
+  return toEnd(new Shrinker(original, pilotFor, property).shrink('scenario'));
 }

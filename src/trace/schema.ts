@@ -55,6 +55,8 @@ const event = z.object({
 
 const diagnosis = z.object({
   needsRace: z.boolean(),
+  inTurn: z.object({ complete: z.boolean(), runs: z.int(), otherOrder: z.boolean() }).optional(),
+  needsOverlap: z.boolean().optional(),
   races: z.array(z.object({ first: stepNumber, second: stepNumber, staleRead: z.boolean() })),
   cures: z.array(z.object({ setting: z.string(), value: z.union([z.string(), z.boolean()]) })),
 });
@@ -62,7 +64,9 @@ const diagnosis = z.object({
 /** All of a trace but its scenario, which has a reader of its own. */
 export const traceSchema: z.ZodType = z
   .object({
-    plugins: z.object({ files: names, filters: names, weighers: names, properties: names }).optional(),
+    plugins: z
+      .object({ files: names, objects: z.int().optional(), filters: names, weighers: names, properties: names })
+      .optional(),
     properties: names,
     violations: z.array(z.object({ property: z.string(), message: z.string(), step: stepNumber })),
     diagnosis: diagnosis.optional(),

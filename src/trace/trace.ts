@@ -51,8 +51,12 @@ export interface TraceViolation {
 
 /** What experiments on a run showed about its first violation. */
 export interface Diagnosis {
-  /** Whether the property holds when the same requests and faults run one request after another. */
+  /** Whether the property held in a search of the unshrunk scenario with its requests in turn, as listed. */
   readonly needsRace: boolean;
+  /** If it did, how far that search went, and whether the requests violate it in turn in some other order. */
+  readonly inTurn?: { readonly complete: boolean; readonly runs: number; readonly otherOrder: boolean };
+  /** False if this run tells the same story with its requests in turn, in some order. */
+  readonly needsOverlap?: boolean;
   /** Pairs of steps that, taken the other way round, made the violation go away. */
   readonly races: readonly { readonly first: number; readonly second: number; readonly staleRead: boolean }[];
   /** Values of a quirk, or of a `section.option`, that made it go away. */
@@ -62,6 +66,8 @@ export interface Diagnosis {
 /** The plugins that a run was made with. A trace only names them, and never loads them. */
 export interface PluginsUsed {
   readonly files: readonly string[];
+  /** How many were given as objects, if any. */
+  readonly objects?: number;
   readonly filters: readonly string[];
   readonly weighers: readonly string[];
   readonly properties: readonly string[];

@@ -1,0 +1,153 @@
+import { factsOf } from '../../actors/facts.ts';
+import { compile, type Model } from '../cloud/compile.ts';
+import type { Choice } from '../kernel/choice.ts';
+import { OPTION_ROWS } from '../nova/options.ts';
+import { QUIRK_ROWS } from '../nova/quirks.ts';
+import { isNotable } from '../report/narrate.ts';
+import type { Scenario } from '../scenario/types.ts';
+import { Follower } from '../search/follow.ts';
+import type { Finding } from '../search/play.ts';
+import { choicesOf, type Entry, type Recording } from '../search/record.ts';
+import { witness } from '../search/shrink.ts';
+import type { Work } from '../search/work.ts';
+import type { Diagnosis } from '../trace/trace.ts';
+import { type Effort, type Sought, seek } from './seek.ts';
+import { choicesInTurn, listedOrder, type Order, otherOrders } from './turns.ts';
+
+export type Cure = Diagnosis['cures'][number];
+
+/** What the overlap of a run's requests does for its violation, from least to most. */
+export const OVERLAP = {
+  /** The same choices, in turn, tell the same story. */
+  idle: 0,
+  /** They violate the property in turn too, but something notable happens only when they overlap. */
+  changesStory: 1,
+  needed: 2,
+} as const;
+
+/** On a longer run, all but the first experiment would be slower than the search. */
+const MOST_STEPS_EXAMINED = 3_000;
+const IN_LISTED_ORDER: Effort = { exhaustiveBudget: 100_000, sampleBudget: 60_000, mostRuns: 300 };
+const IN_ANOTHER_ORDER: Effort = { exhaustiveBudget: 10_000, sampleBudget: 5_000, mostRuns: 20 };
+
+/** What is known of a model's scenario, whatever the run. */
+const searchedAsListed = new WeakMap<Model, Sought>();
+
+function withCure(scenario: Scenario, { setting, value }: Cure): Scenario {
+  const row = OPTION_ROWS.find(({ section, name }) => `${section}.${name}` === setting);
+  if (!row) return { ...scenario, quirks: { ...scenario.quirks, [setting]: value } };
+  const { config } = scenario;
+  return { ...scenario, config: { ...config, [row.section]: { ...config[row.section], [row.name]: value } } };
+}
+
+/** Finds out what a violation depends on, by running it again with one thing changed. No experiment is made twice. */
+export class Experiments {
+  readonly model: Model;
+  readonly run: Recording;
+  readonly finding: Finding;
+  readonly #underCure = new Map<string, Finding | undefined>();
+  #followedAsListed: { readonly run: Recording | undefined } | undefined;
+  #overlap: number | undefined;
+
+  constructor(model: Model, run: Recording, property: string) {
+    this.model = model;
+    this.run = run;
+    this.finding = run.findings.find((each) => each.property === property) as Finding;
+  }
+
+  get isShort(): boolean {
+    return this.run.entries.length <= MOST_STEPS_EXAMINED;
+  }
+
+  /** The fixes and safe values that the scenario does not have yet. */
+  possibleCures(): Cure[] {
+    const { scenario, env } = this.model;
+    const byQuirk = QUIRK_ROWS.filter(({ name, fix }) => env.quirks[name] !== fix);
+    const byOption = OPTION_ROWS.flatMap(({ section, name, safe }) =>
+      safe && name in (scenario.config[section] ?? {}) ? { setting: `${section}.${name}`, value: safe.value } : [],
+    );
+    return [...byQuirk.map(({ name, fix }) => ({ setting: name, value: fix })), ...byOption];
+  }
+
+  /** The violation that is left when the run is followed with a cure. */
+  *under(cure: Cure): Work<Finding | undefined> {
+    if (!this.#underCure.has(cure.setting)) {
+      const run = yield* this.#follow(withCure(this.model.scenario, cure), choicesOf(this.run.entries));
+      this.#underCure.set(cure.setting, run?.findings[0]);
+    }
+    return this.#underCure.get(cure.setting);
+  }
+
+  *cures(): Work<Cure[]> {
+    const found: Cure[] = [];
+    for (const cure of this.possibleCures()) if (!(yield* this.under(cure))) found.push(cure);
+    return found;
+  }
+
+  /** Whether the run's own choices violate the property with the requests in turn, as listed. */
+  *happensAsListed(): Work<boolean> {
+    this.#followedAsListed ??= { run: yield* this.#followInTurn(listedOrder(this.model.scenario)) };
+    return this.#followedAsListed.run !== undefined;
+  }
+
+  /** Searches the scenario with its requests in turn, as listed. Workers, picks and faults are still free. */
+  *searchAsListed(): Work<Sought> {
+    if (yield* this.happensAsListed()) {
+      return { choices: choicesOf(this.#followedAsListed?.run?.entries ?? []), complete: false, runs: 0 };
+    }
+    const { model } = this;
+    const sought =
+      searchedAsListed.get(model) ?? (yield* seek(this.#inTurn(listedOrder(model.scenario)), IN_LISTED_ORDER));
+    searchedAsListed.set(model, sought);
+    return sought;
+  }
+
+  /** Whether a search finds the violation with the requests in turn, in an order that is not the listed one. */
+  *happensInAnotherOrder(): Work<boolean> {
+    if ((yield* this.overlap()) !== OVERLAP.needed) return true;
+    for (const order of this.#otherOrders()) {
+      if ((yield* seek(this.#inTurn(order), IN_ANOTHER_ORDER)).choices) return true;
+    }
+    return false;
+  }
+
+  /** One of `OVERLAP`. */
+  *overlap(): Work<number> {
+    if (this.#overlap !== undefined) return this.#overlap;
+    let least: number = (yield* this.happensAsListed()) ? OVERLAP.idle : OVERLAP.needed;
+    for (const order of this.#otherOrders()) {
+      const inTurn = least === OVERLAP.idle ? undefined : yield* this.#followInTurn(order);
+      if (!inTurn) continue;
+      const told = this.#notableIn(inTurn.entries);
+      const own = this.#notableIn(this.run.entries.slice(0, this.finding.step));
+      least = own.every((type) => told.includes(type)) ? OVERLAP.idle : OVERLAP.changesStory;
+    }
+    this.#overlap = least;
+    return least;
+  }
+
+  #otherOrders(): Order[] {
+    return this.isShort ? otherOrders(this.model.scenario, this.run.entries) : [];
+  }
+
+  #notableIn(entries: readonly Entry[]): string[] {
+    const facts = entries.flatMap(({ step }) => factsOf(step));
+    return facts.filter((fact) => isNotable(fact, this.model.env)).map(({ type }) => type);
+  }
+
+  #inTurn(steps: Order): Model {
+    const { scenario, options } = this.model;
+    return compile({ ...scenario, steps }, { ...options, properties: [this.finding.property], stepping: 'auto' });
+  }
+
+  #followInTurn(steps: Order): Work<Recording | undefined> {
+    const { scenario } = this.model;
+    return this.#follow({ ...scenario, steps }, choicesInTurn(scenario, this.run.entries, steps));
+  }
+
+  #follow(scenario: Scenario, choices: readonly Choice[]): Work<Recording | undefined> {
+    const { property } = this.finding;
+    const { kernel } = compile(scenario, { ...this.model.options, properties: [property], stepping: 'direct' });
+    return witness(kernel, new Follower(kernel, choices), property);
+  }
+}
