@@ -3,13 +3,16 @@ import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 import type { Model } from '../cloud/compile.ts';
+import type { ReplayStatus } from '../report/replay-status.ts';
+import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
+import { choicesOf } from '../search/record.ts';
 import { type Limits, type Work, within } from '../search/work.ts';
 import { readTrace } from '../trace/file.ts';
-import { type ReplayReport, rerun } from './replay.ts';
+import { type ReplayReport, rerunning } from './replay.ts';
 
 /** How a saved race fared on today's scenario and code. */
-export interface CorpusResult extends Pick<ReplayReport, 'status' | 'first_difference'> {
+export interface CorpusResult extends ReplayStatus, Pick<ReplayReport, 'first_difference'> {
   readonly trace: string;
   readonly property: string;
 }
@@ -46,12 +49,10 @@ export async function runCorpus(model: Model, folder: string | undefined, limits
       const trace = readTrace(path);
       const property = trace.violations[0]?.property;
       if (trace.scenario.name !== model.scenario.name || !property || !model.properties.includes(property)) continue;
-      const { status, first_difference, pilotFor } = rerun(model, {
-        ...trace,
-        violations: trace.violations.slice(0, 1),
-      });
-      if (pilotFor && !reproduced.has(property)) reproduced.set(property, pilotFor);
-      results.push({ trace: path, property, status, first_difference });
+      const { recording, ...result } = yield* rerunning(model, { ...trace, violations: trace.violations.slice(0, 1) });
+      if (result.status === 'reproduced' && !reproduced.has(property))
+        reproduced.set(property, ({ kernel }) => new Follower(kernel, choicesOf(recording.entries)));
+      results.push({ trace: path, property, ...result });
     }
     return true;
   }

@@ -6,6 +6,7 @@ import type { Exhaustion } from '../check/exhaust.ts';
 import type { OutcomesReport } from '../check/outcomes.ts';
 import { STOPS } from '../check/verdict.ts';
 import { outcomeLine } from '../report/outcome-text.ts';
+import { statusText } from '../report/replay-status.ts';
 import { EXIT } from './output.ts';
 
 const MOST_LISTED = 60;
@@ -72,7 +73,7 @@ export function checkLines(report: CheckReport): string[] {
     ...report.violations.flatMap(({ explanation }) => [explanation, '']),
     ...wrapped(verdictLine(report)),
     ...(isPass && unexercised.length > 0 ? wrapped(`Nothing to act on: ${describeUnexercised(unexercised)}.`) : []),
-    ...report.corpus.map(({ trace, status }) => `Saved race ${trace}: ${status}.`),
+    ...report.corpus.map((race) => `Saved race ${race.trace}: ${statusText(race)}.`),
     ...report.missing.map((property) => `Expected a violation of ${property}, but found none.`),
     ...(saidNoVerdict ? [] : scopeLines(report)),
     ...assumptionLines(report),

@@ -9,6 +9,7 @@ import { OUT_OF_TIME } from '../check/verdict.ts';
 import type { CheckViolation } from '../check/violations.ts';
 import { compile } from '../cloud/compile.ts';
 import { openScenario } from '../cloud/open.ts';
+import { statusText } from '../report/replay-status.ts';
 import { check, type ScenarioSource } from './functions.ts';
 import { type CheckOptions, openOptionsFor } from './options.ts';
 
@@ -76,7 +77,7 @@ function describe(report: CheckReport, violations: readonly CheckViolation[], if
   const found = violations.map(({ explanation }) => `${explanation}\n`);
   return [
     ...(found.length > 0 ? found : [printable(`${ifNone}, but found none.${caveat}`)]),
-    ...corpus.map(({ trace, status }) => printable(`Saved race ${trace}: ${status}.`)),
+    ...corpus.map((race) => printable(`Saved race ${race.trace}: ${statusText(race)}.`)),
     ...report.assumptions,
     `Searched ${counted(runs, 'run')} with seed ${seed}.`,
   ].join('\n');

@@ -54,12 +54,14 @@ function marksOf(races: Diagnosis['races'], violationStep: number): Map<number, 
   return marks;
 }
 
-function raceText({ races }: Diagnosis, lastStep: number): string {
+function raceText({ races, inTurn }: Diagnosis, lastStep: number): string {
   const told = races.slice(0, MOST_RACES).map(({ first, second, staleRead }) => {
     if (!staleRead) return `step ${first} gets in ahead of step ${second}`;
     if (second > lastStep) return `step ${first} relies on a passing state, which step ${second} undoes too late`;
     return `what step ${first} read is overwritten by step ${second} before it is acted on`;
   });
+  const isSettled = !inTurn || (inTurn.complete && !inTurn.otherOrder);
+  if (told.length === 0 && isSettled) return 'Race: the property holds when the requests come one after another.';
   if (told.length === 0) return 'Race: this run needs its requests to overlap, though no one pair of steps decides it.';
   return `Race: ${told.join(', and ')}. With ${told.length > 1 ? 'either' : 'that'} pair the other way round, the property holds.`;
 }
@@ -76,7 +78,7 @@ function orderLines(diagnosis: Diagnosis, lastStep: number): string[] {
   if (needsOverlap === false) return [`${asListed}, but not in the order of this run. They need not overlap.`];
   const race = raceText(diagnosis, lastStep);
   if (inTurn?.otherOrder) return [race, `${asListed}, but not in every other order.`];
-  return inTurn && (!inTurn.complete || diagnosis.races.length === 0) ? [race, `${asListed}.`] : [race];
+  return inTurn?.complete === false ? [race, `${asListed}.`] : [race];
 }
 
 function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] {

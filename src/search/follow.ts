@@ -25,14 +25,15 @@ function lastIndexes(choices: readonly Choice[], nameOf: (name: Name) => string)
 export class Follower implements Pilot {
   /** The index of the first choice that could not be taken as it stands. */
   firstDifference: number | undefined;
-  /** The indexes of the choices that did not apply in any form. */
-  readonly passedOver = new Set<number>();
+  /** For the index of each choice that applied in some form, the index of its step. */
+  readonly takenAt = new Map<number, number>();
   readonly #kernel: Kernel;
   readonly #choices: readonly Choice[];
   readonly #finishes: boolean;
   #lastByFullName: Map<string, number> | undefined;
   #lastByRoughName: Map<string, number> | undefined;
   #cursor = 0;
+  #steps = 0;
   #thread = '';
 
   constructor(kernel: Kernel, choices: readonly Choice[], { finish = true }: { finish?: boolean } = {}) {
@@ -52,19 +53,20 @@ export class Follower implements Pilot {
       if (alike) return this.#take(world, alike, choice);
       const obstacle = this.#obstacle(world, due, choice);
       if (obstacle) return plainly(obstacle);
-      this.passedOver.add(this.#cursor);
     }
     if (!this.#finishes) return undefined;
     return plainly(due.find(({ thread }) => thread === this.#thread) ?? (due[0] as Pending));
   }
 
   saw({ pending }: Move): void {
+    this.#steps++;
     this.#thread = pending.thread;
   }
 
   #take(world: World, pending: Pending, choice: Choice): Move | undefined {
     const option = this.#kernel.optionsOf(world, pending).find(({ label }) => label === (choice.option ?? ''));
     if (!option) this.firstDifference ??= this.#cursor;
+    if (option || pending.ordinary > 0) this.takenAt.set(this.#cursor, this.#steps);
     this.#cursor++;
     if (option) return { pending, option };
     return pending.ordinary > 0 ? plainly(pending) : this.next(world as Draft);

@@ -4,11 +4,13 @@ import type { Move } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
 import type { Draft } from '../kernel/world.ts';
 import { Follower } from './follow.ts';
-import { type Pilot, play } from './play.ts';
+import type { Pilot } from './play.ts';
+import { choicesOf, playing, recording } from './record.ts';
 import { Sampler } from './sampler.ts';
 import { pct } from './strategies/pct.ts';
 import { uniform } from './strategies/uniform.ts';
 import type { SearchTarget } from './strategy.ts';
+import type { Work } from './work.ts';
 
 const DETOUR_STEPS = [3, 10, 40, Infinity];
 const STEPS_TO_SEARCH = 40_000;
@@ -41,21 +43,22 @@ class Detour implements Pilot {
   }
 }
 
+export const runsNear = (choices: readonly Choice[]): number =>
+  Math.min(MOST_RUNS, Math.floor(STEPS_TO_SEARCH / Math.max(choices.length, 1)));
+
 /**
- * Looks for a known violation on its old schedule and then near it, since a change to the model can move a race by a
- * few steps without closing it. Returns a maker of pilots for the run that shows it.
+ * Looks for a known violation near its old schedule, since a change to the model can move a race by a few steps
+ * without closing it. Gives the choices of a run that shows it.
  */
-export function findAgain(
+export function* findNearby(
   target: SearchTarget,
   choices: readonly Choice[],
   properties: readonly string[],
-): ((target: SearchTarget) => Pilot) | undefined {
-  const runs = Math.min(MOST_RUNS, Math.floor(STEPS_TO_SEARCH / Math.max(choices.length, 1)));
-  for (let run = -1; run < runs; run++) {
-    const pilotFor = (own: SearchTarget): Pilot =>
-      run < 0 ? new Follower(own.kernel, choices) : new Detour(own, choices, run);
-    const { findings } = play(target.kernel, pilotFor(target));
-    if (findings.some(({ property }) => properties.includes(property))) return pilotFor;
+): Work<Choice[] | undefined> {
+  for (let run = 0; run < runsNear(choices); run++) {
+    const { findings } = yield* playing(target.kernel, new Detour(target, choices, run));
+    if (!findings.some(({ property }) => properties.includes(property))) continue;
+    return choicesOf((yield* recording(target.kernel, new Detour(target, choices, run))).entries);
   }
   return undefined;
 }

@@ -3,16 +3,11 @@ import { wrapped } from '../../base/layout.ts';
 import { modelForTrace, type ReplayReport, replayOnModel } from '../../check/replay.ts';
 import { openTrace } from '../../cloud/open.ts';
 import { outcomeLine } from '../../report/outcome-text.ts';
+import { statusText } from '../../report/replay-status.ts';
 import type { Scenario } from '../../scenario/types.ts';
 import { type ScenarioFlags, withScenarioFlags } from '../flags.ts';
 import { openOptions } from '../input.ts';
 import { EXIT, exitCodeOf, type Finish, present, violationLines, warn } from '../output.ts';
-
-const VERDICTS: Record<ReplayReport['status'], string> = {
-  reproduced: 'reproduced',
-  fixed: 'fixed: the recorded violation is gone, on this schedule and those tried near it',
-  diverged: 'diverged: the trace no longer describes this system',
-};
 
 function replayLines(report: ReplayReport, scenario: Scenario): string[] {
   const { explanation, violations, first_difference: difference } = report;
@@ -28,7 +23,7 @@ function replayLines(report: ReplayReport, scenario: Scenario): string[] {
       : []),
     ...(report.assumptions.length > 0 ? wrapped(report.assumptions.join(' ')) : []),
     `Outcome: ${outcomeLine(report.outcome)}`,
-    VERDICTS[report.status],
+    statusText(report),
   ];
 }
 

@@ -1,0 +1,130 @@
+// How a run that follows a trace differs from the recorded one.
+
+import { isDeepStrictEqual } from 'node:util';
+import { quoted } from '../base/printable.ts';
+import type { Model } from '../cloud/compile.ts';
+import type { Choice } from '../kernel/choice.ts';
+import { choiceText } from '../report/choices.ts';
+import { isBoot, namesOf, requestsOf } from '../scenario/requests.ts';
+import { resolveFaults } from '../scenario/resolve.ts';
+import type { HostEntry, RequestEntry, Scenario } from '../scenario/types.ts';
+import type { Trace } from '../trace/trace.ts';
+
+/** A trace, a run that followed it, and for the index of each choice that was taken, its index in that run. */
+export interface Followed {
+  readonly recorded: Trace;
+  readonly now: Trace;
+  readonly takenAt: ReadonlyMap<number, number>;
+}
+
+export interface Difference {
+  readonly step: number;
+  readonly recorded: string;
+  readonly now: string;
+}
+
+const sentencesOf = ({ events }: Trace, index: number): string[] => events[index]?.says?.map(({ text }) => text) ?? [];
+
+function stepText(trace: Trace, index: number): string {
+  const choice = trace.choices[index];
+  return choice ? sentencesOf(trace, index).join('; ') || choiceText(choice) : 'the run has ended';
+}
+
+/** A step that the model has gained is no difference, and may tell a part of what a recorded step told. */
+export function firstDifference({ recorded, now, takenAt }: Followed): Difference | null {
+  const taken = new Set(takenAt.values());
+  const toldByGained = new Set(now.choices.flatMap((_, index) => (taken.has(index) ? [] : sentencesOf(now, index))));
+  const index = recorded.choices.findIndex((choice, then) => {
+    const at = takenAt.get(then);
+    if (at === undefined || !isDeepStrictEqual(choice, now.choices[at])) return true;
+    const [before, after] = [sentencesOf(recorded, then), sentencesOf(now, at)];
+    const stillDue = before.filter((text) => after.includes(text) || !toldByGained.has(text));
+    return !isDeepStrictEqual(stillDue, after);
+  });
+  if (index < 0) return null;
+  const at = takenAt.get(index) ?? (takenAt.get(index - 1) ?? -1) + 1;
+  return { step: index + 1, recorded: stepText(recorded, index), now: stepText(now, at) };
+}
+
+/** By label, each request with its step, and the flavor and group that it names. */
+function requestsIn({ steps, flavors, groups }: Scenario): Map<string, { step: number; meaning: unknown }> {
+  const meaningOf = (request: RequestEntry): unknown =>
+    isBoot(request) ? [request, flavors[request.flavor], request.group && groups[request.group]] : request;
+  return new Map(
+    steps.flatMap((phase, step) =>
+      requestsOf(phase).map((request) => [namesOf(request).label, { step, meaning: meaningOf(request) }] as const),
+    ),
+  );
+}
+
+function lostRequest({ recorded, now, takenAt }: Followed, leading: readonly Choice[]): string | undefined {
+  const [before, after] = [requestsIn(recorded.scenario), requestsIn(now.scenario)];
+  let previous: Choice | undefined;
+  for (const [index, choice] of leading.entries()) {
+    if (choice.kind === 'rest') previous = undefined;
+    if (choice.kind !== 'request') continue;
+    const request = `the request ${quoted(choice.what)}`;
+    const today = after.get(choice.what);
+    if (!today || !takenAt.has(index)) return `${request} did not run as recorded`;
+    if (!isDeepStrictEqual(today.meaning, before.get(choice.what)?.meaning)) return `${request} has changed`;
+    const [arrived, other] = [takenAt.get(index) as number, previous && leading.lastIndexOf(previous, index)];
+    const between = other === undefined ? [] : now.choices.slice(takenAt.get(other), arrived);
+    if (previous && between.some(({ kind }) => kind === 'rest'))
+      return `${request} no longer comes together with ${quoted(previous.what)}`;
+    previous = choice;
+  }
+  return undefined;
+}
+
+/** A refusal is how a quota is kept. Of any other property it shows nothing. */
+function refusedBoot({ recorded, now }: Followed): string | undefined {
+  if (recorded.violations[0]?.property === 'quota') return undefined;
+  const refusedIn = ({ outcome }: Trace): string[] =>
+    Object.entries(outcome.servers).flatMap(([name, { status }]) => (status === 'REJECTED' ? name : []));
+  const before = refusedIn(recorded);
+  const name = refusedIn(now).find((each) => Object.hasOwn(recorded.outcome.servers, each) && !before.includes(each));
+  return name && `the API now refuses ${quoted(name)}`;
+}
+
+function lostFault({ now }: Followed, leading: readonly Choice[], { options }: Model): string | undefined {
+  const budgets = Object.entries({ ...resolveFaults(now.scenario), driver_errors: options.driverErrors ?? 0 });
+  const [name] = budgets.find(([each, budget]) => leading.filter(({ fault }) => fault === each).length > budget) ?? [];
+  return name && `the scenario no longer allows the recorded faults of ${name}`;
+}
+
+/** Of the hosts on which the run built, and of the servers that were there or in its groups from the start. */
+function lostSetting({ recorded, now }: Followed, leading: readonly Choice[]): string | undefined {
+  const computesIn = (choices: readonly Choice[]): Set<string | undefined> =>
+    new Set(choices.flatMap(({ to = '' }) => /^compute:(.*?)\/[a-zA-Z]+(\(.*\))?$/.exec(to)?.[1] ?? []));
+  const used = computesIn(leading);
+  if (used.size > 0 && computesIn(now.choices).size === 0) return 'no request reaches a host any more';
+  const stateOf = ({ spawn = 'ok', up = true, disabled = false }: HostEntry): string => `${spawn} ${up} ${disabled}`;
+  const states = new Map(now.scenario.hosts.map((host) => [host.name, stateOf(host)]));
+  const host = recorded.scenario.hosts.find((each) => used.has(each.name) && states.get(each.name) !== stateOf(each));
+  if (host) return `the host ${quoted(host.name)} ${states.has(host.name) ? 'is in another state' : 'is gone'}`;
+  const residents = new Map(now.scenario.servers.map((server) => [server.name, server]));
+  const server = recorded.scenario.servers.find(
+    (each) => (used.has(each.host) || each.group !== undefined) && !isDeepStrictEqual(residents.get(each.name), each),
+  );
+  return server && `the server ${quoted(server.name)} is not there as it was`;
+}
+
+/**
+ * Why a run without the recorded violation does not show that it is fixed, if there is a reason. A fix changes the
+ * code or its options: the requests, faults and hosts that led to the violation have to be there still.
+ */
+export function whyDiverged(followed: Followed, model: Model): string | undefined {
+  const { choices, violations } = followed.recorded;
+  const [first] = violations;
+  if (!first || first.step > choices.length) return 'the trace ends before its violation';
+  if (!model.properties.includes(first.property)) return `${first.property} is not checked`;
+  const leading = choices.slice(0, first.step);
+  const isMostlyTaken = leading.filter((_, index) => followed.takenAt.has(index)).length >= leading.length / 2;
+  return (
+    lostRequest(followed, leading) ??
+    refusedBoot(followed) ??
+    lostFault(followed, leading, model) ??
+    lostSetting(followed, leading) ??
+    (isMostlyTaken ? undefined : 'most of the steps that led to the violation never came up')
+  );
+}

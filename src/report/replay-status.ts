@@ -1,0 +1,33 @@
+import { counted } from '../base/words.ts';
+
+/** How far a replay looked for a violation that its own schedule no longer shows. */
+export interface Searched {
+  /** Schedules near the recorded one. */
+  readonly nearby: number;
+  /** Runs of the whole scenario. */
+  readonly sampled: number;
+  /** Whether every interleaving of the scenario was covered. */
+  readonly complete: boolean;
+}
+
+export interface ReplayStatus {
+  /**
+   * `reproduced`: a recorded property is violated again, or a run without a violation ended as recorded. `fixed`: all
+   * that led to the violation still runs, and a search did not find it. `diverged`: the trace no longer describes
+   * this system.
+   */
+  readonly status: 'reproduced' | 'fixed' | 'diverged';
+  /** For `fixed`, and else `null`. */
+  readonly searched: Searched | null;
+  /** For `diverged`, what is no longer as recorded, and else `null`. */
+  readonly reason: string | null;
+}
+
+/** The shards of release 0.1.0 have only a status. */
+export function statusText({ status, searched, reason }: ReplayStatus): string {
+  if (reason) return `${status}: ${reason}`;
+  if (!searched) return status;
+  if (searched.complete) return `${status}: the recorded violation is gone from every interleaving of the scenario`;
+  const runs = `${searched.nearby} near it and ${counted(searched.sampled, 'sampled run')}`;
+  return `${status}: the violation is gone from this schedule, ${runs}, which is no proof`;
+}
