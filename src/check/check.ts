@@ -115,14 +115,20 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
   );
   const finds = model.properties.flatMap((property): Find[] => {
     const saved = corpus.reproduced.get(property);
-    if (saved) return [{ property, runs: 1, pilotFor: saved }];
+    if (saved) return [{ property, runs: 1, ...saved }];
     const run = tally.firstRuns.get(property);
     if (run === undefined) return [];
     return [
-      { property, runs: run + 1, pilotFor: (own) => searched.pilotFor(own, property, run), corpus: settings.corpus },
+      {
+        property,
+        model,
+        runs: run + 1,
+        pilotFor: (own) => searched.pilotFor(own, property, run),
+        corpus: settings.corpus,
+      },
     ];
   });
-  const found = await reportFinds(model, finds, settings, limits);
+  const found = await reportFinds(finds, settings, limits);
   const unseen = await unseenIn(model, tally, settings);
   const interrupted = settings.signal?.aborted ?? false;
   model.options.plugins?.verify();

@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
-import type { Model } from '../cloud/compile.ts';
+import { compile, type Model } from '../cloud/compile.ts';
 import type { ReplayStatus } from '../report/replay-status.ts';
 import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
@@ -17,10 +17,15 @@ export interface CorpusResult extends ReplayStatus, Pick<ReplayReport, 'first_di
   readonly property: string;
 }
 
+interface Reproduction {
+  readonly model: Model;
+  readonly pilotFor: (model: Model) => Pilot;
+}
+
 export interface CorpusRun {
   readonly results: readonly CorpusResult[];
   /** For each property that a saved race still violates, how to get there. */
-  readonly reproduced: ReadonlyMap<string, (model: Model) => Pilot>;
+  readonly reproduced: ReadonlyMap<string, Reproduction>;
   /** Whether every race was run before a limit was reached. */
   readonly isComplete: boolean;
 }
@@ -40,18 +45,28 @@ function tracesIn(folder: string): string[] {
  * whatever they find is a violation of today's scenario.
  */
 export async function runCorpus(model: Model, folder: string | undefined, limits: Limits = {}): Promise<CorpusRun> {
-  const reproduced = new Map<string, (model: Model) => Pilot>();
+  const reproduced = new Map<string, Reproduction>();
   const results: CorpusResult[] = [];
   const paths = folder === undefined ? [] : tracesIn(folder);
+  let coldModel: Model | undefined;
+  const cold = (): Model => {
+    coldModel ??= compile({ scheduler_cache: 'cold', ...model.scenario }, model.options);
+    return coldModel;
+  };
   function* runAll(): Work<true> {
     for (const path of paths) {
       yield 0;
       const trace = readTrace(path);
       const property = trace.violations[0]?.property;
       if (trace.scenario.name !== model.scenario.name || !property || !model.properties.includes(property)) continue;
-      const { recording, ...result } = yield* rerunning(model, { ...trace, violations: trace.violations.slice(0, 1) });
+      // Caches were always cold when format 1 was written, and its races may rest on that.
+      const own = trace.format === 1 ? cold() : model;
+      const { recording, ...result } = yield* rerunning(own, { ...trace, violations: trace.violations.slice(0, 1) });
       if (result.status === 'reproduced' && !reproduced.has(property))
-        reproduced.set(property, ({ kernel }) => new Follower(kernel, choicesOf(recording.entries)));
+        reproduced.set(property, {
+          model: own,
+          pilotFor: ({ kernel }) => new Follower(kernel, choicesOf(recording.entries)),
+        });
       results.push({ trace: path, property, ...result });
     }
     return true;

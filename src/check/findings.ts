@@ -10,6 +10,7 @@ import { type CheckViolation, reportViolation, type Saving, saveTrace, tracePath
 /** A violation as the search left it. */
 export interface Find {
   readonly property: string;
+  readonly model: Model;
   /** The number of the run that showed it, counted from 1. */
   readonly runs: number;
   readonly pilotFor: (model: Model) => Pilot;
@@ -53,12 +54,7 @@ function shareOf({ signal, deadline = Infinity }: Limits, parts: number): Limits
 }
 
 /** Saves every violation as it was found, and only then shrinks each, as far as the limits allow. */
-export async function reportFinds(
-  model: Model,
-  finds: readonly Find[],
-  saving: Saving,
-  given: Limits,
-): Promise<CheckViolation[]> {
+export async function reportFinds(finds: readonly Find[], saving: Saving, given: Limits): Promise<CheckViolation[]> {
   const { signal, deadline = Infinity } = given;
   const grace = signal?.aborted && { deadline: Math.min(deadline, performance.now() + MS_AFTER_INTERRUPT) };
   const limits: Limits = grace || { signal, deadline };
@@ -66,7 +62,7 @@ export async function reportFinds(
 
   const saved = [];
   for (const find of finds) {
-    const trace = unshrunk(model, find.pilotFor, find.property);
+    const trace = unshrunk(find.model, find.pilotFor, find.property);
     const [inCorpus, inOut] = [new TraceSlot({ ...saving, out: find.corpus }), new TraceSlot(saving)];
     inCorpus.put(trace);
     inOut.put(trace);
@@ -75,7 +71,7 @@ export async function reportFinds(
   }
 
   const violations: CheckViolation[] = [];
-  for (const [index, { property, pilotFor, runs, corpus, trace, inCorpus, inOut }] of saved.entries()) {
+  for (const [index, { property, model, pilotFor, runs, corpus, trace, inCorpus, inOut }] of saved.entries()) {
     const share = shareOf(limits, saved.length - index);
     let best: Shrunk = { trace, cutShort: true };
     // The corpus keeps the whole scenario, so that its schedule still fits when it is next tried on that scenario.
