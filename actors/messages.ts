@@ -144,7 +144,7 @@ export type SelectReply =
 
 /** What travels with a build so that it can be tried again. */
 export interface Retry {
-  /** With Placement, the hosts still to try. Without, the hosts tried and those that the group has been seen on. */
+  /** With alternates, the hosts still to try. Without, the hosts tried and those that the group has been seen on. */
   readonly alternates: readonly string[];
   readonly tried: readonly string[];
   readonly groupHosts: readonly string[];

@@ -56,6 +56,7 @@ export const auditMachine = defineActor({
   types: {} as Types<Context, Granted | Timeout | RowsReply | CountedReply | UsageReply | ConsumersReply | Done>,
   guards: {
     hasPlacement: ({ context }) => context.env.hasPlacement,
+    findsInterrupted: ({ context }) => context.env.flow.interruptedBuilds,
     recoversBuilds: ({ context }) => context.atStartup && context.env.flow.recoversAtStartup,
     hasUncounted: ({ context, event }) => uncounted(context, narrow(event, 'consumers')).length > 0,
     foundReleasable: ({ context, event }) => releasable(context, narrow(event, 'rows')).length > 0,
@@ -94,7 +95,9 @@ export const auditMachine = defineActor({
       entry: 'lockTracker',
       on: { granted: [{ guard: 'recoversBuilds', target: 'recovering' }, { target: 'listingServers' }] },
     },
-    recovering: { always: [{ guard: 'hasPlacement', target: 'findingInterrupted' }, { target: 'abandoningBuilds' }] },
+    recovering: {
+      always: [{ guard: 'findsInterrupted', target: 'findingInterrupted' }, { target: 'abandoningBuilds' }],
+    },
     findingInterrupted: { entry: 'listConsumers', on: { consumers: 'abandoningBuilds' } },
     abandoningBuilds: {
       entry: 'abandonBuilds',

@@ -53,8 +53,8 @@ const RETRIED: readonly (Failure | null)[] = ['claim', 'policy', 'driver', 'time
 
 function hasLateCheck({ env, server }: Attempt): boolean {
   const policy = groupOf(env, server)?.policy;
-  const isHard = policy === 'affinity' || policy === 'anti-affinity';
-  return isHard && !env.settings.workarounds.disable_group_policy_check_upcall;
+  const isChecked = policy === 'anti-affinity' || (policy === 'affinity' && env.flow.lateAffinityCheck);
+  return isChecked && !env.settings.workarounds.disable_group_policy_check_upcall;
 }
 
 /** What the host's `failed_builds` is raised for, if this failed attempt raises it. */

@@ -22,6 +22,8 @@ interface Context extends BootOrder {
   /** The host chosen for each server. */
   readonly hosts: readonly string[];
   readonly alternates: readonly string[];
+  /** Where the group was before this request, for a release that carries that into its retries. */
+  readonly groupHosts: readonly string[];
   /** Which server a loop has reached. */
   readonly index: number;
   readonly fault: string;
@@ -65,6 +67,9 @@ export const scheduleMachine = defineActor({
       call(instanceAt(current(context)), { type: 'fail', fault: { name: context.fault, shows: null } }),
   },
   actions: {
+    keepGroupHosts: assign(({ context, event }) => ({
+      groupHosts: context.env.flow.alternates ? [] : narrow(event, 'group').group.hosts,
+    })),
     keepSelection: assign(({ event }) => {
       const { hosts, alternates } = narrow(event, 'selected');
       return { hosts, alternates };
@@ -82,12 +87,14 @@ export const scheduleMachine = defineActor({
       ),
     ),
     castBuild: emit(({ context }) => {
-      const { env, spec, hosts, alternates, index } = context;
-      const retry = canBeRescheduled(env, spec) ? { ...FIRST_TRY, alternates } : null;
+      const { env, spec, hosts, alternates, groupHosts, index } = context;
+      const host = hosts[index] as string;
+      const tried = env.flow.alternates ? [] : [host];
+      const retry = canBeRescheduled(env, spec) ? { ...FIRST_TRY, alternates, tried, groupHosts } : null;
       return castBuild({
         server: current(context),
         flavor: spec.flavor,
-        host: hosts[index] as string,
+        host,
         attempt: 1,
         retry,
       });
@@ -102,6 +109,7 @@ export const scheduleMachine = defineActor({
     ...order,
     hosts: [],
     alternates: [],
+    groupHosts: [],
     index: 0,
     fault: '',
   }),
@@ -114,7 +122,7 @@ export const scheduleMachine = defineActor({
         { target: 'selecting' },
       ],
     },
-    readingGroup: { entry: 'readGroup', on: { group: 'selecting' } },
+    readingGroup: { entry: 'readGroup', on: { group: { target: 'selecting', actions: 'keepGroupHosts' } } },
     selecting: {
       entry: 'callScheduler',
       on: {

@@ -7,9 +7,8 @@ import { providerAt } from '../roles.ts';
 
 /** Placement knows zones only as aggregates. A zone with none, as the default one is, narrows nothing. */
 export function hostsInScope(env: Deployment, { forced_host, availability_zone: zone }: RequestSpec): Iterable<Host> {
-  // The API replaces the zone of a forced boot by that of its host.
-  if (forced_host !== undefined) return [hostOf(env, forced_host)];
-  const hosts = env.hosts.values();
+  const hosts = forced_host === undefined ? env.hosts.values() : [hostOf(env, forced_host)];
+  if (forced_host !== undefined && env.flow.forcedZone) return hosts;
   if (zone === undefined || !env.settings.scheduler.query_placement_for_availability_zone) return hosts;
   const zoned = [...env.aggregates.values()].filter(({ metadata }) => metadata.availability_zone === zone);
   if (zoned.length === 0) return hosts;

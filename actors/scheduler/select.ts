@@ -38,9 +38,13 @@ const roundOf = ({ servers, claimed }: Context): number => Math.min(claimed.leng
 const current = (context: Context): string => context.servers[roundOf(context)] as string;
 const lastPick = ({ picked }: Context): string => picked.at(-1) as string;
 
+function alternatesWanted({ flow, settings }: Deployment): number {
+  return flow.alternates ? settings.scheduler.max_attempts - 1 : 0;
+}
+
 /** Alternates are not claimed, and a host that Placement has just refused can be one. */
 function alternatesOf({ env, picked, claimed }: Context): string[] {
-  return picked.filter((host) => !claimed.includes(host)).slice(0, env.settings.scheduler.max_attempts - 1);
+  return picked.filter((host) => !claimed.includes(host)).slice(0, alternatesWanted(env));
 }
 
 /** A scheduler worker's handling of one request: rank the candidates, claim in Placement, add alternates. */
@@ -53,9 +57,9 @@ export const selectMachine = defineActor({
     hasHostLeft: ({ context }) => context.ranked.hosts.length > 0,
     hasServerLeft: ({ context }) => context.claimed.length < context.servers.length,
     hasClaims: ({ context }) => context.claimed.length > 0,
-    ranksAgain: ({ context }) => context.servers.length > 1 && context.env.settings.scheduler.max_attempts > 1,
+    ranksAgain: ({ context }) => context.servers.length > 1 && alternatesWanted(context.env) > 0,
     needsAlternate: ({ context }) =>
-      context.ranked.hosts.length > 0 && alternatesOf(context).length < context.env.settings.scheduler.max_attempts - 1,
+      context.ranked.hosts.length > 0 && alternatesOf(context).length < alternatesWanted(context.env),
   },
   calls: {
     askPlacement: ({ context }) => ask(listCandidates, { server: current(context), spec: context.spec }),
@@ -65,8 +69,8 @@ export const selectMachine = defineActor({
     readInstances: ({ context, event }) =>
       readNextHost(context.env, current(context), context.nodes, narrow(event, 'untrusted')),
     rank: ({ context }) => {
-      const { worker, spec, group, nodes } = context;
-      return ask(rankHosts, { worker, spec, group, nodes, server: current(context), round: roundOf(context) });
+      const { worker, spec, group, nodes, tried } = context;
+      return ask(rankHosts, { worker, spec, group, nodes, tried, server: current(context), round: roundOf(context) });
     },
     pickHost: ({ context: { ranked } }) => choose('host', ranked.hosts.slice(0, ranked.open)),
     claim: ({ context }) => allocate(lastPick(context), { server: current(context), flavor: context.spec.flavor }),
@@ -94,7 +98,7 @@ export const selectMachine = defineActor({
       const host = lastPick(context);
       const isShared = context.nodes.some((node) => node.host === host && node.instances === null);
       const assume = send(CACHE.at(context.worker, host), { type: 'assume', server: current(context) });
-      return all(isShared && context.group !== null && assume);
+      return all(isShared && context.group !== null && context.env.flow.membersOnHost && assume);
     }),
     consume: assign(({ context }) => {
       const { spec, group, claimed } = context;
@@ -102,7 +106,8 @@ export const selectMachine = defineActor({
       const consumed = ({ usage, instances, ...rest }: NodeSnapshot): NodeSnapshot => ({
         ...rest,
         usage: consume(usage, spec.flavor),
-        instances: group && instances ? including(instances, current(context)) : instances,
+        instances:
+          group && instances && context.env.flow.membersOnHost ? including(instances, current(context)) : instances,
       });
       return {
         claimed: [...claimed, host],

@@ -49,6 +49,7 @@ export const CHANGES = {
     from: '22.0.0',
     meaning: 'A weigher scales over the hosts at hand, and forgets the extremes of earlier requests.',
   },
+  forcedZone: { from: '23.1.0', meaning: 'The API replaces the zone of a forced boot by that of its host.' },
   tenantPrefix: {
     from: '30.0.0',
     meaning: 'AggregateMultiTenancyIsolation reads every key that starts with `filter_tenant_id`.',

@@ -171,7 +171,7 @@ export const QUIRKS = {
   failed_recount_revives_deleted: quirk({
     values: [true, false],
     fix: false,
-    presentIn: [{ value: true, ...WITH_PLACEMENT }],
+    presentIn: [{ value: true, from: '16.0.1' }],
     actsIn: WITH_PLACEMENT,
     cause: 'the clean-up after a failed quota recount publishes a row whose build request was deleted meanwhile',
     withFix: 'The conductor destroys the row if its build request is gone, as it does when no host is found.',
