@@ -61,7 +61,9 @@ const WITHOUT_PLACEMENT: Machines = {
 };
 
 function byRole(machines: Machines, ...more: readonly Machine[]): ReadonlyMap<Role, AnyStateMachine> {
-  return new Map([...Object.values<Machine>(machines), ...more].map(({ role, chart }) => [role, chart]));
+  return new Map(
+    [...Object.values<Machine>(machines), ...more].map(({ role, chart }) => [role, chart as AnyStateMachine]),
+  );
 }
 
 const LEGACY = byRole(WITHOUT_PLACEMENT, hostStateMachine, scalesMachine);

@@ -127,6 +127,7 @@ export const WORKER = new Resident('worker', {
 
 export const TICKET = new Resident('ticket', {
   durable: true,
+  waitsIn: ['deleteWaiting'],
   types: {} as {
     state: 'unanswered' | 'deleteWaiting' | 'accepted' | 'refused';
     context: { readonly refusal: string | null };

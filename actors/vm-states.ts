@@ -3,8 +3,8 @@ import type { ServerStatus } from '../src/nova/views.ts';
 interface Meaning {
   /** As the API shows it. */
   readonly status: ServerStatus | undefined;
-  /** Whether it runs for its user, and so counts towards its group's policy and its project's quota. */
-  readonly isRunning: boolean;
+  /** Whether it was built and has not failed since, and so counts towards its group's policy and its project's quota. */
+  readonly isBuilt: boolean;
   /** Whether nothing is left of it but records marked as deleted. */
   readonly isGone: boolean;
 }
@@ -15,16 +15,16 @@ interface Meaning {
  * Properties go by these meanings, so a new state cannot slip past them.
  */
 export const VM_STATES = {
-  unborn: { status: undefined, isRunning: false, isGone: false },
-  requested: { status: 'BUILD', isRunning: false, isGone: false },
-  created: { status: 'BUILD', isRunning: false, isGone: false },
-  orphaned: { status: 'DELETED', isRunning: false, isGone: false },
-  building: { status: 'BUILD', isRunning: false, isGone: false },
-  active: { status: 'ACTIVE', isRunning: true, isGone: false },
-  error: { status: 'ERROR', isRunning: false, isGone: false },
-  terminated: { status: 'DELETED', isRunning: false, isGone: false },
-  destroyed: { status: 'DELETED', isRunning: false, isGone: true },
-  withdrawn: { status: 'DELETED', isRunning: false, isGone: true },
+  unborn: { status: undefined, isBuilt: false, isGone: false },
+  requested: { status: 'BUILD', isBuilt: false, isGone: false },
+  created: { status: 'BUILD', isBuilt: false, isGone: false },
+  orphaned: { status: 'DELETED', isBuilt: false, isGone: false },
+  building: { status: 'BUILD', isBuilt: false, isGone: false },
+  active: { status: 'ACTIVE', isBuilt: true, isGone: false },
+  error: { status: 'ERROR', isBuilt: false, isGone: false },
+  terminated: { status: 'DELETED', isBuilt: false, isGone: false },
+  destroyed: { status: 'DELETED', isBuilt: false, isGone: true },
+  withdrawn: { status: 'DELETED', isBuilt: false, isGone: true },
 } as const satisfies Record<string, Meaning>;
 
 export type VmState = keyof typeof VM_STATES;

@@ -1,6 +1,6 @@
 import { assign, emit } from 'xstate';
 import { cast } from '../../src/kernel/effects.ts';
-import { defineActor, narrow } from '../../src/kernel/statechart.ts';
+import { defineActor, ignore, narrow } from '../../src/kernel/statechart.ts';
 import { API, bootOf, type Types } from '../deployment.ts';
 import { DELETE, TICKET } from '../roles.ts';
 
@@ -37,9 +37,10 @@ export const ticketMachine = defineActor({
           { guard: 'wasRefused', target: 'refused' },
           { target: 'accepted', actions: 'requestDelete' },
         ],
+        delete: ignore,
       },
     },
-    accepted: { on: { delete: { actions: 'requestDelete' } } },
-    refused: { entry: 'keepRefusal' },
+    accepted: { on: { delete: { actions: 'requestDelete' }, answer: ignore } },
+    refused: { entry: 'keepRefusal', on: { '*': ignore } },
   },
 });

@@ -24,7 +24,7 @@ export function allocatedOn(view: CloudView, host: string): Resources {
 export function auditCounts(view: CloudView, host: string, server: string, state: VmState): boolean {
   const policy = view.env.quirks.error_servers;
   if (state === 'terminated' || (state === 'error' && policy === 'ignore')) return false;
-  if (VM_STATES[state].isRunning || policy !== 'release_when_clean' || holds(guestsOn(view, host), server)) return true;
+  if (VM_STATES[state].isBuilt || policy !== 'release_when_clean' || holds(guestsOn(view, host), server)) return true;
   // An aborted claim can leave the host on the row, and an audit must not take back what the abort released.
   return state === 'building' && holds(view.actor(trackerAt(host)).context.tracked, server);
 }

@@ -1,6 +1,6 @@
 import { assign, emit } from 'xstate';
 import { all, reply } from '../../src/kernel/effects.ts';
-import { defineActor, narrow } from '../../src/kernel/statechart.ts';
+import { defineActor, ignore, narrow } from '../../src/kernel/statechart.ts';
 import { holds, withClaim, withoutClaim } from '../claims.ts';
 import { hostOf, initialClaims, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
@@ -57,12 +57,14 @@ export const hypervisorMachine = defineActor({
           { guard: 'isToldToFail', actions: failCleanly },
           { actions: ['addGuest', 'succeed'] },
         ],
+        repair: ignore,
         break: { target: 'broken', actions: 'noteChange' },
       },
     },
     broken: {
       on: {
         spawn: [{ guard: 'leavesGuestBehind', actions: failDirtily }, { actions: failCleanly }],
+        break: ignore,
         repair: { target: 'healthy', actions: 'noteChange' },
       },
     },

@@ -1,6 +1,6 @@
 import { assign, emit } from 'xstate';
 import { all, reply } from '../../src/kernel/effects.ts';
-import { defineActor, narrow } from '../../src/kernel/statechart.ts';
+import { defineActor, ignore, narrow } from '../../src/kernel/statechart.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
 import { exceededLimits } from '../../src/resources/limits.ts';
 import { nodeUsage } from '../../src/resources/usage.ts';
@@ -61,7 +61,7 @@ export const trackerMachine = defineActor({
   },
   initial: 'inGoodStanding',
   states: {
-    inGoodStanding: {},
+    inGoodStanding: { on: { buildSucceeded: ignore } },
     blamed: { on: { buildSucceeded: { target: 'inGoodStanding', actions: ['forgive', 'noteReset'] } } },
   },
   on: {

@@ -129,10 +129,16 @@ export const instanceMachine = defineActor({
         fail: { target: 'error', actions: ['bury', 'addRow', 'recordFault', 'noteFault', 'accept'] },
         delete: { target: 'withdrawn', actions: 'acceptDelete' },
         withdraw: 'withdrawn',
+        '*': { actions: 'refuse' },
       },
     },
     created: {
-      on: { handOver: { target: 'building', actions: 'accept' }, fail: saves.fail, delete: saves.delete[1] },
+      on: {
+        handOver: { target: 'building', actions: 'accept' },
+        fail: saves.fail,
+        delete: saves.delete[1],
+        '*': { actions: 'refuse' },
+      },
     },
     orphaned: {
       on: {

@@ -1,6 +1,6 @@
 import { assign } from 'xstate';
 import { Resident } from '../../src/kernel/roles.ts';
-import { defineActor, narrow } from '../../src/kernel/statechart.ts';
+import { defineActor, ignore, narrow } from '../../src/kernel/statechart.ts';
 import type { Flavor, HostUsage } from '../../src/nova/views.ts';
 import type { Limit } from '../../src/resources/limits.ts';
 import { consume } from '../../src/resources/usage.ts';
@@ -53,8 +53,8 @@ export const hostStateMachine = defineActor({
   context: ({ input: { env } }) => ({ env, usage: null, updated: -1, limits: [] }),
   initial: 'unseen',
   states: {
-    unseen: {},
-    asRead: { on: { consume: { target: 'consumed', actions: 'consume' } } },
+    unseen: { on: { consume: ignore, distrust: ignore } },
+    asRead: { on: { consume: { target: 'consumed', actions: 'consume' }, distrust: ignore } },
     consumed: { on: { consume: { actions: 'consume' }, distrust: { actions: 'forgetTime' } } },
   },
   on: {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { assign, emit } from 'xstate';
 import { ask, send } from '../../src/kernel/effects.ts';
-import { defineActor, narrow } from '../../src/kernel/statechart.ts';
+import { defineActor, ignore, narrow } from '../../src/kernel/statechart.ts';
 import { type ReloadReply, reloadHost } from '../database/hosts.ts';
 import { hostOf, startsWarm, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
@@ -74,13 +74,16 @@ export const cacheMachine = defineActor({
         { guard: 'startsTrusted', target: 'trusted' },
         { guard: 'wasLoadedAtStart', target: 'untrusted' },
       ],
-      on: { arrived: 'reloading', left: 'reloading', compare: startOver },
+      on: { arrived: 'reloading', left: 'reloading', compare: startOver, assume: ignore },
     },
     reloading: {
       entry: 'reload',
       on: {
         arrived: { actions: 'holdBack' },
         left: { actions: 'holdBack' },
+        // A selection that holds the list from before the reload writes into one that nobody reads again.
+        assume: ignore,
+        compare: ignore,
         reloaded: [
           { guard: 'hasWaiting', target: 'trusted', actions: 'replace' },
           { target: 'untrusted', actions: ['replace', { type: 'noteUpdate', params: { trusted: false } }] },
@@ -92,6 +95,7 @@ export const cacheMachine = defineActor({
         arrived: { target: 'trusted', actions: 'apply' },
         left: { target: 'trusted', actions: 'apply' },
         compare: [{ guard: 'matches', target: 'trusted', actions: matched }, startOver],
+        assume: ignore,
       },
     },
     trusted: {

@@ -6,7 +6,7 @@ import type { Policy } from '../../src/nova/views.ts';
 import { rivalMembers } from './needs.ts';
 import { firstViolation, type Property } from './property.ts';
 
-const isActive = (view: CloudView, server: string): boolean => rowOf(view, server).isRunning;
+const isActive = (view: CloudView, server: string): boolean => rowOf(view, server).isBuilt;
 
 type Rule = (view: CloudView, group: Group, server: string, host: string) => string | undefined;
 

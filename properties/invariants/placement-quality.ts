@@ -18,7 +18,7 @@ import { eachServer, type Property } from './property.ts';
 function peerHosts(view: CloudView, server: string): string[] {
   const group = groupOf(view.env, server);
   const peers = group ? excluding(view.get(MEMBERS, group.name), server) : [];
-  return peers.filter((peer) => rowOf(view, peer).isRunning).flatMap((peer) => view.get(HOST_OF, peer) ?? []);
+  return peers.filter((peer) => rowOf(view, peer).isBuilt).flatMap((peer) => view.get(HOST_OF, peer) ?? []);
 }
 
 /** The healthy hosts that really have room for a server, and that the filters pass when they are told the truth. */
@@ -86,7 +86,7 @@ const SOFT_RIVALS = rivalMembers('soft', ['soft-affinity', 'soft-anti-affinity']
 export const softPolicyHonoured = judgedOnce('soft-policy-honoured', SOFT_RIVALS, 'activated', (view, server) => {
   const group = groupOf(view.env, server);
   const row = rowOf(view, server);
-  if (!group?.policy.startsWith('soft-') || !row.isRunning) return undefined;
+  if (!group?.policy.startsWith('soft-') || !row.isBuilt) return undefined;
   const peers = peerHosts(view, server);
   const peersOn = (host: string | null): number => peers.filter((other) => other === host).length;
   const wanted = group.policy === 'soft-affinity' ? 1 : -1;

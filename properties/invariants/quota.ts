@@ -27,7 +27,7 @@ function checkProject(view: CloudView, project: string): string | undefined {
 function checkMembers(view: CloudView, server: string): string | undefined {
   const group = groupOf(view.env, server);
   if (!group || !view.env.canReach.memberQuota) return undefined;
-  const active = view.get(MEMBERS, group.name).filter((member) => rowOf(view, member).isRunning);
+  const active = view.get(MEMBERS, group.name).filter((member) => rowOf(view, member).isBuilt);
   const limit = view.env.settings.quota.server_group_members;
   return isOverLimit(active.length, limit)
     ? `group ${group.name} has ${active.length} ACTIVE members, but the quota is ${limit}`
@@ -46,13 +46,13 @@ export const quota: Property = {
   },
   changed(store, { name }) {
     const { canReach } = store.env;
-    const { flavor, isRunning } = rowOf(store, name);
+    const { flavor, isBuilt } = rowOf(store, name);
     const boot = bootOf(store.env, name);
     if (!canReach.quota && flavor.name !== boot.flavor.name) {
       throw new Error(`${name} changed its flavor, but quota was ruled out by the flavors at boot`);
     }
     if (!canReach.quota && !canReach.memberQuota) return undefined;
-    const [before, now] = [store.get(COUNTED, name), isRunning ? flavor : null];
+    const [before, now] = [store.get(COUNTED, name), isBuilt ? flavor : null];
     if (before?.name === now?.name) return undefined;
     const usage = store.get(ACTIVE_USAGE, boot.project_id);
     const others = before ? addServers(usage, before, -1) : usage;

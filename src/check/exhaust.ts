@@ -129,6 +129,7 @@ export async function exhaust(model: Model, options: ExhaustOptions = {}): Promi
   const hasFailed = (): boolean => [...witnesses.keys()].some((name) => !model.scenario.expect.includes(name));
   const stopped_by = await drive(search, kernel.system.incremental ? 1 : WORK_BETWEEN_LOOKS, options, hasFailed);
   model.options.plugins?.verify();
+  if (stopped_by === null) kernel.requireUnchanged();
   const states = search.states.size;
   const exhaustion = {
     complete: stopped_by === null,

@@ -6,7 +6,7 @@ import type { Footprint } from './footprint.ts';
 import * as network from './network.ts';
 import { addressLabel, type Message, type Move, OUTSIDE, type Pending, processOf } from './pending.ts';
 import { type Address, Handler, type Lock } from './roles.ts';
-import { ActorCell, machineFor, RESTARTS, SPENT, type StepStore } from './store.ts';
+import { ActorCell, isWaiting, machineFor, RESTARTS, SPENT, type StepStore } from './store.ts';
 import type { System } from './system.ts';
 
 const MAX_MESSAGES_IN_A_STEP = 1_000_000;
@@ -22,8 +22,8 @@ export class StepExecution {
   readonly sent: Pending[] = [];
   readonly queued: Pending[] = [];
   readonly facts: Fact[] = [];
-  /** Those started, less those that ended. */
-  handlers = 0;
+  /** How many more actors wait for something than before. */
+  waiting = 0;
   readonly #inbox: { readonly message: Message; readonly thread: string }[] = [];
   readonly #system: System;
   readonly #runtime: ActorRuntime;
@@ -85,7 +85,7 @@ export class StepExecution {
     const epoch = this.#store.epochOf(process);
     const input = { env: this.#system.env, process, name, order, restarted: epoch > 0 };
     const transition = this.#runtime.start(this.#store.keyOf(address), machineFor(this.#system, role), input);
-    this.handlers++;
+    this.waiting++;
     this.#settle(transition, { process, thread, address, caller, locks: [] }, epoch);
   }
 
@@ -111,6 +111,9 @@ export class StepExecution {
       for (const effect of transition.effects) this.#apply(effect, activation);
     } else {
       this.#settle(transition, activation, cell.epoch);
+      if (!isHandler)
+        this.waiting +=
+          Number(isWaiting(address.role, transition.snapshot)) - Number(isWaiting(address.role, cell.snapshot));
     }
     if (!isHandler && activation.caller) throw unanswered(activation.caller, addressLabel(address), `"${event.type}"`);
   }
@@ -128,7 +131,7 @@ export class StepExecution {
   }
 
   #end(activation: Activation & { address: Address }): void {
-    this.handlers--;
+    this.waiting--;
     for (const lock of activation.locks.toReversed()) this.#release(lock, activation);
     this.#footprint.write(this.#store.keyOf(activation.address), null);
   }

@@ -18,6 +18,10 @@ function orNone<Item>(items: readonly Item[]): readonly Item[] {
   return items.length > 0 ? items : NONE;
 }
 
+export function changedInPlace(what: string): Error {
+  return new Error(`${what} was changed in place, but state must be replaced and never changed`);
+}
+
 /** The values seen in one key, or all pending items. */
 class Pool {
   readonly #byText = new Map<string, Entry>();
@@ -28,6 +32,11 @@ class Pool {
   constructor(salt: string, textOf: (value: unknown) => string) {
     this.#textOf = textOf;
     this.#salt = salt;
+  }
+
+  isUnchanged(): boolean {
+    for (const [text, { value }] of this.#byText) if (JSON.stringify(value) !== text) return false;
+    return true;
   }
 
   intern(value: unknown): Entry {
@@ -84,7 +93,7 @@ export class Interner {
       modelWrites: step.modelWrites,
       sent: orNone(sent),
       queued: orNone(queued),
-      handlers: step.handlers,
+      waiting: step.waiting,
       facts: orNone(step.facts),
       violations: orNone(step.violations),
       deltaHigh,
@@ -92,6 +101,11 @@ export class Interner {
       searchOwner: undefined,
       searchTag: 0,
     };
+  }
+
+  requireUnchanged(): void {
+    for (const [key, pool] of this.#pools) if (!pool.isUnchanged()) throw changedInPlace(key.label);
+    if (!this.#items.isUnchanged()) throw changedInPlace('a message');
   }
 
   #keyList(keys: readonly Key[]): readonly Key[] {

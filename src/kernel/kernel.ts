@@ -2,13 +2,13 @@ import { type ActorRuntime, LOCKS, type LockState, pureRuntime } from './actor-r
 import { shareDuplicates } from './duplicates.ts';
 import type { View } from './effects.ts';
 import { Footprint } from './footprint.ts';
-import { Interner } from './interner.ts';
+import { changedInPlace, Interner } from './interner.ts';
 import type { Key, Keys } from './keys.ts';
 import { request, rest } from './network.ts';
 import type { Move, Option, Pending } from './pending.ts';
-import { type Address, Handler, type Table } from './roles.ts';
+import type { Address, Role, Table } from './roles.ts';
 import { computeStep, type Step } from './step.ts';
-import { keysFor, RESTARTS, SPENT, StepStore } from './store.ts';
+import { ActorCell, isWaiting, keysFor, RESTARTS, SPENT, StepStore } from './store.ts';
 import type { Request, System } from './system.ts';
 import { TransitionTable } from './transition-table.ts';
 import { Draft, type World } from './world.ts';
@@ -47,6 +47,8 @@ export class Kernel<Env = unknown> {
     { stepping = 'auto', runtime = pureRuntime, maxTableNodes = MAX_TABLE_NODES }: KernelOptions = {},
   ) {
     this.system = system;
+    const deaf = system.monitors.find(({ changed, watches }) => !changed !== !watches?.length);
+    if (deaf) throw new Error(`the monitor of ${deaf.name} needs both "watches" and "changed", or neither`);
     this.#keys = keysFor(system);
     this.#interner = new Interner(system.env);
     this.#runtime = runtime;
@@ -73,7 +75,7 @@ export class Kernel<Env = unknown> {
   due(world: World): readonly Pending[] {
     if (world.pending.length > 0) return world.pending;
     if (world.finished) return NOTHING;
-    if (world.handlers > 0 && !this.system.mayDeadlock) throw this.#deadlock(world);
+    if (world.waiting > 0 && !this.system.mayDeadlock) throw this.#deadlock(world);
     const known = this.#rests[world.rests] ?? [rest(world.rests)];
     this.#rests[world.rests] = known;
     return known;
@@ -145,8 +147,21 @@ export class Kernel<Env = unknown> {
     return new StepStore(this.system, new Footprint(this.#keys, world));
   }
 
+  /** Values are shared between states, so one that was changed in place has made a search take different states for one. */
+  requireUnchanged(): void {
+    const fresh = keysFor(this.system);
+    for (const { family, name, scope, initial, label } of this.#keys) {
+      if (JSON.stringify(initial) !== JSON.stringify(fresh.of(family, name, scope).initial))
+        throw changedInPlace(label);
+    }
+    this.#interner.requireUnchanged();
+  }
+
   #deadlock(world: World): Error {
-    const waiting = [...this.#keys].filter((key) => key.family instanceof Handler && world.get(key) !== null);
+    const waiting = [...this.#keys].filter((key) => {
+      const cell = world.get(key);
+      return cell instanceof ActorCell && isWaiting(key.family as Role, cell.snapshot);
+    });
     return new Error(`nothing is in flight, but these still wait: ${waiting.map(({ label }) => label).join(', ')}`);
   }
 

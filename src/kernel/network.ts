@@ -108,6 +108,7 @@ export function driverResult(system: System, sender: Sender, call: DriverCall): 
   const result = (event: EventObject): Message => ({ type: 'event', to: device, event, caller: sender.address });
   const options = [new Option('', result(done))];
   for (const { label, budget, event } of failures) {
+    if (system.budgets && !(budget in system.budgets)) throw new Error(`there is no budget "${budget}" for a fault`);
     if (system.budgets?.[budget]) options.push(new Option(label, result(event), budget));
   }
   return makePending({ kind: 'driver', what: done.type, channel, options, ...ownItem(sender) });

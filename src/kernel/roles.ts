@@ -38,10 +38,21 @@ export interface ResidentTypes {
 export class Resident<Name extends string = string, Types extends ResidentTypes = ResidentTypes> extends Named<Name> {
   declare readonly types: Types;
   readonly durable: boolean;
+  /** The states in which it has work in hand, and so must not be found at rest. Only a durable one may have any. */
+  readonly waitsIn: readonly string[];
 
-  constructor(name: Name, options: { readonly durable: boolean; readonly types?: Types }) {
+  constructor(
+    name: Name,
+    options: {
+      readonly durable: boolean;
+      readonly types?: Types;
+      readonly waitsIn?: readonly NoInfer<Types['state']>[];
+    },
+  ) {
     super(name);
     this.durable = options.durable;
+    this.waitsIn = options.waitsIn ?? [];
+    if (this.waitsIn.length > 0 && !this.durable) throw new Error(`a restart would hide that "${name}" waits`);
   }
 
   at(process: string, name: string = process): Address<this> {

@@ -15,7 +15,8 @@ import type { ActorInput, Handler, Resident, Role } from './roles.ts';
 /** An XState machine, and the role that it has been checked against. */
 export interface Machine<R extends Role = Role> {
   readonly role: R;
-  readonly chart: AnyStateMachine;
+  /** Its actions cannot be overridden by name, which neither the compiler nor the drawing would follow. */
+  readonly chart: Omit<AnyStateMachine, 'provide'>;
 }
 
 export interface ActorTypes {
@@ -94,20 +95,37 @@ type Handled<S> = Keys<Part<S, 'on'>>;
 type TransitionsOf<S> = Items<Part<S, 'always'> | (S extends { on: infer On } ? Values<On> : never)>;
 type StrayKeys<S> = Exclude<Keys<S>, keyof State<Names>> | Exclude<Keys<TransitionsOf<S>>, keyof Transition<Names>>;
 
+type TargetOf<T> = T extends string ? T : Part<T, 'target'> & string;
+
 /** What is wrong with some states, as sentences for the compiler to show. */
 type Problems<States, Calls, Sent extends string, Inherited> = Values<{
   [Name in keyof States & string]:
     | `${Name} does not handle ${Exclude<Awaited<States[Name], Calls>, Handled<States[Name]> | Inherited>}`
     | `${Name} waits for ${Exclude<Handled<States[Name]>, AwaitedWithin<States[Name], Calls> | Sent>}, which cannot come`
+    | `${Name} leads to the unknown state ${Exclude<TargetOf<TransitionsOf<States[Name]>>, keyof States>}`
     | `${Name} has the unknown key ${StrayKeys<States[Name]>}`
     | (States[Name] extends { states: infer Inner }
         ? Problems<Inner, Calls, Sent, Inherited | Handled<States[Name]>>
         : never);
 }>;
 
-/** Others read a resident's state by name, so its states are exactly those of its role, and are not nested. */
-type StateProblems<R, States> = R extends Resident
+type Unmet<S, Events> = S extends { on: { '*': unknown } }
+  ? never
+  : S extends { always: unknown; on?: undefined }
+    ? never
+    : Exclude<Events, Handled<S>>;
+
+/**
+ * Others read a resident's state by name, so its states are exactly those of its role, and are not nested. Each state
+ * that it stays in says what becomes of every event, if only that it is ignored.
+ */
+type StateProblems<R, States, Everywhere> = R extends Resident
   ?
+      | `no state handles ${Exclude<R['types']['event']['type'], Handled<Values<States>> | Everywhere>}`
+      | Values<{
+          [Name in keyof States &
+            string]: `${Name} neither handles nor ignores ${Unmet<States[Name], Exclude<R['types']['event']['type'], Everywhere>>}`;
+        }>
       | `the role has no state ${Exclude<keyof States & string, R['types']['state']>}`
       | `the chart lacks the state ${Exclude<R['types']['state'], keyof States>}`
       | `a resident cannot have the nested state ${Keys<Part<Values<States>, 'states'>>}`
@@ -117,13 +135,17 @@ type Sent<R> = R extends Resident ? R['types']['event']['type'] | '*' : never;
 type Unless<Found> = [Found] extends [never] ? unknown : Record<Found & string, never>;
 
 interface Actor<R extends Role, Types extends ActorTypes, N extends Names, Calls> {
-  createMachine<const States extends Readonly<Record<string, State<N>>>>(config: {
+  createMachine<const States extends Readonly<Record<string, State<N>>>, Everywhere extends Sent<R> = never>(config: {
     readonly id: string;
     readonly context: (args: { readonly input: ActorInput<Types['env'], OrderOf<R>> }) => Types['context'] & Shown<R>;
     readonly entry?: OneOrMore<N['action']>;
-    readonly on?: { readonly [Type in Sent<R>]?: Transitions<N> };
+    readonly on?: Record<
+      Everywhere,
+      OneOrMore<Transition<N> & { readonly target?: NoInfer<`.${keyof States & string}`> }>
+    >;
     readonly initial: NoInfer<keyof States>;
-    readonly states: States & NoInfer<Unless<Problems<States, Calls, Sent<R>, never> | StateProblems<R, States>>>;
+    readonly states: States &
+      NoInfer<Unless<Problems<States, Calls, Sent<R>, never> | StateProblems<R, States, Everywhere>>>;
   }): Machine<R>;
 }
 
@@ -157,3 +179,6 @@ export function narrow<Event extends EventObject, Type extends Event['type']>(
     throw new Error(`expected "${types.join('" or "')}", but got "${event.type}"`);
   return event as Event & { readonly type: Type };
 }
+
+/** A transition that does nothing, for a resident's state to say so. */
+export const ignore = {} as const;

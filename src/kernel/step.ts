@@ -21,8 +21,8 @@ export interface Step {
   readonly sent: readonly Pending[];
   /** Grants that now wait in a lock's queue. A later step sends them. */
   readonly queued: readonly Pending[];
-  /** How many handlers it started, less those that it ended. */
-  readonly handlers: number;
+  /** How many more actors wait for something than before. */
+  readonly waiting: number;
   readonly facts: readonly Fact[];
   readonly violations: readonly Violation[];
   /** What the step adds to the two halves of the world's fingerprint, where fingerprints are kept. */
@@ -85,7 +85,7 @@ export function computeStep(system: System, keys: Keys, runtime: ActorRuntime, w
     modelWrites: written.length,
     sent: isRest ? issuePhase(system, world.rests) : execution.sent,
     queued: execution.queued,
-    handlers: execution.handlers,
+    waiting: execution.waiting,
     facts: execution.facts,
     violations,
     deltaHigh: 0,

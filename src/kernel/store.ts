@@ -28,6 +28,11 @@ export class ActorCell {
   }
 }
 
+/** A handler waits for as long as it runs. */
+export function isWaiting(role: Role, { value }: AnyMachineSnapshot): boolean {
+  return role instanceof Handler || role.waitsIn.includes(value);
+}
+
 export const RESTARTS = new Table<number>('restarts', () => 0);
 export const SPENT = new Table<number>('spent', () => 0);
 

@@ -8,8 +8,8 @@ export interface World extends Situation {
   /** What must still happen before the system is at rest: oldest first, unless there are hundreds. */
   readonly pending: readonly Pending[];
   readonly background: readonly Pending[];
-  /** How many handlers are running. */
-  readonly handlers: number;
+  /** How many actors wait for something. */
+  readonly waiting: number;
   /** Whether the system has come to rest with no phase left to issue. */
   readonly finished: boolean;
   readonly fingerprintHigh: number;
@@ -53,7 +53,7 @@ export class Draft implements World {
   pending: Pending[] = [];
   background: Pending[] = [];
   rests = 0;
-  handlers = 0;
+  waiting = 0;
   finished = false;
   fingerprintHigh = 0;
   fingerprintLow = 0;
@@ -83,7 +83,7 @@ export class Draft implements World {
     copy.pending = this.pending.slice();
     copy.background = this.background.slice();
     copy.rests = this.rests;
-    copy.handlers = this.handlers;
+    copy.waiting = this.waiting;
     copy.finished = this.finished;
     copy.fingerprintHigh = this.fingerprintHigh;
     copy.fingerprintLow = this.fingerprintLow;
@@ -113,14 +113,14 @@ export class Draft implements World {
       trail?.push(old);
     }
     for (let index = 0; index < sent.length; index++) this.add(sent[index] as Pending);
-    this.handlers += step.handlers;
+    this.waiting += step.waiting;
     this.fingerprintHigh = (this.fingerprintHigh + step.deltaHigh) | 0;
     this.fingerprintLow = (this.fingerprintLow + step.deltaLow) | 0;
   }
 
   revert(taken: Pending, step: Step, trail: unknown[]): void {
     const { writes, sent } = step;
-    this.handlers -= step.handlers;
+    this.waiting -= step.waiting;
     this.fingerprintHigh = (this.fingerprintHigh - step.deltaHigh) | 0;
     this.fingerprintLow = (this.fingerprintLow - step.deltaLow) | 0;
     for (let index = 0; index < sent.length; index++)

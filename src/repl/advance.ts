@@ -4,6 +4,7 @@ import { quoted } from '../base/printable.ts';
 import { listed } from '../base/words.ts';
 import { serverOutcome } from '../cloud/read-outcome.ts';
 import { type Move, processOf } from '../kernel/pending.ts';
+import { SERVER_STATUSES } from '../nova/views.ts';
 import { isProcessOf } from './actors.ts';
 import { stepText } from './format.ts';
 import type { Position } from './position.ts';
@@ -32,7 +33,7 @@ export class Holds {
 
 export type Condition = (position: Position) => boolean;
 
-export const STATUSES = ['ACTIVE', 'ERROR', 'BUILD', 'DELETED', 'REJECTED'];
+export const STATUSES: readonly string[] = SERVER_STATUSES;
 
 export const breaksSomething: Condition = ({ findings, step }) => findings.at(-1)?.step === step;
 

@@ -4,6 +4,7 @@ import { factsOf } from '../../actors/facts.ts';
 import { countCoverage, noCoverage } from '../check/tally.ts';
 import type { Model } from '../cloud/compile.ts';
 import { serverOutcome } from '../cloud/read-outcome.ts';
+import type { ServerStatus } from '../nova/views.ts';
 import { capacityIn } from '../resources/limits.ts';
 import { LIMITS } from '../scenario/limits.ts';
 import { type Pilot, playInSlices } from '../search/play.ts';
@@ -33,6 +34,15 @@ export interface Sample {
 export const HARD_POLICIES: readonly string[] = ['affinity', 'anti-affinity'];
 export const SOFT_POLICY = 'soft-policy-honoured';
 
+/** Which endings are failures, with the cause to give if there is no fault. */
+const FAILURES: Readonly<Record<ServerStatus, string | undefined>> = {
+  ACTIVE: undefined,
+  DELETED: undefined,
+  BUILD: 'stuck in BUILD',
+  ERROR: 'ERROR with no fault',
+  REJECTED: 'rejected',
+};
+
 const MOST_QUANTILES = 100;
 
 function thinned(values: number[]): number[] {
@@ -56,9 +66,9 @@ function endsOf(view: CloudView): Pick<Sample, 'servers' | 'active' | 'error' | 
   const ends = booted.map(({ name }) => serverOutcome(view, name));
   const failures = new Map<string, number>();
   for (const end of ends) {
-    if (end?.status === 'ACTIVE' || end?.status === 'DELETED') continue;
-    const cause =
-      end?.status === 'ERROR' || end?.status === 'REJECTED' ? (end.fault ?? 'ERROR with no fault') : 'stuck in BUILD';
+    const unexplained = FAILURES[end?.status ?? 'BUILD'];
+    if (unexplained === undefined) continue;
+    const cause = end?.fault ?? unexplained;
     failures.set(cause, (failures.get(cause) ?? 0) + 1);
   }
   const count = (status: string): number => ends.filter((end) => end?.status === status).length;

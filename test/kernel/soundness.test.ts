@@ -67,6 +67,35 @@ describe('a caller that would wait for ever', () => {
   });
 });
 
+it('reports a resident that is found at rest in a state in which it waits', () => {
+  const DESK = new Resident('desk', { durable: true, waitsIn: ['holding'] });
+  const states = { idle: { on: { take: 'holding' } }, holding: { on: { give: 'idle' } } };
+  const machines = new Map([[DESK, createMachine({ initial: 'idle', states })]]);
+  const telling = (...types) => [stimulus('a', all(...types.map((type) => send(DESK.at('p'), { type }))))];
+  expect(explore(telling('take', 'give'), { machines })).toHaveLength(1);
+  expect(() => explore(telling('take'), { machines })).toThrow('these still wait: p/desk(p)');
+});
+
+it.each(['its initial value', 'a written value'])('notices that %s was changed in place', (which) => {
+  const PINS = new Table('pins', () => []);
+  const renew = new Procedure('renew', null, (store) => store.set(PINS, 'h', [9]));
+  const pin = new Procedure('pin', null, (store) => void store.get(PINS, 'h').push(0));
+  const first = which === 'a written value' ? [[stimulus('a', perform(renew, null))]] : [];
+  const kernel = new Kernel(toy([...first, [stimulus('b', perform(pin, null))]]), { stepping: 'table' });
+  kernel.requireUnchanged();
+  allRuns(kernel);
+  expect(() => kernel.requireUnchanged()).toThrow('pins(h) was changed in place');
+});
+
+it('refuses a monitor that would never run, and a fault that could never strike', () => {
+  expect(() => explore([], { monitors: [{ name: 'm', changed: () => 'broken' }] })).toThrow('needs both "watches" and');
+  const failures = [{ label: 'fail', budget: 'spawn_failure', event: put('y') }];
+  const spawn = drive({ device: DISK.at('p'), channel: '', done: put('x'), failures });
+  expect(() => explore([script('a', 'p', spawn, all())], { budgets: { spawn_failures: 1 } })).toThrow(
+    'there is no budget "spawn_failure"',
+  );
+});
+
 it('lets only a handler take a lock', () => {
   const KEEPER = new Resident('keeper', { durable: true });
   const grab = { actions: emit(acquire({ name: 'L', slots: 1 })) };

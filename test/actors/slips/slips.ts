@@ -46,8 +46,16 @@ const provider = defineActor({
     hidden: emit(ask(lookUp, 'a')),
   },
 });
-const ledger = { id: 'p', context: () => ({}) as never, initial: 'enabled' } as const;
-provider.createMachine({ ...ledger, states: { registering: {}, enabled: {}, disabled: {} } });
+const ledger = {
+  id: 'p',
+  context: () => ({}) as never,
+  initial: 'enabled',
+  on: { allocate: {}, release: {}, disable: {}, enable: {} },
+} as const;
+const allThree = { registering: {}, enabled: {}, disabled: {} } as const;
+provider.createMachine({ ...ledger, states: allThree });
+// @ts-expect-error an event that nothing handles
+provider.createMachine({ ...ledger, on: { allocate: {}, disable: {}, enable: {} }, states: allThree });
 // @ts-expect-error a state that its readers do not know
 provider.createMachine({ ...ledger, states: { registering: {}, enabled: {}, disabled: {}, draining: {} } });
 // @ts-expect-error a state that its readers would no longer see
@@ -69,9 +77,11 @@ createMachine({ ...chart, states: { a: { entry: 'lookUp', on: { done: 'a' } } } 
 createMachine({ ...chart, states: { a: { entry: 'lookUp' } } });
 // @ts-expect-error waiting without asking
 createMachine({ ...chart, states: { a: { on: { found: 'a' } } } });
+// @ts-expect-error a misspelt target
+createMachine({ ...chart, states: { a: { entry: 'lookUp', on: { found: 'b' } } } });
 // @ts-expect-error a misspelt action
 createMachine({ ...chart, states: { a: { entry: 'lookUp', on: { found: { actions: 'nothing' } } } } });
 // @ts-expect-error a misspelt key, which would leave the transition unguarded
 createMachine({ ...chart, states: { a: { entry: 'lookUp', on: { found: { gaurd: 'always', target: 'a' } } } } });
 // @ts-expect-error an override by name, which the drawn chart would not show
-buildMachine.provide({ actions: { blameHots: () => {} } });
+buildMachine.chart.provide({ actions: { blameHots: () => {} } });
