@@ -1,7 +1,7 @@
 // Each of these mistakes in a model would otherwise end a search as complete, with nothing violated.
 import { describe, expect, it } from 'vitest';
 import { createMachine, emit } from 'xstate';
-import { acquire, all, ask, call, callHandler, Procedure, perform, send } from '../../src/kernel/effects.ts';
+import { acquire, all, ask, call, callHandler, drive, Procedure, perform, send } from '../../src/kernel/effects.ts';
 import { Kernel } from '../../src/kernel/kernel.ts';
 import { Resident, Table } from '../../src/kernel/roles.ts';
 import { allRuns } from '../toys/drive.ts';
