@@ -3,6 +3,7 @@
 import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
+import { searchSchedules } from '../../properties/suites/search.ts';
 import { checkModel } from '../../src/check/check.ts';
 import { outcomesOfModel } from '../../src/check/outcomes.ts';
 import '../../src/library/vitest.ts';
@@ -30,17 +31,17 @@ const BIG = { vcpus: 32, memory_mb: 65536, disk_gb: 800 };
 const cloud = (hosts, steps, more = {}) => ({ hosts, flavors: SMALL, steps, ...more });
 
 describe('the late check', () => {
-  const blames = async (release) => {
-    const model = modelOn(fixture('late-blame.yaml'), release, ['host-blame']);
-    return (await checkModel(model, { runs: 30, jobs: 1 })).verdict === 'violated';
+  const blames = (release) => {
+    const { scenario } = openScenario(fixture('late-blame.yaml'), { release });
+    return searchSchedules({ scenario, seed: 1 }, ['host-blame'], 30).firstRuns.has('host-blame');
   };
 
-  it.each(['16.1.5', '17.0.6', 'train', 'victoria', '27.1.0'])('is blamed on the host in %s', async (release) => {
-    expect(await blames(release)).toBe(true);
+  it.each(['16.1.5', '17.0.6', 'train', 'victoria', '27.1.0'])('is blamed on the host in %s', (release) => {
+    expect(blames(release)).toBe(true);
   });
 
-  it.each(['16.1.4', '25.3.0', '26.2.1', '27.2.0', '28.0.0'])('is not blamed in %s', async (release) => {
-    expect(await blames(release)).toBe(false);
+  it.each(['16.1.4', '25.3.0', '26.2.1', '27.2.0', '28.0.0'])('is not blamed in %s', (release) => {
+    expect(blames(release)).toBe(false);
   });
 
   it.each([
