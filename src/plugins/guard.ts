@@ -1,18 +1,20 @@
 import { inspect } from 'node:util';
 import { printable } from '../base/printable.ts';
+import { confined, confinedCheaply } from './confine.ts';
 import { hiddenInput } from './determinism.ts';
+import { deepFreeze } from './freeze.ts';
+import { type Sample, swayedByOrder } from './memory.ts';
 import { PluginError } from './plugin.ts';
 
 /** The first calls are tested at once, so that a random plugin stops the search before it can confuse it. */
 const TESTED_AT_ONCE = 8;
 const MOST_KEPT = 256;
+/** The first call to give each of so many answers is kept too, as a rare answer is the likeliest to come from state. */
+const MOST_ANSWERS_KEPT = 16;
+/** A slow function is asked again only as often as fits in this time, for each kind of test. */
+const TEST_MS = 1_000;
+const KEEPS_STATE = 'keeps state between calls';
 const MOST_INPUT_CHARACTERS = 1_500;
-
-export function deepFreeze<Value>(value: Value): Value {
-  if (typeof value !== 'object' || value === null || Object.isFrozen(value)) return value;
-  for (const inner of Object.values(Object.freeze(value))) deepFreeze(inner);
-  return value;
-}
 
 export interface Contract {
   /** Such as `filter "OnePerRack" of racks.ts`. */
@@ -23,47 +25,114 @@ export interface Contract {
   accepts(result: unknown): boolean;
 }
 
+export type Work = (...args: never[]) => unknown;
+
+/** The leading items, until the time for a test is spent. */
+function* whileTimeLasts<Item>(items: readonly Item[]): Generator<Item> {
+  const deadline = performance.now() + TEST_MS;
+  for (const item of items) {
+    yield item;
+    if (performance.now() > deadline) return;
+  }
+}
+
 /** Calls one function of a plugin on frozen data, checks what it returns, and keeps samples to test it again. */
 export class Guard {
   readonly #contract: Contract;
-  readonly #work: (...args: never[]) => unknown;
-  #samples: { readonly args: readonly unknown[]; readonly answer: unknown }[] = [];
+  readonly #work: Work;
+  readonly #firstByAnswer = new Map<unknown, Sample>();
+  readonly #repeated = new WeakSet<Sample>();
+  #spread: Sample[] = [];
   #calls = 0;
   #stride = 1;
+  #testedAtOnceMs = 0;
 
-  constructor(contract: Contract, work: (...args: never[]) => unknown) {
+  constructor(contract: Contract, work: Work) {
     this.#contract = contract;
     this.#work = work;
   }
 
+  get #samples(): Sample[] {
+    return [...new Set([...this.#firstByAnswer.values(), ...this.#spread])];
+  }
+
+  get hasNewSamples(): boolean {
+    return this.#samples.some((sample) => !this.#repeated.has(sample));
+  }
+
   call(...args: readonly unknown[]): unknown {
     for (const arg of args) deepFreeze(arg);
-    const answer = this.#invoke(args);
-    if (this.#calls < TESTED_AT_ONCE) this.#test(args, answer);
-    if (this.#calls++ % this.#stride === 0 && this.#samples.push({ args, answer }) >= MOST_KEPT) {
-      // Thinning keeps the samples spread over the whole search in bounded memory.
-      this.#samples = this.#samples.filter((_, index) => index % 2 === 0);
-      this.#stride *= 2;
+    const isEarly = this.#calls < TESTED_AT_ONCE;
+    const answer = this.#invoke(args, this.#work, isEarly ? confined : confinedCheaply);
+    if (isEarly && this.#testedAtOnceMs < TEST_MS) {
+      const started = performance.now();
+      this.#repeat({ args, answer });
+      this.#testedAtOnceMs += performance.now() - started;
     }
+    this.#keep(args, answer);
     return answer;
   }
 
   /** The transition table asks a plugin each question only once, which would hide one that changes its mind. */
-  verify(): void {
-    for (const { args, answer } of this.#samples.splice(0)) this.#test(args, answer);
+  repeatSamples(): void {
+    const samples = this.#samples.filter((sample) => !this.#repeated.has(sample));
+    for (const sample of whileTimeLasts(samples)) this.#repeat(sample);
+    for (const sample of samples) this.#repeated.add(sample);
   }
 
-  #invoke(args: readonly unknown[]): unknown {
-    let result: unknown;
-    try {
-      result = this.#work(...(args as never[]));
-    } catch (error) {
+  /** `copy` is the same function from a plugin that was loaded anew. */
+  compareWith(copy: Work, order: (samples: readonly Sample[]) => Sample[]): void {
+    for (const { args, answer } of whileTimeLasts(order(this.#samples))) {
+      const fresh = this.#invoke(args, copy);
+      if (Object.is(fresh, answer)) continue;
       throw this.#error(
-        `threw ${error instanceof Error ? `${error.name}: ${error.message}` : inspect(error)}`,
+        `${KEEPS_STATE}: it returned ${inspect(answer)}, but a fresh copy returns ${inspect(fresh)}`,
         args,
-        error,
       );
     }
+  }
+
+  probeOrder(): void {
+    const samples: Sample[] = [];
+    // Asking once more finds how many questions a trial has time for.
+    for (const sample of whileTimeLasts(this.#samples)) {
+      this.#invoke(sample.args);
+      samples.push(sample);
+    }
+    const swayed = swayedByOrder(samples, (args) => {
+      try {
+        return this.#invoke(args);
+      } catch {
+        // A pure function may well refuse names that it does not know.
+        return PluginError;
+      }
+    });
+    if (swayed) throw this.#error(`${KEEPS_STATE}: its answer depends on the order of the calls`, swayed.args);
+  }
+
+  #keep(args: readonly unknown[], answer: unknown): void {
+    const isDue = this.#calls++ % this.#stride === 0;
+    const isFirst = this.#firstByAnswer.size < MOST_ANSWERS_KEPT && !this.#firstByAnswer.has(answer);
+    if (!isDue && !isFirst) return;
+    const sample = { args, answer };
+    if (isFirst) this.#firstByAnswer.set(answer, sample);
+    if (isDue && this.#spread.push(sample) >= MOST_KEPT) {
+      // Thinning keeps the samples spread over the whole search in bounded memory.
+      this.#spread = this.#spread.filter((_, index) => index % 2 === 0);
+      this.#stride *= 2;
+    }
+  }
+
+  #invoke(args: readonly unknown[], work = this.#work, confine = confinedCheaply): unknown {
+    const run = (): unknown => {
+      try {
+        return work(...(args as never[]));
+      } catch (error) {
+        const thrown = error instanceof Error ? `${error.name}: ${error.message}` : inspect(error);
+        throw this.#error(`threw ${thrown}`, args, error);
+      }
+    };
+    const result = confine({ run, stopped: (what) => this.#error(what, args) });
     if (result instanceof Promise) {
       result.catch(() => {});
       throw this.#error('returned a promise, but it must be synchronous', args);
@@ -72,7 +141,7 @@ export class Guard {
     throw this.#error(`returned ${inspect(result, { depth: 0 })}, but it must return ${this.#contract.expected}`, args);
   }
 
-  #test(args: readonly unknown[], answer: unknown): void {
+  #repeat({ args, answer }: Sample): void {
     const cause = hiddenInput(() => this.#invoke(args), answer);
     if (cause) throw this.#error(`is not deterministic: ${cause}`, args);
   }

@@ -1,12 +1,13 @@
 import { existsSync } from 'node:fs';
 import { createRequire } from 'node:module';
-import { relative, resolve } from 'node:path';
+import { relative, resolve, sep } from 'node:path';
 import type { createJiti } from 'jiti';
 import { z } from 'zod';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 import { unknownName } from '../base/suggest.ts';
 import { rank } from '../ranking/rank.ts';
+import { confined, expectPlugins } from './confine.ts';
 import { definePlugin, type Plugin, PluginError } from './plugin.ts';
 
 export interface LoadedPlugin {
@@ -53,10 +54,12 @@ function isUnreadable(error: unknown): boolean {
   return String(message).startsWith('ParseError:');
 }
 
+const require = createRequire(import.meta.url);
+
 function importFile(file: string, shown: string): unknown {
   if (!existsSync(file)) throw new InputError(printable(`${shown}: there is no such plugin file.`));
   // Loaded on demand, since it is slow to start. The virtual module lets a plugin work where novarace is not installed.
-  const jiti: { createJiti: typeof createJiti } = createRequire(import.meta.url)('jiti');
+  const jiti: { createJiti: typeof createJiti } = require('jiti');
   const load = jiti.createJiti(import.meta.url, {
     virtualModules: { novarace: { definePlugin, rank } },
     interopDefault: false,
@@ -75,12 +78,28 @@ function importFile(file: string, shown: string): unknown {
   }
 }
 
-/** Runs the code of those that are given as paths. A file that is named twice is loaded once. */
+/**
+ * Runs the code of those that are given as paths. A file that is named twice is loaded once. Each call gives fresh
+ * copies of the files and of what they import, except for installed packages.
+ */
 export function loadPlugins(sources: readonly (Plugin | string)[]): LoadedPlugin[] {
   const distinct = new Set(sources.map((source) => (typeof source === 'string' ? resolve(source) : source)));
-  return [...distinct].map((source, index) => {
-    if (typeof source !== 'string') return { plugin: validated(source, `plugins[${index}]`) };
-    const shown = relative('.', source);
-    return { plugin: validated(importFile(source, shown), shown), file: source };
-  });
+  if (distinct.size > 0) expectPlugins();
+  const cached = new Set(Object.keys(require.cache));
+  try {
+    return [...distinct].map((source, index) => {
+      if (typeof source !== 'string') return { plugin: validated(source, `plugins[${index}]`) };
+      const shown = relative('.', source);
+      const exported = confined({
+        run: () => importFile(source, shown),
+        stopped: (what) => new PluginError(printable(`${shown}: as it was loaded, the plugin ${what}.`)),
+      });
+      return { plugin: validated(exported, shown), file: source };
+    });
+  } finally {
+    for (const path of Object.keys(require.cache)) {
+      const isInstalled = path.split(sep).includes('node_modules') || path.endsWith('.node');
+      if (!cached.has(path) && (distinct.has(path) || !isInstalled)) delete require.cache[path];
+    }
+  }
 }

@@ -5,9 +5,12 @@ import type { Topology } from '../nova/topology.ts';
 import type { RankerOptions } from '../ranking/ranker.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { PluginsUsed } from '../trace/trace.ts';
-import { type Contract, deepFreeze, Guard } from './guard.ts';
-import type { LoadedPlugin } from './load.ts';
-import type { PluginProperty, PluginTopology } from './plugin.ts';
+import { stoppable } from './confine.ts';
+import { deepFreeze } from './freeze.ts';
+import { type Contract, Guard, type Work } from './guard.ts';
+import { type LoadedPlugin, loadPlugins } from './load.ts';
+import { ORDERS } from './memory.ts';
+import type { Plugin, PluginProperty, PluginTopology } from './plugin.ts';
 
 const CONTRACTS = {
   filter: { shown: ['host', 'request'], expected: 'true or false', accepts: (result) => typeof result === 'boolean' },
@@ -18,6 +21,16 @@ const CONTRACTS = {
     accepts: (result) => result === undefined || result === null || (typeof result === 'string' && result !== ''),
   },
 } satisfies Record<string, Omit<Contract, 'label'>>;
+
+type Part = readonly [kind: keyof typeof CONTRACTS, name: string, work: Work];
+
+function partsOf({ filters, weighers, properties }: Plugin): Part[] {
+  return [
+    ...Object.entries(filters ?? {}).map(([name, filter]): Part => ['filter', name, filter]),
+    ...Object.entries(weighers ?? {}).map(([name, own]): Part => ['weigher', name, own.weigh.bind(own)]),
+    ...Object.entries(properties ?? {}).map(([name, own]): Part => ['property', name, own.check.bind(own)]),
+  ];
+}
 
 function byName<From, To>(items: ReadonlyMap<string, From>, convert: (item: From) => To): Record<string, To> {
   return Object.setPrototypeOf(Object.fromEntries([...items].map(([name, item]) => [name, convert(item)])), null);
@@ -61,26 +74,21 @@ export class PluginSet {
   };
   readonly #multipliers = new Map<string, number>();
   readonly #moments = new Map<string, PluginProperty['when']>();
+  #failure: unknown;
 
   constructor(loaded: readonly LoadedPlugin[], builtInProperties: readonly string[]) {
     this.loaded = loaded;
     for (const { plugin, file } of loaded) {
-      const add = (kind: keyof typeof CONTRACTS, name: string, work: (...args: never[]) => unknown): void => {
+      for (const [kind, name, work] of partsOf(plugin)) {
         const label = `${kind} "${name}"${file ? ` of ${relative('.', file)}` : ''}`;
         if (this.#guards[kind].has(name) || (kind === 'property' && builtInProperties.includes(name))) {
           throw new InputError(printable(`The ${label} has a name that is taken already.`));
         }
         this.#guards[kind].set(name, new Guard({ label, ...CONTRACTS[kind] }, work));
-      };
-      for (const [name, filter] of Object.entries(plugin.filters ?? {})) add('filter', name, filter);
-      for (const [name, weigher] of Object.entries(plugin.weighers ?? {})) {
-        add('weigher', name, weigher.weigh.bind(weigher));
-        this.#multipliers.set(name, weigher.multiplier ?? 1);
       }
-      for (const [name, property] of Object.entries(plugin.properties ?? {})) {
-        add('property', name, property.check.bind(property));
-        this.#moments.set(name, property.when);
-      }
+      for (const [name, { multiplier = 1 }] of Object.entries(plugin.weighers ?? {}))
+        this.#multipliers.set(name, multiplier);
+      for (const [name, { when }] of Object.entries(plugin.properties ?? {})) this.#moments.set(name, when);
     }
   }
 
@@ -125,8 +133,32 @@ export class PluginSet {
     }));
   }
 
-  /** Throws if any function now answers otherwise than it did. */
+  /** Throws if any function's answers depend on more than its arguments, and from then on. */
   verify(): void {
-    for (const guards of Object.values(this.#guards)) for (const guard of guards.values()) guard.verify();
+    if (this.#failure) throw this.#failure;
+    const guards = Object.values(this.#guards).flatMap((own) =>
+      [...own.values()].filter((guard) => guard.hasNewSamples),
+    );
+    if (guards.length === 0) return;
+    try {
+      stoppable(() => {
+        for (const guard of guards) guard.repeatSamples();
+        this.#compareWithCopies();
+        for (const guard of guards) guard.probeOrder();
+      });
+    } catch (error) {
+      this.#failure = error;
+      throw error;
+    }
+  }
+
+  #compareWithCopies(): void {
+    const files = this.loaded.flatMap(({ file }) => file ?? []);
+    for (const [index, order] of ORDERS.entries()) {
+      const parts = loadPlugins(files).flatMap(({ plugin }) => partsOf(plugin));
+      // One function may read what another has stored.
+      if (index % 2 === 0) parts.reverse();
+      for (const [kind, name, work] of parts) this.#guards[kind].get(name)?.compareWith(work, order);
+    }
   }
 }

@@ -44,7 +44,7 @@ export function definePlugin(plugin: Plugin): Plugin {
   return plugin;
 }
 
-/** A plugin threw, returned something unusable or is not deterministic, so the search has no verdict. */
+/** A plugin threw, looped, exited, returned something unusable or is not deterministic, so the search has no verdict. */
 export class PluginError extends Error {
   override readonly name = 'PluginError';
 }
