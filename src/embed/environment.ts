@@ -1,14 +1,17 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { GUEST_REMAINS } from '../../actors/compute/services.ts';
+import { API } from '../../actors/deployment.ts';
 import type { HypervisorEvent } from '../../actors/messages.ts';
-import { hypervisorAt, rowOf } from '../../actors/roles.ts';
+import { AUDIT, BUILD, hypervisorAt, rowOf } from '../../actors/roles.ts';
 import { Random } from '../base/random.ts';
 import type { Model } from '../cloud/compile.ts';
 import type { Message, Option, Pending } from '../kernel/pending.ts';
+import type { Address } from '../kernel/roles.ts';
 import { narrow } from '../kernel/statechart.ts';
 import type { World } from '../kernel/world.ts';
 import type { Environment } from '../live/runtime.ts';
 import type { Inspector } from '../live/started-actors.ts';
+import { guarded } from '../plugins/plugin-set.ts';
 import { Sampler } from '../search/sampler.ts';
 import { drawDelayMs } from '../search/strategies/latency.ts';
 import { uniform } from '../search/strategies/uniform.ts';
@@ -56,6 +59,11 @@ async function callDriver(
   ) as Option;
 }
 
+/** A compute hands a build to a green thread of its own, an audit is a periodic task, and the API serves HTTP. */
+function holdsWorker({ role, process }: Address): boolean {
+  return role !== BUILD && role !== AUDIT && process !== API;
+}
+
 /** Real timers, the seed's picks and faults, and the user's driver. */
 export function environmentFor(model: Model, world: World, options: LiveOptions): Environment {
   const { seed = 1, driver } = options;
@@ -67,6 +75,8 @@ export function environmentFor(model: Model, world: World, options: LiveOptions)
       await (delayMs < 0.5 ? nextTurn(undefined, { signal }) : sleep(Math.round(delayMs), undefined, { signal }));
       return driver && item.kind === 'driver' ? callDriver(model, world, item, options, signal) : undefined;
     },
+    holdsWorker,
+    around: (takeStep) => guarded(model.options.plugins, takeStep),
     decide: (item) => sampler.optionFor(world, item),
     strike: () => sampler.strike(world),
   };

@@ -4,6 +4,7 @@ import { type Choice, choiceOf } from '../kernel/choice.ts';
 import { Kernel } from '../kernel/kernel.ts';
 import type { Key } from '../kernel/keys.ts';
 import type { Move, Option, Pending } from '../kernel/pending.ts';
+import type { Address } from '../kernel/roles.ts';
 import type { Step } from '../kernel/step.ts';
 import type { Request, System } from '../kernel/system.ts';
 import type { Draft, World } from '../kernel/world.ts';
@@ -14,6 +15,10 @@ export interface Environment {
   /** Resolves when the item happens, with the option that it took if that is not for `decide` to say. */
   wait(item: Pending, signal: AbortSignal): Promise<Option | undefined>;
   decide(item: Pending): Option;
+  /** Whether a handler keeps one of its process's RPC workers until it ends. By default each does. */
+  holdsWorker?(handler: Address): boolean;
+  /** Wraps the taking of each step. */
+  around?(takeStep: () => Step): Step;
   /** A fault that strikes now, if any. */
   strike?(): Move | undefined;
   saw?(step: Step): void;
@@ -85,7 +90,10 @@ export class LiveRuntime<Env = unknown> {
       const option = settledOn ?? this.#environment.decide(item);
       const { message } = option;
       // A fault is paid for now, so it cannot wait while another spends its budget.
-      const takesPlace = message?.type === 'start' && option.budget === undefined;
+      const takesPlace =
+        message?.type === 'start' &&
+        option.budget === undefined &&
+        (this.#environment.holdsWorker?.(message.to) ?? true);
       const leavePool = takesPlace ? await occupy(this.#poolOf(message.to.process)) : undefined;
       if (this.isStopped) return;
       this.#take({ pending: item, option }, leavePool);
@@ -98,7 +106,8 @@ export class LiveRuntime<Env = unknown> {
   #take(move: Move, leavePool?: () => void): void {
     const { pending, option } = move;
     const choice = choiceOf(move, pending.background ? this.world.background : this.world.pending);
-    const step = this.kernel.apply(this.world, pending, option);
+    const apply = (): Step => this.kernel.apply(this.world, pending, option);
+    const step = this.#environment.around?.(apply) ?? apply();
     this.choices.push(choice);
     const [handler] = this.#runtime.started.splice(0);
     if (handler && leavePool) this.#poolPlaces.set(handler, leavePool);

@@ -10,7 +10,7 @@ import { deepFreeze } from './freeze.ts';
 import { type Contract, Guard, type Work } from './guard.ts';
 import { type LoadedPlugin, loadPlugins } from './load.ts';
 import { ORDERS } from './memory.ts';
-import type { Plugin, PluginProperty, PluginTopology } from './plugin.ts';
+import { type Plugin, PluginError, type PluginProperty, type PluginTopology } from './plugin.ts';
 
 const CONTRACTS = {
   filter: { shown: ['host', 'request'], expected: 'true or false', accepts: (result) => typeof result === 'boolean' },
@@ -160,5 +160,19 @@ export class PluginSet {
       if (index % 2 === 0) parts.reverse();
       for (const [kind, name, work] of parts) this.#guards[kind].get(name)?.compareWith(work, order);
     }
+  }
+}
+
+/**
+ * Runs synchronous work that may call plugins, which makes each call cheap to guard. A plugin that keeps state can
+ * trip the search itself, so after an error it is tested first.
+ */
+export function guarded<Result>(plugins: PluginSet | undefined, work: () => Result): Result {
+  if (!plugins?.loaded.length) return work();
+  try {
+    return stoppable(work);
+  } catch (error) {
+    if (!(error instanceof PluginError)) plugins.verify();
+    throw error;
   }
 }
