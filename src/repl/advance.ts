@@ -5,9 +5,10 @@ import { listed } from '../base/words.ts';
 import { serverOutcome } from '../cloud/read-outcome.ts';
 import { type Move, processOf } from '../kernel/pending.ts';
 import { SERVER_STATUSES } from '../nova/views.ts';
+import type { World } from '../kernel/world.ts';
 import { isProcessOf } from './actors.ts';
-import { stepText } from './format.ts';
-import type { Position } from './position.ts';
+import { bootAdvice, stepText } from './format.ts';
+import type { Condition, Position } from './position.ts';
 
 /** What is kept from going on. A server or request makes no progress anywhere; a host or service takes no step. */
 export class Holds {
@@ -31,11 +32,10 @@ export class Holds {
   }
 }
 
-export type Condition = (position: Position) => boolean;
 
 export const STATUSES: readonly string[] = SERVER_STATUSES;
 
-export const breaksSomething: Condition = ({ findings, step }) => findings.at(-1)?.step === step;
+export const breaksSomething = ({ findings, step }: Position): boolean => findings.at(-1)?.step === step;
 
 const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]+(?:[-.][\p{L}\p{N}_]+)*/gu) ?? [];
 
@@ -48,26 +48,28 @@ export function parseCondition(text: string, start: Position): Condition {
   if (PROPERTY_NAMES.includes(text)) throw new InputError(`${text} is not checked here, but "find ${text}" checks it.`);
   const [, server = '', status = ''] = /^(.+?)(?: is)? (\w+)$/.exec(text) ?? [];
   if (env.servers.has(server) && STATUSES.includes(status.toUpperCase())) {
-    return ({ model, world }) => serverOutcome(model.kernel.view(world), server)?.status === status.toUpperCase();
+    return ({ model }, world) => serverOutcome(model.kernel.view(world), server)?.status === status.toUpperCase();
   }
   const phrase = ` ${wordsOf(text).join(' ')} `;
   if (phrase.trim() === '') throw new InputError(`The condition ${quoted(text)} has no words to look for.`);
   return (position) => ` ${wordsOf(stepText(position)).join(' ')} `.includes(phrase);
 }
 
-const ENDED = 'The scenario has ended. Go "back", or "boot" a server.';
+function ended(position: Position): InputError {
+  return new InputError(`The scenario has ended. Go "back", or make a request such as "${bootAdvice(position)}".`);
+}
 
 /** The move that `pending` lists under this number. */
 export function item(position: Position, number: number): Move {
   const moves = position.moves();
-  if (moves.length === 0) throw new InputError(ENDED);
+  if (moves.length === 0) throw ended(position);
   const move = moves[number - 1];
   if (!move) throw new InputError(`There is no item ${number}; "pending" lists 1 to ${moves.length}.`);
   return move;
 }
 
 /** The oldest move that is no fault and not held. */
-function nextMove({ model, world }: Position, holds: Holds): Move | undefined {
+function nextMove({ model }: Position, world: World, holds: Holds): Move | undefined {
   for (const pending of model.kernel.due(world)) {
     for (const option of pending.options.slice(0, pending.ordinary)) {
       if (!holds.blocks({ pending, option })) return { pending, option };
@@ -78,19 +80,15 @@ function nextMove({ model, world }: Position, holds: Holds): Move | undefined {
 
 /** Takes at least one step, and goes on until the condition is met or nothing is free to go. */
 export function drive(start: Position, holds: Holds, isMet: Condition): Position {
-  let position = start;
-  for (let move = nextMove(position, holds); move; move = nextMove(position, holds)) {
-    position = position.after(move);
-    if (isMet(position)) break;
-  }
+  const position = start.following({ next: (world) => nextMove(start, world, holds) }, isMet);
   if (position !== start) return position;
-  throw new InputError(start.world.finished ? ENDED : `All that is pending is held. ${holds.summary()}`);
+  throw start.world.finished ? ended(start) : new InputError(`All that is pending is held. ${holds.summary()}`);
 }
 
 export function driveUntil(start: Position, holds: Holds, condition: string): Position {
   const isMet = parseCondition(condition, start);
   const end = drive(start, holds, isMet);
-  if (isMet(end)) return end;
+  if (isMet(end, end.world)) return end;
   const limit = end.world.finished ? 'the scenario ends' : 'only held items are left';
   throw new InputError(`${quoted(condition)} does not come up before ${limit}, so nothing was done.`);
 }

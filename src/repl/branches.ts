@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { quoted } from '../base/printable.ts';
 import { unknownName } from '../base/suggest.ts';
+import { asWord } from './arguments.ts';
 import type { Branch } from './open.ts';
 import type { Position } from './position.ts';
 
@@ -8,6 +9,8 @@ import type { Position } from './position.ts';
 export class Branches {
   current = 'main';
   readonly #byName = new Map<string, Branch>();
+  /** The way to the tip that was last gone forward to. */
+  #ahead: readonly Position[] = [];
 
   constructor(first: Branch) {
     this.#byName.set(this.current, first);
@@ -33,8 +36,8 @@ export class Branches {
   }
 
   goto(step: number): void {
-    const { tip } = this.get(this.current);
-    const now = tip.history()[step - 1];
+    const { now: from, tip } = this.get(this.current);
+    const now = step >= 1 && step <= from.step ? from.history(step - 1)[0] : this.#historyOf(tip)[step - 1];
     if (!now) throw new InputError(`This branch has the steps 1 to ${tip.step}.`);
     this.#byName.set(this.current, { now, tip });
   }
@@ -42,7 +45,10 @@ export class Branches {
   /** Returns towards the last step that this branch reached. */
   forward(steps: number): void {
     const { now, tip } = this.get(this.current);
-    if (now === tip) throw new InputError('This is the last step of the branch. "step" takes a new one.');
+    if (now === tip) {
+      const advice = now.world.finished ? 'The scenario has ended.' : '"pending" lists what can happen next.';
+      throw new InputError(`This is the last step of the branch. ${advice}`);
+    }
     this.goto(Math.min(now.step + steps, tip.step));
   }
 
@@ -54,7 +60,8 @@ export class Branches {
   /** Going back and forking is how one tries another order, so the old branch returns to where it had got. */
   fork(name: string): void {
     if (!name) throw new InputError('A branch needs a name.');
-    if (this.#byName.has(name)) throw new InputError(`There is a branch ${quoted(name)} already; "switch" goes there.`);
+    if (this.#byName.has(name))
+      throw new InputError(`There is a branch ${quoted(name)} already. To go there, type: switch ${asWord(name)}`);
     const { now, tip } = this.get(this.current);
     this.advanceTo(tip);
     this.add(name, { now, tip: now });
@@ -66,5 +73,10 @@ export class Branches {
     for (let number = 2; this.#byName.has(name); number++) name = `${stem}-${number}`;
     this.#byName.set(name, branch);
     this.current = name;
+  }
+
+  #historyOf(tip: Position): readonly Position[] {
+    if (this.#ahead.at(-1) !== tip) this.#ahead = tip.history();
+    return this.#ahead;
   }
 }

@@ -1,5 +1,7 @@
 import { counted } from '../base/words.ts';
+import { hostOutcome, serverOutcome } from '../cloud/read-outcome.ts';
 import type { Move } from '../kernel/pending.ts';
+import { RESTARTS } from '../kernel/store.ts';
 import type { Violation } from '../kernel/system.ts';
 import { choiceText } from '../report/choices.ts';
 import { narrate } from '../report/narrate.ts';
@@ -45,17 +47,49 @@ export function differences(before: Outcome, after: Outcome): [string, string, s
     .map((name) => [name, old.get(name) ?? 'absent', current.get(name) ?? 'absent']);
 }
 
+/** Reads only the servers and hosts that the steps wrote to, as a large cloud takes long to read. */
+function changesOver(steps: readonly Position[], from: Position, to: Position): [string, string, string][] {
+  const written = new Set<string>();
+  for (const { writes } of steps) {
+    for (const { family, name } of writes) {
+      // A restart wipes a host's memory without writing to it.
+      if (family === RESTARTS) return differences(from.outcome(), to.outcome());
+      written.add(name);
+    }
+  }
+  const outcomeAt = ({ model: { kernel, env }, world }: Position): Outcome => {
+    const view = kernel.view(world);
+    const among = (all: ReadonlyMap<string, unknown>): string[] => {
+      const names = [...written].filter((name) => all.has(name));
+      return names.length > 1 ? [...all.keys()].filter((name) => written.has(name)) : names;
+    };
+    const servers = among(env.servers).map((name) => [name, serverOutcome(view, name)]);
+    return {
+      servers: Object.fromEntries(servers.filter(([, server]) => server)),
+      hosts: Object.fromEntries(among(env.hosts).map((name) => [name, hostOutcome(view, name)])),
+    };
+  };
+  return differences(outcomeAt(from), outcomeAt(to));
+}
+
+/** A command that boots a server under a name that is still free. */
+export function bootAdvice({ model: { env } }: Position): string {
+  let number = 1;
+  while (env.servers.has(`vm${number}`)) number++;
+  return `boot vm${number}`;
+}
+
 export function violationLine({ property, message }: Violation): string {
   return `${property} is violated: ${message}.`;
 }
 
 /** The steps between two moments, with routine ones folded, then what changed and what broke. */
 export function progressLines(from: Position, to: Position): string[] {
-  const steps = to.history().slice(from.step);
+  const steps = to.history(from.step);
   const told = steps
     .filter((position) => position === to || position.says.some(({ weight }) => weight === 'notable'))
     .slice(-MOST_TOLD);
-  const changes = differences(from.outcome(), to.outcome());
+  const changes = changesOver(steps, from, to);
   const broken = to.findings.filter(({ property }) => !from.findings.some((known) => known.property === property));
   return [
     ...told.map(stepLine),

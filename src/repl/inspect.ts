@@ -5,24 +5,25 @@ import { HOST_STATE } from '../../actors/legacy/host-state.ts';
 import { CACHE, hypervisorAt, instanceAt, trackerAt } from '../../actors/roles.ts';
 import { columns } from '../base/layout.ts';
 import { counted, listed } from '../base/words.ts';
+import { Handler, Resident } from '../kernel/roles.ts';
 import { ActorCell, RESTARTS } from '../kernel/store.ts';
 import { processName } from '../report/narrate.ts';
 import type { Decision } from '../trace/trace.ts';
 import { isProcessOf } from './actors.ts';
 import type { Holds } from './advance.ts';
-import { differences, moveText, stepLine, stepText } from './format.ts';
+import { bootAdvice, differences, moveText, stepLine, stepText } from './format.ts';
 import type { Position } from './position.ts';
 
 const MOST_ROWS = 60;
 
-function table(heading: readonly string[], rows: readonly (readonly string[])[]): string[] {
-  const more = rows.length - MOST_ROWS;
+function table(heading: readonly string[], rows: readonly (readonly string[])[], total = rows.length): string[] {
+  const more = total - MOST_ROWS;
   return [...columns([heading, ...rows.slice(0, MOST_ROWS)]), ...(more > 0 ? [`... and ${more} more`] : [])];
 }
 
 export function pendingLines(position: Position, holds: Holds): string[] {
   const moves = position.moves();
-  if (moves.length === 0) return ['Nothing is pending. "boot NAME" makes a request.'];
+  if (moves.length === 0) return [`Nothing is pending. "${bootAdvice(position)}" makes a request.`];
   const rows = moves.slice(0, MOST_ROWS).map((move, index) => {
     const mark = holds.blocks(move) ? ' (held)' : '';
     return [String(index + 1).padStart(3), move.pending.thread, moveText(position, move) + mark];
@@ -57,15 +58,17 @@ function schedulersView(view: CloudView, host: string): string {
 
 export function hostLines({ model, world }: Position): string[] {
   const view = model.kernel.view(world);
-  const rows = [...model.env.hosts.keys()].map((host) => [
-    host,
-    schedulersView(view, host),
-    listed(accountedOn(view, host).map(({ consumer }) => consumer)) || '-',
-    (listed(guestsOn(view, host).map(({ server }) => server)) || '-') +
-      (view.actor(hypervisorAt(host)).value === 'broken' ? ' (driver broken)' : ''),
-    String(view.actor(trackerAt(host)).context.failedBuilds),
-  ]);
-  return table(['host', "scheduler's view", 'accounted', 'hypervisor', 'failed_builds'], rows);
+  const rows = [...model.env.hosts.keys()]
+    .slice(0, MOST_ROWS)
+    .map((host) => [
+      host,
+      schedulersView(view, host),
+      listed(accountedOn(view, host).map(({ consumer }) => consumer)) || '-',
+      (listed(guestsOn(view, host).map(({ server }) => server)) || '-') +
+        (view.actor(hypervisorAt(host)).value === 'broken' ? ' (driver broken)' : ''),
+      String(view.actor(trackerAt(host)).context.failedBuilds),
+    ]);
+  return table(['host', "scheduler's view", 'accounted', 'hypervisor', 'failed_builds'], rows, model.env.hosts.size);
 }
 
 function statePath(value: unknown): string {
@@ -85,12 +88,16 @@ export function actorLines(position: Position, name: string): string[] {
     : env.servers.has(name)
       ? [instanceAt(name)]
       : [];
-  const keys = new Set([
-    ...standing.map((address) => kernel.keyOf(address)),
-    ...position.recording().entries.flatMap(({ step }) => step.writes),
-  ]);
+  const keys = new Set([...standing.map((address) => kernel.keyOf(address))]);
+  for (const { writes } of position.history()) {
+    // A key belongs to its kernel, and a request made by hand brings a new one.
+    for (const key of writes)
+      if (key.family instanceof Handler || key.family instanceof Resident)
+        keys.add(kernel.keyOf({ role: key.family, name: key.name, process: key.scope }));
+  }
+  const { world } = position;
   const lines = [...keys].flatMap((key) => {
-    const cell = position.world.get(key);
+    const cell = world.get(key);
     const isWanted = isProcessOf(name, key.scope) || key.name.replace(/(#\d+)?(~\d+)?$/, '') === name;
     if (!isWanted || !(cell instanceof ActorCell)) return [];
     const isLost = !('durable' in key.family && key.family.durable) && cell.epoch !== view.get(RESTARTS, key.scope);

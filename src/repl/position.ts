@@ -2,44 +2,63 @@ import { compile, type Model, type ModelOptions } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import { traceOf } from '../cloud/tracing.ts';
 import { type Choice, choiceOf } from '../kernel/choice.ts';
+import type { Key } from '../kernel/keys.ts';
 import type { Move } from '../kernel/pending.ts';
 import type { World } from '../kernel/world.ts';
+import { guarded } from '../plugins/plugin-set.ts';
 import { narrate } from '../report/narrate.ts';
 import type { Scenario } from '../scenario/types.ts';
 import { Follower } from '../search/follow.ts';
 import { type Finding, noteFindings, type Pilot, play } from '../search/play.ts';
-import { type Recording, record } from '../search/record.ts';
+import { record } from '../search/record.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { Sentence, Trace } from '../trace/trace.ts';
 
+/** Whether to stop at a position. Its world comes with it, as the position has not got it yet. */
+export type Condition = (position: Position, world: World) => boolean;
+
+/** A kept world costs as much as is in flight, so with more in flight fewer are kept. */
+const stepsBetweenKeptWorlds = ({ pending }: World): number => Math.max(256, pending.length / 16);
+
+const MOST_RECENT = 4;
+/** The worlds of the positions that were last looked at, oldest first. */
+const recentWorlds = new WeakMap<Model, Map<Position, World>>();
+
+type State = Pick<Position, 'model' | 'findings' | 'previous' | 'choice' | 'says' | 'writes'>;
+
 /**
  * The cloud after some step, with the way there. It never changes, so going back is only a matter of keeping it.
- * Each has its own model, because a request made by hand changes the scenario from then on.
+ * Each has its own model, because a request made by hand changes the scenario from then on. Only some keep their
+ * world; the others take the steps from there again.
  */
 export class Position {
   readonly model: Model;
-  readonly world: World;
   readonly findings: readonly Finding[];
   readonly previous: Position | undefined;
   /** The step that led here. Only the moment before the first step has none. */
   readonly choice: Choice | undefined;
   readonly says: readonly Sentence[];
+  readonly writes: readonly Key[];
   readonly step: number;
+  readonly #kept: World | undefined;
+  readonly #stepsSinceKept: number;
 
-  private constructor(state: Pick<Position, 'model' | 'world' | 'findings' | 'previous' | 'choice' | 'says'>) {
+  private constructor(state: State, kept: World | undefined) {
     this.model = state.model;
-    this.world = state.world;
     this.findings = state.findings;
     this.previous = state.previous;
     this.choice = state.choice;
     this.says = state.says;
+    this.writes = state.writes;
     this.step = state.previous ? state.previous.step + 1 : 0;
+    this.#kept = kept;
+    this.#stepsSinceKept = kept || !state.previous ? 0 : state.previous.#stepsSinceKept + 1;
   }
 
   /** The moment after the first step, which checks the cloud as it stands and issues the first requests. */
   static first(model: Model): Position {
-    const world = model.kernel.begin();
-    const before = new Position({ model, world, findings: [], previous: undefined, choice: undefined, says: [] });
+    const state = { model, findings: [], previous: undefined, choice: undefined, says: [], writes: [] };
+    const before = new Position(state, model.kernel.begin());
     return before.after(before.moves()[0] as Move);
   }
 
@@ -49,75 +68,107 @@ export class Position {
     return first.following(new Follower(model.kernel, choices.slice(1), { finish: false }));
   }
 
+  /** A move is good only for the world that it came from, so use it before you look at other positions. */
+  get world(): World {
+    if (this.#kept) return this.#kept;
+    const world = recentWorlds.get(this.model)?.get(this) ?? this.#retraced();
+    this.#remember(world);
+    return world;
+  }
+
   moves(): Move[] {
     return this.model.kernel.moves(this.world);
   }
 
-  nameOf(move: Move): Choice {
-    return choiceOf(move, move.pending.background ? this.world.background : this.world.pending);
+  nameOf(move: Move, world = this.world): Choice {
+    return choiceOf(move, move.pending.background ? world.background : world.pending);
+  }
+
+  /** Runs work that may call plugins, and tests them before its result is believed. */
+  guarded<Result>(work: () => Result): Result {
+    const { plugins } = this.model.options;
+    const result = guarded(plugins, work);
+    plugins?.verify();
+    return result;
   }
 
   after(move: Move): Position {
-    const { model } = this;
-    const choice = this.nameOf(move);
-    const { world, step } = model.kernel.step(this.world, move);
-    const findings = [...this.findings];
-    noteFindings(findings, step, this.step + 1);
-    return new Position({
-      model,
-      world,
-      findings,
-      previous: this,
-      choice,
-      says: narrate(choice, step, model.env),
-    });
+    return this.following({ next: () => move }, () => true);
   }
 
-  following(pilot: Pilot, steps = Infinity): Position {
+  /** Goes on until the pilot has no move, the run ends or the condition is met. */
+  following(pilot: Pick<Pilot, 'next'> & Partial<Pilot>, isMet: Condition = () => false): Position {
+    const { model } = this;
+    const world = this.world.draft();
     let position: Position = this;
-    const saw: Pilot['saw'] = (move, step, world) => {
-      pilot.saw(move, step, world);
-      position = position.after(move);
-    };
-    const next: Pilot['next'] = (world) => (position.step - this.step < steps ? pilot.next(world) : undefined);
-    play(this.model.kernel, { next, saw }, { from: this.world.draft() });
+    this.guarded(() => {
+      while (!world.finished) {
+        const move = pilot.next(world);
+        if (!move) return;
+        const choice = this.nameOf(move, world);
+        const step = model.kernel.apply(world, move.pending, move.option);
+        pilot.saw?.(move, step, world);
+        const findings = step.violations.length > 0 ? [...position.findings] : undefined;
+        if (findings) noteFindings(findings, step, position.step + 1);
+        const says = narrate(choice, step, model.env);
+        const state = { model, findings: findings ?? position.findings, previous: position, choice, says };
+        const isKept = position.#stepsSinceKept >= stepsBetweenKeptWorlds(world);
+        position = new Position({ ...state, writes: step.writes }, isKept ? world.draft() : undefined);
+        if (isMet(position, world)) return;
+      }
+    });
+    position.#remember(world);
     return position;
   }
 
   /** The same moment of a changed scenario, or with other properties checked. */
   recompile(scenario: Scenario, options: ModelOptions = {}): Position {
     const model = compile(scenario, { ...this.model.options, ...options });
-    const { world, findings } = play(model.kernel, new Follower(model.kernel, this.choices(), { finish: false }));
-    return new Position({ ...this, model, world, findings });
+    const follower = new Follower(model.kernel, this.choices(), { finish: false });
+    const { world, findings } = this.guarded(() => play(model.kernel, follower));
+    return new Position({ ...this, model, findings }, world);
   }
 
   /** This moment as the successor of one that was recast on the way, so that going back also undoes the change. */
   instead(previous: Position): Position {
-    return new Position({ ...this, previous });
+    return new Position({ ...this, previous }, this.world);
   }
 
-  /** The moments from step 1 up to this one. */
-  history(): Position[] {
+  /** The moments after that step, up to this one. */
+  history(afterStep = 0): Position[] {
     const positions: Position[] = [];
-    for (let position: Position | undefined = this; position?.choice; position = position.previous)
+    for (let position: Position | undefined = this; position && position.step > afterStep; position = position.previous)
       positions.push(position);
     return positions.reverse();
   }
 
-  choices(): Choice[] {
-    return this.history().map(({ choice }) => choice as Choice);
+  choices(afterStep = 0): Choice[] {
+    return this.history(afterStep).map(({ choice }) => choice as Choice);
   }
 
   outcome(): Outcome {
     return outcomeOf(this.model.kernel.view(this.world));
   }
 
-  recording(): Recording {
+  trace(): Trace {
     const { kernel } = this.model;
-    return record(kernel, new Follower(kernel, this.choices(), { finish: false }));
+    const follower = new Follower(kernel, this.choices(), { finish: false });
+    return this.guarded(() => traceOf(this.model, record(kernel, follower)));
   }
 
-  trace(): Trace {
-    return traceOf(this.model, this.recording());
+  #retraced(): World {
+    const { kernel } = this.model;
+    const keptAt = this.step - this.#stepsSinceKept;
+    const from = (this.history(keptAt - 1)[0] as Position).world.draft();
+    const follower = new Follower(kernel, this.choices(keptAt), { finish: false });
+    return this.guarded(() => play(kernel, follower, { from }).world);
+  }
+
+  #remember(world: World): void {
+    const recent = recentWorlds.get(this.model) ?? new Map<Position, World>();
+    recentWorlds.set(this.model, recent);
+    recent.delete(this);
+    recent.set(this, world);
+    if (recent.size > MOST_RECENT) recent.delete(recent.keys().next().value as Position);
   }
 }

@@ -7,8 +7,10 @@ export interface Reply {
   toString(): string;
 }
 
-export function reply(...lines: readonly string[]): Reply {
-  const text = lines
+/** Each part is a line or a list of them, which may be too long to spread. */
+export function reply(...parts: readonly (string | readonly string[])[]): Reply {
+  const text = parts
+    .flat()
     .flatMap((line) => line.split('\n'))
     .map(printable)
     .join('\n');

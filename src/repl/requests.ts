@@ -12,12 +12,19 @@ export function afterRequest(start: Position, request: unknown): Position {
   parseRequest(request, scenario);
   // A request must not name a server that only a later step boots.
   const requests = parseRequest(request, { ...scenario, steps: scenario.steps.slice(0, running + 1) });
-  return requests.reduce((position, request) => {
-    const amended = position.recompile(withRequests(position.model.scenario, running, [request]));
-    const { label } = namesOf(request);
-    const arrival = amended.moves().findLast(({ pending }) => pending.kind === 'request' && pending.what === label);
-    return amended.after(arrival as Move).instead(position);
-  }, start);
+  const amended = start.recompile(withRequests(scenario, running, requests));
+  const arrivals = new Map(
+    amended
+      .moves()
+      .filter(({ pending }) => pending.kind === 'request')
+      .map((move) => [move.pending.what, move]),
+  );
+  const [first, ...others] = requests.map((each) => arrivals.get(namesOf(each).label) as Move);
+  const later = others.values();
+  return amended
+    .after(first as Move)
+    .instead(start)
+    .following({ next: () => later.next().value });
 }
 
 /** Loses a message, and raises the scenario's budget for that if it has to. */

@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';
 import { planSample } from '../check/sample.ts';
+import { estimatedSteps } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import { explain } from '../report/explain.ts';
 import { outcomeLine } from '../report/outcome-text.ts';
@@ -20,12 +21,15 @@ const MOST_LISTED = 30;
 
 /** The strategies that need not have seen the run from its start. */
 const midRun: Strategy = (random, target) => random.pick([bursts, bursts, pos, uniform])(random, target);
+/** Past this only `uniform` is used, as the others look through all that is in flight at each step. */
+const MOST_STEPS_FOR_MID_RUN = 20_000;
 
 function runsFrom({ model, world }: Position): number {
   return world.finished ? 1 : planSample(model, {}, RUNS_WHEN_SMALL).runs;
 }
 
-const samplerFrom = ({ model }: Position, run: number): Sampler => new Sampler(model, midRun, 1, run);
+const samplerFrom = ({ model }: Position, run: number): Sampler =>
+  new Sampler(model, estimatedSteps(model) > MOST_STEPS_FOR_MID_RUN ? uniform : midRun, 1, run);
 
 function sampleFrom(start: Position, run: number): Played {
   return play(start.model.kernel, samplerFrom(start, run), { from: start.world.draft() });
@@ -52,7 +56,7 @@ export function findFrom(now: Position, property: string | undefined): Position 
   const runs = runsFrom(start);
   for (let run = 0; run < runs; run++) {
     const finding = sampleFrom(start, run).findings.find(isWanted);
-    if (finding) return start.following(samplerFrom(start, run), finding.step);
+    if (finding) return start.following(samplerFrom(start, run), ({ step }) => step === start.step + finding.step);
   }
   if (start.world.finished) return 'The scenario has ended, so nothing more can be violated. Go "back" first.';
   return `No violation in ${counted(runs, 'run')} from here. A sample is no proof.`;

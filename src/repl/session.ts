@@ -63,14 +63,14 @@ export class Session implements Omit<Explorer, ActingVerb | 'command'> {
   overview(): Reply {
     const { model, findings } = this.now;
     const setting = wrapped(`${model.scenario.name}: ${settingOf(model.scenario)}.`);
-    return reply(...setting, ...(this.position > 1 ? [this.#whereabouts()] : []), ...findings.map(violationLine));
+    return reply(setting, ...(this.position > 1 ? [this.#whereabouts()] : []), ...findings.map(violationLine));
   }
 
   [inspect.custom](): string {
     return this.overview().text;
   }
 
-  pending = (): Reply => reply(...pendingLines(this.now, this.holds));
+  pending = (): Reply => reply(this.now.guarded(() => pendingLines(this.now, this.holds)));
   step = (number?: number): Reply =>
     this.#advanceTo(
       number === undefined ? drive(this.now, this.holds, () => true) : this.now.after(item(this.now, number)),
@@ -84,7 +84,8 @@ export class Session implements Omit<Explorer, ActingVerb | 'command'> {
   }
 
   hold(...actors: string[]): Reply {
-    this.holds.add(actors.map((actor) => known('actor', actor, holdableNames(this.now))));
+    const holdable = holdableNames(this.now);
+    this.holds.add(actors.map((actor) => known('actor', actor, holdable)));
     return reply(this.holds.summary());
   }
 
@@ -102,17 +103,17 @@ export class Session implements Omit<Explorer, ActingVerb | 'command'> {
   forward(steps = 1): Reply {
     const from = this.now;
     this.branches.forward(steps);
-    return reply(...progressLines(from, this.now));
+    return reply(progressLines(from, this.now));
   }
 
   diff = (a: string, b = this.branch): Reply =>
-    reply(...diffLines([a, this.branches.get(a).now], [b, this.branches.get(b).now]));
-  servers = (): Reply => reply(...serverLines(this.now));
-  hosts = (): Reply => reply(...hostLines(this.now));
-  show = (actor: string): Reply => reply(...actorLines(this.now, known('actor', actor, actorNames(this.now))));
-  log = (all = false): Reply => reply(logLines(this.now, all).join('\n'));
+    reply(diffLines([a, this.branches.get(a).now], [b, this.branches.get(b).now]));
+  servers = (): Reply => reply(serverLines(this.now));
+  hosts = (): Reply => reply(hostLines(this.now));
+  show = (actor: string): Reply => reply(actorLines(this.now, known('actor', actor, actorNames(this.now))));
+  log = (all = false): Reply => reply(logLines(this.now, all));
   why = (server: string): Reply =>
-    reply(...whyLines(this.now, known('server', server, [...this.now.model.env.servers.keys()])));
+    reply(whyLines(this.now, known('server', server, [...this.now.model.env.servers.keys()])));
 
   boot(name: string, request: Parameters<Explorer['boot']>[1] = {}): Reply {
     const [flavor] = this.now.model.env.flavors.keys();
@@ -126,15 +127,14 @@ export class Session implements Omit<Explorer, ActingVerb | 'command'> {
   drop = (number: number): Reply => this.#advanceTo(afterLosing(this.now, item(this.now, number)));
 
   find(property?: string): Reply {
-    const found = findFrom(this.now, property);
-    this.now.model.options.plugins?.verify();
+    const found = this.now.guarded(() => findFrom(this.now, property));
     return typeof found === 'string' ? reply(found) : this.#advanceTo(found);
   }
 
-  outcomes = (): Reply => reply(...outcomeLinesFrom(this.now));
+  outcomes = (): Reply => reply(this.now.guarded(() => outcomeLinesFrom(this.now)));
 
   shrink(): Reply {
-    const { explanation, ...branch } = shrunkFrom(this.now);
+    const { explanation, ...branch } = this.now.guarded(() => shrunkFrom(this.now));
     this.branches.add('shrunk', branch);
     return reply(explanation, this.#whereabouts());
   }
@@ -148,7 +148,10 @@ export class Session implements Omit<Explorer, ActingVerb | 'command'> {
     const { warnings, ...branch } = open(file, { plugins: this.#plugins });
     this.branches.add(parse(file).name, branch);
     this.release();
-    return reply(...warnings.map((warning) => `warning: ${warning}`), this.overview().text);
+    return reply(
+      warnings.map((warning) => `warning: ${warning}`),
+      this.overview().text,
+    );
   }
 
   view(file?: string): Reply {
@@ -166,7 +169,7 @@ export class Session implements Omit<Explorer, ActingVerb | 'command'> {
   #advanceTo(position: Position, ...notes: readonly string[]): Reply {
     const lines = progressLines(this.now, position);
     this.branches.advanceTo(position);
-    return reply(...lines, ...notes);
+    return reply(lines, ...notes);
   }
 
   #travel(go: () => void): Reply {

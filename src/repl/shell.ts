@@ -6,6 +6,7 @@ import { createInterface } from 'node:readline';
 import picocolors from 'picocolors';
 import { writeFileAtomically } from '../base/files.ts';
 import { printable } from '../base/printable.ts';
+import { PluginError } from '../plugins/plugin.ts';
 import { runCommand } from './commands.ts';
 import { complete } from './completion.ts';
 import { reply } from './reply.ts';
@@ -37,8 +38,11 @@ function coloured(text: string, { green, red, yellow, dim, bold }: Colours): str
     .replace(/^ +\(.* folded.*\)$/gm, dim);
 }
 
-/** Reads commands until `quit` or the end of the input. From a pipe it echoes each, so that the output is a transcript. */
-export async function runShell(session: Session): Promise<void> {
+/**
+ * Reads commands until `quit` or the end of the input. From a pipe it echoes each, so that the output is a
+ * transcript. Returns whether a plugin failed.
+ */
+export async function runShell(session: Session): Promise<boolean> {
   const { stdin, stdout, stderr } = process;
   const terminal = Boolean(stdin.isTTY && stdout.isTTY);
   const colours = picocolors.createColors(
@@ -71,6 +75,7 @@ export async function runShell(session: Session): Promise<void> {
   if (terminal) say('"help" lists the commands, and Tab completes them.');
   prompt();
   let hasQuit = false;
+  let hasPluginFailed = false;
   // Answering within the event keeps each of several pasted lines next to its answer.
   lines.on('line', (line) => {
     if (hasQuit) return;
@@ -80,6 +85,7 @@ export async function runShell(session: Session): Promise<void> {
     try {
       say(runCommand(session, line).text);
     } catch (error) {
+      hasPluginFailed ||= error instanceof PluginError;
       stderr.write(`${colours.red(reply((error as Error).message).text)}\n`);
     }
     prompt();
@@ -89,4 +95,5 @@ export async function runShell(session: Session): Promise<void> {
   if (terminal && !hasQuit) stdout.write('\n');
   // An open pipe would keep the process waiting after "quit".
   stdin.destroy();
+  return hasPluginFailed;
 }

@@ -4,13 +4,13 @@ import { Session } from '../../repl/session.ts';
 import { runShell } from '../../repl/shell.ts';
 import { type ScenarioFlags, withOverrideFlags } from '../flags.ts';
 import { openOptions } from '../input.ts';
-import { warn } from '../output.ts';
+import { EXIT, type Finish, warn } from '../output.ts';
 
-export function replCommand(program: Command): void {
+export function replCommand(program: Command, finish: Finish): void {
   const command = program.command('repl [scenario-or-trace]').description('explore interleavings by hand');
   withOverrideFlags(command).action(async (source: string | undefined, flags: ScenarioFlags) => {
     const { warnings, ...branch } = open(source, openOptions(flags));
     warn(warnings);
-    await runShell(new Session(branch, flags.plugin));
+    if (await runShell(new Session(branch, flags.plugin))) finish(EXIT.noVerdict);
   });
 }
