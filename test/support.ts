@@ -23,9 +23,9 @@ export const host = (name: string, more = {}) => ({ name, vcpus: 8, memory_mb: 1
 export const boot = (name: string, more = {}) => ({ boot: name, flavor: 'small', ...more });
 
 /** A folder that lasts for one test, and the built command line run inside it. */
-export function sandbox() {
+export function sandbox(whenFinished = onTestFinished) {
   const folder = mkdtempSync(join(tmpdir(), 'novarace-'));
-  onTestFinished(() => rmSync(folder, { recursive: true, force: true }));
+  whenFinished(() => rmSync(folder, { recursive: true, force: true }));
   const novarace = (...args: string[]) =>
     spawnSync(process.execPath, [MAIN, ...args], { cwd: folder, encoding: 'utf8' });
   return {

@@ -8,6 +8,7 @@ import { outcomeOf } from '../cloud/read-outcome.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { assumptionsOf } from '../nova/assumptions.ts';
 import { SLICE_MS, type Workload } from '../parallel/threads.ts';
+import { guarded, type PluginSet } from '../plugins/plugin-set.ts';
 import { LIMITS } from '../scenario/limits.ts';
 import { resolveFaults } from '../scenario/resolve.ts';
 import { ReducedSearch } from '../search/exhaustive/reduced.ts';
@@ -73,6 +74,7 @@ function isOutOfMemory({ states }: ExhaustiveSearch, memoryMb: number): boolean 
 
 async function drive(
   search: ExhaustiveSearch,
+  plugins: PluginSet | undefined,
   work: number,
   options: ExhaustOptions,
   hasFailed: () => boolean,
@@ -88,8 +90,12 @@ async function drive(
   const deadline = performance.now() + timeMs;
   for (;;) {
     const pause = Math.min(performance.now() + SLICE_MS, deadline);
-    do if (search.advance(work)) return null;
-    while (performance.now() < pause);
+    const isDone = guarded(plugins, () => {
+      do if (search.advance(work)) return true;
+      while (performance.now() < pause);
+      return false;
+    });
+    if (isDone) return null;
     onProgress?.({ done: search.states.size, total: Infinity, unit: 'state' });
     await nextTurn();
     if (signal?.aborted) return 'interrupt';
@@ -127,7 +133,13 @@ export async function exhaust(model: Model, options: ExhaustOptions = {}): Promi
       : new ReducedSearch(kernel, observer, LIMITS.stepsPerRun);
   // An expected violation is not worth the chance to finish.
   const hasFailed = (): boolean => [...witnesses.keys()].some((name) => !model.scenario.expect.includes(name));
-  const stopped_by = await drive(search, kernel.system.incremental ? 1 : WORK_BETWEEN_LOOKS, options, hasFailed);
+  const stopped_by = await drive(
+    search,
+    model.options.plugins,
+    kernel.system.incremental ? 1 : WORK_BETWEEN_LOOKS,
+    options,
+    hasFailed,
+  );
   model.options.plugins?.verify();
   if (stopped_by === null) kernel.requireUnchanged();
   const states = search.states.size;

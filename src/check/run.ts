@@ -4,6 +4,7 @@ import { outcomeOf } from '../cloud/read-outcome.ts';
 import { traceOf } from '../cloud/tracing.ts';
 import { LiveCloud } from '../embed/live-cloud.ts';
 import type { Violation } from '../kernel/system.ts';
+import { guarded } from '../plugins/plugin-set.ts';
 import { LIMITS } from '../scenario/limits.ts';
 import { type Played, play } from '../search/play.ts';
 import { record } from '../search/record.ts';
@@ -40,16 +41,19 @@ export function runModel(model: Model, { seed = 1, trace }: RunSettings = {}): R
   const limit = { maxSteps: LIMITS.stepsPerRun };
   const recording =
     trace === undefined ? undefined : record(model.kernel, pilot, { ...limit, clock: () => pilot.ordering.nowMs });
-  if (trace !== undefined && recording) writeTrace(trace, traceOf(model, recording));
   const played = recording ?? play(model.kernel, pilot, limit);
   const outcome = outcomeOf(model.kernel.view(played.world));
   model.options.plugins?.verify();
+  if (trace !== undefined && recording) writeTrace(trace, traceOf(model, recording));
   return { seed, steps: played.steps, outcome, violations: violationsOf(played) };
 }
 
 export async function runScenario(loaded: LoadedScenario, settings: RunSettings): Promise<RunReport> {
   const { seed = 1, trace: path, live } = settings;
-  if (!live) return runModel(compile(loaded.scenario, { plugins: loaded.plugins, stepping: 'direct' }), settings);
+  if (!live) {
+    const { scenario, plugins } = loaded;
+    return guarded(plugins, () => runModel(compile(scenario, { plugins, stepping: 'direct' }), settings));
+  }
   const cloud = new LiveCloud(loaded, { seed });
   const outcome = await cloud.settled().finally(() => cloud.stop());
   const trace = cloud.trace();

@@ -4,6 +4,7 @@ import { serveInThread } from '../parallel/threads.ts';
 import { SampledSearch, type SampleTask } from './sample.ts';
 
 serveInThread(
-  ({ scenario, properties, plan }: SampleTask, pluginFiles) =>
-    new SampledSearch(compile(scenario, { properties, plugins: pluginSet(pluginFiles) }), plan),
+  pluginSet,
+  ({ scenario, properties, plan }: SampleTask, plugins) =>
+    new SampledSearch(compile(scenario, { properties, plugins }), plan),
 );

@@ -2,6 +2,7 @@ import { guestsOn } from '../../actors/compute/accounting.ts';
 import type { CloudView, Deployment } from '../../actors/deployment.ts';
 import { type CloudFact, factsOf } from '../../actors/facts.ts';
 import { HYPERVISOR, INSTANCE, PROVIDER, TICKET, TRACKER } from '../../actors/roles.ts';
+import { stoppable } from '../base/confine/confine.ts';
 import { OUTSIDE, processOf } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
 import { narrate } from '../report/narrate.ts';
@@ -99,6 +100,6 @@ export function traceOf(model: Model, { entries, findings, world }: Recording, d
     finished: world.finished,
     outcome: outcomeOf(model.kernel.view(world)),
     choices: choicesOf(entries),
-    events: eventsOf(model, entries, findings[0]?.step),
+    events: stoppable(() => eventsOf(model, entries, findings[0]?.step)),
   };
 }

@@ -10,7 +10,6 @@ import type { Step } from '../kernel/step.ts';
 import type { World } from '../kernel/world.ts';
 import { type Environment, LiveRuntime } from '../live/runtime.ts';
 import type { BootSpec } from '../nova/topology.ts';
-import { guarded } from '../plugins/plugin-set.ts';
 import { parseRequest } from '../scenario/load.ts';
 import { isBoot, withRequests } from '../scenario/requests.ts';
 import { bootsOf } from '../scenario/resolve.ts';
@@ -91,7 +90,7 @@ export class LiveCloud implements Cloud {
     const driverErrors = choices.filter(({ fault }) => fault === 'driver_errors').length;
     const model = compile(this.#scenario, { plugins: this.#loaded.plugins, stepping: 'direct', driverErrors });
     const follower = new Follower(model.kernel, choices, { finish: false });
-    const told = guarded(this.#loaded.plugins, () => traceOf(model, record(model.kernel, follower)));
+    const told = traceOf(model, record(model.kernel, follower));
     return { ...told, choices, outcome: this.#outcome(), violations: [...this.#findings] };
   }
 

@@ -4,7 +4,7 @@ import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { InputError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
 import { PluginError } from '../plugins/plugin.ts';
-import type { PluginSet } from '../plugins/plugin-set.ts';
+import { guarded, type PluginSet } from '../plugins/plugin-set.ts';
 import { StepLimitError } from '../search/play.ts';
 
 /** One of `count` equal parts of a search, counted from 1. */
@@ -103,15 +103,19 @@ function filesOf(plugins: PluginSet | undefined): string[] {
 
 /** What the script of a thread calls: it makes runs until none is left, and sends back the result. */
 export function serveInThread<Task>(
-  workerFor: (task: Task, pluginFiles: readonly string[]) => RunWorker<unknown>,
+  load: (pluginFiles: readonly string[]) => PluginSet,
+  workerFor: (task: Task, plugins: PluginSet) => RunWorker<unknown>,
 ): void {
   const data: WorkerData<Task> = workerData;
   // What a plugin logs must not end up in a command's JSON.
   globalThis.console = new Console(process.stderr);
   let reply: WorkerReply;
   try {
-    const worker = workerFor(data.task, data.pluginFiles);
-    for (const _ of workThrough(worker, data));
+    const plugins = load(data.pluginFiles);
+    const worker = workerFor(data.task, plugins);
+    guarded(plugins, () => {
+      for (const _ of workThrough(worker, data));
+    });
     reply = { result: worker.result() };
   } catch (error) {
     const kind = KNOWN_ERRORS.findIndex((Known) => error instanceof Known);
@@ -168,8 +172,12 @@ export async function shareOut<Result>(
   const timer = setInterval(enforceLimits, SLICE_MS);
   try {
     let pauseAt = Math.min(started + SLICE_MS, deadline());
-    for (const _ of workThrough(own, common)) {
-      if (performance.now() < pauseAt) continue;
+    const work = workThrough(own, common);
+    const hasMoreAfterSlice = (): boolean => {
+      while (!work.next().done) if (performance.now() >= pauseAt) return true;
+      return false;
+    };
+    while (guarded(plugins, hasMoreAfterSlice)) {
       onProgress?.({ done: Math.min(Number(Atomics.load(counters, NEXT)), total), total, unit: 'run' });
       await nextTurn();
       enforceLimits();

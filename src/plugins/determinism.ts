@@ -1,13 +1,8 @@
+import { withCleanUp } from '../base/confine/confine.ts';
+
 const DAY_MS = 86_400_000;
 /** Both parities of every unit, from a millisecond to years, and both directions. */
 const CLOCK_SHIFTS_MS = [1, 2, 1_000, 61_003, 3_601_007, DAY_MS / 2, 3 * DAY_MS + 11, 4_000 * DAY_MS, -4_000 * DAY_MS];
-
-const restorers: (() => void)[] = [];
-
-/** Undoes the replacements of a test that was terminated. */
-export function restoreGlobals(): void {
-  while (restorers.length > 0) restorers.pop()?.();
-}
 
 function whileReplaced<Owner extends object, Name extends keyof Owner, Result>(
   owner: Owner,
@@ -16,15 +11,10 @@ function whileReplaced<Owner extends object, Name extends keyof Owner, Result>(
   work: () => Result,
 ): Result {
   const original = owner[name];
-  restorers.push(() => {
+  owner[name] = replacement;
+  return withCleanUp(work, () => {
     owner[name] = original;
   });
-  owner[name] = replacement;
-  try {
-    return work();
-  } finally {
-    restorers.pop()?.();
-  }
 }
 
 function drawsRandomly(call: () => unknown): boolean {

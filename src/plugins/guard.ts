@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
+import { confined, confinedCheaply, stoppable } from '../base/confine/confine.ts';
 import { printable } from '../base/printable.ts';
-import { confined, confinedCheaply } from './confine.ts';
 import { hiddenInput } from './determinism.ts';
 import { deepFreeze } from './freeze.ts';
 import { type Sample, swayedByOrder } from './memory.ts';
@@ -66,7 +66,7 @@ export class Guard {
     const answer = this.#invoke(args, this.#work, isEarly ? confined : confinedCheaply);
     if (isEarly && this.#testedAtOnceMs < TEST_MS) {
       const started = performance.now();
-      this.#repeat({ args, answer });
+      stoppable(() => this.#repeat({ args, answer }));
       this.#testedAtOnceMs += performance.now() - started;
     }
     this.#keep(args, answer);

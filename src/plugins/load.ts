@@ -3,11 +3,11 @@ import { createRequire } from 'node:module';
 import { relative, resolve, sep } from 'node:path';
 import type { createJiti } from 'jiti';
 import { z } from 'zod';
+import { confined, expectPlugins } from '../base/confine/confine.ts';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 import { unknownName } from '../base/suggest.ts';
 import { rank } from '../ranking/rank.ts';
-import { confined, expectPlugins } from './confine.ts';
 import { definePlugin, type Plugin, PluginError } from './plugin.ts';
 
 export interface LoadedPlugin {

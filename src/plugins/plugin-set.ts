@@ -1,11 +1,11 @@
 import { relative } from 'node:path';
+import { stoppable } from '../base/confine/confine.ts';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 import type { Topology } from '../nova/topology.ts';
 import type { RankerOptions } from '../ranking/ranker.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { PluginsUsed } from '../trace/trace.ts';
-import { stoppable } from './confine.ts';
 import { deepFreeze } from './freeze.ts';
 import { type Contract, Guard, type Work } from './guard.ts';
 import { type LoadedPlugin, loadPlugins } from './load.ts';

@@ -1,3 +1,4 @@
+import { stoppable } from '../base/confine/confine.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Move } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
@@ -45,6 +46,10 @@ export function noteFindings(findings: Finding[], { violations }: Step, step: nu
 }
 
 export function play(kernel: Kernel, pilot: Pilot, options: PlayOptions = {}): Played {
+  return stoppable(() => playOut(kernel, pilot, options));
+}
+
+function playOut(kernel: Kernel, pilot: Pilot, options: PlayOptions): Played {
   const { from, until, maxSteps = Infinity, pauseAt = Infinity, after } = options;
   const world = after?.world ?? from ?? kernel.begin();
   const findings: Finding[] = after ? [...after.findings] : [];

@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { stoppable } from '../base/confine/confine.ts';
 
 /**
  * A computation that pauses often, each time saying what it has cost since the last pause. The unit is one step of a
@@ -14,11 +15,18 @@ export interface Limits {
 
 const MS_BETWEEN_TURNS = 25;
 
+/** Goes on until the work is done or the time has come. */
+function advance<Result>(work: Work<Result>, until: number): IteratorResult<number, Result> {
+  return stoppable(() => {
+    for (;;) {
+      const pause = work.next();
+      if (pause.done || performance.now() >= until) return pause;
+    }
+  });
+}
+
 export function toEnd<Result>(work: Work<Result>): Result {
-  for (;;) {
-    const pause = work.next();
-    if (pause.done) return pause.value;
-  }
+  return advance(work, Infinity).value as Result;
 }
 
 /** Gives the work up once it has cost more than the budget. */
@@ -38,11 +46,8 @@ export async function within<Result>(
   work: Work<Result>,
 ): Promise<Result | undefined> {
   while (!signal?.aborted && performance.now() < deadline) {
-    const turn = Math.min(performance.now() + MS_BETWEEN_TURNS, deadline);
-    do {
-      const pause = work.next();
-      if (pause.done) return pause.value;
-    } while (performance.now() < turn);
+    const pause = advance(work, Math.min(performance.now() + MS_BETWEEN_TURNS, deadline));
+    if (pause.done) return pause.value;
     await nextTurn();
   }
   return undefined;

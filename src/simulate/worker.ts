@@ -2,4 +2,4 @@ import { pluginSet } from '../cloud/open.ts';
 import { serveInThread } from '../parallel/threads.ts';
 import { type SimulationTask, Simulator } from './simulator.ts';
 
-serveInThread((task: SimulationTask, pluginFiles) => new Simulator(task, pluginSet(pluginFiles)));
+serveInThread(pluginSet, (task: SimulationTask, plugins) => new Simulator(task, plugins));

@@ -1,6 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, it, onTestFinished } from 'vitest';
+import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { replay, startCloud } from '../../src/library/index.ts';
 import { boot, host, SAMPLE_RELEASES, SMALL } from '../support.ts';
 
@@ -173,5 +173,36 @@ describe('a running cloud', () => {
     await expect(cloud.boot('a', small)).rejects.toThrow('filter "Bad" threw');
     await expect(cloud.settled()).rejects.toThrow('filter "Bad" threw');
     expect(cloud.trace().outcome.servers.a.status).toBe('BUILD');
+  });
+});
+
+describe("a compute's 64 RPC workers", () => {
+  const crowded = (servers) => ({
+    config: { quota: { instances: -1, cores: -1, ram: -1 }, DEFAULT: { max_concurrent_builds: 0 } },
+    hosts: [host('h', { vcpus: 256, memory_mb: 1e6, disk_gb: 1e4 })],
+    flavors: SMALL,
+    servers: servers.map((name) => ({ name, flavor: 'small', host: 'h' })),
+  });
+
+  it('are not held by builds', async () => {
+    const spawn = vi.fn(never);
+    const cloud = started(crowded(['old']), { driver: { spawn, destroy: fine } });
+    void cloud.boot('a', { ...small, count: 70 });
+    await vi.waitFor(() => expect(spawn).toHaveBeenCalledTimes(70), 20_000);
+    await cloud.delete('old');
+    expect(cloud.trace().outcome.servers.old.status).toBe('DELETED');
+  });
+
+  it('are held by deletes', async () => {
+    const names = Array.from({ length: 70 }, (_, index) => `old-${index}`);
+    const ends = [];
+    const destroy = () => new Promise((end) => ends.push(end));
+    const cloud = started(crowded(names), { driver: { spawn: fine, destroy } });
+    for (const name of names) void cloud.delete(name);
+    await vi.waitFor(() => expect(ends.length).toBeGreaterThanOrEqual(64), 20_000);
+    await sleep(100);
+    expect(ends).toHaveLength(64);
+    for (const end of ends) end();
+    await vi.waitFor(() => expect(ends).toHaveLength(70), 20_000);
   });
 });

@@ -1,9 +1,8 @@
 import { Session } from 'node:inspector';
 import { createContext, Script } from 'node:vm';
 import { threadId, Worker } from 'node:worker_threads';
-import { packagePath } from '../base/package.ts';
-import { restoreGlobals } from './determinism.ts';
-import { CALL, CONDEMNED, isOverdue, MOST_CPU_MS, MOST_WAIT_MS, type Watched } from './overdue.ts';
+import { packagePath } from '../package.ts';
+import { CALL, CONDEMNED, MOST_CPU_MS, type Watched } from './overdue.ts';
 
 /** A piece of a plugin's code, about to run. */
 export interface Call {
@@ -17,6 +16,7 @@ const OVERDUE = `did not return within ${MOST_CPU_MS / 1000} s, so it seems to l
 const ENTRY = 'novarace.stoppable';
 
 const cells = new Int32Array(new SharedArrayBuffer(4));
+const cleanUps: (() => void)[] = [];
 let calls = 0;
 let current: Call | undefined;
 let attemptedExit: Error | undefined;
@@ -24,7 +24,7 @@ let hasPlugins = false;
 let isStoppable = false;
 let session: Session | undefined;
 let watchdog: Worker | undefined;
-let timed: { readonly script: Script; readonly context: { call?: Call } } | undefined;
+let sandbox: { readonly script: Script; readonly context: { call?: Call } } | undefined;
 
 /** A listener, unlike a replaced `process.exit`, also catches code that took the function earlier. */
 function refuseExit(code: number): void {
@@ -41,12 +41,12 @@ export function expectPlugins(): void {
   hasPlugins = true;
 }
 
-function withoutExit(run: (call: Call) => unknown, call: Call): unknown {
+function withoutExit(call: Call): unknown {
   const { exitCode } = process;
   const outer = current;
   current = call;
   try {
-    const result = run(call);
+    const result = underWatchdog(call);
     // The plugin may have caught what was thrown.
     if (!attemptedExit) return result;
   } catch (error) {
@@ -60,41 +60,39 @@ function withoutExit(run: (call: Call) => unknown, call: Call): unknown {
   throw stopped;
 }
 
-function underTimeout(call: Call): unknown {
-  timed ??= { script: new Script('call.run()'), context: createContext({}) };
-  const { script, context } = timed;
-  // A call that the machine has starved starts again, with more time.
-  for (let timeout = 1.2 * MOST_CPU_MS, since = process.cpuUsage(); ; timeout = Math.min(2 * timeout, MOST_WAIT_MS)) {
-    context.call = call;
-    try {
-      return script.runInContext(context, { timeout, breakOnSigint: threadId === 0, displayErrors: false });
-    } catch (error) {
-      const { code } = error as NodeJS.ErrnoException;
-      if (code === 'ERR_SCRIPT_EXECUTION_INTERRUPTED') {
-        // The signal was meant for the program.
-        process.kill(process.pid, 'SIGINT');
-        throw call.stopped('was interrupted before it returned');
-      }
-      if (code !== 'ERR_SCRIPT_EXECUTION_TIMEOUT') throw error;
-      if (isOverdue(timeout, since)) throw call.stopped(OVERDUE);
-      since = process.cpuUsage();
-    }
+function interruptibly(call: Call): unknown {
+  sandbox ??= { script: new Script('call.run()'), context: createContext({}) };
+  const { script, context } = sandbox;
+  context.call = call;
+  // node:vm takes the listeners off meanwhile, and a termination keeps it from putting them back.
+  const listeners = process.rawListeners('SIGINT') as NodeJS.SignalsListener[];
+  const putBack = (): void => {
+    if (process.listenerCount('SIGINT') === 0) for (const listener of listeners) process.on('SIGINT', listener);
+  };
+  try {
+    return withCleanUp(() => script.runInContext(context, { breakOnSigint: true, displayErrors: false }), putBack);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ERR_SCRIPT_EXECUTION_INTERRUPTED') throw error;
+    // The signal was meant for the program.
+    process.kill(process.pid, 'SIGINT');
+    throw call.stopped('was interrupted before it returned');
   }
 }
 
 function underWatchdog(call: Call): unknown {
   if (!watchdog) {
     const workerData: Watched = { cells, threadId };
-    watchdog = new Worker(packagePath('dist', 'src/plugins/watchdog.js'), { workerData, execArgv: [] });
+    watchdog = new Worker(packagePath('dist', 'src/base/confine/watchdog.js'), { workerData, execArgv: [] });
     watchdog.unref();
   }
+  const outer = cells[CALL] as number;
   calls = (calls % 2 ** 30) + 1;
   cells[CALL] = calls;
   try {
     return call.run();
   } finally {
     // The end of a condemned call is on its way, and must not strike anything else.
-    if (Atomics.exchange(cells, CALL, 0) === CONDEMNED) for (;;);
+    if (Atomics.exchange(cells, CALL, outer) === CONDEMNED) for (;;);
   }
 }
 
@@ -128,16 +126,26 @@ export function stoppable<Result>(work: () => Result): Result {
   const looping = current;
   current = undefined;
   cells[CALL] = 0;
-  restoreGlobals();
+  while (cleanUps.length > 0) cleanUps.pop()?.();
   throw looping?.stopped(OVERDUE) ?? new Error('the inspector did not finish an evaluation');
+}
+
+/** A `finally` that also runs when the work is dropped. */
+export function withCleanUp<Result>(work: () => Result, cleanUp: () => void): Result {
+  cleanUps.push(cleanUp);
+  try {
+    return work();
+  } finally {
+    cleanUps.pop()?.();
+  }
 }
 
 /** Runs a plugin's code, and throws if it exits, loops or meets Ctrl-C. It starts a thread each time. */
 export function confined(call: Call): unknown {
-  return withoutExit(underTimeout, call);
+  return confinedCheaply(threadId === 0 ? { ...call, run: () => interruptibly(call) } : call);
 }
 
 /** As `confined`, for the many calls of a search. Ctrl-C has to wait until the call has ended or been stopped. */
 export function confinedCheaply(call: Call): unknown {
-  return isStoppable ? withoutExit(underWatchdog, call) : stoppable(() => withoutExit(underWatchdog, call));
+  return isStoppable ? withoutExit(call) : stoppable(() => withoutExit(call));
 }
