@@ -1,6 +1,7 @@
 import '../../src/library/vitest.ts';
 import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
+import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { check } from '../../src/library/index.ts';
 import { racing, sandbox } from '../support.ts';
@@ -61,5 +62,39 @@ describe('an error', () => {
   ])('in %s rejects, even under .not', async (_, match, message) => {
     await expect(match(expect(SAFE))).rejects.toThrow(message);
     await expect(match(expect(SAFE).not)).rejects.toThrow(message);
+  });
+});
+
+describe('a search that could not have failed', () => {
+  const refused = { ...SAFE, config: { quota: { instances: 0 } } };
+  const excused = { ...RACY, expect: ['anti-affinity'] };
+  const only = (...properties) => ({ ...QUICK, properties });
+
+  it.each([
+    ['refused by the quota', refused, (it) => it.toHoldInvariants(QUICK)],
+    ['refused by the quota', refused, (it) => it.toViolate('capacity', QUICK)],
+    ['no driver failed', SAFE, (it) => it.toViolate('fault-names-cause', only('capacity'))],
+    ['excuses every property that is checked', excused, (it) => it.toHoldInvariants(only('anti-affinity'))],
+    ['no quota could be reached', excused, (it) => it.toHoldInvariants(only('anti-affinity', 'quota'))],
+  ])('rejects, even under .not: %s', async (message, scenario, match) => {
+    await expect(match(expect(scenario))).rejects.toThrow(message);
+    await expect(match(expect(scenario).not)).rejects.toThrow(message);
+  });
+
+  it('can fail with ignoreExpect', async () => {
+    const options = { ...only('anti-affinity'), ignoreExpect: true };
+    await expect(expect(excused).toHoldInvariants(options)).rejects.toThrow('anti-affinity is violated');
+    expect((await check(excused, options)).violations).toMatchObject([{ expected: false }]);
+  });
+
+  it('is passed over by fast-check, which fails if all are', async () => {
+    const holds = (...scenarios) =>
+      fc.check(
+        fc.asyncProperty(fc.constantFrom(...scenarios), (each) => expect(each).toHoldInvariants({ runs: 1 })),
+        { seed: 1, numRuns: 5, maxSkipsPerRun: 4 },
+      );
+    const mixed = await holds(refused, SAFE);
+    expect([mixed.failed, mixed.numSkips > 0]).toEqual([false, true]);
+    expect((await holds(refused)).failed).toBe(true);
   });
 });
