@@ -1,5 +1,4 @@
 import { existsSync, rmSync } from 'node:fs';
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Model } from '../cloud/compile.ts';
 import type { Pilot } from '../search/play.ts';
 import type { Limits } from '../search/work.ts';
@@ -62,12 +61,11 @@ export async function reportFinds(finds: readonly Find[], saving: Saving, given:
 
   const saved = [];
   for (const find of finds) {
-    const trace = unshrunk(find.model, find.pilotFor, find.property);
+    const trace = await unshrunk(find.model, find.pilotFor, find.property);
     const [inCorpus, inOut] = [new TraceSlot({ ...saving, out: find.corpus }), new TraceSlot(saving)];
     inCorpus.put(trace);
     inOut.put(trace);
     saved.push({ ...find, trace, inCorpus, inOut });
-    await nextTurn();
   }
 
   const violations: CheckViolation[] = [];

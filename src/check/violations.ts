@@ -34,9 +34,7 @@ export interface Saving {
 export function tracePath(trace: Trace, folder: string): string {
   const parts = [trace.scenario.name, trace.violations[0]?.property ?? 'run'];
   const stem = parts.map((part) => part.replace(/[^\w-]+/g, '_').slice(0, 60)).join('.');
-  const path = join(folder, `${stem}.${digestOf(trace).slice(0, 6)}.json`);
-  // A command would take it for a flag.
-  return path.startsWith('-') ? `./${path}` : path;
+  return join(folder, `${stem}.${digestOf(trace).slice(0, 6)}.json`);
 }
 
 export function saveTrace(trace: Trace, path: string, { onUnsaved }: Saving): boolean {

@@ -9,9 +9,11 @@ import { OUT_OF_TIME } from '../check/verdict.ts';
 import type { CheckViolation } from '../check/violations.ts';
 import { compile } from '../cloud/compile.ts';
 import { openScenario } from '../cloud/open.ts';
+import { replayCommand } from '../report/explain.ts';
 import { statusText } from '../report/replay-status.ts';
 import { check, type ScenarioSource } from './functions.ts';
 import { type CheckOptions, openOptionsFor } from './options.ts';
+import { pluginFilesInTest } from './plugin-files.ts';
 
 declare module 'vitest' {
   interface Matchers<T> {
@@ -36,6 +38,14 @@ async function emptySearch(message: string): Promise<Error> {
   return Object.assign(new PreconditionFailure(), { message: printable(message) });
 }
 
+/** A trace cannot name the file of a plugin that was given as an object, but the test's imports can. */
+function withCommand(violation: CheckViolation, pluginFiles: readonly string[]): CheckViolation {
+  const { trace, explanation } = violation;
+  if (trace === null) return violation;
+  const line = printable(`Replay: ${replayCommand(trace, pluginFiles)}`);
+  return { ...violation, explanation: explanation.replace(/^Replay: .*$/m, () => line) };
+}
+
 interface Searched {
   readonly report: CheckReport;
   /** The properties that the scenario's `expect` lists. */
@@ -50,7 +60,10 @@ async function search(source: ScenarioSource, options: CheckOptions, wantsViolat
     runs = hasBudget ? undefined : planSample(compile(scenario, { plugins }), {}, RUNS_WHEN_SMALL).runs,
     out = wantsViolation ? null : undefined,
   } = options;
-  return { report: await check(source, { ...options, runs, out }), excused: scenario.expect };
+  const report = await check(source, { ...options, runs, out });
+  const files = pluginFilesInTest(plugins.loaded);
+  const violations = report.violations.map((violation) => (files ? withCommand(violation, files) : violation));
+  return { report: { ...report, violations }, excused: scenario.expect };
 }
 
 /** Rejects unless it means something that the search found none of these properties violated. */

@@ -116,11 +116,14 @@ function startingKeys({ servers }: Scenario, { property, message }: TraceViolati
 /** A path that starts with a dash would be read as a flag. */
 const pathWord = (path: string): string => shellWord(path.startsWith('-') ? `./${path}` : path);
 
+export function replayCommand(path: string, pluginFiles: readonly string[]): string {
+  return ['novarace replay', pathWord(path), ...pluginFiles.map((file) => `--plugin ${pathWord(file)}`)].join(' ');
+}
+
 function replayText({ plugins }: Trace, path: string): string {
   if (plugins?.objects)
     return `await replay(${JSON.stringify(path)}, { plugins }), since a command cannot name a plugin that is no file`;
-  const flags = (plugins?.files ?? []).map((file) => `--plugin ${pathWord(file)}`);
-  return ['novarace replay', pathWord(path), ...flags].join(' ');
+  return replayCommand(path, plugins?.files ?? []);
 }
 
 /** Tells the first violation of a trace in about twenty lines. */

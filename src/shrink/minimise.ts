@@ -48,15 +48,9 @@ class Shrinker {
   #keepsCause = seemsToKeep;
   readonly #property: string;
 
-  constructor(original: Model, pilotFor: PilotMaker, property: string) {
+  constructor(found: Experiments, property: string) {
     this.#property = property;
-    const model = compile(original.scenario, { ...original.options, properties: [property] });
-    const run = toEnd(witness(model.kernel, pilotFor(model), property));
-    if (!run) {
-      model.options.plugins?.verify();
-      throw new Error(`the run that violated ${property} did not do so again`);
-    }
-    this.#best = new Experiments(model, run, property);
+    this.#best = found;
   }
 
   trace(diagnosis?: Diagnosis): Trace {
@@ -159,39 +153,51 @@ export interface Shrunk {
   readonly cutShort: boolean;
 }
 
-async function shrunk(shrinker: Shrinker, work: Work<Trace>, limits: Limits): Promise<Shrunk> {
-  const trace = await within(limits, work);
+/** Makes the violating run again. */
+function* shrinkerFor(original: Model, pilotFor: PilotMaker, property: string): Work<Shrinker> {
+  const model = compile(original.scenario, { ...original.options, properties: [property] });
+  const run = yield* witness(model.kernel, pilotFor(model), property);
+  if (run) return new Shrinker(new Experiments(model, run, property), property);
+  model.options.plugins?.verify();
+  throw new Error(`the run that violated ${property} did not do so again`);
+}
+
+/** No limit can stop this, as there would be nothing to show. A signal can still arrive meanwhile. */
+async function started(work: Work<Shrinker>): Promise<Shrinker> {
+  return (await within({}, work)) as Shrinker;
+}
+
+async function shrunk(shrinker: Shrinker, scope: 'schedule' | 'scenario', limits: Limits): Promise<Shrunk> {
+  const trace = await within(limits, shrinker.shrink(scope));
   return { trace: trace ?? shrinker.trace(), cutShort: !trace };
 }
 
 /** The run of a pilot up to its violation, as it is. This costs about two runs. */
-export function unshrunk(original: Model, pilotFor: PilotMaker, property: string): Trace {
-  return new Shrinker(original, pilotFor, property).trace();
+export async function unshrunk(original: Model, pilotFor: PilotMaker, property: string): Promise<Trace> {
+  return (await started(shrinkerFor(original, pilotFor, property))).trace();
 }
 
 /** Shrinks the violation that a pilot runs into, in schedule only, and diagnoses what is left. */
-export function minimiseSchedule(
+export async function minimiseSchedule(
   original: Model,
   pilotFor: PilotMaker,
   property: string,
   limits: Limits = {},
 ): Promise<Shrunk> {
-  const shrinker = new Shrinker(original, pilotFor, property);
-  return shrunk(shrinker, shrinker.shrink('schedule'), limits);
+  return shrunk(await started(shrinkerFor(original, pilotFor, property)), 'schedule', limits);
 }
 
 /** The same, in scenario as well. */
-export function minimise(
+export async function minimise(
   original: Model,
   pilotFor: PilotMaker,
   property: string,
   limits: Limits = {},
 ): Promise<Shrunk> {
-  const shrinker = new Shrinker(original, pilotFor, property);
-  return shrunk(shrinker, shrinker.shrink('scenario'), limits);
+  return shrunk(await started(shrinkerFor(original, pilotFor, property)), 'scenario', limits);
 }
 
 /** `minimise` with no limits, for a caller that cannot wait for a promise. */
 export function minimiseSync(original: Model, pilotFor: PilotMaker, property: string): Trace {
-  return toEnd(new Shrinker(original, pilotFor, property).shrink('scenario'));
+  return toEnd(toEnd(shrinkerFor(original, pilotFor, property)).shrink('scenario'));
 }

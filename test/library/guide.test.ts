@@ -38,6 +38,8 @@ it('fails with the first filter of the guide as it says, and passes with the rem
   const [message] = before.tests.find(({ title }) => title === 'boots in parallel').failureMessages;
   for (const line of /```text\s+([^`]+)```/.exec(GUIDE)[1].trim().split(/\r?\n/))
     expect(withoutNames(message)).toContain(withoutNames(line.trim()));
+  const [, printed] = /^Replay: novarace (.*)$/m.exec(message);
+  expect(json(...printed.split(' ')).status).toBe('reproduced');
   const races = readdirSync(join(folder, 'races'));
   expect(races).toHaveLength(1);
   const replay = () => json('replay', `races/${races[0]}`, '--plugin', 'rack-rule.ts', '--plugin', 'rack-filter.ts');

@@ -15,7 +15,10 @@ it('gives the same trace with and without pauses', async () => {
 });
 
 it('gives the run as it was found when the time is already up', async () => {
-  expect(await minimise(...violation, { deadline: 0 })).toEqual({ trace: unshrunk(...violation), cutShort: true });
+  expect(await minimise(...violation, { deadline: 0 })).toEqual({
+    trace: await unshrunk(...violation),
+    cutShort: true,
+  });
 });
 
 it('hears a signal while it works, and gives a trace that replays', async () => {
