@@ -13,7 +13,7 @@ import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 export interface CommonOptions {
   /** Objects, or the paths of files. */
   readonly plugins?: readonly (Plugin | string)[];
-  /** Replaces the scenario's: `grizzly`, `mitaka`, `zed`, `2026.1` or `patched`. Another gets the nearest. */
+  /** Replaces the scenario's: a name such as `zed`, a number such as `2024.1`, a Nova version, or `patched`. */
   readonly release?: string;
   /** Override the scenario's. */
   readonly quirks?: Partial<Quirks>;

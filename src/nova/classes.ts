@@ -30,5 +30,8 @@ export const WEIGHER_VERSIONS = {
   ServerGroupSoftAntiAffinityWeigher: { from: '13.0.0' },
 } satisfies Record<string, Versions>;
 
+/** ImagePropertiesWeigher could not load the properties of a host's servers at first. The model does not follow that. */
+export const BROKEN_IMAGE_WEIGHER: Versions = { from: '31.0.0', until: ['31.3.0', '32.2.0'] };
+
 /** The versions in which ServerGroupAntiAffinityFilter goes by the name GroupAntiAffinityFilter, or by both. */
 export const SHORT_FILTER_NAME: Versions = { until: '2015.1' };

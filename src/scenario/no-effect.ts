@@ -1,8 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
 import { quoted } from '../base/printable.ts';
 import { setsMultiplier } from '../nova/aggregates.ts';
+import { BROKEN_IMAGE_WEIGHER } from '../nova/classes.ts';
 import type { Settings } from '../nova/options.ts';
-import { actsIn, groupActsIn, hasPlacement, lacksClass, releaseOf } from '../nova/releases.ts';
+import { actsIn, groupActsIn, hasPlacement, isIn, lacksClass, releaseOf } from '../nova/releases.ts';
 import type { Path } from './problems.ts';
 import { resolveSettings } from './resolve.ts';
 import type { Scenario } from './types.ts';
@@ -76,6 +77,12 @@ function* noEffectWithoutPlacement(cloud: Cloud): Generator<Warning> {
 
 function* multipliersWithNoEffect(cloud: Cloud): Generator<Warning> {
   const { image_props_weight_multiplier: imageMultiplier } = resolveSettings(cloud).filter_scheduler;
+  if (imageMultiplier !== 0 && isIn(cloud.release, BROKEN_IMAGE_WEIGHER)) {
+    yield [
+      ['config', 'filter_scheduler', 'image_props_weight_multiplier'],
+      `ImagePropertiesWeigher cannot read a host's servers in ${cloud.release}. It is assumed to work as it does from 31.3.0 and 32.2.0.`,
+    ];
+  }
   for (const [name, { metadata = {} }] of Object.entries(cloud.aggregates)) {
     if (!releaseOf(cloud.release).has.aggregateMultipliers) {
       const what = `the weight multiplier of aggregate ${quoted(name)}`;

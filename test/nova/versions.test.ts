@@ -108,6 +108,8 @@ test('image weights must be pairs, and need the configured multiplier', () => {
   const aggregates = { packed: { hosts: 'h1', metadata: { image_props_weight_multiplier: 2 } } };
   expect(newest({}, { aggregates }).warnings).toEqual([expect.stringContaining('has no effect while')]);
   expect(newest({ image_props_weight_multiplier: 1 }, { aggregates }).warnings).toEqual([]);
+  const early = newest({ image_props_weight_multiplier: 1 }, { release: '2025.1' });
+  expect(early.warnings).toEqual([expect.stringContaining('is assumed to work')]);
   expect(load({ aggregates }).warnings).toEqual([expect.stringContaining('has no effect in zed')]);
 });
 
