@@ -38,6 +38,8 @@ export function firstDifference({ recorded, now, takenAt }: Followed): Differenc
     const at = takenAt.get(then);
     if (at === undefined || !isDeepStrictEqual(choice, now.choices[at])) return true;
     const [before, after] = [sentencesOf(recorded, then), sentencesOf(now, at)];
+    // Some steps that told nothing in format 1 have a sentence now.
+    if (recorded.format === 1 && before.length === 0) return false;
     const stillDue = before.filter((text) => after.includes(text) || !toldByGained.has(text));
     return !isDeepStrictEqual(stillDue, after);
   });

@@ -17,8 +17,9 @@ function* racesIn({ model, run, finding }: Experiments): Work<Race[]> {
 export function* diagnose(run: Experiments, known?: Cause): Work<Diagnosis | undefined> {
   if (!run.isShort) return undefined;
   const { asListed, inAnotherOrder } = known ?? (yield* causeOf(run));
-  const needsOverlap = (yield* run.overlap()) !== OVERLAP.idle;
-  const races = needsOverlap ? yield* racesIn(run) : [];
+  const overlap = yield* run.overlap();
+  const races = overlap === OVERLAP.idle ? [] : yield* racesIn(run);
+  const needsOverlap = overlap === OVERLAP.needed || races.length > 0;
   return {
     needsRace: !asListed.choices,
     needsOverlap,

@@ -1,0 +1,121 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { arbitraryScenario } from '../../properties/arbitraries/scenario.ts';
+import { PROPERTY_NAMES } from '../../properties/invariants/index.ts';
+import { exhaust } from '../../src/check/exhaust.ts';
+import { SampledSearch, samplerFor } from '../../src/check/sample.ts';
+import { compile } from '../../src/cloud/compile.ts';
+import { pluginSet } from '../../src/cloud/open.ts';
+import { QUIRK_ROWS } from '../../src/nova/quirks.ts';
+import { explain } from '../../src/report/explain.ts';
+import { Follower } from '../../src/search/follow.ts';
+import { play } from '../../src/search/play.ts';
+import { minimiseSync, unshrunk } from '../../src/shrink/minimise.ts';
+
+const SEED = Number(process.env.SHRINK_SEED ?? 1);
+const VIOLATIONS = Number(process.env.SHRINK_VIOLATIONS ?? 24);
+const PLAN = { seed: 1, strategy: 'portfolio' };
+
+// Too small a cloud violates this with no race, which tempts a shrinker.
+const check = ({ servers }) => (Object.values(servers).some(({ status }) => status === 'ERROR') ? 'failed' : undefined);
+const plugins = pluginSet([{ properties: { 'all-placed': { when: 'at-rest', check } } }]);
+const modelOf = (scenario, ...properties) => compile(scenario, { plugins, properties });
+
+const requestsOf = (step) => step.parallel ?? [step];
+const serversOf = ({ boot, count = 1 }) =>
+  count === 1 ? [boot] : Array.from({ length: count }, (_, index) => `${boot}-${index + 1}`);
+const isAbout = (request, other) => 'delete' in request && 'boot' in other && serversOf(other).includes(request.delete);
+
+/** A delete that is listed before its boot follows it at once. */
+function asListed({ steps }) {
+  const all = steps.flatMap(requestsOf);
+  return all.flatMap((request, index) =>
+    all.slice(index).some((later) => isAbout(request, later))
+      ? []
+      : [request, ...all.slice(0, index).filter((earlier) => isAbout(earlier, request))],
+  );
+}
+
+const permutations = (items) =>
+  items.length < 2
+    ? [items]
+    : items.flatMap((item, index) => permutations(items.toSpliced(index, 1)).map((rest) => [item, ...rest]));
+
+const everyOrder = ({ steps }) =>
+  steps
+    .map((step) => permutations(requestsOf(step)))
+    .reduce((orders, ends) => orders.flatMap((start) => ends.map((end) => [...start, ...end])), [[]])
+    .filter((order) => order.every((request, index) => !order.slice(index).some((later) => isAbout(request, later))));
+
+async function holdsIn(scenario, orders, property) {
+  for (const steps of orders)
+    if ((await exhaust(modelOf({ ...scenario, steps }, property))).witnesses.size > 0) return false;
+  return true;
+}
+
+/** Whether some request or fault begins while another still has steps to take. */
+function overlaps({ scenario, choices }) {
+  const boots = scenario.steps.flatMap(requestsOf).filter((request) => 'boot' in request);
+  const owners = choices
+    .filter(({ kind }) => kind !== 'rest')
+    .map(({ thread }) => boots.find((boot) => serversOf(boot).includes(thread))?.boot ?? thread);
+  return owners.filter((owner, index) => owner !== owners[index - 1]).length > new Set(owners).size;
+}
+
+/** What is left of a trace's violation with each quirk fixed. */
+function underEachFix({ scenario, choices, violations: [{ property }] }) {
+  return QUIRK_ROWS.map(({ name, fix }) => {
+    const { kernel } = modelOf({ ...scenario, quirks: { ...scenario.quirks, [name]: fix } }, property);
+    return { name, left: play(kernel, new Follower(kernel, choices), { until: property }).findings[0]?.message };
+  });
+}
+
+/** Takes first those that only some runs show, since most of the others need no race. */
+function* violations() {
+  const small = { maxHosts: 3, maxServers: 3 };
+  const scenarios = fc.oneof(arbitraryScenario(small), arbitraryScenario({ ...small, release: 'mitaka' }));
+  let count = 0;
+  for (const scenario of fc.sample(scenarios, { seed: SEED, numRuns: VIOLATIONS * 20 })) {
+    if (scenario.steps.every((step) => !step.parallel) || scenario.steps.flatMap(requestsOf).length > 4) continue;
+    const search = new SampledSearch(modelOf(scenario, ...PROPERTY_NAMES, 'all-placed'), PLAN);
+    for (let run = 0; run < 12; run++) search.sample(run);
+    for (const [property, run] of search.tally.firstRuns) {
+      if (run === 0 && count % 4 > 0) continue;
+      yield { scenario, property, run };
+      if (++count === VIOLATIONS) return;
+    }
+  }
+}
+
+it('keeps the cause of generated violations, and tells the truth of their requests in turn', {
+  timeout: VIOLATIONS * 5_000,
+}, async () => {
+  const told = { 'No race': 0, Race: 0, Order: 0 };
+  for (const { scenario, property, run } of violations()) {
+    const found = [modelOf(scenario, property), (own) => samplerFor(own, PLAN, run), property];
+    const trace = minimiseSync(...found);
+    const story = explain(trace);
+    const context = `${story}\n${JSON.stringify(scenario)}`;
+    const verdict = /^(No race|Race|Order)/m.exec(story)?.[1];
+    told[verdict]++;
+
+    const holds = await holdsIn(scenario, [asListed(scenario)], property);
+    expect(verdict !== 'No race', context).toBe(holds);
+    expect(await holdsIn(trace.scenario, [asListed(trace.scenario)], property), context).toBe(holds);
+    if (verdict === 'Race') expect(overlaps(trace), context).toBe(true);
+    if (holds && (await holdsIn(scenario, everyOrder(scenario), property))) {
+      expect(await holdsIn(trace.scenario, everyOrder(trace.scenario), property), context).toBe(true);
+      expect(story, context).not.toMatch(/not in (every other order|the order of this run)/);
+    }
+
+    const original = unshrunk(...found);
+    const cures = trace.diagnosis.cures.map(({ setting }) => setting);
+    for (const { name, left } of underEachFix(original)) {
+      if (left === undefined) expect(cures, context).toContain(name);
+      if (left === original.violations[0].message) expect(cures, context).not.toContain(name);
+    }
+  }
+  expect(told.Race).toBeGreaterThan(VIOLATIONS / 6);
+  expect(told['No race']).toBeGreaterThan(VIOLATIONS / 12);
+  expect(told.Race + told['No race'] + told.Order).toBe(VIOLATIONS);
+});
