@@ -163,3 +163,53 @@ describe('typing', () => {
     expect(inspect(cloud)).toMatch(/^anti-affinity-2-on-2: zed/);
   });
 });
+
+describe('a large cloud', () => {
+  const large = {
+    config: { quota: { instances: -1, cores: -1, ram: -1 } },
+    hosts: [{ name: 'h', count: 200, vcpus: 8, memory_mb: 16384, disk_gb: 200 }],
+    flavors: { s: { vcpus: 1, memory_mb: 2048, root_gb: 20 } },
+    steps: [{ boot: 'a', flavor: 's', burst: 12 }],
+  };
+
+  it('opens from a trace, and goes back to the states that it passed', () => {
+    const walked = explore(large);
+    const passed = new Map();
+    while (walked.position < 400) {
+      walked.step();
+      if (walked.position % 97 === 0) passed.set(walked.position, [walked.outcome, walked.pending().text]);
+    }
+    walked.run();
+    const opened = explore(walked.trace());
+    expect(opened.outcome).toEqual(walked.outcome);
+    for (const [step, state] of passed) {
+      opened.goto(step);
+      expect([opened.outcome, opened.pending().text]).toEqual(state);
+    }
+    expect(opened.run().text).toContain('The scenario has ended.');
+  });
+
+  it('takes a request for more servers than fit in the arguments of a call', () => {
+    const explorer = explore({ ...large, config: {}, steps: [{ boot: 'a', flavor: 's', count: 130_000 }] });
+    explorer.run();
+    expect(explorer.servers().text).toMatch(/a-1 +REJECTED.*and 129940 more/s);
+  }, 60_000);
+});
+
+it('advises only commands that run as they stand', () => {
+  const explorer = explore();
+  explorer.command('fork "my try"');
+  const refusal = (line) => {
+    try {
+      return explorer.command(line).text;
+    } catch (error) {
+      return error.message;
+    }
+  };
+  explorer.command(/type: (.*)/.exec(refusal('fork "my try"'))[1]);
+  for (const line of ['pending', 'step', 'run']) {
+    explorer.command(/"(boot [^"]*)"/.exec(refusal(line))[1]);
+    explorer.run();
+  }
+  expect(Object.keys(explorer.outcome.servers)).toEqual(['vm1', 'vm2', 'vm3']);
+});
