@@ -15,7 +15,7 @@ interface Context extends BootOrder {
 
 export function answerTickets(servers: readonly string[], refusal: string | null): Effect {
   const answers = servers.map((server) => send(ticketAt(server), { type: 'answer', refusal }));
-  return all(refusal !== null && note({ type: 'bootRefused', servers, refusal }), ...answers);
+  return all(refusal !== null && note({ type: 'bootRefused', servers, refusal }), answers);
 }
 
 /** The API's handling of one create request. It answers before any host is chosen. */

@@ -40,7 +40,10 @@ const countRows = new Procedure(
 );
 
 function uncounted({ tracked }: Context, { consumers }: ConsumersReply): string[] {
-  return excluding(consumers, ...tracked.map(({ server }) => server));
+  return excluding(
+    consumers,
+    tracked.map(({ server }) => server),
+  );
 }
 
 function releasable({ writtenOff }: Context, { rows }: RowsReply): string[] {
@@ -78,7 +81,7 @@ export const auditMachine = defineActor({
   },
   actions: {
     resumeDeletes: emit(({ context: { host }, event }) =>
-      all(...narrow(event, 'rows').rows.map(({ server }) => castTerminate({ server, host }))),
+      all(narrow(event, 'rows').rows.map(({ server }) => castTerminate({ server, host }))),
     ),
     keepCount: assign(({ event }) => {
       const { tracked, writtenOff } = narrow(event, 'counted');

@@ -65,5 +65,5 @@ export function publishUsage(host: string, { usage }: UsageReply): Call<Done | T
 
 export function tellSchedulers(env: Deployment, host: string, notice: Notice): Effect {
   const workers = env.settings.filter_scheduler.track_instance_changes ? env.workers : [];
-  return all(...workers.map((worker) => send(CACHE.at(worker, host), notice)));
+  return all(workers.map((worker) => send(CACHE.at(worker, host), notice)));
 }

@@ -14,7 +14,7 @@ export const syncMachine = defineActor({
   actions: {
     tellSchedulers: emit(({ context: { env, host }, event }) => {
       const servers = narrow(event, 'rows').rows.map(({ server }) => server);
-      return all(...env.workers.map((worker) => send(WORKER.at(worker), { type: 'sync', host, servers })));
+      return all(env.workers.map((worker) => send(WORKER.at(worker), { type: 'sync', host, servers })));
     }),
   },
 }).createMachine({

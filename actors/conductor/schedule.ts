@@ -81,7 +81,7 @@ export const scheduleMachine = defineActor({
     ),
     noteKept: emit(({ context: { servers, hosts }, event }) =>
       all(
-        ...narrow(event, 'overQuota').undeleted.map((server) =>
+        narrow(event, 'overQuota').undeleted.map((server) =>
           note({ type: 'allocationKept', server, host: hosts[servers.indexOf(server)] ?? '', after: 'quota' }),
         ),
       ),

@@ -10,7 +10,7 @@ import { HOST_OF, MEMBERS, SERVERS_ON } from './tables.ts';
 /** New members have no host, so nobody sees them yet. */
 export function joinGroup(store: CloudStore, { servers, spec: { group } }: BootOrder): void {
   if (!group) return;
-  store.set(MEMBERS, group.name, including(store.get(MEMBERS, group.name), ...servers));
+  store.set(MEMBERS, group.name, including(store.get(MEMBERS, group.name), servers));
   store.emit(note({ type: 'groupJoined', servers }));
 }
 
@@ -25,7 +25,7 @@ export const withdraw = new Procedure(
   DATABASE,
   (store: CloudStore, { servers, spec: { group } }: BootOrder): Done => {
     for (const server of servers) store.emit(send(instanceAt(server), { type: 'withdraw' }));
-    if (group) store.set(MEMBERS, group.name, excluding(store.get(MEMBERS, group.name), ...servers));
+    if (group) store.set(MEMBERS, group.name, excluding(store.get(MEMBERS, group.name), servers));
     return { type: 'done' };
   },
 );
@@ -52,7 +52,10 @@ export const readGroup = new Procedure('readGroup', DATABASE, (store: CloudStore
   const hostsMatter = policy === 'affinity' || !store.env.flow.membersOnHost || store.env.pluginsRankHosts;
   const placed = hostsMatter ? placedMembers(store, members) : null;
   store.emit(note({ type: 'groupRead', server, members, placed }));
-  const hosts = including([], ...(placed ?? []).map(({ host }) => host));
+  const hosts = including(
+    [],
+    (placed ?? []).map(({ host }) => host),
+  );
   return { type: 'group', group: { members, hosts } };
 });
 

@@ -108,7 +108,7 @@ export const abandonBuilds = new Procedure(
   (store: CloudStore, { host, allocated }: { host: string; allocated: readonly string[] }): RowsReply => {
     const own = store.get(SERVERS_ON, host);
     const deleting: string[] = [];
-    for (const server of including(own, ...allocated)) {
+    for (const server of including(own, allocated)) {
       const { state, task } = rowOf(store, server);
       if (state === 'building') store.emit(send(instanceAt(server), { type: 'fail', fault: null }));
       else if (own.includes(server) && (state === 'terminated' || task === 'deleting')) deleting.push(server);

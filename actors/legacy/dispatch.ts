@@ -103,7 +103,7 @@ const dispatch = defineActor({
     // The hosts that the group had at earlier attempts are carried along, even if its members have left them.
     keepGroup: assign(({ context: { retry }, event }) => {
       const { group } = narrow(event, 'group');
-      const hosts = including(retry.groupHosts, ...group.hosts);
+      const hosts = including(retry.groupHosts, group.hosts);
       return { group: { members: group.members, hosts }, retry: { ...retry, groupHosts: hosts } };
     }),
     countTimeout: assign(({ context }) => ({ timeouts: context.timeouts + 1 })),

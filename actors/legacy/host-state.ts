@@ -44,7 +44,7 @@ export const hostStateMachine = defineActor({
       return { usage: usage && consume(usage, flavor), updated: now };
     }),
     keepLimits: assign(({ context, event }) => ({
-      limits: including(context.limits, ...narrow(event, 'limit').limits),
+      limits: including(context.limits, narrow(event, 'limit').limits),
     })),
     forgetTime: assign({ updated: -1 }),
   },

@@ -96,7 +96,7 @@ export const legacySelectMachine = defineActor({
     ),
     refuse: emit(({ context: { worker, chosen } }) =>
       all(
-        ...chosen.map((host) => send(HOST_STATE.at(worker, host), { type: 'distrust' })),
+        chosen.map((host) => send(HOST_STATE.at(worker, host), { type: 'distrust' })),
         reply({ type: 'noValidHost' }),
       ),
     ),

@@ -51,7 +51,7 @@ export const cacheMachine = defineActor({
       instances: applied(context.instances, narrow(event, 'arrived', 'left', 'assume')),
     })),
     merge: assign(({ context, event }) => ({
-      instances: including(context.instances, ...narrow(event, 'load').servers),
+      instances: including(context.instances, narrow(event, 'load').servers),
     })),
     tellWorker: emit(({ context: { worker, host } }, { type }: { type: 'matched' | 'differed' }) =>
       send(WORKER.at(worker), { type, host }),

@@ -27,9 +27,7 @@ export const workerMachine = defineActor({
   actions: {
     fillCaches: emit(({ context: { worker }, event }) =>
       all(
-        ...narrow(event, 'hosts').lists.map(([host, servers]) =>
-          send(CACHE.at(worker, host), { type: 'load', servers }),
-        ),
+        narrow(event, 'hosts').lists.map(([host, servers]) => send(CACHE.at(worker, host), { type: 'load', servers })),
       ),
     ),
     compare: emit(({ context: { worker }, event }) => {

@@ -81,8 +81,8 @@ export const forcedHostConsistent: Property = {
     const { host, exceeded } = fact;
     const over = exceeded.length > 0 ? [] : overfilledWith(store.env, host, accountedOn(store, host), fact);
     const before = store.get(FORCED, host);
-    const admitted = including(before.admitted, ...over);
-    const refused = including(before.refused, ...exceeded);
+    const admitted = including(before.admitted, over);
+    const refused = including(before.refused, exceeded);
     store.set(FORCED, host, { admitted, refused });
     const both = admitted.find((resource) => refused.includes(resource));
     return both && `${host} refused one forced boot for lack of ${both}, and admitted another beyond its ${both}`;

@@ -19,7 +19,7 @@ function restartService(service: string, env: Deployment): Effect {
   if (service === 'scheduler')
     return all(
       announce,
-      ...env.workers.flatMap((worker) => [restart(worker), send(WORKER.at(worker), { type: 'start' })]),
+      env.workers.flatMap((worker) => [restart(worker), send(WORKER.at(worker), { type: 'start' })]),
     );
   if (service === 'conductor') return all(announce, restart(CONDUCTOR));
   return all(announce, restart(computeProcess(service)), audit(service, true));

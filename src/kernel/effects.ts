@@ -170,6 +170,9 @@ export function note<F extends Fact>(fact: F): Effect {
 }
 
 /** Several effects in order. `false` stands for one that a condition left out. */
-export function all<Gives extends EventObject = never>(...effects: readonly (Effect<Gives> | false)[]): Effect<Gives> {
-  return { type: 'all', effects: effects.filter((effect) => effect !== false) };
+export function all<Gives extends EventObject = never>(
+  ...parts: readonly (Effect<Gives> | readonly Effect<Gives>[] | false)[]
+): Effect<Gives> {
+  // A list is passed whole, since spreading a long one overflows the stack.
+  return { type: 'all', effects: ([] as Effect<Gives>[]).concat(...parts.filter((part) => part !== false)) };
 }

@@ -21,7 +21,7 @@ const RANKS: Record<Sentence['weight'], number> = { routine: 0, context: 1, nota
 /** Picks the steps worth a line: the races and the violation, how each thread ended, then the weightiest, latest first. */
 function selectSteps({ events, choices }: Trace, essential: readonly number[], last: number, most: number): number[] {
   const rankOf = (step: number): number =>
-    Math.max(0, ...(events[step - 1]?.says ?? []).map(({ weight }) => RANKS[weight]));
+    (events[step - 1]?.says ?? []).reduce((most, { weight }) => Math.max(most, RANKS[weight]), 0);
   const others = Array.from({ length: last }, (_, index) => last - index)
     .filter((step) => rankOf(step) > 0 && !essential.includes(step))
     .sort((a, b) => rankOf(b) - rankOf(a));
@@ -96,7 +96,7 @@ function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] 
       `Fix: with ${setting.includes('.') ? '--set' : '--quirk'} ${setting}=${value} the property holds in this run.`,
     ]);
   const down = trace.scenario.hosts.filter(({ up }) => up === false).map(({ name }) => `${name} is down`);
-  if (diagnosis.cures.length === 0) faults.push(...down);
+  if (diagnosis.cures.length === 0) for (const fault of down) faults.push(fault);
   const blame =
     cures.length === 0 ? 'Cause: an injected fault that Nova does not recover from' : 'Needs an injected fault';
   return [

@@ -54,7 +54,7 @@ export function applyOverrides(original: Scenario, overrides: Overrides, options
     // What had no effect before this flag was warned of then.
     const told = new Set(settingsWithNoEffect(scenario).map(([, cause]) => printable(`${flag}: ${cause}`)));
     scenario = loaded.scenario;
-    warnings.push(...loaded.warnings.filter((warning) => !told.has(warning)));
+    for (const warning of loaded.warnings) if (!told.has(warning)) warnings.push(warning);
   };
   if (overrides.release !== undefined) apply(`--release ${overrides.release}`, { release: overrides.release });
   for (const assignment of overrides.quirks ?? []) {

@@ -21,7 +21,19 @@ export function traceText(trace: Trace): string {
 }
 
 export function writeTrace(path: string, trace: Trace): void {
-  writeOutput(path, TRACE, traceText(trace));
+  // Adding up first keeps the text within the longest string that Node can make.
+  const parts: unknown[] = [trace.scenario, trace.outcome, ...trace.choices, ...trace.events];
+  const leastBytes = parts.reduce((sum: number, part) => sum + JSON.stringify(part).length, 0);
+  const text = leastBytes <= MAX_TRACE_BYTES ? traceText(trace) : undefined;
+  if (text === undefined || Buffer.byteLength(text) > MAX_TRACE_BYTES) {
+    const limit = `${MAX_TRACE_BYTES / 2 ** 20} MB`;
+    throw new InputError(
+      printable(
+        `${path}: a trace of ${trace.choices.length} steps would pass the limit of ${limit}, so it was not written.`,
+      ),
+    );
+  }
+  writeOutput(path, TRACE, text);
 }
 
 export function parseJson(text: string, origin: string, expected: string): unknown {

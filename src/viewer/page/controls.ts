@@ -23,7 +23,8 @@ function detailSwitch(state: State): HTMLElement {
 }
 
 function serverFilter(state: State): HTMLElement {
-  const select = html('select', '', ...['All servers', ...run.servers].map((name) => html('option', '', name)));
+  const select = html('select', '');
+  for (const name of ['All servers', ...run.servers]) select.append(html('option', '', name));
   select.ariaLabel = 'Filter by server';
   select.addEventListener('change', () => state.filter(run.servers[select.selectedIndex - 1]));
   state.watch(() => {
@@ -55,7 +56,9 @@ function slider(state: State): HTMLElement {
     tick.style.left = `${(100 * (step - 1)) / Math.max(1, run.steps.length - 1)}%`;
     return tick;
   });
-  return html('div', 'slider', html('div', 'ticks', ...ticks), input);
+  const scale = html('div', 'ticks');
+  for (const tick of ticks) scale.append(tick);
+  return html('div', 'slider', scale, input);
 }
 
 export function transport(state: State): HTMLElement {
