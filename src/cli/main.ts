@@ -17,5 +17,11 @@ process.stdout.on('error', (error) => {
 // There is nowhere to say so, and the result does not depend on it.
 process.stderr.on('error', () => {});
 
-const exitCode = await runProgram(process.argv.slice(2));
-if (!isCutOff) process.exitCode = exitCode;
+let exitCode: number | undefined;
+// A plugin's timer can end the process outside any call, and must not choose its verdict.
+process.on('exit', () => {
+  if (exitCode === undefined)
+    process.stderr.write('The command was ended early, perhaps by a plugin, so it has no verdict.\n');
+  if (!isCutOff) process.exitCode = exitCode ?? EXIT.noVerdict;
+});
+exitCode = await runProgram(process.argv.slice(2));

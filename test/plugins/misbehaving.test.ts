@@ -102,6 +102,7 @@ describe('the command line', () => {
       /"Bad" of p.mjs called process.exit\(0\)\. Its input:\n {2}host/,
     ],
     ['hides its exit', filter('try { process.exit(1) } catch {}'), [], /called process.exit\(1\)/],
+    ['exits from a timer', `setImmediate(() => process.exit(0)); ${filter('')}`, ['--runs', '9999'], /ended early/],
     ['exits as it loads', 'process.exit(0);', [], /p.mjs: as it was loaded, the plugin called process.exit/],
     ['keeps state in two jobs', FIRST_CALLER_WINS.filter, ['--jobs', '2'], /keeps state/],
   ])('exits with 3 when a plugin %s', async ([, code, more, message], { onTestFinished: finished }) => {
