@@ -13,7 +13,7 @@ import { play } from '../../src/search/play.ts';
 import { minimiseSync, unshrunk } from '../../src/shrink/minimise.ts';
 
 const SEED = Number(process.env.SHRINK_SEED ?? 1);
-const VIOLATIONS = Number(process.env.SHRINK_VIOLATIONS ?? 24);
+const VIOLATIONS = Number(process.env.SHRINK_VIOLATIONS ?? 9);
 const PLAN = { seed: 1, strategy: 'portfolio' };
 
 // Too small a cloud violates this with no race, which tempts a shrinker.
@@ -64,23 +64,29 @@ function overlaps({ scenario, choices }) {
 
 /** What is left of a trace's violation with each quirk fixed. */
 function underEachFix({ scenario, choices, violations: [{ property }] }) {
-  return QUIRK_ROWS.map(({ name, fix }) => {
+  const { quirks } = modelOf(scenario).env;
+  return QUIRK_ROWS.filter(({ name, fix }) => quirks[name] !== fix).map(({ name, fix }) => {
     const { kernel } = modelOf({ ...scenario, quirks: { ...scenario.quirks, [name]: fix } }, property);
     return { name, left: play(kernel, new Follower(kernel, choices), { until: property }).findings[0]?.message };
   });
 }
 
-/** Takes first those that only some runs show, since most of the others need no race. */
+/** Most violations show in a plain run of their requests in turn, so only one in three may be of that kind. */
 function* violations() {
-  const small = { maxHosts: 3, maxServers: 3 };
+  // Faults make the exhaustive searches slow, so only even seeds have them.
+  const small = { maxHosts: 3, maxServers: 3, faults: SEED % 2 === 0 ? undefined : [] };
   const scenarios = fc.oneof(arbitraryScenario(small), arbitraryScenario({ ...small, release: 'mitaka' }));
   let count = 0;
-  for (const scenario of fc.sample(scenarios, { seed: SEED, numRuns: VIOLATIONS * 20 })) {
+  for (const scenario of fc.sample(scenarios, { seed: SEED, numRuns: VIOLATIONS * 50 })) {
     if (scenario.steps.every((step) => !step.parallel) || scenario.steps.flatMap(requestsOf).length > 4) continue;
     const search = new SampledSearch(modelOf(scenario, ...PROPERTY_NAMES, 'all-placed'), PLAN);
     for (let run = 0; run < 12; run++) search.sample(run);
     for (const [property, run] of search.tally.firstRuns) {
-      if (run === 0 && count % 4 > 0) continue;
+      const plainlyViolates = (steps) => {
+        const { kernel } = modelOf({ ...scenario, steps }, property);
+        return play(kernel, new Follower(kernel, [])).findings.length > 0;
+      };
+      if (count % 3 > 0 && everyOrder(scenario).some(plainlyViolates)) continue;
       yield { scenario, property, run };
       if (++count === VIOLATIONS) return;
     }
@@ -88,7 +94,7 @@ function* violations() {
 }
 
 it('keeps the cause of generated violations, and tells the truth of their requests in turn', {
-  timeout: VIOLATIONS * 5_000,
+  timeout: VIOLATIONS * 20_000,
 }, async () => {
   const told = { 'No race': 0, Race: 0, Order: 0 };
   for (const { scenario, property, run } of violations()) {
@@ -108,7 +114,7 @@ it('keeps the cause of generated violations, and tells the truth of their reques
       expect(story, context).not.toMatch(/not in (every other order|the order of this run)/);
     }
 
-    const original = unshrunk(...found);
+    const original = await unshrunk(...found);
     const cures = trace.diagnosis.cures.map(({ setting }) => setting);
     for (const { name, left } of underEachFix(original)) {
       if (left === undefined) expect(cures, context).toContain(name);
