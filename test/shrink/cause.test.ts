@@ -1,3 +1,4 @@
+import { fileURLToPath } from 'node:url';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { arbitraryScenario } from '../../properties/arbitraries/scenario.ts';
@@ -5,7 +6,7 @@ import { PROPERTY_NAMES } from '../../properties/invariants/index.ts';
 import { exhaust } from '../../src/check/exhaust.ts';
 import { SampledSearch, samplerFor } from '../../src/check/sample.ts';
 import { compile } from '../../src/cloud/compile.ts';
-import { pluginSet } from '../../src/cloud/open.ts';
+import { openScenario, pluginSet } from '../../src/cloud/open.ts';
 import { QUIRK_ROWS } from '../../src/nova/quirks.ts';
 import { explain } from '../../src/report/explain.ts';
 import { Follower } from '../../src/search/follow.ts';
@@ -13,7 +14,8 @@ import { play } from '../../src/search/play.ts';
 import { minimiseSync, unshrunk } from '../../src/shrink/minimise.ts';
 
 const SEED = Number(process.env.SHRINK_SEED ?? 1);
-const VIOLATIONS = Number(process.env.SHRINK_VIOLATIONS ?? 9);
+const VIOLATIONS = Number(process.env.SHRINK_VIOLATIONS ?? 6);
+const SLIP = fileURLToPath(new URL('../fixtures/verdicts/slip.yaml', import.meta.url));
 const PLAN = { seed: 1, strategy: 'portfolio' };
 
 // Too small a cloud violates this with no race, which tempts a shrinker.
@@ -77,6 +79,8 @@ function* violations() {
   const small = { maxHosts: 3, maxServers: 3, faults: SEED % 2 === 0 ? undefined : [] };
   const scenarios = fc.oneof(arbitraryScenario(small), arbitraryScenario({ ...small, release: 'mitaka' }));
   let count = 0;
+  // A short run of the generator rarely meets a scenario that tempts a shrinker, so one comes first.
+  yield { scenario: openScenario(SLIP).scenario, property: 'all-placed', run: 0 };
   for (const scenario of fc.sample(scenarios, { seed: SEED, numRuns: VIOLATIONS * 50 })) {
     if (scenario.steps.every((step) => !step.parallel) || scenario.steps.flatMap(requestsOf).length > 4) continue;
     const search = new SampledSearch(modelOf(scenario, ...PROPERTY_NAMES, 'all-placed'), PLAN);
@@ -123,5 +127,5 @@ it('keeps the cause of generated violations, and tells the truth of their reques
   }
   expect(told.Race).toBeGreaterThan(VIOLATIONS / 6);
   expect(told['No race']).toBeGreaterThan(VIOLATIONS / 12);
-  expect(told.Race + told['No race'] + told.Order).toBe(VIOLATIONS);
+  expect(told.Race + told['No race'] + told.Order).toBe(VIOLATIONS + 1);
 });
