@@ -40,7 +40,8 @@ export async function runTool(command: string, args: readonly string[], options:
   await new Promise((resolve) => child.on('close', resolve));
 
   signal?.throwIfAborted();
-  if (failure) throw new ToolError(`cannot run ${command}: ${causeOf(failure)}`, failure.code === 'ENOENT');
+  if (failure?.code === 'ENOENT') throw new ToolError(`${command} is not installed`, true);
+  if (failure) throw new ToolError(`cannot run ${command}: ${causeOf(failure)}`);
   if (child.exitCode === 0) return;
   const ending = child.signalCode ? `was ended by ${child.signalCode}` : `failed with status ${child.exitCode}`;
   const said = complaints.filter((line) => line.trim() !== '').slice(-MOST_ERROR_LINES);
