@@ -44,8 +44,11 @@ try {
   const modules = join(folder, 'node_modules');
   assert(!readdirSync(modules).includes('vitest'), 'vitest must stay an optional peer');
   const shipped = readdirSync(join(modules, 'novarace'), { recursive: true });
-  const needless = shipped.filter((name) => /^(test|\.ci)\b|^dist.*(suites|\.test\.)/.test(name));
+  const needless = shipped.filter((name) => /^(test|\.ci)\b|^dist.*(suites|\.test\.|__pycache__)/.test(name));
   assert.deepEqual(needless, []);
+  const python = readdirSync(join(ROOT, 'src'), { recursive: true }).filter((name) => name.endsWith('.py'));
+  const missing = python.filter((name) => !shipped.includes(join('dist', 'src', name)));
+  assert.deepEqual(missing, []);
   run('node', ['--input-type=module', '--eval', "import 'novarace'; import 'novarace/fast-check';"]);
   run(join(modules, '.bin', 'novarace'), ['tour']);
 
