@@ -19,11 +19,11 @@ const SETTINGS = '#clear APT::Update;\n#clear APT::Default-Release;\n';
 export async function findMirrors(suite: string, signal?: AbortSignal): Promise<string[]> {
   const sources: { uri: string; rank: number }[] = [];
   const onLine = (line: string): void => {
-    const [uri = '', release = '', component] = line.split(' ');
+    const [, release = '', component, uri = ''] = /^(\S+) (\S+) (.+)$/.exec(line) ?? [];
     if (component !== 'main' || !DEBIAN_SUITES.test(release)) return;
     sources.push({ uri, rank: (/\/debian\/?$/.test(uri) ? 0 : 2) + (release === suite ? 0 : 1) });
   };
-  const format = '$(REPO_URI) $(RELEASE) $(COMPONENT)';
+  const format = '$(RELEASE) $(COMPONENT) $(REPO_URI)';
   await runTool('apt-get', ['indextargets', '--no-release-info', '--format', format, 'Created-By: Packages'], {
     signal,
     onLine,
@@ -71,8 +71,10 @@ export async function download(job: Download): Promise<string[]> {
 
   const failures: ToolError[] = [];
   for (const mirror of mirrors) {
-    // A mirror's address may hold a password.
-    const source = `deb [signed-by=${KEYRING} target=Packages] ${mirror} ${suite} main\n`;
+    // apt undoes one round of escapes when it reads the line.
+    const address = mirror.replace(/[%\s#"[\]]/g, encodeURIComponent);
+    const source = `deb [signed-by=${KEYRING} target=Packages] ${address} ${suite} main\n`;
+    // The address may hold a password.
     writeFileSync(inFolder('sources.list'), source, { mode: 0o600 });
     try {
       await apt(['update']);

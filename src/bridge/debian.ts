@@ -65,7 +65,7 @@ export async function debianPython(release: DebianRelease, options: UnpackOption
       options.signal?.throwIfAborted();
       if (error instanceof ToolError && error.isMissing) throw refuse(`${error.message}. ${OTHER_WAYS}`);
       if (error instanceof ToolError) {
-        const advice = `Check that apt's mirror can be reached and has Debian's ${release.suite}, and that there is room in ${folder}. Then run the command again, or give the path of a Python that has Nova.`;
+        const advice = `Check that apt's mirror can be reached and has Debian's ${release.suite}, that debian-archive-keyring is up to date, and that there is room in ${folder}. Then run the command again, or give the path of a Python that has Nova.`;
         throw refuse(`${error.message}\n${advice}`);
       }
       if (!(error instanceof Error && 'errno' in error)) throw error;

@@ -64,7 +64,7 @@ async function refusal(nova) {
   return error.message;
 }
 
-function fakeDebian(sources = [`${MIRROR} bookworm main`]) {
+function fakeDebian(sources = [`bookworm main ${MIRROR}`]) {
   const { folder, write } = sandbox();
   script(join(folder, 'bin/apt-get'), APT_GET);
   script(join(folder, 'bin/dpkg'), DPKG);
@@ -139,11 +139,11 @@ describe.runIf(process.platform === 'linux')('a release', () => {
 
   it("passes over sources that are not Debian's archive", async () => {
     const { steps } = fakeDebian([
-      'http://vendor.invalid/debian/ bookworm main',
-      'http://mirror.invalid/debian-security/ bookworm-security main',
-      'http://other.invalid/debian/ bookworm stable',
-      'http://mirror.invalid/proxied/ stable main',
-      'http://mirror.invalid/proxied/ stable main',
+      'bookworm main http://vendor.invalid/debian/',
+      'bookworm-security main http://mirror.invalid/debian-security/',
+      'bookworm stable http://other.invalid/debian/',
+      'stable main http://mirror.invalid/proxied/',
+      'stable main http://mirror.invalid/proxied/',
     ]);
     expectWhole(await findInterpreter('zed'));
     expect(steps('update').map((line) => line.split(' ').at(-3))).toEqual([
@@ -153,9 +153,15 @@ describe.runIf(process.platform === 'linux')('a release', () => {
   });
 
   it('prefers a source that names its suite, as that of an archived suite does', async () => {
-    const { steps } = fakeDebian([`${MIRROR} trixie main`, 'http://archive.invalid/debian/ bullseye main']);
+    const { steps } = fakeDebian([`trixie main ${MIRROR}`, 'bullseye main http://archive.invalid/debian/']);
     await findInterpreter('victoria');
     expect(steps('update')).toEqual([expect.stringContaining('archive.invalid')]);
+  });
+
+  it("escapes a mirror's address again, as apt lists it unescaped", async () => {
+    const { steps } = fakeDebian(['bookworm main file:/media/my disk #2/100%/debian/']);
+    await findInterpreter('zed');
+    expect(steps('update')).toEqual([expect.stringContaining(' file:/media/my%20disk%20%232/100%25/debian/ ')]);
   });
 
   it.each(['fetch-nova', 'extract-nova'])('resumes after an abort at %s', async (step) => {
@@ -227,7 +233,7 @@ describe.runIf(process.platform === 'linux')('a release', () => {
   });
 
   it("says what to do when the sources are not Debian's", async () => {
-    const { folder } = fakeDebian(['http://mirror.invalid/ubuntu/ noble main']);
+    const { folder } = fakeDebian(['noble main http://mirror.invalid/ubuntu/']);
     expect(await refusal('zed')).toMatch(/none of this machine's apt sources is Debian's\. Run novarace on Debian/);
     expect(existsSync(join(folder, 'my cache'))).toBe(false);
   });
