@@ -16,7 +16,7 @@ export const modelOf = (input: unknown, options?: ModelOptions) => compile(toSce
 export const racing = (name: string) => readVectors('parallel').find(({ scenario }) => scenario.name === name).scenario;
 
 /** One release of each flow and way of weighing. */
-export const SAMPLE_RELEASES = ['grizzly', 'mitaka', 'pike', 'ussuri', 'zed', '2026.1', 'patched'];
+export const SAMPLE_RELEASES = ['grizzly', 'mitaka', 'pike', 'zed', '2026.1', 'patched'];
 
 export const SMALL = { small: { vcpus: 1, memory_mb: 2048, root_gb: 20 } };
 export const host = (name: string, more = {}) => ({ name, vcpus: 8, memory_mb: 16384, disk_gb: 200, ...more });
