@@ -22,6 +22,18 @@ describe('sequential scenarios end as they did on real Nova', () => {
   });
 });
 
+describe('sequential scenarios end as they did on each release, cold and warm', () => {
+  it.each(readVectors('releases'))('$scenario.name', async ({ scenario, outcomes, reached }) => {
+    expect(Object.keys(reached)).toEqual(['victoria', 'zed', '2025.1']);
+    for (const [release, byCache] of Object.entries(reached)) {
+      for (const [scheduler_cache, index] of Object.entries(byCache)) {
+        const ends = await outcomesOf({ ...scenario, release, scheduler_cache }, { runs: 2, seed: 3 }, 1);
+        expect(ends, `${release}, ${scheduler_cache}`).toEqual([outcomes[index]]);
+      }
+    }
+  });
+});
+
 describe('racing scenarios reach every outcome that real Nova showed', () => {
   it.each(readVectors('parallel'))('$scenario.name', async ({ scenario, outcomes, no_sleeps }) => {
     const reached = await outcomesOf(scenario, { runs: 25_000 });
