@@ -4,8 +4,8 @@ import { quoted } from '../base/printable.ts';
 import { listed } from '../base/words.ts';
 import { serverOutcome } from '../cloud/read-outcome.ts';
 import { type Move, processOf } from '../kernel/pending.ts';
-import { SERVER_STATUSES } from '../nova/views.ts';
 import type { World } from '../kernel/world.ts';
+import { SERVER_STATUSES } from '../nova/views.ts';
 import { isProcessOf } from './actors.ts';
 import { bootAdvice, stepText } from './format.ts';
 import type { Condition, Position } from './position.ts';
@@ -31,7 +31,6 @@ export class Holds {
     return this.names.length > 0 ? `Held: ${listed(this.names)}.` : 'Nothing is held.';
   }
 }
-
 
 export const STATUSES: readonly string[] = SERVER_STATUSES;
 

@@ -82,7 +82,9 @@ describe('a replay', () => {
   });
 
   it('says how far it looked', async () => {
-    const report = await replay(stored('formats/1/check.json'), { quirks: { late_check_counts_as_failed_build: false } });
+    const report = await replay(stored('formats/1/check.json'), {
+      quirks: { late_check_counts_as_failed_build: false },
+    });
     expect(report).toMatchObject({ status: 'fixed', searched: { nearby: 300, complete: true } });
     expect(statusText(report)).toContain('every interleaving');
     expect(statusText({ ...report, searched: { nearby: 300, sampled: 2000, complete: false } })).toMatch(
