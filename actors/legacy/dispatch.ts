@@ -204,5 +204,5 @@ const dispatch = defineActor({
 });
 
 export function dispatchMachine<R extends Dispatcher>(role: R): Machine<R> {
-  return { role, chart: dispatch.chart };
+  return { ...dispatch, role };
 }

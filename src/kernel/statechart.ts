@@ -13,8 +13,9 @@ import type { Call, Effect } from './effects.ts';
 import type { ActorInput, Handler, Resident, Role } from './roles.ts';
 
 /** An XState machine, and the role that it has been checked against. */
-export interface Machine<R extends Role = Role> {
+export interface Machine<R extends Role = Role, CallName extends string = string> {
   readonly role: R;
+  readonly calls: readonly CallName[];
   /** Its actions cannot be overridden by name, which neither the compiler nor the drawing would follow. */
   readonly chart: Omit<AnyStateMachine, 'provide'>;
 }
@@ -146,7 +147,7 @@ interface Actor<R extends Role, Types extends ActorTypes, N extends Names, Calls
     readonly initial: NoInfer<keyof States>;
     readonly states: States &
       NoInfer<Unless<Problems<States, Calls, Sent<R>, never> | StateProblems<R, States, Everywhere>>>;
-  }): Machine<R>;
+  }): Machine<R, N['call']>;
 }
 
 /** Names the guards, calls and actions of a machine for one role. An action may reply, but only a call may wait. */
@@ -167,7 +168,13 @@ export function defineActor<
   // The signature has checked all that XState's own types would.
   const emitting = Object.entries(calls).map(([name, make]) => [name, emit(make as never)]);
   const implementations = { guards, actions: { ...actions, ...Object.fromEntries(emitting) } } as never;
-  return { createMachine: (config) => ({ role, chart: createMachine(config as never, implementations) }) };
+  return {
+    createMachine: (config) => ({
+      role,
+      calls: Object.keys(calls),
+      chart: createMachine(config as never, implementations),
+    }),
+  };
 }
 
 /** The event in hand, for a guard, call or action that the chart uses with these types of event alone. */

@@ -1,0 +1,96 @@
+// Runs the model's monitors on what Nova does.
+
+import type { CloudFact } from '../../actors/facts.ts';
+import { INSTANCE, rowOf } from '../../actors/roles.ts';
+import type { Model } from '../cloud/compile.ts';
+import type { Key } from '../kernel/keys.ts';
+import type { Monitor } from '../kernel/system.ts';
+import type { Finding } from '../search/play.ts';
+import { Mirror } from './mirror.ts';
+import type { NovaState } from './protocol.ts';
+
+/** Whom the thread that has just moved was working for. */
+export interface Mover {
+  readonly server: string;
+  readonly host: string;
+}
+
+export class Judge {
+  readonly mirror: Mirror;
+  /** The first violation of each property. */
+  readonly findings: Finding[] = [];
+  readonly goalsMet = new Set<string>();
+  /** What a violation is dated with. */
+  step = 1;
+  readonly #monitors: readonly Monitor<Model['env']>[];
+  readonly #broken: ReadonlySet<string>;
+  #state: NovaState;
+
+  constructor({ env, kernel }: Model, state: NovaState, broken: ReadonlySet<string>) {
+    this.mirror = new Mirror(env);
+    this.#monitors = kernel.system.monitors;
+    this.#broken = broken;
+    this.#state = state;
+    this.mirror.update(state, broken, new Set());
+    this.#judge((monitor) => monitor.atStart?.(this.mirror));
+    this.rest();
+  }
+
+  /**
+   * Takes in one move of Nova's: the state after it, and the facts that no state shows. The conductor is still at
+   * work on the `unsettled` servers.
+   */
+  saw(state: NovaState | null, unsettled: ReadonlySet<string>, facts: readonly CloudFact[], mover?: Mover): void {
+    const before = this.#state;
+    this.#state = state ?? before;
+    const statuses = new Map(
+      [...this.mirror.env.servers.keys()].map((name) => [name, rowOf(this.mirror, name).status]),
+    );
+    const changed = this.mirror.update(this.#state, this.#broken, unsettled);
+    const endings = changed.flatMap((key) => this.#endingOf(key, statuses.get(key.name)));
+    for (const fact of [...facts, ...(mover ? this.#factsOnHost(before, mover) : []), ...endings]) {
+      this.#judge((monitor) => monitor.observe?.(this.mirror, fact));
+    }
+    for (const key of changed) {
+      this.#judge((monitor) =>
+        monitor.watches?.some((family) => family === key.family) ? monitor.changed?.(this.mirror, key) : undefined,
+      );
+    }
+  }
+
+  rest(): void {
+    this.saw(null, new Set(), []);
+    this.#judge((monitor) => monitor.atRest?.(this.mirror, null));
+  }
+
+  #endingOf({ family, name: server }: Key, before: string | undefined): CloudFact[] {
+    if (family !== INSTANCE) return [];
+    const { status, host, fault } = rowOf(this.mirror, server);
+    if (status === before) return [];
+    if (status === 'ACTIVE') return [{ type: 'activated', server, host: host ?? '' }];
+    return status === 'ERROR' ? [{ type: 'failed', server, host, fault }] : [];
+  }
+
+  #factsOnHost(before: NovaState, { server, host }: Mover): CloudFact[] {
+    const [was, now] = [before.hosts[host], this.#state.hosts[host]];
+    if (!was || !now) return [];
+    const facts: CloudFact[] = was.guests
+      .filter((guest) => !now.guests.includes(guest))
+      .map((guest) => ({ type: 'guestDestroyed', server: guest, host }));
+    const count = now.failed_builds;
+    // Nova's counter does not say why, and no monitor asks.
+    if (count > was.failed_builds) facts.push({ type: 'failedBuildCounted', server, host, failure: 'driver', count });
+    return facts;
+  }
+
+  #judge(check: (monitor: Monitor<Model['env']>) => string | undefined): void {
+    for (const monitor of this.#monitors) {
+      const message = check(monitor);
+      if (message === undefined) continue;
+      if (monitor.isGoal) this.goalsMet.add(monitor.name);
+      else if (!this.findings.some(({ property }) => property === monitor.name)) {
+        this.findings.push({ property: monitor.name, message, step: this.step });
+      }
+    }
+  }
+}

@@ -1,0 +1,71 @@
+// A scenario's cloud and requests in the puppet's terms.
+
+import { bootOf, type Deployment } from '../../actors/deployment.ts';
+import type { BootSpec, Group, Host } from '../nova/topology.ts';
+import type { Flavor } from '../nova/views.ts';
+import { resourcesOf } from '../resources/capacity.ts';
+import type { Scenario } from '../scenario/types.ts';
+
+const withoutZeros = (amounts: Readonly<Record<string, number>>): Record<string, number> =>
+  Object.fromEntries(Object.entries(amounts).filter(([, amount]) => amount > 0));
+
+function hostLayout(host: Host): object {
+  const { name, vcpus, memory_mb, disk_gb, up, disabled } = host;
+  const { cpu_allocation_ratio, ram_allocation_ratio, disk_allocation_ratio } = host;
+  const { reserved_host_cpus, reserved_host_memory_mb, reserved_host_disk_mb } = host;
+  const { hypervisor_type, hypervisor_version, supported_instances, cpu_info } = host;
+  return {
+    ...{ name, vcpus, memory_mb, disk_gb, up, disabled },
+    options: {
+      ...{ cpu_allocation_ratio, ram_allocation_ratio, disk_allocation_ratio },
+      ...{ reserved_host_cpus, reserved_host_memory_mb, reserved_host_disk_mb },
+    },
+    reports: { hypervisor_type, hypervisor_version, supported_instances, cpu_info },
+    leaked: withoutZeros(host.leaked),
+  };
+}
+
+/** The fixtures have flavors of their own, so ours go by number. */
+function flavorLayout({ name, extra_specs, ...sizes }: Flavor, index: number): object {
+  return { name, body: { ...sizes, name: `flavor ${index}`, flavorid: `flavor-${index}` }, extra: extra_specs };
+}
+
+function groupLayout({ name, policy, max_server_per_host }: Group): object {
+  return { name, body: { name, policy, ...(max_server_per_host > 1 && { rules: { max_server_per_host } }) } };
+}
+
+export function serverLayout(env: Deployment, names: readonly string[]): object {
+  const spec: BootSpec = bootOf(env, names[0] as string);
+  const { availability_zone: zone, forced_host: host } = spec;
+  return {
+    names,
+    flavor: spec.flavor.name,
+    group: spec.group?.name ?? null,
+    project: spec.project_id,
+    zone: host === undefined ? (zone ?? null) : `${zone ?? ''}:${host}`,
+    image_properties: spec.image_properties,
+    hints: spec.scheduler_hints,
+  };
+}
+
+/** Only the options that the scenario sets are passed on, so that Nova's own defaults decide the rest. */
+export function layoutOf(scenario: Scenario, env: Deployment): object {
+  return {
+    options: Object.entries(scenario.config).flatMap(([section, options]) =>
+      Object.entries(options).map(([option, value]) => [section, option, value]),
+    ),
+    workers: env.workers,
+    warm: env.scheduler_cache === 'warm' && env.settings.filter_scheduler.track_instance_changes,
+    hosts: [...env.hosts.values()].map(hostLayout),
+    aggregates: [...env.aggregates.values()].map(({ name, metadata, hosts }) => ({ name, extra: metadata, hosts })),
+    flavors: [...env.flavors.values()].map(flavorLayout),
+    groups: [...env.groups.values()].map(groupLayout),
+    residents: [...env.initialServers].flatMap(([host, servers]) =>
+      servers.map((name) => ({
+        server: serverLayout(env, [name]),
+        host,
+        resources: withoutZeros(resourcesOf(bootOf(env, name).flavor)),
+      })),
+    ),
+  };
+}

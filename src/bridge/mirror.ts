@@ -1,0 +1,130 @@
+// Nova's own state, in the shape that the model's monitors read. So a property has one meaning on both.
+
+import { isDeepStrictEqual } from 'node:util';
+import type { Allocation } from '../../actors/claims.ts';
+import { DISABLED, HOST_OF, MEMBERS, SERVERS_ON } from '../../actors/database/tables.ts';
+import { bootOf, type CloudStore, type Deployment } from '../../actors/deployment.ts';
+import { ALLOCATED_ON } from '../../actors/placement/allocations.ts';
+import { HYPERVISOR, INSTANCE, instanceAt, PROVIDER, TICKET, TRACKER } from '../../actors/roles.ts';
+import type { VmState } from '../../actors/vm-states.ts';
+import type { ActorView } from '../kernel/effects.ts';
+import { Key } from '../kernel/keys.ts';
+import type { Address, AnyTable, Resident, Table } from '../kernel/roles.ts';
+import { NO_RESOURCES } from '../resources/capacity.ts';
+import type { NovaState, ServerRecords } from './protocol.ts';
+
+const STATES: Readonly<Record<string, VmState>> = {
+  building: 'building',
+  active: 'active',
+  error: 'error',
+  deleted: 'terminated',
+};
+
+/** The API looks for a server in the cell that it is mapped to, and until then among the build requests. */
+function stateOf(records: ServerRecords | undefined): VmState {
+  if (!records) return 'unborn';
+  const { mapped, requested, row } = records;
+  if (row?.deleted) return 'destroyed';
+  if (!row) return requested ? 'requested' : 'withdrawn';
+  if (!mapped) return requested ? 'created' : 'orphaned';
+  const state = STATES[row.vm_state];
+  if (!state) throw new Error(`${records.name} is in the state "${row.vm_state}", which the model lacks`);
+  return state;
+}
+
+function allocationsOn({ allocations }: NovaState, host: string): Allocation[] {
+  const held = new Map<string, Allocation['resources']>();
+  for (const [provider, consumer, resource, used] of allocations) {
+    if (provider === host && consumer)
+      held.set(consumer, { ...(held.get(consumer) ?? NO_RESOURCES), [resource]: used });
+  }
+  return [...held.keys()].sort().map((consumer) => ({ consumer, resources: held.get(consumer) ?? NO_RESOURCES }));
+}
+
+type Cell = readonly [family: AnyTable | Resident, name: string, value: unknown];
+
+function* cellsOf(env: Deployment, state: NovaState, broken: ReadonlySet<string>): Generator<Cell> {
+  const serversOn = new Map<string | null, string[]>();
+  const byName = new Map(state.servers.map((records) => [records.name, records]));
+  for (const name of [...env.servers.keys()].sort()) {
+    const records = byName.get(name);
+    const live = records?.row?.deleted ? null : records?.row;
+    const { host = null, task = null } = live ?? {};
+    const fault = live?.fault.name ? live.fault : null;
+    const context = {
+      name,
+      flavor: bootOf(env, name).flavor,
+      host,
+      task,
+      fault,
+      buried: records?.row?.buried ?? false,
+    };
+    const refusal = state.refusals[name] ?? null;
+    yield [INSTANCE, name, { value: stateOf(records), context }];
+    yield [TICKET, name, { value: refusal === null ? 'accepted' : 'refused', context: { refusal } }];
+    yield [HOST_OF, name, host];
+    yield [ALLOCATED_ON, name, [...new Set(state.allocations.flatMap(([on, by]) => (by === name ? on : [])))].sort()];
+    serversOn.set(host, [...(serversOn.get(host) ?? []), name]);
+  }
+  for (const [host, { guests, failed_builds: failedBuilds }] of Object.entries(state.hosts)) {
+    const claims = guests.map((server) => ({ server, flavor: bootOf(env, server).flavor }));
+    yield [PROVIDER, host, { value: 'enabled', context: { host, allocations: allocationsOn(state, host) } }];
+    yield [HYPERVISOR, host, { value: broken.has(host) ? 'broken' : 'healthy', context: { host, guests: claims } }];
+    yield [TRACKER, host, { value: 'inGoodStanding', context: { host, tracked: [], failedBuilds } }];
+    yield [SERVERS_ON, host, serversOn.get(host) ?? []];
+    yield [DISABLED, host, state.disabled.includes(host)];
+  }
+  for (const group of env.groups.keys()) {
+    const members = state.members.flatMap(([of, server]) => (of === group && env.servers.has(server) ? server : []));
+    yield [MEMBERS, group, members.sort()];
+  }
+}
+
+export class Mirror implements CloudStore {
+  readonly env: Deployment;
+  readonly #cells = new Map<AnyTable | Resident, Map<string, unknown>>();
+
+  constructor(env: Deployment) {
+    this.env = env;
+  }
+
+  /**
+   * Returns what changed. The conductor maps a row to its cell before it finds that the server was deleted, and then
+   * destroys it. For those few calls the server shows again, which counts only if it outlasts the conductor's work.
+   */
+  update(state: NovaState, broken: ReadonlySet<string>, unsettled: ReadonlySet<string>): Key[] {
+    const isHidden = ({ name }: ServerRecords): boolean =>
+      unsettled.has(name) && ['withdrawn', 'orphaned'].includes(this.actor(instanceAt(name)).value);
+    const servers = state.servers.map((records) => (isHidden(records) ? { ...records, mapped: false } : records));
+    const changed = [...cellsOf(this.env, { ...state, servers }, broken)].filter(
+      ([family, name, value]) => !isDeepStrictEqual(this.#cellsOf(family).get(name), value),
+    );
+    for (const [family, name, value] of changed) this.#cellsOf(family).set(name, value);
+    return changed.map(([family, name]) => new Key(0, family, name, '', undefined));
+  }
+
+  get<Value>(table: Table<Value, Deployment>, name: string): Value {
+    const cells = this.#cellsOf(table);
+    return cells.has(name) ? (cells.get(name) as Value) : table.initial(name, this.env);
+  }
+
+  set<Value>(table: Table<Value, Deployment>, name: string, value: Value): void {
+    this.#cellsOf(table).set(name, value);
+  }
+
+  actor<R extends Resident>({ role, name }: Address<R>): ActorView<R> {
+    const actor = this.#cellsOf(role).get(name);
+    if (!actor) throw new Error(`Nova's state has nothing for ${role.name}(${name})`);
+    return actor as ActorView<R>;
+  }
+
+  emit(): void {
+    throw new Error('a monitor has no effects');
+  }
+
+  #cellsOf(family: AnyTable | Resident): Map<string, unknown> {
+    const cells = this.#cells.get(family) ?? new Map<string, unknown>();
+    this.#cells.set(family, cells);
+    return cells;
+  }
+}

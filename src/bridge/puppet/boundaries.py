@@ -1,0 +1,203 @@
+"""A gate wherever a service reaches the database, Placement, a lock, or memory that its other threads share."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import random
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
+from typing import cast
+
+import oslo_messaging
+from nova import context, utils
+from nova.compute import api, resource_tracker
+from nova.objects import base
+from nova.scheduler import host_manager
+from nova.scheduler.client import report
+from oslo_concurrency import lockutils
+from oslo_db.sqlalchemy import enginefacade
+
+import gates
+from gates import me, park
+from patching import Call, Function, around
+
+HTTP_VERBS = ("get", "put", "post", "delete")
+
+# The scenario's name for each UUID.
+names: dict[str, str] = {}
+providers: dict[str, str] = {}
+host_order: list[str] = []
+restarts: dict[str, int] = {}
+held_locks: set[str] = set()
+
+
+def server_among(values: Sequence[object]) -> str | None:
+    return next((names[value] for value in values if isinstance(value, str) and value in names), None)
+
+
+def sealed(call: Call, order: gates.Order) -> object:
+    try:
+        with gates.acting(sealed=True):
+            return call.proceed()
+    finally:
+        if order.get("pause"):
+            park("return")
+
+
+def time_out(call: Call, name: str, fault: str) -> None:
+    """A compute's call through the conductor works on a copy, so the caller's object keeps its unsaved fields."""
+    target = call.args[0]
+    copy = target.obj_clone() if isinstance(target, base.NovaObject) else target
+    remote = Call(call.original, (copy, *call.args[1:]), call.kwargs)
+
+    def arrive() -> None:
+        order = park(f"late {name}", sender=sender) if fault == "late" else gates.Order()
+        with contextlib.suppress(Exception):
+            sealed(remote, order)
+
+    sender = me().actor
+    if fault != "lost":
+        gates.spawn(gates.Thread(f"late {next(gates.serial)}", "network"), arrive)
+    park("timeout")
+    raise oslo_messaging.MessagingTimeout(f"no answer to {name}")
+
+
+def object_call(method: str, call: Call) -> object:
+    target = cast("base.NovaObject", call.args[0])
+    name = f"{target.obj_name()}.{method}"
+    details: dict[str, object] = {}
+    if name == "BuildRequest.create":
+        names[target.instance_uuid] = me().notes["booting"].pop(0)
+    elif name == "Instance.save":
+        changed = target.obj_what_changed() & {"host", "task_state", "vm_state"}
+        details["sets"] = {field: getattr(target, field) for field in changed}
+    elif name == "InstanceList.get_uuids_by_host":
+        details["host"] = call.args[2]
+    own = [
+        getattr(target, key)
+        for key in ("uuid", "instance_uuid")
+        if isinstance(target, base.NovaObject) and key in target
+    ]
+    order = park(name, lambda: False, server=server_among([*own, *call.args]), **details)
+    if "fault" in order:
+        time_out(call, name, order["fault"])
+    return sealed(call, order)
+
+
+@contextlib.contextmanager
+def transaction(call: Call) -> Iterator[object]:
+    park("transaction")
+    with gates.acting(sealed=True), cast("AbstractContextManager[object]", call.proceed()) as session:
+        yield session
+
+
+def gate_database() -> None:
+    registered = {each for versions in base.NovaObjectRegistry.obj_classes().values() for each in versions}
+    for owner in registered:
+        for method, member in list(vars(owner).items()):
+            if getattr(getattr(member, "__func__", member), "remotable", False):
+                around(owner, method, functools.partial(object_call, method))
+    around(context, "scatter_gather_cells", lambda call: sealed(call, park("cells")))
+    around(enginefacade._TransactionContextManager, "_transaction_scope", transaction)
+
+
+def placement_call(method: str, call: Call) -> object:
+    """The gate of the client's method stands for its first request, and each further request has one of its own."""
+    notes = me().notes
+    if method in HTTP_VERBS:
+        sent = notes.setdefault("requests", [])
+        order = park("placement again") if sent else gates.Order()
+        sent.append(method)
+        return sealed(call, order)
+    if me().sealed or "requests" in notes:
+        return call.proceed()
+    claims = [each["allocations"] for each in call.args if isinstance(each, dict) and "allocations" in each]
+    host = next((providers.get(uuid) for each in claims for uuid in each), None)
+    order = park(f"placement {method}", host=host, server=server_among(call.args))
+    notes["requests"] = []
+    try:
+        return call.proceed()
+    finally:
+        del notes["requests"]
+        if order.get("pause"):
+            park("return")
+
+
+def gate_placement() -> None:
+    for method, member in list(vars(report.SchedulerReportClient).items()):
+        if inspect.isfunction(member) and not method.startswith("_"):
+            around(report.SchedulerReportClient, method, functools.partial(placement_call, method))
+    # Each process has a client, and with it a cache, of its own.
+    client = functools.cache(lambda _: report.SchedulerReportClient())
+    report.report_client_singleton = lambda: client(scoped("client"))
+
+
+def scoped(name: object) -> str:
+    return f"{me().process} {restarts.get(me().process, 0)} {name}"
+
+
+@contextlib.contextmanager
+def lock(call: Call) -> Iterator[object]:
+    name = call.args[0]
+    key = scoped(name)
+    if me().process.startswith("compute:") and (name == resource_tracker.COMPUTE_RESOURCE_SEMAPHORE or name in names):
+        park("lock instance" if name in names else "lock tracker", lambda: key in held_locks)
+    with cast("AbstractContextManager[object]", call.original(key, *call.args[1:], **call.kwargs)) as held:
+        held_locks.add(key)
+        try:
+            yield held
+        finally:
+            held_locks.discard(key)
+
+
+def child_thread(call: Call) -> object:
+    work, thread = Call(cast("Function", call.args[0]), call.args[1:], call.kwargs), replace(me(), notes={})
+
+    def run() -> object:
+        gates.become(thread)
+        return work.proceed()
+
+    return call.original(run)
+
+
+def rank(call: Call) -> object:
+    me().notes["prefer"] = park("rank").get("prefer", [])
+    manager, states, spec, index = call.args
+    if index == 0:
+        # They come out of a set, and their order decides ties.
+        states = sorted(cast("Sequence[host_manager.HostState]", states), key=lambda each: host_order.index(each.host))
+    return call.original(manager, states, spec, index)
+
+
+def preference(candidate: host_manager.HostState) -> int:
+    ranking = [*me().notes["prefer"], *host_order]
+    return ranking.index(getattr(candidate, "obj", candidate).host)
+
+
+def draw(call: Call, shuffles: bool) -> object:
+    candidates = cast("list[host_manager.HostState]", call.args[0])
+    if "prefer" not in me().notes or not all(hasattr(getattr(each, "obj", each), "host") for each in candidates):
+        return call.proceed()
+    return candidates.sort(key=preference) if shuffles else min(candidates, key=preference)
+
+
+def announced(name: str, call: Call) -> object:
+    park(name)
+    return call.proceed()
+
+
+def install() -> None:
+    gate_database()
+    gate_placement()
+    around(lockutils, "lock", lock)
+    for spawner in {"spawn", "spawn_n"} & set(vars(utils)):
+        around(utils, spawner, child_thread)
+    around(host_manager.HostManager, "get_filtered_hosts", rank)
+    around(random, "choice", lambda call: draw(call, shuffles=False))
+    around(random, "shuffle", lambda call: draw(call, shuffles=True))
+    around(api.API, "delete", functools.partial(announced, "API.delete"))
+    for method in ("build_failed", "build_succeeded"):
+        around(resource_tracker.ResourceTracker, method, functools.partial(announced, method))

@@ -1,0 +1,270 @@
+"""A cloud on Nova's own test fixtures, and the requests that can be made of it."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+import logging
+import random
+import uuid
+import warnings
+from typing import TypedDict, cast
+
+from nova import test  # isort: skip  # It must load before the modules whose locks it wraps.
+
+import nova.conf
+from nova import context, objects, service
+from nova.compute import api, utils
+from nova.tests import fixtures
+from nova.tests.functional import fixtures as functional_fixtures
+from oslo_db.sqlalchemy import engines
+
+import boundaries
+import gates
+import hosts
+import messages
+import offline
+import stores
+from gates import me
+from patching import Call, around
+
+try:
+    from nova.db.main import api as main_db
+    from nova.tests.fixtures import RealPolicyFixture
+except ImportError:  # Before Xena.
+    from nova.db.sqlalchemy import api as main_db
+    from nova.tests.unit.policy_fixture import RealPolicyFixture
+
+CONF = nova.conf.CONF
+MICROVERSION = "2.87"  # The newest that Victoria has.
+USER = "admin"
+TARGET_CELL = context.target_cell
+
+
+class Server(TypedDict):
+    names: list[str]
+    flavor: str
+    group: str | None
+    project: str
+    zone: str | None
+    image_properties: dict[str, str]
+    hints: dict[str, str | list[str]]
+
+
+class Resident(TypedDict):
+    server: Server
+    host: str
+    resources: dict[str, int]
+
+
+class Named(TypedDict):
+    name: str
+    body: dict[str, object]
+    extra: dict[str, str]
+    hosts: list[str]
+
+
+class Layout(TypedDict):
+    options: list[tuple[str, str, object]]
+    workers: list[str]
+    warm: bool
+    hosts: list[hosts.Host]
+    aggregates: list[Named]
+    flavors: list[Named]
+    groups: list[Named]
+    residents: list[Resident]
+
+
+class RefusalError(Exception):
+    """This Nova does not accept the scenario."""
+
+
+def note_fault(call: Call) -> object:
+    stores.faults[cast("objects.Instance", call.args[1]).uuid] = type(call.args[2]).__name__
+    return call.proceed()
+
+
+def note_refusal(call: Call) -> object:
+    servers = list(me().notes["booting"])
+    try:
+        return call.proceed()
+    except Exception as error:
+        stores.refusals.update(dict.fromkeys(servers, type(error).__name__))
+        raise
+
+
+def uuid_of(name: str) -> str:
+    return next(key for key, known in reversed(boundaries.names.items()) if known == name)
+
+
+class Cloud(test.TestCase):
+    REQUIRES_LOCKING = True
+    STUB_COMPUTE_ID = False
+
+    def prepare(self) -> None:
+        """Does what all scenarios share, before the first fork."""
+        # oslo.db would connect anew after a fork, to an empty database.
+        engines._add_process_guards = lambda _: None
+        objects.register_all()
+        self.setUp()
+        warnings.simplefilter("ignore")
+        logging.disable()
+        self.flags(report_interval=0, service_down_time=10**6)
+        self.flags(api_paste_config=offline.paste_config(), group="wsgi")
+        # The test suite sets these two otherwise than production does.
+        self.flags(notification_format="unversioned", group="notifications")
+        CONF.clear_override("build_failure_weight_multiplier", "filter_scheduler")
+        self.useFixture(RealPolicyFixture())
+        self.useFixture(fixtures.NeutronFixture(self))
+        self.glance = self.useFixture(fixtures.GlanceFixture(self))
+        self.placement = self.useFixture(functional_fixtures.PlacementFixture()).api
+        self.admin = self.useFixture(fixtures.OSAPIFixture(api_version="v2.1")).admin_api
+        self.admin.microversion = MICROVERSION
+        self.stores = stores.Stores(self.cell_mappings)
+        # The stock fixture picks a cell under a global lock, which a thread would take with it to its gate.
+        cell = main_db.create_context_manager(self.cell_mappings["cell1"].database_connection)
+        context.target_cell = TARGET_CELL
+        main_db.get_context_manager = lambda caller: getattr(caller, "db_connection", None) or cell
+        for module in (boundaries, messages, hosts):
+            module.install()
+        around(utils, "add_instance_fault_from_exc", note_fault)
+        around(api.API, "create", note_refusal)
+        gates.stop_the_clock()
+
+    def deploy(self, layout: Layout) -> None:
+        serial = itertools.count(1)  # Rows come back in the order of their UUIDs.
+        uuid.uuid4 = lambda: uuid.UUID(int=next(serial), version=4)
+        random.seed(0)
+        for section, option, value in layout["options"]:
+            try:
+                CONF.set_override(option, value, None if section == "DEFAULT" else section)
+            except (AttributeError, ValueError) as error:
+                raise RefusalError(f"the option {section}.{option} ({error})") from error
+        self.flavors = {each["name"]: self.add_flavor(each) for each in layout["flavors"]}
+        self.groups = {each["name"]: self.admin.post_server_groups(each["body"])["id"] for each in layout["groups"]}
+        self.start("conductor")
+        for host in layout["hosts"]:
+            self.add_host(host, [each for each in layout["residents"] if each["host"] == host["name"]])
+        for aggregate in layout["aggregates"]:
+            self.add_aggregate(aggregate)
+        for host in layout["hosts"]:
+            if host["disabled"]:
+                self.set_service(host["name"], {"status": "disabled"})
+            if not host["up"]:
+                self.set_service(host["name"], {"forced_down": True})
+        for worker in layout["workers"]:
+            self.start(worker)
+        # A worker trusts its list of a host's servers once a sync has found it right.
+        for host in layout["hosts"] * 2 if layout["warm"] else []:
+            gates.settle()
+            if host["up"]:
+                self.sync(host["name"])
+
+    def add_flavor(self, flavor: Named) -> objects.Flavor:
+        # Through the object, since the API refuses extra specs that only a custom filter knows.
+        made = objects.Flavor(context.get_admin_context(), extra_specs=flavor["extra"], **flavor["body"])
+        made.create()
+        return made
+
+    def add_aggregate(self, aggregate: Named) -> None:
+        made = objects.Aggregate(context.get_admin_context(), name=aggregate["name"], metadata=aggregate["extra"])
+        made.create()
+        for host in aggregate["hosts"]:
+            made.add_host(host)
+            api.AggregateAPI().placement_client.aggregate_add_host(context.get_admin_context(), made.uuid, host)
+
+    def add_host(self, host: hosts.Host, residents: list[Resident]) -> None:
+        name, process, admin = host["name"], f"compute:{host['name']}", context.get_admin_context()
+        boundaries.host_order.append(name)
+        hosts.hypervisors[process] = hosts.Hypervisor(host)
+        objects.HostMapping(admin, host=name, cell_mapping=self.cell_mappings["cell1"]).create()
+        node = self.start(process).manager.rt.compute_nodes[name]
+        boundaries.providers[node.uuid] = name
+        holders = {self.add_resident(each["server"], node): each["resources"] for each in residents}
+        if host["leaked"]:
+            holders[str(uuid.uuid4())] = host["leaked"]
+        if holders:
+            self.allocate(node.uuid, holders)
+        # Until an audit, the node's row also shows the initial allocation ratios instead of the host's.
+        self.audit(name)
+
+    def allocate(self, provider: str, holders: dict[str, dict[str, int]]) -> None:
+        """A cloud may start out overcommitted, so the limits are lifted meanwhile."""
+        url = f"/resource_providers/{provider}/inventories"
+        limits = self.placement.get(url).body
+        unlimited = {name: {"total": 2**31 - 1} for name in limits["inventories"]}
+        self.placement.put(url, {**limits, "inventories": unlimited})
+        for consumer, resources in holders.items():
+            body = {"allocations": {provider: {"resources": resources}}, "project_id": USER, "user_id": USER}
+            self.placement.put(f"/allocations/{consumer}", body, version="1.12")
+        self.placement.put(url, {**self.placement.get(url).body, "inventories": limits["inventories"]})
+
+    def add_resident(self, server: Server, node: objects.ComputeNode) -> str:
+        admin, flavor, key = context.get_admin_context(), self.flavors[server["flavor"]], str(uuid.uuid4())
+        boundaries.names[key] = server["names"][0]
+        owner = {"project_id": server["project"], "user_id": USER}
+        sizes = {size: getattr(flavor, size) for size in ("vcpus", "memory_mb", "root_gb", "ephemeral_gb")}
+        state = {"vm_state": "active", "power_state": 1, "host": node.host, "node": node.host, "launched_on": node.host}
+        properties = {f"image_{name}": value for name, value in server["image_properties"].items()}
+        instance = objects.Instance(admin, uuid=key, flavor=flavor, instance_type_id=flavor.id, **sizes, **owner)
+        instance.update({**state, "system_metadata": properties, "image_ref": self.image_with({})})
+        instance.update({"compute_id": node.id} if "compute_id" in instance.fields else {})
+        instance.create()
+        objects.InstanceMapping(admin, instance_uuid=key, cell_mapping=self.cell_mappings["cell1"], **owner).create()
+        if server["group"]:
+            objects.InstanceGroup.add_members(admin, self.groups[server["group"]], [key])
+        hosts.hypervisors[f"compute:{node.host}"].spawn(admin, instance, None, [], None, {})
+        return key
+
+    def image_with(self, properties: dict[str, str]) -> str:
+        image = {"name": "image", "status": "active", "size": 1, "container_format": "bare", "disk_format": "raw"}
+        return str(self.glance.create(None, {**image, "id": str(uuid.uuid4()), "properties": properties})["id"])
+
+    def start(self, process: str) -> service.Service:
+        """Starts a service. If it was running, its threads and its memory are lost."""
+        topic, _, host = process.replace("scheduler-", "scheduler:").partition(":")
+        gates.kill(process)
+        boundaries.restarts[process] = boundaries.restarts.get(process, -1) + 1
+        messages.services[process] = None
+        with gates.acting(process):
+            started = service.Service.create(host=host or topic, binary=f"nova-{topic}", periodic_enable=False)
+            started.start()
+        messages.services[process] = started
+        return started
+
+    def manager_of(self, host: str) -> service.Service:
+        return cast("service.Service", messages.services[f"compute:{host}"]).manager
+
+    def audit(self, host: str) -> None:
+        with gates.acting(f"compute:{host}"):
+            self.manager_of(host).update_available_resource(context.get_admin_context())
+
+    def sync(self, host: str) -> None:
+        admin = context.get_admin_context()
+        servers = objects.InstanceList.get_uuids_by_host(admin, host)
+        self.manager_of(host).query_client.sync_instance_info(admin, host, servers)
+
+    def set_service(self, host: str, change: dict[str, object]) -> None:
+        with gates.acting(sealed=True):
+            key = objects.Service.get_by_compute_host(context.get_admin_context(), host).uuid
+        self.admin.put_service(key, change)
+
+    def boot(self, server: Server) -> None:
+        me().notes["booting"] = list(server["names"])
+        count, flavor, hints = len(server["names"]), self.flavors[server["flavor"]], dict(server["hints"])
+        body = {"name": "server", "flavorRef": flavor.flavorid, "min_count": count, "max_count": count}
+        body.update(imageRef=self.image_with(server["image_properties"]), networks="none")
+        body.update({"availability_zone": server["zone"]} if server["zone"] else {})
+        for hint in {"same_host", "different_host"} & set(hints):
+            known = boundaries.names.values()
+            hints[hint] = [uuid_of(name) if name in known else str(uuid.uuid4()) for name in hints[hint]]
+        hints.update({"group": self.groups[server["group"]]} if server["group"] else {})
+        user = copy.copy(self.admin)
+        user.project_id = server["project"]
+        reply = user.api_post("/servers", {"server": body, "os:scheduler_hints": hints}, check_response_status=[])
+        if reply.status >= 400 and server["names"][0] not in stores.refusals:
+            raise RefusalError(f"the boot of {server['names'][0]} ({reply.content.decode()})")
+
+    def delete(self, server: str) -> None:
+        if server not in stores.refusals:
+            self.admin.api_request(f"/servers/{uuid_of(server)}", method="DELETE", check_response_status=[])

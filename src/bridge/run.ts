@@ -1,0 +1,168 @@
+// One run of a scenario on Nova: its requests, its gates and its drivers. What moves when is up to the caller.
+
+import { API, CONDUCTOR, computeProcess, hostOf } from '../../actors/deployment.ts';
+import type { CloudFact } from '../../actors/facts.ts';
+import type { Model } from '../cloud/compile.ts';
+import { outcomeOf } from '../cloud/read-outcome.ts';
+import { namesOf, type ParsedRequest, parseEntry, requestsOf, serverNames } from '../scenario/requests.ts';
+import type { RequestEntry } from '../scenario/types.ts';
+import type { Details, Verb } from '../scenario/verbs.ts';
+import type { Outcome } from '../trace/outcome.ts';
+import { Judge, type Mover } from './judge.ts';
+import { serverLayout } from './layout.ts';
+import type { Command, Gate, NovaState, Order, Settled } from './protocol.ts';
+
+/** One thing that the controller did. */
+export type Move =
+  | { readonly kind: 'request'; readonly entry: RequestEntry; readonly actors: readonly string[] }
+  | { readonly kind: 'release'; readonly gate: Gate; readonly order: Order }
+  | { readonly kind: 'rest' };
+
+/** A method of the puppet's cloud, and the process that runs it. */
+type Work = readonly [process: string, verb: string, ...args: unknown[]];
+
+const WORK: { readonly [V in Verb]: (target: string, run: NovaRun, details: Details<V>) => Work[] } = {
+  boot: (boot, { model }, { count }) => [[API, 'boot', serverLayout(model.env, serverNames({ boot, count }))]],
+  delete: (server) => [[API, 'delete', server]],
+  audit: (host) => [[computeProcess(host), 'audit', host]],
+  disable: (host) => [[API, 'set_service', host, { status: 'disabled' }]],
+  enable: (host) => [[API, 'set_service', host, { status: 'enabled' }]],
+  break(host, { broken }) {
+    broken.add(host);
+    return [];
+  },
+  repair(host, { broken }) {
+    broken.delete(host);
+    return [];
+  },
+  restart(service, { model }) {
+    const own = service === CONDUCTOR ? CONDUCTOR : computeProcess(service);
+    return (service === 'scheduler' ? model.env.workers : [own]).map((process) => [process, 'start', process]);
+  },
+};
+
+const workOf = <V extends Verb>({ verb, target, details }: ParsedRequest<V>, run: NovaRun): Work[] =>
+  WORK[verb](target, run, details);
+
+export const hostIn = (process: string): string => process.slice(computeProcess('').length);
+
+export class NovaRun {
+  readonly model: Model;
+  readonly judge: Judge;
+  readonly log: Move[] = [];
+  /** The hosts whose drivers fail every spawn. */
+  readonly broken: Set<string>;
+  /** The exceptions that escaped from Nova's handlers. */
+  readonly raised: string[] = [];
+  /** Oldest first. */
+  gates: readonly Gate[] = [];
+  /** The requests of this phase that have not been made. */
+  waiting: RequestEntry[] = [];
+  cpuSeconds = 0;
+  readonly #ask: (command: Command) => Promise<Settled>;
+  readonly #serverOf = new Map<string, string>();
+  readonly #bootOf = new Map<string, string>();
+  /** The servers of each of the conductor's first attempts. */
+  readonly #scheduled = new Map<string, string[]>();
+  /** The actors whose driver has left a guest behind, which it will fail to destroy. */
+  readonly #stuck = new Set<string>();
+  #phase = -1;
+  #requests = 0;
+
+  constructor(model: Model, state: NovaState, ask: (command: Command) => Promise<Settled>) {
+    this.model = model;
+    this.#ask = ask;
+    this.broken = new Set([...model.env.hosts.values()].filter(({ spawn }) => spawn !== 'ok').map(({ name }) => name));
+    this.judge = new Judge(model, state, this.broken);
+    this.#nextPhase();
+  }
+
+  get finished(): boolean {
+    return this.#phase >= this.model.scenario.steps.length;
+  }
+
+  outcome(): Outcome {
+    return outcomeOf(this.judge.mirror);
+  }
+
+  gatesOf(actor: string | undefined): Gate[] {
+    return this.gates.filter((gate) => gate.actor === actor);
+  }
+
+  /** A delete needs the id that its server's boot answers with. */
+  canRequest(entry: RequestEntry): boolean {
+    const { verb, target } = parseEntry(entry);
+    if (verb === 'audit') return !this.gates.some(({ actor }) => actor.startsWith(`start ${computeProcess(target)} `));
+    if (verb !== 'delete' || this.model.env.servers.get(target)?.initial_host !== undefined) return true;
+    return this.#bootOf.has(target) && this.gatesOf(this.#bootOf.get(target)).length === 0;
+  }
+
+  /** Makes a request, or injects one. It runs up to its first gate. Returns its actors. */
+  async request(entry: RequestEntry): Promise<string[]> {
+    const { label } = namesOf(entry);
+    const index = this.waiting.findIndex((each) => namesOf(each).label === label);
+    this.waiting = this.waiting.filter((_, at) => at !== index);
+    const parsed = parseEntry(entry);
+    const actors: string[] = [];
+    this.log.push({ kind: 'request', entry, actors });
+    for (const [process, verb, ...args] of workOf(parsed, this)) {
+      const actor = `${verb} ${verb === 'start' ? process : parsed.target} #${++this.#requests}`;
+      actors.push(actor);
+      if (parsed.verb === 'boot') {
+        for (const server of serverNames({ boot: parsed.target, ...parsed.details })) this.#bootOf.set(server, actor);
+      }
+      this.#saw(await this.#ask({ do: 'request', actor, process, verb, arguments: args }), []);
+    }
+    return actors;
+  }
+
+  async release(gate: Gate, given: Order = {}): Promise<void> {
+    const order = { ...this.#driverOrder(gate, given), ...given };
+    this.log.push({ kind: 'release', gate, order });
+    if (gate.call.startsWith('rpc ') && gate.server) this.#serverOf.set(gate.actor, gate.server);
+    if (gate.call === 'rpc schedule_and_build_instances') {
+      const booted = [...this.#bootOf].flatMap(([server, boot]) => (boot === gate.sender ? server : []));
+      this.#scheduled.set(gate.actor, booted);
+    }
+    const mover = { server: this.#serverOf.get(gate.actor) ?? '', host: hostIn(gate.takers?.[0] ?? gate.process) };
+    this.#saw(await this.#ask({ do: 'release', id: gate.id, order }), factsOf(gate, order, mover), mover);
+  }
+
+  /** Ends a phase, once nothing is in flight. */
+  rest(): void {
+    this.log.push({ kind: 'rest' });
+    this.judge.rest();
+    this.#nextPhase();
+  }
+
+  #nextPhase(): void {
+    const phase = this.model.scenario.steps[++this.#phase];
+    this.waiting = phase ? [...requestsOf(phase)] : [];
+  }
+
+  #driverOrder({ call, actor, process }: Gate, given: Order): Order {
+    if (call === 'driver destroy') return { fails: this.#stuck.delete(actor) };
+    if (call !== 'driver spawn') return {};
+    const host = hostIn(process);
+    const fails = given.fails ?? this.broken.has(host);
+    const isDirty = this.broken.has(host) && hostOf(this.model.env, host).spawn === 'fail_dirty';
+    const guest = given.guest ?? (!fails || isDirty);
+    if (fails && guest) this.#stuck.add(actor);
+    return { fails, guest };
+  }
+
+  #saw({ gates, state, raised, cpu }: Settled, facts: readonly CloudFact[], mover?: Mover): void {
+    this.gates = gates;
+    this.cpuSeconds = cpu;
+    this.raised.push(...raised);
+    const scheduling = gates.filter(({ process }) => process === CONDUCTOR).map(({ actor }) => actor);
+    const unsettled = scheduling.flatMap((actor) => this.#scheduled.get(actor) ?? []);
+    this.judge.saw(state, new Set(unsettled), facts, mover);
+  }
+}
+
+function factsOf({ call }: Gate, { fault, fails, guest = false }: Order, mover: Mover): CloudFact[] {
+  if (call === 'rpc build_and_run_instance' && !fault) return [{ type: 'buildStarted', ...mover, attempt: 0 }];
+  if (call !== 'driver spawn') return [];
+  return [fails ? { type: 'spawnFailed', ...mover, guestRemains: guest } : { type: 'spawned', ...mover }];
+}

@@ -1,0 +1,56 @@
+// Which scenarios the bridge can run, and the model that stands for a given Nova.
+
+import { InputError } from '../base/errors.ts';
+import { printable } from '../base/printable.ts';
+import { type LoadedScenario, namesKnownWith } from '../cloud/open.ts';
+import { hasPlacement, type ReleaseName } from '../nova/releases.ts';
+import { releaseNamed, versionOf } from '../nova/versions.ts';
+import { applyOverrides } from '../scenario/overrides.ts';
+import { isBoot, requestsOf, serverNames } from '../scenario/requests.ts';
+import type { Scenario } from '../scenario/types.ts';
+import { DEBIAN_RELEASES } from './debian.ts';
+
+/** Nova is told a server's id, which there is none of until its boot has been answered. */
+function earlyHints({ servers, steps }: Scenario): string[] {
+  const known = new Set(servers.map(({ name }) => name));
+  return steps.flatMap((phase) => {
+    const boots = requestsOf(phase).filter(isBoot);
+    const together = new Set(boots.flatMap(serverNames).filter((name) => !known.has(name)));
+    for (const name of together) known.add(name);
+    return boots.flatMap(({ boot, scheduler_hints: { same_host = [], different_host = [] } = {} }) =>
+      [...same_host, ...different_host]
+        .filter((name) => together.has(name))
+        .map((name) => `the hint of ${boot} that names ${name}, which is booted at the same time`),
+    );
+  });
+}
+
+/** Call this before Nova is started, which takes a while. */
+export function requireSupported({ scenario, plugins }: Pick<LoadedScenario, 'scenario' | 'plugins'>): void {
+  const { filters, weighers } = plugins.used;
+  const refused = [
+    ...filters.map((name) => `the TypeScript filter ${name}`),
+    ...weighers.map((name) => `the TypeScript weigher ${name}`),
+    ...earlyHints(scenario),
+  ];
+  if (refused.length > 0) {
+    throw new InputError(printable(`${scenario.name}: real Nova cannot run ${refused.join(', or ')}.`));
+  }
+}
+
+/** A checkout without tags has no useful version, and is taken for the newest release that runs. */
+export function releaseFor(version: string): ReleaseName {
+  const named = releaseNamed(/^\d+\.\d+\.\d+/.exec(version)?.[0] ?? '');
+  const runnable = DEBIAN_RELEASES.map(({ name }) => name);
+  if (named === undefined || !hasPlacement(named)) return '2025.1';
+  return runnable.find((name) => versionOf(name) === versionOf(named)) ?? named;
+}
+
+/** The scenario on the release of that Nova, with the quirks that the release has and no others. */
+export function scenarioFor(
+  version: string,
+  { scenario, plugins }: Pick<LoadedScenario, 'scenario' | 'plugins'>,
+): Scenario {
+  return applyOverrides({ ...scenario, quirks: {} }, { release: releaseFor(version) }, namesKnownWith(plugins))
+    .scenario;
+}
