@@ -9,21 +9,20 @@ import { MAIN, racing, sandbox } from '../support.ts';
 const RACY = { ...racing('anti-affinity-no-upcall'), release: 'patched' };
 const PASSED = '<testsuites tests="1" failures="0" errors="0"/>';
 
-function start(folder, ...args) {
-  const child = spawn(process.execPath, [MAIN, ...args], { cwd: folder });
+function start(folder, args, nodeFlags = []) {
+  const child = spawn(process.execPath, [...nodeFlags, MAIN, ...args], { cwd: folder });
   onTestFinished(() => void child.kill('SIGKILL'));
   return child;
 }
 
-/** Starts a search without end, and waits until its main thread has begun to schedule. */
+/** Starts a search without end, and waits until it is under way. */
 async function searching(command, ...flags) {
   const { folder, write } = sandbox();
   write('j.xml', PASSED);
-  const plugin = `import { writeSync } from 'node:fs';
-    import { isMainThread } from 'node:worker_threads';
-    export default { filters: { Tell: () => (isMainThread && writeSync(2, '.'), true) } };`;
-  const args = [write('s.json', RACY), '--plugin', write('tell.mjs', plugin), '--runs', '999999999', '--json'];
-  const child = start(folder, command, ...args, ...flags);
+  // A timer fires only when the search pauses. Ctrl-C in a plugin's first calls would stop the plugin instead.
+  const tell = `process.on('newListener', (name) => name === 'SIGTERM' && setTimeout(() => console.error('.'), 100));`;
+  const args = [command, write('s.json', RACY), '--runs', '999999999', '--json', ...flags];
+  const child = start(folder, args, ['--require', `./${write('tell.cjs', tell)}`]);
   const [ended, stdout] = [once(child, 'exit'), text(child.stdout)];
   await once(child.stderr, 'data');
   return { child, ended, stdout, junit: () => readFileSync(join(folder, 'j.xml'), 'utf8') };
@@ -89,7 +88,7 @@ describe('a run that fails', () => {
   });
 
   it('to write its result says so in one line, and does not exit as a violation', async () => {
-    const child = start(sandbox().folder, 'run', 'stuck-build', '--ignore-expect', '--json');
+    const child = start(sandbox().folder, ['run', 'stuck-build', '--ignore-expect', '--json']);
     child.stdout.destroy();
     const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, 'exit')]);
     expect(stderr).toMatch(/^Cannot write to standard output: [a-z ]+\.\n$/);
