@@ -1,8 +1,10 @@
 import { describe, expect, it } from 'vitest';
 import { outcomesOfModel } from '../../src/check/outcomes.ts';
 import { runModel } from '../../src/check/run.ts';
-import { sample } from '../../src/check/sample.ts';
+import { sample, samplerFor } from '../../src/check/sample.ts';
+import { traceOf } from '../../src/cloud/tracing.ts';
 import { explore } from '../../src/library/index.ts';
+import { record } from '../../src/search/record.ts';
 import { boot, host, modelOf, SMALL } from '../support.ts';
 
 const cloud = (release, hosts, steps, more = {}) => modelOf({ release, hosts, flavors: SMALL, steps, ...more });
@@ -74,8 +76,15 @@ it.each([
 describe('a scheduler call that times out on mitaka', () => {
   const faultsOfA = async (hosts, max_attempts) => {
     const more = { faults: { timeouts: 1 }, config: { scheduler: { max_attempts } } };
-    const ends = await endsOf(cloud('mitaka', hosts, [boot('a')], more), 300);
-    return new Set(ends.map(({ servers }) => servers.a.fault));
+    const model = cloud('mitaka', hosts, [boot('a')], more);
+    const runOf = (run) => record(model.kernel, samplerFor(model, { seed: 1, strategy: 'portfolio' }, run));
+    // The budget can be spent on a host's call to the conductor too.
+    const timesOutElsewhere = ({ choice }) => choice.fault && !choice.option.includes('scheduler');
+    const runs = Array.from({ length: 300 }, (_, run) => runOf(run)).filter(
+      ({ entries }) => !entries.some(timesOutElsewhere),
+    );
+    expect(runs.some(({ entries }) => entries.some(({ choice }) => choice.fault))).toBe(true);
+    return new Set(runs.map((run) => traceOf(model, run).outcome.servers.a.fault));
   };
 
   it('is repeated', async () => expect(await faultsOfA([host('h1')], 3)).toEqual(new Set([null])));

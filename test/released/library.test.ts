@@ -176,10 +176,12 @@ describe('results', () => {
     inFolder(async () => {
       await run(EVERY_KEY, { trace: 'run.json' });
       const { violations } = await check('late-check-blame', { runs: 100 });
+      // The keys hold servers' names, and a search may let either racer lose. In this run both end ACTIVE.
+      await run({ ...HEALTHY, steps: [boot('a'), boot('b')] }, { trace: 'active.json' });
       const explorer = explore(RACE, { plugins: ['nowhere.mjs'] });
       explorer.run();
       explorer.save('explored.json');
-      keepsKeys('a trace', ...['run.json', violations[0].trace, 'explored.json'].map(readJson));
+      keepsKeys('a trace', ...['run.json', 'active.json', violations[0].trace, 'explored.json'].map(readJson));
     }));
 });
 

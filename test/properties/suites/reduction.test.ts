@@ -8,7 +8,6 @@ import { SAMPLE_RELEASES } from '../../support.ts';
 
 const BOUNDS = {
   maxHosts: 2,
-  maxServers: 2,
   operations: ['multi-create', 'force-host', 'delete', 'audit', 'disable', 'break', 'restart', 'down'],
 };
 const FAULTS = ['spawn_failures', 'audits', 'restarts', 'lost_messages', 'timeouts'];
@@ -16,9 +15,12 @@ const MOST_REQUESTS = 3;
 const MOST_STATES = 25_000;
 
 /** One kind of fault at a time and few operations, or the unreduced search would seldom finish. */
-function smallScenario(release) {
+function smallScenario(release, maxServers, leastFaults) {
   return fc
-    .tuple(arbitraryScenario({ ...BOUNDS, release }), fc.noBias(fc.subarray(FAULTS, { maxLength: 1 })))
+    .tuple(
+      arbitraryScenario({ ...BOUNDS, release, maxServers }),
+      fc.noBias(fc.subarray(FAULTS, { minLength: leastFaults, maxLength: 1 })),
+    )
     .map(([scenario, faults]) => ({ ...scenario, faults: Object.fromEntries(faults.map((name) => [name, 1])) }))
     .filter(({ steps }) => steps.flatMap(requestsOf).length <= MOST_REQUESTS);
 }
@@ -41,7 +43,7 @@ async function unreduced(model) {
 
 it.each(SAMPLE_RELEASES)('the reduction loses nothing on generated scenarios of %s', async (release) => {
   const met = { compared: 0, faulty: 0, racing: 0, violated: 0 };
-  const agrees = fc.asyncProperty(smallScenario(release), async (scenario) => {
+  const agree = async (scenario) => {
     const model = compile(scenario);
     const full = await unreduced(model);
     if (!full) return;
@@ -51,10 +53,14 @@ it.each(SAMPLE_RELEASES)('the reduction loses nothing on generated scenarios of 
     if (Object.keys(scenario.faults).length > 0) met.faulty++;
     if (full.tally.outcomes.size > 1) met.racing++;
     if (full.witnesses.size > 0) met.violated++;
-  });
-  await fc.assert(agrees, { seed: 1, numRuns: 20, endOnFailure: true });
+  };
+  const compare = (scenarios, numRuns) =>
+    fc.assert(fc.asyncProperty(scenarios, agree), { seed: 1, numRuns, endOnFailure: true });
+  await compare(smallScenario(release, 2, 0), 20);
+  // With a fault, two racing boots mostly have too many states.
+  await compare(smallScenario(release, 1, 1), 15);
   expect(met.compared).toBeGreaterThanOrEqual(10);
-  expect(met.faulty).toBeGreaterThanOrEqual(4);
+  expect(met.faulty).toBeGreaterThanOrEqual(12);
   expect(met.racing).toBeGreaterThanOrEqual(3);
   expect(met.violated).toBeGreaterThanOrEqual(1);
 });
