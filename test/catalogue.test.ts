@@ -19,6 +19,7 @@ const statuses = (model) =>
 
 /** These races are narrow, and their runs short. */
 const MORE_RUNS = {
+  'conductor-restart': 10_000,
   'delete-leaves-guest': 3000,
   'deleted-reschedule-leak': 3000,
   'reschedule-overwrites-delete': 5000,

@@ -73,7 +73,7 @@ const TELLERS: Tellers = {
   orphanCreated: ({ server }) =>
     notable(`the conductor creates the row of ${server}, which has been deleted since it checked`),
   revived: ({ server }) => notable(`the conductor publishes the row of ${server}, so the deleted server shows again`),
-  savedAnyway: ({ server }) => notable(`the clean-up of the build writes the refused change to ${server} after all`),
+  savedAnyway: ({ server }) => notable(`the clean-up of the build writes the unsaved change to ${server} after all`),
   lookedUpAgain: ({ server, host }) =>
     (host === null ? routine : context)(
       `the API reads ${server} again, and sees ${host === null ? 'no host' : `host=${host}`}`,

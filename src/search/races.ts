@@ -1,6 +1,7 @@
 import { sameName } from '../kernel/choice.ts';
 import type { Kernel } from '../kernel/kernel.ts';
 import type { Key } from '../kernel/keys.ts';
+import { RESTARTS } from '../kernel/store.ts';
 import { Follower } from './follow.ts';
 import { choicesOf, type Entry, recording } from './record.ts';
 import type { Work } from './work.ts';
@@ -16,7 +17,9 @@ export interface Race {
 const MAX_EXPERIMENTS = 200;
 
 function conflict(first: Entry, second: Entry): Pick<Race, 'staleRead'> | undefined {
-  const reads = ({ step }: Entry): readonly Key[] => step.reads.slice(0, step.modelReads);
+  // The count of restarts is the kernel's own, and nothing that a service could have read too early.
+  const reads = ({ step }: Entry): readonly Key[] =>
+    step.reads.slice(0, step.modelReads).filter(({ family }) => family !== RESTARTS);
   const writes = ({ step }: Entry): readonly Key[] => step.writes.slice(0, step.modelWrites);
   if (writes(first).some((key) => reads(second).includes(key))) return { staleRead: false };
   return reads(first).some((key) => writes(second).includes(key)) ? { staleRead: true } : undefined;
