@@ -60,7 +60,12 @@ export class Puppet {
     } catch (error) {
       puppet.stop();
       signal?.throwIfAborted();
-      const cause = (error as Error).message.trim().split('\n').at(-1)?.replace(/\.$/, '');
+      const { cause: log, message } = error as Error;
+      const cause = String(log || message)
+        .trim()
+        .split('\n')
+        .at(-1)
+        ?.replace(/\.$/, '');
       throw new InputError(
         printable(
           `${interpreter.name}: Nova does not start, as ${error instanceof InputError ? cause : `the command says: ${cause}`}. Give victoria, zed, 2025.1, or a Python that can import Nova's tests and Placement, such as a checkout's .tox/functional/bin/python after "tox -e functional --notest".`,
@@ -90,7 +95,10 @@ export class Puppet {
     this.#signal?.throwIfAborted();
     if (done) {
       await this.#closed;
-      throw new NovaError(`${this.#name} ended without an answer.\n${this.#log}`);
+      const lastWords = this.#log.trim().split('\n').at(-1);
+      throw new NovaError(printable(`${this.#name} ended without an answer${lastWords ? `: ${lastWords}` : '.'}`), {
+        cause: this.#log,
+      });
     }
     const reply: Reply = JSON.parse(value);
     if (reply.refused) throw new InputError(printable(`Nova ${this.version} does not accept ${reply.refused}.`));
