@@ -14,6 +14,10 @@ export interface ScenarioFlags {
   readonly json?: boolean;
 }
 
+export interface NovaFlags {
+  readonly nova?: string;
+}
+
 export interface SharingFlags {
   readonly runs?: number;
   readonly seed?: number;
@@ -65,6 +69,10 @@ export function withOverrideFlags(command: Command): Command {
 
 export function withScenarioFlags(command: Command): Command {
   return withOverrideFlags(command).option('--json', 'print the result as one JSON object');
+}
+
+export function novaOption(): Option {
+  return new Option('--nova <nova>', 'use real Nova: victoria, zed, 2025.1, or the path of a Python that has Nova');
 }
 
 export function withSeed(command: Command): Command {

@@ -22,6 +22,11 @@ export function warn(warnings: readonly string[]): void {
   process.stderr.write(asText(warnings.map((warning) => `warning: ${warning}`)));
 }
 
+/** Says what is taking time, apart from the result. */
+export function tell(line: string): void {
+  process.stderr.write(asText([line]));
+}
+
 /** Prints a command's result: the object itself with `--json`, otherwise its text. */
 export function present(report: object, json: boolean | undefined, text: () => readonly string[]): void {
   if (json) process.stdout.write(`${JSON.stringify(report, null, 2)}\n`);

@@ -2,6 +2,7 @@ import { Command, CommanderError } from 'commander';
 import { InputError } from '../base/errors.ts';
 import { packageManifest } from '../base/package.ts';
 import { printable } from '../base/printable.ts';
+import { NovaError } from '../bridge/puppet.ts';
 import { PluginError } from '../plugins/plugin.ts';
 import { StepLimitError } from '../search/play.ts';
 import { EXIT, type Finish } from './output.ts';
@@ -23,13 +24,16 @@ const COMMANDS = new Map<string, () => Promise<AddCommand>>([
   ['tour', async () => (await import('./commands/tour.ts')).tourCommand],
 ]);
 
+function failureText(error: unknown): string {
+  if (error instanceof PluginError || error instanceof NovaError) return error.message;
+  if (error instanceof Error && error.name === 'AbortError') return 'The command was stopped, so it has no verdict.';
+  return `novarace failed, which is a bug in it: ${(error as Error).stack ?? error}`;
+}
+
 function exitCodeFor(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.asExpected : EXIT.badInput;
   const isBadInput = error instanceof InputError || error instanceof StepLimitError;
-  const text =
-    isBadInput || error instanceof PluginError
-      ? error.message
-      : `novarace failed, which is a bug in it: ${(error as Error).stack ?? error}`;
+  const text = isBadInput ? error.message : failureText(error);
   process.stderr.write(`${text.split('\n').map(printable).join('\n')}\n`);
   return isBadInput ? EXIT.badInput : EXIT.noVerdict;
 }
