@@ -57,7 +57,7 @@ describe('files of format 1', () => {
       expect(notTaken(asWritten(name).choices, choicesOf(recording.entries))).toEqual([]);
     });
 
-    it.each(VIEW_FORMATS)('is drawn as %s', (format) => {
+    it.each(VIEW_FORMATS.filter((format) => format !== 'nova-test'))('is drawn as %s', (format) => {
       const trace = readTrace(stored(name));
       expect(inconsistencyIn(trace)).toBeUndefined();
       const output = renderView(trace, format);

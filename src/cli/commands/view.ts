@@ -23,20 +23,20 @@ function view(path: string, { out, format = formatFor(out ?? '') }: ViewFlags): 
   const cause = inconsistencyIn(trace);
   if (cause) throw new InputError(printable(`${path}: the trace is damaged: ${cause}.`));
   if (out !== undefined) {
-    writeView(trace, format, out);
+    writeView(trace, format, out, path);
   } else if (format === 'html' && process.stdout.isTTY) {
     const page = pageBeside(path);
     writeView(trace, format, page);
     print([page]);
   } else {
-    process.stdout.write(renderView(trace, format));
+    process.stdout.write(renderView(trace, format, path));
   }
 }
 
 export function viewCommand(program: Command): void {
   program
     .command('view <trace>')
-    .description('draw a saved trace, as a web page or a diagram')
+    .description('draw a saved trace as a web page or a diagram, or write it as a test for Nova')
     .addOption(new Option('--format <format>', "by default from --out's extension, or else html").choices(VIEW_FORMATS))
     .option('-o, --out <file>', 'write to this file instead of standard output')
     .action(view);

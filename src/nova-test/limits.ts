@@ -1,0 +1,64 @@
+// What a test cannot express.
+
+import { flowOf } from '../../actors/flows.ts';
+import { quoted } from '../base/printable.ts';
+import { counted } from '../base/words.ts';
+import type { Choice } from '../kernel/choice.ts';
+import { hasPlacement } from '../nova/releases.ts';
+import type { Topology } from '../nova/topology.ts';
+import { namesOf, requestsOf, verbOf } from '../scenario/requests.ts';
+import { resolveTopology } from '../scenario/resolve.ts';
+import { SERVICES } from '../scenario/verbs.ts';
+import type { Trace } from '../trace/trace.ts';
+import { canRequest, RESERVES } from './set-up.ts';
+
+const MOST = { step: 1_500, host: 30, server: 30 };
+/** Nova takes printable characters of the Basic Multilingual Plane, with no space at either end. */
+const REFUSED_NAME = /^\s|\s$|[\p{C}\u{10000}-\u{10ffff}]/u;
+const FAULTS = ['spawn_failures', 'audits', 'restarts'];
+
+function inSize({ choices }: Trace, { hosts, servers }: Topology): string | undefined {
+  const sizes = { step: choices.length, host: hosts.size, server: servers.size };
+  const noun = (['step', 'host', 'server'] as const).find((each) => sizes[each] > MOST[each]);
+  if (!noun) return undefined;
+  return `it has ${counted(sizes[noun], noun)}, and a test takes up to ${counted(MOST[noun], noun)}. "check" saves a shrunk trace`;
+}
+
+function inCloud({ hosts, servers }: Topology): string | undefined {
+  const [first] = hosts.values();
+  for (const host of hosts.values()) {
+    if (!host.up) return `host ${quoted(host.name)} is down, and all of a test's hosts are up`;
+    const reserve = RESERVES.find((name) => host[name] !== first?.[name]);
+    if (reserve) return `its hosts differ in ${reserve}, and a test's hosts share one value`;
+  }
+  const refused = [...servers.keys()].find((name) => REFUSED_NAME.test(name));
+  if (refused) return `Nova's API refuses ${quoted(refused)} as the name of a server`;
+  const project = [...servers.values()].find(({ project_id }) => /[^!-~]/.test(project_id))?.project_id;
+  return project && `the project ${quoted(project)} goes in an HTTP header, so it must be one ASCII word`;
+}
+
+function inChoice({ kind, what, option, fault }: Choice, { scenario }: Trace): string | undefined {
+  if (fault && !FAULTS.includes(fault)) return `a test cannot inject a fault of the kind ${quoted(fault)}`;
+  const label = kind === 'fault' ? option : kind === 'request' ? what : undefined;
+  const restarted = /^restart (.*)/.exec(label ?? '')?.[1];
+  if (restarted && !SERVICES.includes(restarted)) return `a test cannot restart the host ${quoted(restarted)}`;
+  const entry = scenario.steps.flatMap(requestsOf).find((each) => namesOf(each).label === label);
+  return entry && !canRequest(verbOf(entry)) ? `a test has no step ${quoted(verbOf(entry))}` : undefined;
+}
+
+/** As a clause, or `undefined` if nothing is known to stand in the way. */
+export function whyNoTest(trace: Trace): string | undefined {
+  const { scenario, plugins, choices } = trace;
+  const { release } = scenario;
+  if (plugins || scenario.plugins.length > 0) return 'it was made with plugins, which Nova cannot load';
+  if (!hasPlacement(release) || !flowOf(release).alternates) {
+    const lacking = hasPlacement(release) ? 'alternate hosts' : 'Placement';
+    return `its release, ${release}, has no ${lacking}. Search again with "--release zed"`;
+  }
+  const topology = resolveTopology(scenario);
+  return (
+    inSize(trace, topology) ??
+    inCloud(topology) ??
+    choices.map((choice) => inChoice(choice, trace)).find((cause) => cause !== undefined)
+  );
+}

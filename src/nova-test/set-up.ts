@@ -1,0 +1,179 @@
+// A scenario's cloud, and its requests, as calls of a test's helpers.
+
+import type { Deployment } from '../../actors/deployment.ts';
+import type { Model } from '../cloud/compile.ts';
+import { RATIOS, SECTIONS, type Section } from '../nova/options.ts';
+import { acting, releaseOf } from '../nova/releases.ts';
+import type { BootSpec, Host } from '../nova/topology.ts';
+import { type ParsedRequest, parseEntry, serverNames } from '../scenario/requests.ts';
+import type { HostEntry, RequestEntry } from '../scenario/types.ts';
+import type { Details, Verb } from '../scenario/verbs.ts';
+import { type Code, call, type Keywords, type Value } from './python.ts';
+
+export const RESERVES = ['reserved_host_memory_mb', 'reserved_host_disk_mb', 'reserved_host_cpus'] as const;
+
+/** These are set for each host, or by the test itself, which runs no periodic task. */
+const NOT_PASSED_ON: readonly string[] = [
+  ...RATIOS,
+  ...RESERVES,
+  'workers',
+  'rpc_response_timeout',
+  'service_down_time',
+  'report_interval',
+];
+
+/** The weighers whose module is not their name in snake case. */
+const WEIGHER_MODULES: Readonly<Record<string, string>> = {
+  ServerGroupSoftAffinityWeigher: 'affinity',
+  ServerGroupSoftAntiAffinityWeigher: 'affinity',
+  BuildFailureWeigher: 'compute',
+  ImagePropertiesWeigher: 'image_props',
+};
+
+function weigherPath(name: string): string {
+  const snake = name.replace(/Weigher$/, '').replace(/(?<=[a-z])(?=[A-Z])/g, '_');
+  return `nova.scheduler.weights.${WEIGHER_MODULES[name] ?? snake.toLowerCase()}.${name}`;
+}
+
+const unlessEmpty = <T extends object>(value: T): T | undefined => (Object.keys(value).length > 0 ? value : undefined);
+
+function flags(section: Section, options: Keywords): Code[] {
+  const group = section === 'DEFAULT' ? undefined : section;
+  return unlessEmpty(options) ? [call('self.flags', [], { ...options, group })] : [];
+}
+
+/** The options that the scenario sets, and those that Nova's test suite sets otherwise than production does. */
+function optionsOf({ scenario, env }: Model, section: Section): Keywords {
+  const settings: Keywords = env.settings[section];
+  const names = Object.keys(acting(env.release, scenario.config[section])).filter(
+    (name) => !NOT_PASSED_ON.includes(name),
+  );
+  if (section === 'filter_scheduler') names.push('build_failure_weight_multiplier');
+  const options = Object.fromEntries(names.map((name) => [name, settings[name]]));
+  if (options.weight_classes) options.weight_classes = env.settings.filter_scheduler.weight_classes.map(weigherPath);
+  const [host] = env.hosts.values();
+  if (section === 'DEFAULT' && host) {
+    const { DEFAULT } = releaseOf(env.release).defaults;
+    for (const name of RESERVES) if (host[name] !== DEFAULT[name]) options[name] = host[name];
+  }
+  return options;
+}
+
+function addHost(host: Host, entry: HostEntry, traitsMatter: boolean): Code {
+  const trait = <Key extends keyof Host & keyof HostEntry>(key: Key): Host[Key] | undefined =>
+    traitsMatter || entry[key] !== undefined ? host[key] : undefined;
+  const cpu = trait('cpu_info');
+  return call('self.add_host', [host.name], {
+    size: [host.vcpus, host.memory_mb, host.disk_gb],
+    ratios: RATIOS.map((ratio) => host[ratio]),
+    hypervisor_type: trait('hypervisor_type'),
+    hypervisor_version: trait('hypervisor_version'),
+    supported_instances: trait('supported_instances'),
+    cpu_info: cpu && JSON.stringify(cpu),
+  });
+}
+
+/** Placement refuses any one allocation that is larger than the host itself. */
+function addLeaks({ name, leaked, vcpus, memory_mb, disk_gb }: Host): Code[] {
+  const own = { VCPU: vcpus, MEMORY_MB: memory_mb, DISK_GB: disk_gb };
+  return Object.entries(own).flatMap(([resource, most]) => {
+    const amount = leaked[resource as keyof typeof own];
+    return Array.from({ length: Math.ceil(amount / most) }, (_, index) =>
+      call('self.add_leak', [name, { [resource]: Math.min(most, amount - index * most) }]),
+    );
+  });
+}
+
+const SERVER_HINTS = ['same_host', 'different_host'];
+
+function boot(name: string, spec: BootSpec, count: number): Code {
+  const host = spec.initial_host ?? spec.forced_host;
+  const hints = Object.entries(spec.scheduler_hints).map(([key, value = []]): [string, Value] => [
+    key,
+    SERVER_HINTS.includes(key) ? call('self.ids_of', [value].flat()) : value,
+  ]);
+  return call('self.boot', [name, spec.flavor.name], {
+    project: spec.project_id === 'alpha' ? undefined : spec.project_id,
+    group: spec.group?.name,
+    hints: unlessEmpty(Object.fromEntries(hints)),
+    image_properties: unlessEmpty(spec.image_properties),
+    availability_zone: host === undefined ? spec.availability_zone : `${spec.availability_zone ?? ''}:${host}`,
+    min_count: count > 1 ? count : undefined,
+  });
+}
+
+const startSchedulers = ({ workers }: Deployment): Code => call('self.start_schedulers', [workers.length]);
+
+const REQUESTS: { readonly [V in Verb]?: (target: string, env: Deployment, details: Details<V>) => Code } = {
+  boot(name, env, { count = 1 }) {
+    const [first = ''] = serverNames({ boot: name, count });
+    return boot(name, env.servers.get(first) as BootSpec, count);
+  },
+  delete: (server) => call('self.delete', [server]),
+  audit: (host) => call('self.audit', [host]),
+  disable: (host) => call('self.set_service', [host, 'disabled']),
+  enable: (host) => call('self.set_service', [host, 'enabled']),
+  break: (host, { hosts }) =>
+    call('self.set_spawn', [host, hosts.get(host)?.spawn === 'fail_dirty' ? 'fail_dirty' : 'fail']),
+  repair: (host) => call('self.set_spawn', [host, 'ok']),
+  restart: (service, env) => (service === 'scheduler' ? startSchedulers(env) : call('self.start_service', [service])),
+};
+
+export const canRequest = (verb: Verb): boolean => verb in REQUESTS;
+
+function requestOf<V extends Verb>({ verb, target, details }: ParsedRequest<V>, env: Deployment): Code {
+  return REQUESTS[verb]?.(target, env, details) as Code;
+}
+
+export const request = (entry: RequestEntry, env: Deployment): Code => requestOf(parseEntry(entry), env);
+
+/** Quota, disabled hosts, leaks and broken drivers come after the initial servers, which they might keep out. */
+export function setUp(model: Model): Code[] {
+  const { env, scenario } = model;
+  const hosts = [...env.hosts.values()];
+  const servers = [...env.servers.values()];
+  const initial = servers.filter(({ initial_host }) => initial_host !== undefined);
+  const traitsMatter = servers.some(
+    ({ flavor, image_properties }) => unlessEmpty(flavor.extra_specs) ?? unlessEmpty(image_properties),
+  );
+  const { instances, cores, ram, server_group_members } = env.settings.quota;
+  const limits = { instances, cores, ram, server_group_members };
+  const isWarm = env.scheduler_cache === 'warm' && env.settings.filter_scheduler.track_instance_changes;
+  return [
+    ...SECTIONS.flatMap((section) => flags(section, optionsOf(model, section))),
+    call('self.start_service', ['conductor']),
+    ...hosts.map((host, index) => addHost(host, scenario.hosts[index] as HostEntry, traitsMatter)),
+    startSchedulers(env),
+    ...[...env.aggregates.values()].map(({ name, hosts: members, metadata }) =>
+      call('self.add_aggregate', [name, members, metadata]),
+    ),
+    ...[...new Set(servers.map(({ flavor }) => flavor))].map((flavor) =>
+      call('self.add_flavor', [flavor.name], {
+        vcpus: flavor.vcpus,
+        ram: flavor.memory_mb,
+        disk: flavor.root_gb,
+        ephemeral: flavor.ephemeral_gb || undefined,
+        swap: flavor.swap || undefined,
+        extra_specs: unlessEmpty(flavor.extra_specs),
+      }),
+    ),
+    ...[...new Set(servers.flatMap(({ group }) => group ?? []))].map(({ name, policy, max_server_per_host }) =>
+      call('self.add_group', [name], { policy, rules: max_server_per_host > 1 ? { max_server_per_host } : undefined }),
+    ),
+    ...(initial.length === 0
+      ? []
+      : [
+          ...flags('quota', Object.fromEntries(Object.keys(limits).map((name) => [name, -1]))),
+          ...initial.map((server) => boot(server.name, server, 1)),
+          ...[...env.initialServers.keys()].map((host) => request({ audit: host }, env)),
+          ...flags('quota', limits),
+          ...(isWarm ? [] : [startSchedulers(env)]),
+        ]),
+    ...(isWarm ? [call('self.warm_schedulers')] : []),
+    ...hosts.flatMap((host) => [
+      ...addLeaks(host),
+      ...(host.disabled ? [request({ disable: host.name }, env)] : []),
+      ...(host.spawn === 'ok' ? [] : [request({ break: host.name }, env)]),
+    ]),
+  ];
+}

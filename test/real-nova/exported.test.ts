@@ -1,0 +1,55 @@
+import { execFile } from 'node:child_process';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, it } from 'vitest';
+import { findInterpreter } from '../../src/bridge/interpreter.ts';
+import { renderView } from '../../src/viewer/formats.ts';
+import { everySetting, traceFor } from '../nova-test/traces.ts';
+import { sandbox } from '../support.ts';
+
+const RUNNER = fileURLToPath(new URL('run_exported.py', import.meta.url));
+
+const exported = async (name, property) => renderView(await traceFor(name, property), 'nova-test');
+
+/** Does what the FIXME says. */
+function turnedRound(source) {
+  const [, from, to] = /turn (assert\w+) into (assert\w+)/.exec(source.replace(/\n +#/g, ''));
+  return source.replace(`self.${from}(`, `self.${to}(`);
+}
+
+/** Runs all in one process, since Nova is slow to start. */
+async function endingsOn(release, sources) {
+  const { folder, write } = sandbox();
+  for (const [name, source] of Object.entries(sources)) write(`${name}.py`, source);
+  const { command, args, env } = await findInterpreter(release, { onProgress: console.log });
+  const results = join(folder, 'results.json');
+  await promisify(execFile)(command, [...args, RUNNER, folder, results], {
+    env: { ...process.env, ...env },
+    maxBuffer: Infinity,
+  });
+  return JSON.parse(readFileSync(results, 'utf8'));
+}
+
+it('reproduces five races on Zed, and a cloud with every setting', async () => {
+  const sources = {
+    test_split: await exported('split-affinity-group', 'affinity'),
+    test_members: await exported('member-quota-race', 'quota'),
+    test_leak: await exported('deleted-reschedule-leak', 'no-leaked-allocation'),
+    test_guest: await exported('delete-misses-host', 'guests-accounted'),
+    test_return: await exported('deleted-server-returns', 'stays-deleted'),
+    test_settings: renderView(everySetting(), 'nova-test'),
+  };
+  const passed = Object.fromEntries(Object.keys(sources).map((name) => [name, 'passed']));
+  expect(await endingsOn('zed', sources)).toEqual(passed);
+});
+
+it.each([
+  ['victoria', 'passed', 'failed its assertion'],
+  ['2025.1', 'failed its assertion', 'passed'],
+])('on %s, the test of the late check has %s, and turned round it has %s', async (release, asWritten, turned) => {
+  const source = await exported('late-check-blame', 'host-blame');
+  const endings = await endingsOn(release, { test_as_written: source, test_turned: turnedRound(source) });
+  expect(endings).toEqual({ test_as_written: asWritten, test_turned: turned });
+});
