@@ -22,6 +22,8 @@ export interface GateRule {
   readonly also?: RegExp;
   /** It takes in every gate before this one. */
   readonly until?: RegExp;
+  /** The gate at which it most likely takes effect, if not the first. This only guides a search. */
+  readonly effect?: RegExp;
   /** Nova may have no such gate. */
   readonly optional?: true;
   /** The model may have no such step, and then the gate is passed on the way to the next. */
@@ -49,7 +51,7 @@ const TRACKER_LOCK = /^lock tracker/;
 
 const lockInstance: GateRule = { steps: [], at: /^lock instance/, silent: true };
 const lockTracker = rule('compute_resources', TRACKER_LOCK);
-const allocate = rule('allocate', /^placement claim_resources/);
+const allocate = rule('allocate', /^placement claim_resources/, { effect: /^placement again/ });
 const deleteAllocation = rule('deleteAllocations', FREES);
 const deleteAllocations = rule('deleteAllocations', FREES, { also: FREES });
 // Nova writes the row only if it has changed.
@@ -59,7 +61,7 @@ const setHost = rule('setHost', /^Instance\.save host=/, { waits: true });
 
 const boot: Rules<typeof bootMachine> = {
   // The members that are counted are those of the group as it was first read.
-  checkQuota: rule('checkQuota', /^Flavor\./, { also: /^Flavor\./ }),
+  checkQuota: rule('checkQuota', /^Flavor\./, { also: /^Flavor\./, effect: /^Quotas\./ }),
   admit: rule('admit', /^InstanceGroup\.add_members/, { also: /add_members/, optional: true }),
   recheckMembers: rule('recheckMembers', /^$/),
   withdraw: rule('withdraw', /^$/),
@@ -83,14 +85,14 @@ const setStatus: Rules<typeof setStatusMachine> = {
 };
 
 const schedule: Rules<typeof scheduleMachine> = {
-  readGroup: rule('readGroup', /^cells/),
+  readGroup: rule('readGroup', /^cells/, { effect: /get_hosts/ }),
   callScheduler: NO_GATE,
   checkRequest: rule('checkRequest', /^BuildRequest\.get_by_instance_uuid/),
   createRow: rule('create', /^Instance\.create/, { optional: true }),
   deleteAllocation,
   deleteAllocations,
   recheckQuota: rule('recheckQuota', /^Quotas\.check_deltas/, { optional: true }),
-  handOver: rule('handOver', /^InstanceAction\.action_start/, { optional: true }),
+  handOver: rule('handOver', /^InstanceAction\.action_start/, { effect: /^BuildRequest\.destroy/, optional: true }),
   saveFault: rule('fail', /^Instance\.create|^Instance\.save .*vm_state=error/, {
     also: /action_start|vm_state=error/,
     optional: true,
@@ -105,7 +107,8 @@ const reschedule: Rules<typeof rescheduleMachine> = {
 };
 
 const select: Rules<typeof selectMachine> = {
-  askPlacement: rule('listCandidates', /^placement get_allocation_candidates/),
+  // A forced host is looked up first.
+  askPlacement: rule('listCandidates', /^cells|^placement get_allocation_c/, { also: /^placement get_allocation_c/ }),
   readNodes: rule('readNodes', /^cells/, { waits: true }),
   consultCache: NO_GATE,
   readInstances: {
@@ -125,13 +128,14 @@ const worker: Rules<typeof workerMachine> = {
 };
 
 const build: Rules<typeof buildMachine> & { readonly end: GateRule } = {
+  awaitHost: NO_GATE,
   lockInstance,
   takeSlot: NO_GATE,
   lockTracker,
   saveStart: rule('startBuild', /^Instance\.save .*task_state=null vm_state=building/),
   saveHost: setHost,
   clearHost: setHost,
-  saveSpawning: rule('beginSpawn', /^Instance\.save .*task_state=networking/),
+  saveSpawning: rule('beginSpawn', /^Instance\.save .*task_state=networking/, { effect: /task_state=spawning/ }),
   saveActive: rule('activate', /^Instance\.save .*vm_state=active/),
   saveScheduling: rule('reschedule', /^Instance\.save .*task_state=scheduling/),
   saveAnyway: rule('saveAnyway', /^Instance\.save .*vm_state=active/),
@@ -143,7 +147,11 @@ const build: Rules<typeof buildMachine> & { readonly end: GateRule } = {
   dropUsage: NO_GATE,
   publishUsage,
   // Nova reads a soft group too, and then checks nothing.
-  checkPolicy: rule('checkPolicy', /^InstanceGroup\.get_by_uuid/, { also: /^InstanceGroup\./, silent: true }),
+  checkPolicy: rule('checkPolicy', /^InstanceGroup\.get_by_uuid/, {
+    also: /^InstanceGroup\./,
+    effect: /get_uuids_by_host|get_hosts/,
+    silent: true,
+  }),
   spawnGuest: rule('spawn', /^driver spawn/),
   destroyGuest: rule('destroy', /^driver destroy/, { silent: true }),
   deleteAllocation,
@@ -151,11 +159,13 @@ const build: Rules<typeof buildMachine> & { readonly end: GateRule } = {
 };
 
 const terminate: Rules<typeof terminateMachine> = {
+  awaitHost: NO_GATE,
   lockInstance,
   destroyGuest: rule('destroyGuest', /^driver destroy/),
   saveTerminated: rule('markTerminated', /^Instance\.save .*vm_state=deleted/),
   saveFault,
-  lockTracker,
+  // Nova leaves the tracker alone if the row names no node.
+  lockTracker: { ...lockTracker, optional: true },
   dropUsage: NO_GATE,
   publishUsage,
   deleteAllocation,
@@ -163,6 +173,7 @@ const terminate: Rules<typeof terminateMachine> = {
 };
 
 const audit: Rules<typeof auditMachine> = {
+  closeHost: NO_GATE,
   lockTracker: { steps: [], at: TRACKER_LOCK, silent: true },
   listConsumers: rule('listConsumers', /^placement get_allocations_for_resource_provider/, { optional: true }),
   // This is the host's whole start, with the deletes that it resumes.
@@ -190,5 +201,6 @@ export const RPC_METHODS: Readonly<Record<string, string>> = {
   reschedule: 'build_instances',
   terminate: 'terminate_instance',
   arrived: 'update_instance_info',
+  listed: 'update_instance_info',
   left: 'delete_instance_info',
 };

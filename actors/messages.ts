@@ -93,11 +93,10 @@ export type SpawnReply =
 
 export type DestroyReply = { readonly type: 'destroyed' } | { readonly type: 'destroyFailed' };
 
-/** What a compute tells every scheduler worker about one of its servers. */
-export interface Notice {
-  readonly type: 'arrived' | 'left';
-  readonly server: string;
-}
+/** What a compute tells every scheduler worker about one of its servers, or about all that it found as it started. */
+export type Notice =
+  | { readonly type: 'arrived' | 'left'; readonly server: string }
+  | { readonly type: 'listed'; readonly servers: readonly string[] };
 
 export type CacheEvent =
   | Notice

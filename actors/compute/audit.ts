@@ -9,7 +9,7 @@ import { excluding } from '../names.ts';
 import { type ConsumersReply, deleteAllocations, listConsumers } from '../placement/allocations.ts';
 import { AUDIT, castTerminate, trackerAt } from '../roles.ts';
 import { auditCounts, isDeletedInCell } from './accounting.ts';
-import { TRACKER_LOCK, viaConductor } from './services.ts';
+import { STARTING, TRACKER_LOCK, tellSchedulers, viaConductor } from './services.ts';
 
 interface Count {
   readonly tracked: readonly Tracked[];
@@ -60,11 +60,13 @@ export const auditMachine = defineActor({
   guards: {
     hasPlacement: ({ context }) => context.env.hasPlacement,
     findsInterrupted: ({ context }) => context.env.flow.interruptedBuilds,
+    isStarting: ({ context }) => context.atStartup,
     recoversBuilds: ({ context }) => context.atStartup && context.env.flow.recoversAtStartup,
     hasUncounted: ({ context, event }) => uncounted(context, narrow(event, 'consumers')).length > 0,
     foundReleasable: ({ context, event }) => releasable(context, narrow(event, 'rows')).length > 0,
   },
   calls: {
+    closeHost: () => acquire(STARTING),
     lockTracker: () => acquire(TRACKER_LOCK),
     listConsumers: ({ context }) => ask(listConsumers, context.host),
     abandonBuilds: ({ context, event }) =>
@@ -83,6 +85,10 @@ export const auditMachine = defineActor({
     resumeDeletes: emit(({ context: { host }, event }) =>
       all(narrow(event, 'rows').rows.map(({ server }) => castTerminate({ server, host }))),
     ),
+    announceServers: emit(({ context: { env, host }, event }) => {
+      const { found: servers = [] } = narrow(event, 'rows');
+      return all(servers.length > 0 && tellSchedulers(env, host, { type: 'listed', servers }));
+    }),
     keepCount: assign(({ event }) => {
       const { tracked, writtenOff } = narrow(event, 'counted');
       return { tracked, writtenOff };
@@ -92,8 +98,10 @@ export const auditMachine = defineActor({
 }).createMachine({
   id: 'audit',
   context: ({ input: { env, order } }) => ({ env, ...order, tracked: [], writtenOff: [], usage: null }),
-  initial: 'waitingForTracker',
+  initial: 'received',
   states: {
+    received: { always: [{ guard: 'isStarting', target: 'starting' }, { target: 'waitingForTracker' }] },
+    starting: { entry: 'closeHost', on: { granted: 'waitingForTracker' } },
     waitingForTracker: {
       entry: 'lockTracker',
       on: { granted: [{ guard: 'recoversBuilds', target: 'recovering' }, { target: 'listingServers' }] },
@@ -104,7 +112,7 @@ export const auditMachine = defineActor({
     findingInterrupted: { entry: 'listConsumers', on: { consumers: 'abandoningBuilds' } },
     abandoningBuilds: {
       entry: 'abandonBuilds',
-      on: { rows: { target: 'listingServers', actions: 'resumeDeletes' }, timeout: 'done' },
+      on: { rows: { target: 'listingServers', actions: ['resumeDeletes', 'announceServers'] }, timeout: 'done' },
     },
     listingServers: { entry: 'listServers', on: { rows: 'counting', timeout: 'done' } },
     counting: { entry: 'countRows', on: { counted: { target: 'resettingTracker', actions: 'keepCount' } } },

@@ -34,6 +34,7 @@ import {
   destroyGuest,
   instanceLock,
   publishUsage,
+  STARTING,
   save,
   spawnGuest,
   TRACKER_LOCK,
@@ -47,6 +48,7 @@ interface Attempt extends BuildOrder {
   readonly failure: Failure | null;
   /** A save was refused, because the server is being deleted or is gone. */
   readonly deleted: boolean;
+  readonly restarted: boolean;
 }
 
 const RETRIED: readonly (Failure | null)[] = ['claim', 'policy', 'driver', 'timeout'];
@@ -105,6 +107,7 @@ export const buildMachine = defineActor({
   role: BUILD,
   types: {} as Types<Attempt, Answers>,
   guards: {
+    hostHasRestarted: ({ context }) => context.restarted,
     hasLateCheck: ({ context }) => hasLateCheck(context),
     hasLimits: ({ context }) => context.limits !== undefined,
     wasDeleted: ({ context }) => context.deleted,
@@ -118,6 +121,7 @@ export const buildMachine = defineActor({
       context.failure === 'policy' && context.env.quirks.policy_failure_keeps_allocation,
   },
   calls: {
+    awaitHost: () => acquire(STARTING),
     lockInstance: ({ context }) => acquire(instanceLock(context.server)),
     takeSlot: ({ context }) => acquire(buildSlots(context.env)),
     lockTracker: () => acquire(TRACKER_LOCK),
@@ -150,6 +154,7 @@ export const buildMachine = defineActor({
     deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
   },
   actions: {
+    passOn: emit(release(STARTING)),
     unlockTracker: emit(release(TRACKER_LOCK)),
     noteStart: emit(({ context: { server, host, attempt } }) => note({ type: 'buildStarted', server, host, attempt })),
 
@@ -183,9 +188,11 @@ export const buildMachine = defineActor({
   },
 }).createMachine({
   id: 'build',
-  context: ({ input: { env, order } }) => ({ env, ...order, failure: null, deleted: false }),
-  initial: 'waitingForInstance',
+  context: ({ input: { env, order, restarted } }) => ({ env, ...order, restarted, failure: null, deleted: false }),
+  initial: 'received',
   states: {
+    received: { always: [{ guard: 'hostHasRestarted', target: 'waitingForHost' }, { target: 'waitingForInstance' }] },
+    waitingForHost: { entry: 'awaitHost', exit: 'passOn', on: { granted: 'waitingForInstance' } },
     waitingForInstance: { entry: 'lockInstance', on: { granted: 'waitingForSlot' } },
     waitingForSlot: { entry: 'takeSlot', on: { granted: 'starting' } },
     starting: {

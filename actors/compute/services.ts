@@ -12,6 +12,9 @@ import { CACHE, hypervisorAt, instanceAt } from '../roles.ts';
 /** Held over a claim, an abort or an audit, database writes included. */
 export const TRACKER_LOCK: Lock = { name: 'compute_resources', slots: 1 };
 
+/** Held by a host while it starts, which is when it takes no message. */
+export const STARTING: Lock = { name: 'start-up', slots: 1 };
+
 /** Held over a whole build attempt or a whole terminate, on this host only. */
 export function instanceLock(server: string): Lock {
   return { name: `instance ${server}`, slots: 1 };

@@ -6,7 +6,7 @@ import { note } from '../facts.ts';
 import type { DestroyReply, Done, InstanceFault, OnHost, SaveReply, TrackerReply } from '../messages.ts';
 import { releaseAllocations } from '../placement/allocations.ts';
 import { TERMINATE, trackerAt } from '../roles.ts';
-import { destroyGuest, instanceLock, publishUsage, save, TRACKER_LOCK, tellSchedulers } from './services.ts';
+import { destroyGuest, instanceLock, publishUsage, STARTING, save, TRACKER_LOCK, tellSchedulers } from './services.ts';
 
 const NOT_DESTROYED: InstanceFault = { name: 'InstanceTerminationFailure', shows: 'cleanup' };
 const TIMED_OUT: InstanceFault = { name: 'MessagingTimeout', shows: 'timeout' };
@@ -14,8 +14,13 @@ const TIMED_OUT: InstanceFault = { name: 'MessagingTimeout', shows: 'timeout' };
 /** A compute's part of a delete. It waits for a build of that server on this host, but not for one elsewhere. */
 export const terminateMachine = defineActor({
   role: TERMINATE,
-  types: {} as Types<OnHost, Granted | Timeout | SaveReply | TrackerReply | DestroyReply | Done>,
+  types: {} as Types<
+    OnHost & { readonly restarted: boolean },
+    Granted | Timeout | SaveReply | TrackerReply | DestroyReply | Done
+  >,
+  guards: { hostHasRestarted: ({ context }) => context.restarted },
   calls: {
+    awaitHost: () => acquire(STARTING),
     lockInstance: ({ context }) => acquire(instanceLock(context.server)),
     destroyGuest: ({ context }) => destroyGuest(context.host, context.server),
     saveTerminated: ({ context }) => save(context.server, { type: 'markTerminated' }),
@@ -29,14 +34,17 @@ export const terminateMachine = defineActor({
   },
   actions: {
     noteStart: emit(({ context: { server, host } }) => note({ type: 'terminating', server, host })),
+    passOn: emit(release(STARTING)),
     unlockTracker: emit(release(TRACKER_LOCK)),
     tellSchedulers: emit(({ context: { env, server, host } }) => tellSchedulers(env, host, { type: 'left', server })),
   },
 }).createMachine({
   id: 'terminate',
-  context: ({ input: { env, order } }) => ({ env, ...order }),
-  initial: 'waitingForInstance',
+  context: ({ input: { env, order, restarted } }) => ({ env, ...order, restarted }),
+  initial: 'received',
   states: {
+    received: { always: [{ guard: 'hostHasRestarted', target: 'waitingForHost' }, { target: 'waitingForInstance' }] },
+    waitingForHost: { entry: 'awaitHost', exit: 'passOn', on: { granted: 'waitingForInstance' } },
     waitingForInstance: { entry: 'lockInstance', on: { granted: 'destroyingGuest' } },
     destroyingGuest: {
       entry: ['noteStart', 'destroyGuest'],

@@ -83,6 +83,8 @@ export const reloadHost = new Procedure(
 export type RowsReply = {
   readonly type: 'rows';
   readonly rows: readonly (Claim & { readonly state: VmState; readonly buried: boolean })[];
+  /** For a compute that has restarted, every server whose row names it. */
+  readonly found?: readonly string[];
 };
 
 function rowsOf(store: CloudStore, servers: readonly string[]): RowsReply {
@@ -113,7 +115,7 @@ export const abandonBuilds = new Procedure(
       if (state === 'building') store.emit(send(instanceAt(server), { type: 'fail', fault: null }));
       else if (own.includes(server) && (state === 'terminated' || task === 'deleting')) deleting.push(server);
     }
-    return rowsOf(store, deleting);
+    return { ...rowsOf(store, deleting), found: own };
   },
 );
 

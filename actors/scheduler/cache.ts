@@ -18,8 +18,9 @@ interface Context {
   readonly waiting: readonly Notice[];
 }
 
-function applied(instances: readonly string[], { type, server }: Extract<CacheEvent, { server: string }>): string[] {
-  return type === 'left' ? excluding(instances, server) : including(instances, server);
+function applied(instances: readonly string[], event: Notice | (CacheEvent & { type: 'assume' })): string[] {
+  if (event.type === 'listed') return including(instances, event.servers);
+  return event.type === 'left' ? excluding(instances, event.server) : including(instances, event.server);
 }
 
 const matched = { type: 'tellWorker', params: { type: 'matched' } } as const;
@@ -37,18 +38,22 @@ export const cacheMachine = defineActor({
     startsTrusted: ({ context }) => context.startsTrusted,
     matches: ({ context, event }) => isDeepStrictEqual(context.instances, narrow(event, 'compare').servers),
     wasLoadedAtStart: ({ context }) => context.instances.length > 0,
+    // Nova takes a list of several servers for the whole of a host's.
+    listsSeveral: ({ event }) => narrow(event, 'listed').servers.length > 1,
     hasWaiting: ({ context }) => context.waiting.length > 0,
   },
   calls: {
     reload: ({ context }) => ask(reloadHost, context.host),
   },
   actions: {
-    holdBack: assign(({ context, event }) => ({ waiting: [...context.waiting, narrow(event, 'arrived', 'left')] })),
+    holdBack: assign(({ context, event }) => ({
+      waiting: [...context.waiting, narrow(event, 'arrived', 'left', 'listed')],
+    })),
     replace: assign(({ context, event }) => {
       return { instances: context.waiting.reduce(applied, narrow(event, 'reloaded').instances), waiting: [] };
     }),
     apply: assign(({ context, event }) => ({
-      instances: applied(context.instances, narrow(event, 'arrived', 'left', 'assume')),
+      instances: applied(context.instances, narrow(event, 'arrived', 'left', 'listed', 'assume')),
     })),
     merge: assign(({ context, event }) => ({
       instances: including(context.instances, narrow(event, 'load').servers),
@@ -74,13 +79,20 @@ export const cacheMachine = defineActor({
         { guard: 'startsTrusted', target: 'trusted' },
         { guard: 'wasLoadedAtStart', target: 'untrusted' },
       ],
-      on: { arrived: 'reloading', left: 'reloading', compare: startOver, assume: ignore },
+      on: {
+        arrived: 'reloading',
+        left: 'reloading',
+        listed: [{ guard: 'listsSeveral', target: 'trusted', actions: 'apply' }, { target: 'reloading' }],
+        compare: startOver,
+        assume: ignore,
+      },
     },
     reloading: {
       entry: 'reload',
       on: {
         arrived: { actions: 'holdBack' },
         left: { actions: 'holdBack' },
+        listed: { actions: 'holdBack' },
         // A selection that holds the list from before the reload writes into one that nobody reads again.
         assume: ignore,
         compare: ignore,
@@ -94,6 +106,7 @@ export const cacheMachine = defineActor({
       on: {
         arrived: { target: 'trusted', actions: 'apply' },
         left: { target: 'trusted', actions: 'apply' },
+        listed: { target: 'trusted', actions: 'apply' },
         compare: [{ guard: 'matches', target: 'trusted', actions: matched }, startOver],
         assume: ignore,
       },
@@ -103,6 +116,7 @@ export const cacheMachine = defineActor({
       on: {
         arrived: { target: 'trusted', reenter: true, actions: 'apply' },
         left: { target: 'trusted', reenter: true, actions: 'apply' },
+        listed: { target: 'trusted', reenter: true, actions: 'apply' },
         compare: [{ guard: 'matches', actions: matched }, startOver],
         // A selection writes a group member straight into the entry, where it stays even if its build moves on.
         assume: { actions: 'apply' },

@@ -2,6 +2,7 @@
 // may take effect anywhere in it, so this is a check of linearizability (Herlihy and Wing, 1990).
 
 import { isDeepStrictEqual } from 'node:util';
+import { STARTING } from '../../actors/compute/services.ts';
 import { factsOf } from '../../actors/facts.ts';
 import { compile, type Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
@@ -25,7 +26,7 @@ import {
   roundsIn,
 } from './actions.ts';
 import { type Difference, stepText } from './follow.ts';
-import type { Gate, Order } from './protocol.ts';
+import { type Gate, labelOf, type Order } from './protocol.ts';
 import type { Move as NovaMove } from './run.ts';
 import { gateText } from './steer.ts';
 
@@ -114,7 +115,8 @@ function takeCall(log: Log, progress: Progress, actor: Actor, call: Call, order:
   const after = own.findIndex(({ gate }, index) => index > first && !continues(gate, actor.role, call));
   const cursor = after < 0 ? own.length : after;
   const to = (own[cursor - 1] as Passed).at;
-  return { ...placed(progress, actor, { ...place, cursor }), from: opening.at, to };
+  const effect = own.slice(first, cursor).find(({ gate }) => call.rule.effect?.test(labelOf(gate)));
+  return { ...placed(progress, actor, { ...place, cursor }), from: opening.at, to, best: effect?.at };
 }
 
 /** Ties a handler that a request starts to the first such request in the log. */
@@ -194,7 +196,7 @@ function take(log: Log, progress: Progress, move: Move, step: Step): Taken {
   const place = taken.places.get(actor.label) as Place;
   const own = log.of(place.real);
   const asksForLock = [...step.sent, ...step.queued].some(
-    ({ kind, to, what }) => kind === 'grant' && to === actor.label && what !== 'build slot',
+    ({ kind, to, what }) => kind === 'grant' && to === actor.label && !['build slot', STARTING.name].includes(what),
   );
   if (asksForLock) taken = { ...taken, best: lockTime(own, place.cursor) };
   if (failsSave(move)) return { ...taken, ...placed(taken, actor, { ...place, hasFailedSave: true }) };

@@ -1,8 +1,10 @@
 // Takes Nova through one run of the model, step by step, as far as the run applies.
 
+import { STARTING } from '../../actors/compute/services.ts';
 import { CONDUCTOR, computeProcess } from '../../actors/deployment.ts';
 import { factsOf } from '../../actors/facts.ts';
 import type { Random } from '../base/random.ts';
+import type { Step } from '../kernel/step.ts';
 import { namesOf, parseEntry } from '../scenario/requests.ts';
 import type { RequestEntry } from '../scenario/types.ts';
 import type { Entry } from '../search/record.ts';
@@ -52,6 +54,7 @@ export class Steering {
   readonly #killed = new Set<string>();
   readonly #failedSaves = new Set<string>();
   readonly #putOff = new Map<string, Of<'call'>>();
+  readonly #undelivered = new Map<string, Of<'message'>>();
   /** By cache, the notices that wait for its reload. */
   readonly #heldBack = new Map<string, Of<'notice'>[]>();
   #index = 0;
@@ -98,7 +101,7 @@ export class Steering {
       case 'request':
         return this.#request(action.label);
       case 'message':
-        return this.#message(action);
+        return this.#message(action, this.#entries[this.#index]?.step);
       case 'notice':
         return this.#notice(action);
       case 'reload':
@@ -272,7 +275,13 @@ export class Steering {
     return gate;
   }
 
-  async #message({ method, sender, server, to, actor, order }: Of<'message'>): Promise<void> {
+  async #message(message: Of<'message'>, step?: Step): Promise<void> {
+    const { method, sender, server, to, actor, order } = message;
+    // In Nova it is the message that waits for a host to start, and in the model its handler.
+    if (actor && step && [...step.sent, ...step.queued].some(({ what }) => what === STARTING.name)) {
+      this.#undelivered.set(actor.label, message);
+      return;
+    }
     const isForIt = (gate: Gate): boolean => method !== 'build_and_run_instance' || gate.server === server;
     const suits = (gate: Gate): boolean => isForIt(gate) && (gate.takers?.includes(to) ?? false);
     const gate = await this.#deliver(method, sender, suits, actor ? order : { fault: 'lost' });
@@ -301,7 +310,10 @@ export class Steering {
   }
 
   async #reply(actor: Actor): Promise<void> {
-    if (actor.role === 'cache') {
+    const message = this.#undelivered.get(actor.label);
+    this.#undelivered.delete(actor.label);
+    if (message) await this.#message(message);
+    else if (actor.role === 'cache') {
       const held = this.#heldBack.get(actor.label) ?? [];
       this.#heldBack.delete(actor.label);
       for (const notice of held) await this.#notify(notice);

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import json
 from typing import TypedDict
 
@@ -75,11 +74,8 @@ def install() -> None:
         from nova.virt import node
     except ImportError:  # Before 2023.1, a host keeps no file that says who it is.
         return
-    files: dict[str, str] = {}
-    node.read_local_node_uuid = lambda: files.get(me().process)
-    node.write_local_node_uuid = lambda uuid: files.setdefault(me().process, uuid)
-    node.get_local_node_uuid = functools.partial(own_node, files)
+    node.read_local_node_uuid = node.get_local_node_uuid = own_node
 
 
-def own_node(files: dict[str, str]) -> str:
-    return files.setdefault(me().process, next(iter(hypervisors[me().process].get_nodenames_by_uuid())))
+def own_node() -> str:
+    return str(next(iter(hypervisors[me().process].get_nodenames_by_uuid())))
