@@ -7,7 +7,9 @@ import { factsOf } from '../../actors/facts.ts';
 import { compile, type Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import { type Choice, choiceOf } from '../kernel/choice.ts';
+import type { Key } from '../kernel/keys.ts';
 import type { Move } from '../kernel/pending.ts';
+import { Handler } from '../kernel/roles.ts';
 import type { Step } from '../kernel/step.ts';
 import type { World } from '../kernel/world.ts';
 import { namesOf, parseEntry } from '../scenario/requests.ts';
@@ -33,8 +35,9 @@ import { gateText } from './steer.ts';
 export interface Retraced {
   /** The whole run, or as far as the search came. */
   readonly choices: readonly Choice[];
-  /** `null` if the run was found. */
+  /** `null` if the run was found, or if the search ran out of budget. */
   readonly difference: Difference | null;
+  readonly isUndecided?: boolean;
 }
 
 /** A gate that was released, and when. */
@@ -67,7 +70,7 @@ interface Span {
 type Taken = (Progress & Span) | { readonly nova: string; readonly isFatal: boolean };
 
 const ANY_TIME: Span = { from: -1, to: Infinity };
-const MOST_STATES = 200_000;
+const MOST_STATES = 100_000;
 
 class Log {
   readonly moves: readonly NovaMove[];
@@ -152,7 +155,7 @@ function takeMessage(log: Log, progress: Progress, action: Action & { kind: 'mes
     return { nova: `not delivered ${method} there`, isFatal: method !== 'select_destinations' };
   const next = using(progress, at);
   const last = log.of(move.gate.actor).at(-1)?.at ?? at;
-  if (action.kind === 'notice' || !actor) return { ...next, from: at, to: Infinity, best: last };
+  if (action.kind === 'notice' || !actor) return { ...next, from: at, to: last, best: last };
   return { ...placed(next, actor, { real: move.gate.actor, cursor: 1 }), from: at, to: Infinity };
 }
 
@@ -209,6 +212,12 @@ function take(log: Log, progress: Progress, move: Move, step: Step): Taken {
   return { ...taken, places };
 }
 
+function isPrivate({ pending }: Move, step: Step): boolean {
+  const isOwn = ({ family, label }: Key): boolean => family instanceof Handler && label === pending.to;
+  const touched = step.reads.slice(0, step.modelReads);
+  return pending.options.length === 1 && pending.kind === 'delivery' && touched.every(isOwn);
+}
+
 export function retrace(given: Model, moves: readonly NovaMove[], outcome: Outcome): Retraced {
   const model = compile(given.scenario, { ...given.options, stepping: 'table' });
   const { kernel } = model;
@@ -245,20 +254,24 @@ export function retrace(given: Model, moves: readonly NovaMove[], outcome: Outco
       if ('nova' in taken) {
         if (taken.isFatal) stuck(stepText(model, { choice, step }), `Nova has ${taken.nova}`);
         if (taken.isFatal && isCertain) return false;
-      } else if (taken.to >= clock) ways.push({ after, choice, taken });
+      } else if (taken.to >= clock) ways.push({ after, choice, taken, isPrivate: isPrivate(move, step) });
       else if (isCertain) return stuck(stepText(model, { choice, step }), 'Nova did that earlier');
     }
+    // A step that touches only its own handler commutes with all others, so its place needs no search.
+    const own = ways.find(({ isPrivate }) => isPrivate);
     const timeOf = ({ best, from }: Span): number => best ?? from;
-    return ways
+    return (own ? [own] : ways)
       .sort((a, b) => timeOf(a.taken) - timeOf(b.taken))
       .some(({ after, choice, taken }) => {
         path.push(choice);
-        if (search(after, taken, Math.max(clock, taken.from))) return true;
+        if (search(after, taken, own ? clock : Math.max(clock, taken.from))) return true;
         path.pop();
         return false;
       });
   }
 
   if (search(kernel.begin(), { places: new Map(), used: new Map() }, 0)) return { choices: path, difference: null };
-  return furthest;
+  if (visited.size >= MOST_STATES) return { ...furthest, difference: null, isUndecided: true };
+  const difference = { step: furthest.choices.length + 1, model: 'no step fits', nova: 'Nova went on' };
+  return { ...furthest, difference: furthest.difference ?? difference };
 }

@@ -4,7 +4,7 @@ import { API, CONDUCTOR, computeProcess, hostOf } from '../../actors/deployment.
 import type { CloudFact } from '../../actors/facts.ts';
 import type { Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
-import { namesOf, type ParsedRequest, parseEntry, requestsOf, serverNames } from '../scenario/requests.ts';
+import { type ParsedRequest, parseEntry, requestsOf, serverNames } from '../scenario/requests.ts';
 import type { RequestEntry } from '../scenario/types.ts';
 import type { Details, Verb } from '../scenario/verbs.ts';
 import type { Outcome } from '../trace/outcome.ts';
@@ -97,11 +97,15 @@ export class NovaRun {
     return this.#bootOf.has(target) && this.gatesOf(this.#bootOf.get(target)).length === 0;
   }
 
-  /** Makes a request, or injects one. It runs up to its first gate. Returns its actors. */
-  async request(entry: RequestEntry): Promise<string[]> {
-    const { label } = namesOf(entry);
-    const index = this.waiting.findIndex((each) => namesOf(each).label === label);
+  /** Makes one of the waiting requests. It runs up to its first gate. Returns its actors. */
+  request(entry: RequestEntry): Promise<string[]> {
+    const index = this.waiting.indexOf(entry);
     this.waiting = this.waiting.filter((_, at) => at !== index);
+    return this.inject(entry);
+  }
+
+  /** Makes a request that the scenario does not list. */
+  async inject(entry: RequestEntry): Promise<string[]> {
     const parsed = parseEntry(entry);
     const actors: string[] = [];
     this.log.push({ kind: 'request', entry, actors });

@@ -1,10 +1,11 @@
 // Moves Nova in an order that a seed draws, with no model to follow.
 
 import type { Random } from '../base/random.ts';
+import { resolveFaults } from '../scenario/resolve.ts';
 import type { RequestEntry } from '../scenario/types.ts';
 import type { Gate, Order } from './protocol.ts';
 import { NovaError } from './puppet.ts';
-import type { NovaRun } from './run.ts';
+import { hostIn, type NovaRun } from './run.ts';
 
 /** How likely a thread is to keep going. Races need long stretches as well as fine interleavings. */
 const PERSISTENCE = [0.5, 0.8, 0.93, 0.98];
@@ -24,8 +25,16 @@ function orderFor(run: NovaRun, { call, takers = [], blocked }: Gate, random: Ra
   return takers.length > 1 ? { worker: random.pick(takers) } : {};
 }
 
+/** What is left of the budgets for the faults that are injected. */
+interface Budgets {
+  spawn_failures: number;
+  audits: number;
+}
+
+const SPAWN_FAILURE_RATE = 0.4;
+
 /** Runs what is left of the phase. */
-export async function finishPhase(run: NovaRun, random: Random): Promise<void> {
+export async function finishPhase(run: NovaRun, random: Random, left?: Budgets): Promise<void> {
   const persistence = random.pick(PERSISTENCE);
   const delayOf = (entry: RequestEntry): number => ('boot' in entry ? 0 : random.below(LONGEST_DELAY));
   const dueAt = new Map(run.waiting.map((entry) => [entry, run.log.length + delayOf(entry)]));
@@ -39,18 +48,32 @@ export async function finishPhase(run: NovaRun, random: Random): Promise<void> {
       await run.request(entry);
       continue;
     }
+    if (left?.audits && random.chance(1 / LONGEST_DELAY)) {
+      const hosts = [...run.model.env.hosts.values()].filter(({ name, up }) => up && run.canRequest({ audit: name }));
+      left.audits--;
+      if (hosts.length > 0) await run.inject({ audit: random.pick(hosts).name });
+      continue;
+    }
     const same = random.chance(persistence) ? open.find((gate) => gate.actor === actor) : undefined;
     // With nothing else to do, a call whose answer will never come times out.
     const gate = same ?? open[random.below(open.length)] ?? run.gates.find(({ call }) => call === 'answer');
     if (!gate) throw new NovaError(`Nova is deadlocked in ${run.gates.map((each) => each.in).join(', ')}.`);
     actor = gate.actor;
-    await run.release(gate, orderFor(run, gate, random));
+    const isHealthySpawn = gate.call === 'driver spawn' && !run.broken.has(hostIn(gate.process));
+    if (left?.spawn_failures && isHealthySpawn && random.chance(SPAWN_FAILURE_RATE)) {
+      left.spawn_failures--;
+      await run.release(gate, { fails: true });
+    } else {
+      await run.release(gate, orderFor(run, gate, random));
+    }
   }
 }
 
-export async function wander(run: NovaRun, random: Random): Promise<void> {
+/** Of the scenario's faults it can inject failed spawns and audits. */
+export async function wander(run: NovaRun, random: Random, { injectsFaults = false } = {}): Promise<void> {
+  const left = injectsFaults ? { ...resolveFaults(run.model.scenario) } : undefined;
   while (!run.finished) {
-    await finishPhase(run, random);
+    await finishPhase(run, random, left);
     run.rest();
   }
 }

@@ -48,7 +48,7 @@ export function wholeNumber(least: number, most = Number.MAX_SAFE_INTEGER): (tex
   };
 }
 
-function duration(text: string): number {
+export function duration(text: string): number {
   const milliseconds = parseDurationMs(text);
   if (!milliseconds) throw new InvalidArgumentError('It must be a duration with a unit, such as 500ms, 30s or 10m.');
   return milliseconds;

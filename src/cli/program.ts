@@ -15,6 +15,7 @@ const COMMANDS = new Map<string, () => Promise<AddCommand>>([
   ['check', async () => (await import('./commands/check.ts')).checkCommand],
   ['outcomes', async () => (await import('./commands/outcomes.ts')).outcomesCommand],
   ['replay', async () => (await import('./commands/replay.ts')).replayCommand],
+  ['conform', async () => (await import('./commands/conform.ts')).conformCommand],
   ['view', async () => (await import('./commands/view.ts')).viewCommand],
   ['repl', async () => (await import('./commands/repl.ts')).replCommand],
   ['simulate', async () => (await import('./commands/simulate.ts')).simulateCommand],
