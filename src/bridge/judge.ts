@@ -2,6 +2,7 @@
 
 import type { CloudFact } from '../../actors/facts.ts';
 import { INSTANCE, rowOf } from '../../actors/roles.ts';
+import { NeedWatch } from '../check/exercise.ts';
 import type { Model } from '../cloud/compile.ts';
 import type { Key } from '../kernel/keys.ts';
 import type { Monitor } from '../kernel/system.ts';
@@ -20,13 +21,17 @@ export class Judge {
   /** The first violation of each property. */
   readonly findings: Finding[] = [];
   readonly goalsMet = new Set<string>();
+  /** What the properties need in order to act, as far as Nova's state shows it. */
+  readonly needs: NeedWatch;
   /** What a violation is dated with. */
   step = 1;
   readonly #monitors: readonly Monitor<Model['env']>[];
   readonly #broken: ReadonlySet<string>;
   #state: NovaState;
 
-  constructor({ env, kernel }: Model, state: NovaState, broken: ReadonlySet<string>) {
+  constructor(model: Model, state: NovaState, broken: ReadonlySet<string>) {
+    const { env, kernel } = model;
+    this.needs = new NeedWatch(model);
     this.mirror = new Mirror(env);
     this.#monitors = kernel.system.monitors;
     this.#broken = broken;
@@ -49,6 +54,7 @@ export class Judge {
     const changed = this.mirror.update(this.#state, this.#broken, unsettled);
     const endings = changed.flatMap((key) => this.#endingOf(key, statuses.get(key.name)));
     for (const fact of [...facts, ...(mover ? this.#factsOnHost(before, mover) : []), ...endings]) {
+      this.needs.sawFact(fact, this.mirror);
       this.#judge((monitor) => monitor.observe?.(this.mirror, fact));
     }
     for (const key of changed) {

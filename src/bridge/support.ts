@@ -54,3 +54,13 @@ export function scenarioFor(
   return applyOverrides({ ...scenario, quirks: {} }, { release: releaseFor(version) }, namesKnownWith(plugins))
     .scenario;
 }
+
+/** What `scenarioFor` has dropped of the scenario. */
+export function recastWarnings({ name, release, quirks }: Scenario, recast: Scenario): string[] {
+  const isOther = release === 'patched' || versionOf(release) !== versionOf(recast.release);
+  const dropped = [...(isOther ? [`release ${release}`] : []), ...Object.keys(quirks).map((quirk) => `quirk ${quirk}`)];
+  if (dropped.length === 0) return [];
+  return [
+    `${name}: this Nova runs as the ${recast.release} that it is, whatever the scenario's ${dropped.join(' and ')}.`,
+  ];
+}

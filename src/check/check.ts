@@ -1,11 +1,13 @@
 import { A_BUILD } from '../../properties/invariants/needs.ts';
 import type { Model } from '../cloud/compile.ts';
+import type { Violation } from '../kernel/system.ts';
 import { assumptionsOf } from '../nova/assumptions.ts';
 import { digestOf, type ShardTag, shardTag } from '../parallel/shards.ts';
 import { runsOfShard } from '../parallel/threads.ts';
 import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
 import { within } from '../search/work.ts';
+import type { NovaDifference } from '../trace/trace.ts';
 import { type CorpusResult, runCorpus } from './corpus.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
 import { type Find, reportFinds } from './findings.ts';
@@ -50,6 +52,12 @@ export interface CheckReport extends Judgement {
   readonly interrupted: boolean;
   readonly exhaustive?: Exhaustion;
   readonly shard?: CheckShard;
+  /** The version of the Nova on which the runs were made, if they were. It has no count of states. */
+  readonly nova?: string;
+  /** With `nova`: the runs, counted from 1, in which it departed from the model. */
+  readonly differences?: readonly (NovaDifference & { readonly run: number })[];
+  /** With `nova`: what the model violates, and Nova did in no run. */
+  readonly model_only?: readonly Violation[];
 }
 
 export interface CheckSettings extends SearchSettings, Saving {
@@ -57,7 +65,7 @@ export interface CheckSettings extends SearchSettings, Saving {
   readonly corpus?: string;
 }
 
-const RUNS_WHEN_SMALL = 10_000;
+export const RUNS_WHEN_SMALL = 10_000;
 const MS_TO_SAY_WHY = 500;
 
 /** The part of the time that a search leaves for shrinking: half, up to 5 s, or a tenth if that is more. */
@@ -141,7 +149,7 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
     found,
     runs: tally.runs,
     isShard,
-    skippedRaces: !corpus.isComplete,
+    skipped: corpus.isComplete ? undefined : 'saved race',
     interrupted,
     exhaustive,
   });

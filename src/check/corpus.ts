@@ -9,6 +9,7 @@ import type { Pilot } from '../search/play.ts';
 import { choicesOf } from '../search/record.ts';
 import { type Limits, type Work, within } from '../search/work.ts';
 import { readTrace } from '../trace/file.ts';
+import type { Trace } from '../trace/trace.ts';
 import { type ReplayReport, rerunning } from './replay.ts';
 
 /** How a saved race fared on today's scenario and code. */
@@ -30,8 +31,8 @@ export interface CorpusRun {
   readonly isComplete: boolean;
 }
 
-function tracesIn(folder: string): string[] {
-  if (!existsSync(folder)) return [];
+function tracesIn(folder: string | undefined): string[] {
+  if (folder === undefined || !existsSync(folder)) return [];
   if (!statSync(folder).isDirectory())
     throw new InputError(printable(`${folder}: a corpus is a folder, and this is a file.`));
   return readdirSync(folder)
@@ -40,28 +41,45 @@ function tracesIn(folder: string): string[] {
     .map((name) => join(folder, name));
 }
 
-/**
- * Runs the races saved for a scenario of this name. Only their choices are used, on the scenario as it is now, so
- * whatever they find is a violation of today's scenario.
- */
-export async function runCorpus(model: Model, folder: string | undefined, limits: Limits = {}): Promise<CorpusRun> {
-  const reproduced = new Map<string, Reproduction>();
-  const results: CorpusResult[] = [];
-  const paths = folder === undefined ? [] : tracesIn(folder);
+export interface SavedRace {
+  readonly path: string;
+  readonly property: string;
+  /** With only its first violation. */
+  readonly trace: Trace;
+  /** Today's scenario, to run it on. */
+  readonly model: Model;
+}
+
+/** The races saved for a scenario of this name, of properties that are being checked. */
+export function* savedRaces(model: Model, folder: string | undefined): Work<SavedRace[]> {
+  const races: SavedRace[] = [];
   let coldModel: Model | undefined;
   const cold = (): Model => {
     coldModel ??= compile({ scheduler_cache: 'cold', ...model.scenario }, model.options);
     return coldModel;
   };
+  for (const path of tracesIn(folder)) {
+    yield 0;
+    const trace = readTrace(path);
+    const property = trace.violations[0]?.property;
+    if (trace.scenario.name !== model.scenario.name || !property || !model.properties.includes(property)) continue;
+    // Caches were always cold when format 1 was written, and its races may rest on that.
+    const own = trace.format === 1 ? cold() : model;
+    races.push({ path, property, trace: { ...trace, violations: trace.violations.slice(0, 1) }, model: own });
+  }
+  return races;
+}
+
+/**
+ * Runs the saved races. Only their choices are used, on the scenario as it is now, so whatever they find is a
+ * violation of today's scenario.
+ */
+export async function runCorpus(model: Model, folder: string | undefined, limits: Limits = {}): Promise<CorpusRun> {
+  const reproduced = new Map<string, Reproduction>();
+  const results: CorpusResult[] = [];
   function* runAll(): Work<true> {
-    for (const path of paths) {
-      yield 0;
-      const trace = readTrace(path);
-      const property = trace.violations[0]?.property;
-      if (trace.scenario.name !== model.scenario.name || !property || !model.properties.includes(property)) continue;
-      // Caches were always cold when format 1 was written, and its races may rest on that.
-      const own = trace.format === 1 ? cold() : model;
-      const { recording, ...result } = yield* rerunning(own, { ...trace, violations: trace.violations.slice(0, 1) });
+    for (const { path, property, trace, model: own } of yield* savedRaces(model, folder)) {
+      const { recording, ...result } = yield* rerunning(own, trace);
       if (result.status === 'reproduced' && !reproduced.has(property))
         reproduced.set(property, {
           model: own,
@@ -71,6 +89,6 @@ export async function runCorpus(model: Model, folder: string | undefined, limits
     }
     return true;
   }
-  const isComplete = paths.length === 0 || (await within(limits, runAll())) === true;
+  const isComplete = tracesIn(folder).length === 0 || (await within(limits, runAll())) === true;
   return { results, reproduced, isComplete };
 }

@@ -41,16 +41,18 @@ export class NeedWatch {
   }
 
   saw(step: Step, world: World): void {
-    for (const fact of factsOf(step)) {
-      const tests = this.#tests.get(fact.type);
-      if (!tests) continue;
-      for (const [lack, test] of tests) {
-        if (this.unmet.has(lack) && test !== true && !test(fact, this.#kernel.view(world))) continue;
-        this.unmet.delete(lack);
-        tests.delete(lack);
-      }
-      if (tests.size === 0) this.#tests.delete(fact.type);
+    for (const fact of factsOf(step)) if (this.#tests.has(fact.type)) this.sawFact(fact, this.#kernel.view(world));
+  }
+
+  sawFact(fact: CloudFact, view: CloudView): void {
+    const tests = this.#tests.get(fact.type);
+    if (!tests) return;
+    for (const [lack, test] of tests) {
+      if (this.unmet.has(lack) && test !== true && !test(fact, view)) continue;
+      this.unmet.delete(lack);
+      tests.delete(lack);
     }
+    if (tests.size === 0) this.#tests.delete(fact.type);
   }
 }
 

@@ -18,7 +18,7 @@ export interface Find {
 }
 
 /** The file of one violation in one folder, in which each better trace takes the place of the one before. */
-class TraceSlot {
+export class TraceSlot {
   readonly #saving: Saving;
   #trace: Trace | undefined;
   #path: string | undefined;
@@ -47,7 +47,7 @@ class TraceSlot {
 const MS_AFTER_INTERRUPT = 2_000;
 
 /** An equal part of the time that is left. */
-function shareOf({ signal, deadline = Infinity }: Limits, parts: number): Limits {
+export function shareOf({ signal, deadline = Infinity }: Limits, parts: number): Limits {
   const now = performance.now();
   return { signal, deadline: now + (deadline - now) / parts };
 }

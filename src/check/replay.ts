@@ -51,6 +51,12 @@ function* searchWhole(model: Model, wanted: readonly string[]): Work<Sought> {
   return sought;
 }
 
+/** A diagnosis comes from experiments on the model, which therefore had the violation as well. */
+function whyOnlyNovaKnows({ nova, diagnosis }: Trace): string | undefined {
+  if (nova === undefined || diagnosis) return undefined;
+  return `it was found on Nova ${nova} and the model does not show it, so only --nova can tell whether it is fixed`;
+}
+
 /** Follows a trace's choices by what they mean. If its violation does not come up, searches nearby and then everywhere. */
 export function* rerunning(model: Model, recorded: Trace): Work<Rerun> {
   const { kernel } = model;
@@ -72,7 +78,7 @@ export function* rerunning(model: Model, recorded: Trace): Work<Rerun> {
     ? recorded.choices
     : yield* findNearby(model, recorded.choices, wanted);
   if (!choices) {
-    const reason = whyDiverged(followed, model);
+    const reason = whyDiverged(followed, model) ?? whyOnlyNovaKnows(recorded);
     if (reason) return { status: 'diverged', ...base, reason };
     const { complete, runs: sampled, choices: found } = yield* searchWhole(model, wanted);
     if (!found)

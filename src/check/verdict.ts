@@ -29,8 +29,8 @@ interface Evidence extends Unseen {
   readonly found: readonly CheckViolation[];
   readonly runs: number;
   readonly isShard?: boolean;
-  /** Whether some races of the corpus were not run. */
-  readonly skippedRaces?: boolean;
+  /** The kind of run that had to be made, if the time ran out before all of them were. */
+  readonly skipped?: string;
   readonly interrupted?: boolean;
   readonly exhaustive?: Exhaustion;
 }
@@ -38,10 +38,10 @@ interface Evidence extends Unseen {
 export const OUT_OF_TIME = 'the time ran out';
 export const STOPS = { time: 'ran out of time', memory: 'ran out of memory', interrupt: 'was interrupted' };
 
-function whyStopped({ interrupted, exhaustive, runs, isShard, skippedRaces }: Evidence): string | undefined {
+function whyStopped({ interrupted, exhaustive, runs, isShard, skipped }: Evidence): string | undefined {
   if (exhaustive?.stopped_by) return `the exhaustive search ${STOPS[exhaustive.stopped_by]} before it was complete`;
   if (interrupted) return 'the search was interrupted';
-  if (skippedRaces) return `${OUT_OF_TIME} before every saved race had been run`;
+  if (skipped) return `${OUT_OF_TIME} before every ${skipped} had been run`;
   return runs === 0 && !isShard ? `${OUT_OF_TIME} before any run had ended` : undefined;
 }
 

@@ -50,9 +50,14 @@ export function saveTrace(trace: Trace, path: string, { onUnsaved }: Saving): bo
 
 const CUT_SHORT = 'It was shrunk only as far as time allowed, so a smaller case may exist.';
 
-export function reportViolation({ trace, cutShort }: Shrunk, runs: number, path: string | undefined): CheckViolation {
+export function reportViolation(
+  { trace, cutShort }: Shrunk,
+  runs: number,
+  path: string | undefined,
+  nova?: string,
+): CheckViolation {
   const { property, message, step } = trace.violations[0] as TraceViolation;
-  const [heading, ...story] = explain(trace, { path }).split('\n');
+  const [heading, ...story] = explain(trace, { path, nova }).split('\n');
   return {
     property,
     message,

@@ -5,6 +5,7 @@ import { describeUnexercised } from '../check/exercise.ts';
 import type { Exhaustion } from '../check/exhaust.ts';
 import type { OutcomesReport } from '../check/outcomes.ts';
 import { STOPS } from '../check/verdict.ts';
+import { novaLines } from '../report/nova-check.ts';
 import { outcomeLine } from '../report/outcome-text.ts';
 import { statusText } from '../report/replay-status.ts';
 import { EXIT } from './output.ts';
@@ -35,7 +36,10 @@ function coverageLine(report: CheckReport): string {
   const sampledStates = `about ${counted(states, 'distinct state')}${runs_counted < runs ? ` in the first ${runs_counted}` : ''}`;
   const parts = exhaustive
     ? [counted(states, 'stored state'), counted(runs, 'final state')]
-    : [`${counted(runs, 'run')} with seed ${report.seed}`, ...(runs_counted > 0 ? [sampledStates] : [])];
+    : [
+        `${counted(runs, 'run')}${report.nova ? ` on Nova ${report.nova}` : ''} with seed ${report.seed}`,
+        ...(runs_counted > 0 ? [sampledStates] : []),
+      ];
   const happened = (count: number, noun: string): string =>
     exhaustive ? `${count > 0 ? 'some' : 'no'} ${noun}s` : counted(count, noun);
   parts.push(
@@ -74,6 +78,7 @@ export function checkLines(report: CheckReport): string[] {
     ...wrapped(verdictLine(report)),
     ...(isPass && unexercised.length > 0 ? wrapped(`Nothing to act on: ${describeUnexercised(unexercised)}.`) : []),
     ...report.corpus.map((race) => `Saved race ${race.trace}: ${statusText(race)}.`),
+    ...novaLines(report).flatMap((line) => wrapped(line)),
     ...report.missing.map((property) => `Expected a violation of ${property}, but found none.`),
     ...(saidNoVerdict ? [] : scopeLines(report)),
     ...assumptionLines(report),

@@ -1,4 +1,5 @@
 import { parseDurationMs } from '../base/duration.ts';
+import { InputError } from '../base/errors.ts';
 import { type CheckReport, checkModel } from '../check/check.ts';
 import { type OutcomesReport, outcomesOfModel } from '../check/outcomes.ts';
 import { modelForTrace, type ReplayReport, replayOnModel } from '../check/replay.ts';
@@ -7,6 +8,7 @@ import { compile } from '../cloud/compile.ts';
 import { type LoadedScenario, openScenario, openTrace } from '../cloud/open.ts';
 import type { LiveOptions } from '../embed/environment.ts';
 import { type Cloud, LiveCloud } from '../embed/live-cloud.ts';
+import { checkOnNova } from '../on-nova/check.ts';
 import { asExplorer } from '../repl/commands.ts';
 import type { Explorer } from '../repl/explorer.ts';
 import { type ExplorerSource, open as openBranch } from '../repl/open.ts';
@@ -52,14 +54,14 @@ export function loadScenario(source: ScenarioSource, options: CommonOptions = {}
 /** Searches for violations, then shrinks, explains and saves each. A violation is a result, not a rejection. */
 export async function check(source: ScenarioSource, options: CheckOptions = {}): Promise<CheckReport> {
   const startedAt = performance.now();
-  const { scenario, plugins } = open('check', source, options);
-  const { properties, out = '.novarace' } = options;
-  return checkModel(compile(scenario, { plugins, properties }), {
-    ...options,
-    startedAt,
-    timeMs: timeMsOf(options),
-    out: out ?? undefined,
-  });
+  const loaded = open('check', source, options);
+  const { properties, nova, out = '.novarace' } = options;
+  const settings = { ...options, startedAt, timeMs: timeMsOf(options), out: out ?? undefined };
+  if (nova === undefined)
+    return checkModel(compile(loaded.scenario, { plugins: loaded.plugins, properties }), settings);
+  const unfit = (['exhaustive', 'release', 'quirks'] as const).find((name) => options[name]);
+  if (unfit) throw new InputError(`check(): the option "${unfit}" cannot be used with "nova".`);
+  return checkOnNova(loaded, { ...settings, nova, onWarnings: (warnings) => passOnWarnings(warnings, options) });
 }
 
 /** Lists the distinct ways in which a scenario ends. */

@@ -44,6 +44,11 @@ export interface CheckOptions extends SearchOptions {
   readonly corpus?: string;
   /** The folder for shrunk traces, `.novarace` by default. `null` saves none. */
   readonly out?: string | null;
+  /**
+   * Makes the runs on real Nova: `victoria`, `zed`, `2025.1`, or the path of a Python that has Nova. `runs` then counts
+   * the schedules after the corpus and the model's findings, 10 by default, and `jobs` the Novas.
+   */
+  readonly nova?: string;
 }
 
 export interface SimulateOptions extends CommonOptions, Pick<SearchOptions, 'runs' | 'seed' | 'jobs'> {
@@ -102,6 +107,7 @@ const SHAPES = {
     properties: z.array(z.string()).min(1, 'name at least one, or nothing would be checked'),
     corpus: z.string(),
     out: z.string().nullable(),
+    nova: z.string(),
   },
   run: { ...common, seed, live: z.boolean(), trace: z.string() },
   startCloud: {

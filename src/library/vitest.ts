@@ -10,6 +10,7 @@ import type { CheckViolation } from '../check/violations.ts';
 import { compile } from '../cloud/compile.ts';
 import { openScenario } from '../cloud/open.ts';
 import { replayCommand } from '../report/explain.ts';
+import { novaLines } from '../report/nova-check.ts';
 import { statusText } from '../report/replay-status.ts';
 import { check, type ScenarioSource } from './functions.ts';
 import { type CheckOptions, openOptionsFor } from './options.ts';
@@ -39,10 +40,10 @@ async function emptySearch(message: string): Promise<Error> {
 }
 
 /** A trace cannot name the file of a plugin that was given as an object, but the test's imports can. */
-function withCommand(violation: CheckViolation, pluginFiles: readonly string[]): CheckViolation {
+function withCommand(violation: CheckViolation, pluginFiles: readonly string[], nova?: string): CheckViolation {
   const { trace, explanation } = violation;
   if (trace === null) return violation;
-  const line = printable(`Replay: ${replayCommand(trace, pluginFiles)}`);
+  const line = printable(`Replay: ${replayCommand(trace, pluginFiles, nova)}`);
   return { ...violation, explanation: explanation.replace(/^Replay: .*$/m, () => line) };
 }
 
@@ -55,14 +56,16 @@ interface Searched {
 /** A violation that the test asks for needs no looking into, so by default it leaves no trace file. */
 async function search(source: ScenarioSource, options: CheckOptions, wantsViolation: boolean): Promise<Searched> {
   const { scenario, plugins } = openScenario(source, openOptionsFor('check', options));
-  const hasBudget = options.time !== undefined || options.exhaustive;
+  const hasBudget = options.time !== undefined || options.exhaustive || options.nova !== undefined;
   const {
     runs = hasBudget ? undefined : planSample(compile(scenario, { plugins }), {}, RUNS_WHEN_SMALL).runs,
     out = wantsViolation ? null : undefined,
   } = options;
   const report = await check(source, { ...options, runs, out });
   const files = pluginFilesInTest(plugins.loaded);
-  const violations = report.violations.map((violation) => (files ? withCommand(violation, files) : violation));
+  const violations = report.violations.map((violation) =>
+    files ? withCommand(violation, files, options.nova) : violation,
+  );
   return { report: { ...report, violations }, excused: scenario.expect };
 }
 
@@ -91,8 +94,9 @@ function describe(report: CheckReport, violations: readonly CheckViolation[], if
   return [
     ...(found.length > 0 ? found : [printable(`${ifNone}, but found none.${caveat}`)]),
     ...corpus.map((race) => printable(`Saved race ${race.trace}: ${statusText(race)}.`)),
+    ...novaLines(report).map(printable),
     ...report.assumptions,
-    `Searched ${counted(runs, 'run')} with seed ${seed}.`,
+    `Searched ${counted(runs, 'run')}${report.nova ? ` on Nova ${report.nova}` : ''} with seed ${seed}.`,
   ].join('\n');
 }
 

@@ -46,6 +46,10 @@ export function open(
   const tip = Position.replaying(modelForTrace(loaded, trace), trace.choices);
   const wanted = trace.opensAtEnd ? undefined : trace.violations[0]?.property;
   const violation = tip.findings.find(({ property }) => property === wanted);
+  if (wanted && !violation && trace.nova !== undefined) {
+    warnings.push(`only Nova ${trace.nova} violated ${wanted} on this schedule, and these are the model's steps.`);
+    return { now: tip.history()[(trace.nova_difference?.step ?? 0) - 1] ?? tip, tip, warnings };
+  }
   if (wanted && !violation) warnings.push(`the trace's violation of ${wanted} no longer happens on its schedule.`);
   return { now: (violation && tip.history()[violation.step - 1]) ?? tip, tip, warnings };
 }

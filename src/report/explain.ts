@@ -4,8 +4,9 @@ import { counted, shellWord } from '../base/words.ts';
 import { OPTION_ROWS } from '../nova/options.ts';
 import { QUIRK_ROWS } from '../nova/quirks.ts';
 import type { Scenario } from '../scenario/types.ts';
-import type { Diagnosis, Sentence, Trace, TraceViolation } from '../trace/trace.ts';
+import type { Diagnosis, NovaDifference, Sentence, Trace, TraceViolation } from '../trace/trace.ts';
 import { faultInjected, processName } from './narrate.ts';
+import { outcomeLine } from './outcome-text.ts';
 import { settingOf } from './setting.ts';
 
 /** What goes wrong unless a quirk or option is changed. */
@@ -116,25 +117,47 @@ function startingKeys({ servers }: Scenario, { property, message }: TraceViolati
 /** A path that starts with a dash would be read as a flag. */
 const pathWord = (path: string): string => shellWord(path.startsWith('-') ? `./${path}` : path);
 
-export function replayCommand(path: string, pluginFiles: readonly string[]): string {
-  return ['novarace replay', pathWord(path), ...pluginFiles.map((file) => `--plugin ${pathWord(file)}`)].join(' ');
+export function replayCommand(path: string, pluginFiles: readonly string[], nova?: string): string {
+  const flags = [
+    ...(nova === undefined ? [] : [`--nova ${pathWord(nova)}`]),
+    ...pluginFiles.map((file) => `--plugin ${pathWord(file)}`),
+  ];
+  return ['novarace replay', pathWord(path), ...flags].join(' ');
 }
 
-function replayText({ plugins }: Trace, path: string): string {
+function replayText({ plugins }: Trace, path: string, nova: string | undefined): string {
+  const options = nova === undefined ? 'plugins' : `nova: ${JSON.stringify(nova)}, plugins`;
   if (plugins?.objects)
-    return `await replay(${JSON.stringify(path)}, { plugins }), since a command cannot name a plugin that is no file`;
-  return replayCommand(path, plugins?.files ?? []);
+    return `await replay(${JSON.stringify(path)}, { ${options} }), since a command cannot name a plugin that is no file`;
+  return replayCommand(path, plugins?.files ?? [], nova);
+}
+
+/** Once Nova has departed, the events tell what only the model did. */
+function departureLines(trace: Trace, { step, model, nova }: NovaDifference, mostLines: number): string[] {
+  const shared = selectSteps(trace, [], step - 1, mostLines);
+  return [
+    ...wrapped(`Case: ${settingOf(trace.scenario)}.`),
+    ...shared.map((each) => `${String(each).padStart(6)}  ${stepText(trace, each)}`),
+    `        (${counted(step - 1 - shared.length, 'other step')} folded)`,
+    ...wrapped(`Departure: at step ${step} ${nova}, where in the model ${model}.`),
+    ...wrapped(`Nova ends with: ${outcomeLine(trace.outcome)}.`),
+  ];
 }
 
 /** Tells the first violation of a trace in about twenty lines. */
 export function explain(
   trace: Trace,
-  { path, mostLines = MOST_LINES }: { path?: string; mostLines?: number } = {},
+  { path, nova, mostLines = MOST_LINES }: { path?: string; nova?: string; mostLines?: number } = {},
 ): string {
   const [violation] = trace.violations;
   if (!violation) return 'This run violates nothing.';
-  const lines = [`${violation.property} is violated: ${violation.message}.`];
-  if (violation.step === 1) {
+  const { nova_difference: departure } = trace;
+  const lines = [
+    `${violation.property} is violated${trace.nova ? ` on Nova ${trace.nova}` : ''}: ${violation.message}.`,
+  ];
+  if (departure && departure.step <= violation.step && !trace.diagnosis) {
+    lines.push(...departureLines(trace, departure, mostLines));
+  } else if (violation.step === 1) {
     lines.push(
       'This is so before the first step. It is no race.',
       `It also hides any race on ${violation.property}. To search for one, correct the scenario's ${startingKeys(trace.scenario, violation)}.`,
@@ -152,6 +175,6 @@ export function explain(
     lines.push(`        (${counted((steps.at(-1) ?? 0) - steps.length, 'other step')} folded)`);
     if (diagnosis) lines.push(...causes(trace, diagnosis, violation.step).flatMap((line) => wrapped(line)));
   }
-  if (path !== undefined) lines.push(`Replay: ${replayText(trace, path)}`);
+  if (path !== undefined) lines.push(`Replay: ${replayText(trace, path, nova)}`);
   return lines.map(printable).join('\n');
 }

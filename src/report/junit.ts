@@ -20,6 +20,7 @@ interface Checked {
     readonly explanation: string;
   }[];
   readonly missing: readonly string[];
+  readonly nova?: string;
   readonly interrupted?: boolean;
   readonly exhaustive?: { readonly complete: boolean };
 }
@@ -109,12 +110,13 @@ function caseFor(name: string, report: Checked): Case {
 
 /** One case for each property that was checked. */
 export function junitOfReport(report: Checked): string {
-  const { scenario, properties, seconds, verdict, seed, runs, assumptions = [] } = report;
+  const { scenario, properties, seconds, verdict, seed, runs, nova, assumptions = [] } = report;
   const cases = properties.map((name) => caseFor(name, report));
   return documentOf(scenario, cases, seconds, {
     verdict,
     seed,
     runs,
+    ...(nova && { nova }),
     ...(assumptions.length > 0 && { assumptions: assumptions.join(' ') }),
   });
 }

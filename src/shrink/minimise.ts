@@ -29,7 +29,7 @@ const RUNS_FOR_A_RACE = 200;
 const BUDGET_FOR_A_RACE = 30_000;
 
 /** `undefined` if what was dropped is still needed, such as the only host of a zone that a boot asks for. */
-function validated(scenario: Scenario, { env }: Model): Scenario | undefined {
+export function validated(scenario: Scenario, { env }: Model): Scenario | undefined {
   const { enabled_filters: extraFilters, weight_classes: extraWeighers } = env.settings.filter_scheduler;
   try {
     return toScenario(tidy(scenario), scenario.name, { extraFilters, extraWeighers }).scenario;

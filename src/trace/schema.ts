@@ -67,6 +67,8 @@ export const traceSchema: z.ZodType = z
     plugins: z
       .object({ files: names, objects: z.int().optional(), filters: names, weighers: names, properties: names })
       .optional(),
+    nova: optionalText,
+    nova_difference: z.object({ step: stepNumber, model: z.string(), nova: z.string() }).optional(),
     properties: names,
     violations: z.array(z.object({ property: z.string(), message: z.string(), step: stepNumber })),
     diagnosis: diagnosis.optional(),

@@ -73,12 +73,23 @@ export interface PluginsUsed {
   readonly properties: readonly string[];
 }
 
+/** Where Nova first did otherwise than the model. Steps count from 1. */
+export interface NovaDifference {
+  readonly step: number;
+  readonly model: string;
+  readonly nova: string;
+}
+
 /** One run: enough to replay it, and to show it without running anything. It is plain JSON. */
 export interface Trace {
   /** Format 1 differs only in that its scheduler caches are cold. */
   readonly format: 1 | typeof TRACE_FORMAT;
   readonly scenario: Scenario;
   readonly plugins?: PluginsUsed;
+  /** The version of the Nova that was steered through the model's choices. The violations and the outcome are its. */
+  readonly nova?: string;
+  /** From this step on, the events are the model's alone. */
+  readonly nova_difference?: NovaDifference;
   /** Those that were checked. */
   readonly properties: readonly string[];
   readonly violations: readonly TraceViolation[];

@@ -10,14 +10,14 @@ const modelOf = (name: string) => compile({ ...openScenario(name).scenario, rele
 const factsIn = (runs: Recording[]) =>
   new Set(runs.flatMap(({ entries }) => entries.flatMap(({ step }) => factsOf(step).map(({ type }) => type))));
 
-test('five picked runs hold every kind of fact that 200 sampled ones do, and the first five sampled do not', () => {
+test('ten picked runs hold every kind of fact that 200 sampled ones do, and the first ten sampled do not', () => {
   const model = modelOf('delete-leaves-guest');
   const sampled = Array.from({ length: 200 }, (_, run) =>
     record(model.kernel, samplerFor(model, { seed: 1, strategy: 'portfolio' }, run)),
   );
-  const picked = factsIn(mostDifferent(model, 5, 1));
+  const picked = factsIn(mostDifferent(model, 10, 1));
   expect([...factsIn(sampled)].filter((type) => !picked.has(type))).toEqual([]);
-  expect(factsIn(sampled.slice(0, 5)).size).toBeLessThan(picked.size);
+  expect(factsIn(sampled.slice(0, 10)).size).toBeLessThan(picked.size);
 });
 
 test('a larger count goes on from a smaller one, past the first batch, with whole runs that all differ', () => {

@@ -4,6 +4,8 @@ import { type CheckReport, checkModel } from '../../check/check.ts';
 import { compile } from '../../cloud/compile.ts';
 import { JUNIT, junitOfError, junitOfReport } from '../../report/junit.ts';
 import {
+  type NovaFlags,
+  novaOption,
   repeatable,
   type ScenarioFlags,
   type SearchFlags,
@@ -12,12 +14,12 @@ import {
   withSearchFlags,
 } from '../flags.ts';
 import { openInput } from '../input.ts';
-import { type Finish, present } from '../output.ts';
+import { type Finish, present, tell, warn } from '../output.ts';
 import { checkExitCode, checkLines } from '../search-results.ts';
 import { retiringOutputs } from '../stale-outputs.ts';
 import { watched } from '../watch.ts';
 
-interface Flags extends ScenarioFlags, SearchFlags {
+interface Flags extends ScenarioFlags, SearchFlags, NovaFlags {
   readonly property?: readonly string[];
   readonly out: string;
   readonly corpus?: string;
@@ -28,18 +30,17 @@ const UNFINISHED = { name: 'no-verdict', message: 'the check did not finish' };
 
 async function search(path: string, flags: Flags, onUnsaved: (error: Error) => void): Promise<CheckReport> {
   const startedAt = performance.now();
-  const { scenario, plugins } = openInput(path, flags);
-  const model = compile(scenario, { plugins, properties: flags.property });
-  return watched((watch) =>
-    checkModel(model, {
-      ...searchSettings(flags),
-      ...watch,
-      startedAt,
-      out: flags.out,
-      corpus: flags.corpus,
-      onUnsaved,
-    }),
-  );
+  const { nova, out, corpus, property: properties } = flags;
+  const loaded = openInput(path, flags);
+  const settings = { ...searchSettings(flags), startedAt, out, corpus, onUnsaved };
+  if (nova !== undefined) {
+    const { checkOnNova } = await import('../../on-nova/check.ts');
+    return watched((watch) =>
+      checkOnNova(loaded, { ...settings, ...watch, nova, properties, onUnpack: tell, onWarnings: warn }),
+    );
+  }
+  const model = compile(loaded.scenario, { plugins: loaded.plugins, properties });
+  return watched((watch) => checkModel(model, { ...settings, ...watch }));
 }
 
 /** Unlike a missing report, which a CI may pass over, this one fails. */
@@ -53,6 +54,7 @@ export function checkCommand(program: Command, finish: Finish): void {
     .option('--property <name>', 'check only this property (repeatable)', repeatable)
     .option('--corpus <folder>', 'run the races saved here first, and save new ones')
     .option('--junit <file>', 'also write the result as JUnit XML')
+    .addOption(novaOption().conflicts(['exhaustive', 'memory', 'shard', 'release', 'quirk']))
     .option('--out <folder>', 'where to save traces', '.novarace');
   retiringOutputs(command, { junit: markUnfinished });
   withScenarioFlags(command).action(async (path: string, flags: Flags) => {

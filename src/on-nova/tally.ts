@@ -1,0 +1,65 @@
+import { factsOf } from '../../actors/facts.ts';
+import { A_BUILD } from '../../properties/invariants/needs.ts';
+import { listed } from '../base/words.ts';
+import { NeedWatch } from '../check/exercise.ts';
+import { countCoverage, noCoverage } from '../check/tally.ts';
+import type { Unseen } from '../check/verdict.ts';
+import type { Model } from '../cloud/compile.ts';
+import type { Outcome } from '../trace/outcome.ts';
+import type { NovaDifference } from '../trace/trace.ts';
+import type { Tried } from './trials.ts';
+
+/** What a series of runs on Nova showed. Runs count from 1. */
+export class NovaTally {
+  runs = 0;
+  /** For each violated property, the first run that violated it. */
+  readonly firstRuns = new Map<string, Tried & { readonly run: number }>();
+  readonly differences: (NovaDifference & { readonly run: number })[] = [];
+  readonly outcomes = new Set<string>();
+  readonly coverage = noCoverage();
+  readonly #model: Model;
+  readonly #needs: NeedWatch;
+  readonly #goalsMet = new Set<string>();
+  #hasBuilt = false;
+  #firstOutcome: Outcome | undefined;
+
+  constructor(model: Model) {
+    this.#model = model;
+    this.#needs = new NeedWatch(model);
+  }
+
+  note(tried: Tried): void {
+    const { model, recording, findings, outcome, difference, goalsMet, unmetNeeds } = tried;
+    const run = ++this.runs;
+    for (const { property } of findings)
+      if (!this.firstRuns.has(property)) this.firstRuns.set(property, { ...tried, run });
+    if (difference) this.differences.push({ run, ...difference });
+    this.outcomes.add(JSON.stringify(outcome));
+    this.#firstOutcome ??= outcome;
+    for (const goal of goalsMet) this.#goalsMet.add(goal);
+    this.#hasBuilt ||= !unmetNeeds.has(A_BUILD.lack);
+    for (const need of this.#needs.unmet) if (!unmetNeeds.has(need)) this.#needs.unmet.delete(need);
+    // No state shows a refused claim or a late check. They did happen on Nova for as long as it did as the model.
+    const world = model.kernel.begin();
+    for (const { move, step } of recording.entries.slice(0, difference ? difference.step - 1 : undefined)) {
+      world.commit(move.pending, step);
+      countCoverage(this.coverage, step);
+      for (const fact of factsOf(step)) this.#needs.sawFact(fact, model.kernel.view(world));
+    }
+  }
+
+  unseen(): Unseen {
+    const { kernel, env, scenario } = this.#model;
+    const goals = kernel.system.monitors.filter(({ isGoal }) => isGoal).map(({ name }) => name);
+    const boots = [...env.servers].filter(([, { initial_host }]) => initial_host === undefined).map(([name]) => name);
+    const fates = Object.entries(this.#firstOutcome?.servers ?? {})
+      .filter(([name]) => boots.includes(name))
+      .map(([name, { status, fault }]) => `${name}: ${fault ?? status}`);
+    return {
+      expect: scenario.expect,
+      unmet_goals: goals.filter((goal) => !this.#goalsMet.has(goal)),
+      unmet_needs: [...this.#needs.unmet],
+      unplaced: boots.length > 0 && !this.#hasBuilt ? `Nova's first ended with ${listed(fates, 4)}` : null,
+    };
+  }
+}
