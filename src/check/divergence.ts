@@ -79,7 +79,7 @@ function lostRequest({ recorded, now, takenAt }: Followed, leading: readonly Cho
 }
 
 /** A refusal is how a quota is kept. Of any other property it shows nothing. */
-function refusedBoot({ recorded, now }: Followed): string | undefined {
+export function refusedBoot({ recorded, now }: Followed): string | undefined {
   if (recorded.violations[0]?.property === 'quota') return undefined;
   const refusedIn = ({ outcome }: Trace): string[] =>
     Object.entries(outcome.servers).flatMap(([name, { status }]) => (status === 'REJECTED' ? name : []));

@@ -21,6 +21,10 @@ import { type Difference, firstDifference, whyDiverged } from './divergence.ts';
 import { violationsOf } from './run.ts';
 
 export interface ReplayReport extends ReplayStatus {
+  /** On real Nova, its version, such as `26.2.2`. */
+  readonly nova?: string;
+  /** On real Nova, the release whose model gave the run that is reported, or `null` if it is the trace's own run. */
+  readonly recast?: string | null;
   readonly outcome: Outcome;
   readonly violations: readonly Violation[];
   /** The first step that went otherwise than recorded, or `null`. */
@@ -41,7 +45,7 @@ const BEFORE_FIXED: Effort = { exhaustiveBudget: 100_000, sampleBudget: 1_000_00
 /** The races of a corpus share their model, and so the search of its whole scenario. */
 const searches = new WeakMap<Model, Map<string, Sought>>();
 
-function* searchWhole(model: Model, wanted: readonly string[]): Work<Sought> {
+export function* searchWhole(model: Model, wanted: readonly string[]): Work<Sought> {
   const properties = wanted.filter((name) => model.properties.includes(name));
   const known = searches.get(model) ?? new Map<string, Sought>();
   const sought =

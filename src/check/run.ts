@@ -13,6 +13,8 @@ import type { Outcome } from '../trace/outcome.ts';
 import { samplerFor } from './sample.ts';
 
 export interface RunReport {
+  /** On real Nova, its version, such as `26.2.2`. */
+  readonly nova?: string;
   readonly seed: number;
   readonly steps: number;
   readonly outcome: Outcome;

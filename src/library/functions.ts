@@ -1,5 +1,5 @@
 import { parseDurationMs } from '../base/duration.ts';
-import { InputError } from '../base/errors.ts';
+import { requireSupported } from '../bridge/support.ts';
 import { type CheckReport, checkModel } from '../check/check.ts';
 import { type OutcomesReport, outcomesOfModel } from '../check/outcomes.ts';
 import { modelForTrace, type ReplayReport, replayOnModel } from '../check/replay.ts';
@@ -9,6 +9,9 @@ import { type LoadedScenario, openScenario, openTrace } from '../cloud/open.ts';
 import type { LiveOptions } from '../embed/environment.ts';
 import { type Cloud, LiveCloud } from '../embed/live-cloud.ts';
 import { checkOnNova } from '../on-nova/check.ts';
+import { replayOnNova } from '../on-nova/replay.ts';
+import { runOnNova } from '../on-nova/run.ts';
+import { withNova } from '../on-nova/with-nova.ts';
 import { asExplorer } from '../repl/commands.ts';
 import type { Explorer } from '../repl/explorer.ts';
 import { type ExplorerSource, open as openBranch } from '../repl/open.ts';
@@ -19,6 +22,7 @@ import type { Trace } from '../trace/trace.ts';
 import {
   type CheckOptions,
   type CommonOptions,
+  type NovaOptions,
   openOptionsFor,
   passOnWarnings,
   type RunOptions,
@@ -59,8 +63,6 @@ export async function check(source: ScenarioSource, options: CheckOptions = {}):
   const settings = { ...options, startedAt, timeMs: timeMsOf(options), out: out ?? undefined };
   if (nova === undefined)
     return checkModel(compile(loaded.scenario, { plugins: loaded.plugins, properties }), settings);
-  const unfit = (['exhaustive', 'release', 'quirks'] as const).find((name) => options[name]);
-  if (unfit) throw new InputError(`check(): the option "${unfit}" cannot be used with "nova".`);
   return checkOnNova(loaded, { ...settings, nova, onWarnings: (warnings) => passOnWarnings(warnings, options) });
 }
 
@@ -75,16 +77,23 @@ export async function outcomes(source: ScenarioSource, options: SearchOptions = 
   });
 }
 
-/** Makes one run under injected latency. */
+/** Makes one run under injected latency, or on real Nova in a seeded order. */
 export async function run(source: ScenarioSource, options: RunOptions = {}): Promise<RunReport> {
-  return runScenario(open('run', source, options), options);
+  const loaded = open('run', source, options);
+  if (options.nova === undefined) return runScenario(loaded, options);
+  requireSupported(loaded);
+  return withNova(options.nova, {}, (nova) =>
+    runOnNova(nova, loaded, options.seed, (warnings) => passOnWarnings(warnings, options)),
+  );
 }
 
 /** Follows a trace, or the one in a file, to see whether it still ends the same way. Only the plugins that `options` names are loaded. */
-export async function replay(source: string | Trace, options: CommonOptions = {}): Promise<ReplayReport> {
+export async function replay(source: string | Trace, options: NovaOptions = {}): Promise<ReplayReport> {
   const loaded = openTrace(source, openOptionsFor('replay', options));
   passOnWarnings(loaded.warnings, options);
-  return replayOnModel(modelForTrace(loaded, loaded.trace), loaded.trace);
+  if (options.nova === undefined) return replayOnModel(modelForTrace(loaded, loaded.trace), loaded.trace);
+  requireSupported(loaded);
+  return withNova(options.nova, {}, (nova) => replayOnNova(nova, loaded));
 }
 
 /** Starts the scenario's cloud on real timers. Its steps run at once, and it takes further requests until stopped. */

@@ -23,6 +23,11 @@ export interface CommonOptions {
   readonly onWarning?: (warning: string) => void;
 }
 
+export interface NovaOptions extends CommonOptions {
+  /** Runs on real Nova: `victoria`, `zed`, `2025.1`, or the path of a Python that has Nova. */
+  readonly nova?: string;
+}
+
 export interface SearchOptions extends CommonOptions {
   /** By default as many as take a few seconds, which depends on the scenario's size alone. */
   readonly runs?: number;
@@ -60,7 +65,7 @@ export interface SimulateOptions extends CommonOptions, Pick<SearchOptions, 'run
   readonly crashes?: readonly string[];
 }
 
-export interface RunOptions extends CommonOptions {
+export interface RunOptions extends NovaOptions {
   /** 1 by default. */
   readonly seed?: number;
   /** Runs started actors on real timers, so the seed no longer decides the order. */
@@ -70,6 +75,7 @@ export interface RunOptions extends CommonOptions {
 }
 
 const seed = z.int().min(0);
+const nova = z.string().min(1);
 
 const common = {
   plugins: z.array(z.unknown()),
@@ -90,7 +96,7 @@ const search = {
 
 const SHAPES = {
   loadScenario: common,
-  replay: common,
+  replay: { ...common, nova },
   explore: common,
   outcomes: search,
   simulate: {
@@ -107,9 +113,9 @@ const SHAPES = {
     properties: z.array(z.string()).min(1, 'name at least one, or nothing would be checked'),
     corpus: z.string(),
     out: z.string().nullable(),
-    nova: z.string(),
+    nova,
   },
-  run: { ...common, seed, live: z.boolean(), trace: z.string() },
+  run: { ...common, nova, seed, live: z.boolean(), trace: z.string() },
   startCloud: {
     ...common,
     seed,
@@ -119,8 +125,11 @@ const SHAPES = {
   },
 } satisfies Record<string, Record<string, z.ZodType>>;
 
+/** These choose a model, or a way to run one. */
+const NOT_ON_NOVA = ['release', 'quirks', 'live', 'trace', 'exhaustive'];
+
 /** A misspelt option would otherwise give a pass that checked something else. */
-export function openOptionsFor(caller: keyof typeof SHAPES, options: CommonOptions): OpenOptions {
+export function openOptionsFor(caller: keyof typeof SHAPES, options: NovaOptions): OpenOptions {
   if (typeof options !== 'object' || options === null)
     throw new InputError(`${caller}(): the options must be an object.`);
   const shape = new Map<string, z.ZodType>(Object.entries(SHAPES[caller]));
@@ -129,6 +138,8 @@ export function openOptionsFor(caller: keyof typeof SHAPES, options: CommonOptio
     if (!schema) throw new InputError(`${caller}(): ${unknownName('option', name, shape.keys())}`);
     const issue = schema.optional().safeParse(value).error?.issues[0];
     if (issue) throw new InputError(`${caller}(): ${[name, ...issue.path].join('.')}: ${issue.message}.`);
+    if (options.nova !== undefined && value && NOT_ON_NOVA.includes(name))
+      throw new InputError(`${caller}(): the option "${name}" cannot be used with "nova".`);
   }
   const { plugins, release, ignoreExpect, quirks = {} } = options;
   return {

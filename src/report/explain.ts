@@ -94,7 +94,7 @@ function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] 
     .toSorted((a, b) => Number(typeof a.value === 'string') - Number(typeof b.value === 'string'))
     .flatMap(({ setting, value }) => [
       `Cause: ${CAUSES.get(setting) ?? setting}.`,
-      `Fix: with ${setting.includes('.') ? '--set' : '--quirk'} ${setting}=${value} the property holds in this run.`,
+      `Fix${trace.nova ? ' in the model' : ''}: with ${setting.includes('.') ? '--set' : '--quirk'} ${setting}=${value} the property holds in this run.`,
     ]);
   const down = trace.scenario.hosts.filter(({ up }) => up === false).map(({ name }) => `${name} is down`);
   if (diagnosis.cures.length === 0) for (const fault of down) faults.push(fault);
@@ -132,12 +132,27 @@ function replayText({ plugins }: Trace, path: string, nova: string | undefined):
   return replayCommand(path, plugins?.files ?? [], nova);
 }
 
+/** By step, the function of Nova's that took it. */
+type Functions = ReadonlyMap<number, string>;
+
+function stepLines(trace: Trace, step: number, functions: Functions | undefined, mark?: string): string[] {
+  return [
+    `${String(step).padStart(6)}  ${stepText(trace, step)}${mark ? `   <- ${mark}` : ''}`,
+    ...(functions?.has(step) ? [`          in ${functions.get(step)}`] : []),
+  ];
+}
+
 /** Once Nova has departed, the events tell what only the model did. */
-function departureLines(trace: Trace, { step, model, nova }: NovaDifference, mostLines: number): string[] {
+function departureLines(
+  trace: Trace,
+  { step, model, nova }: NovaDifference,
+  mostLines: number,
+  functions?: Functions,
+): string[] {
   const shared = selectSteps(trace, [], step - 1, mostLines);
   return [
     ...wrapped(`Case: ${settingOf(trace.scenario)}.`),
-    ...shared.map((each) => `${String(each).padStart(6)}  ${stepText(trace, each)}`),
+    ...shared.flatMap((each) => stepLines(trace, each, functions)),
     `        (${counted(step - 1 - shared.length, 'other step')} folded)`,
     ...wrapped(`Departure: at step ${step} ${nova}, where in the model ${model}.`),
     ...wrapped(`Nova ends with: ${outcomeLine(trace.outcome)}.`),
@@ -147,7 +162,12 @@ function departureLines(trace: Trace, { step, model, nova }: NovaDifference, mos
 /** Tells the first violation of a trace in about twenty lines. */
 export function explain(
   trace: Trace,
-  { path, nova, mostLines = MOST_LINES }: { path?: string; nova?: string; mostLines?: number } = {},
+  {
+    path,
+    nova,
+    functions,
+    mostLines = MOST_LINES,
+  }: { path?: string; nova?: string; functions?: Functions; mostLines?: number } = {},
 ): string {
   const [violation] = trace.violations;
   if (!violation) return 'This run violates nothing.';
@@ -156,7 +176,7 @@ export function explain(
     `${violation.property} is violated${trace.nova ? ` on Nova ${trace.nova}` : ''}: ${violation.message}.`,
   ];
   if (departure && departure.step <= violation.step && !trace.diagnosis) {
-    lines.push(...departureLines(trace, departure, mostLines));
+    lines.push(...departureLines(trace, departure, mostLines, functions));
   } else if (violation.step === 1) {
     lines.push(
       'This is so before the first step. It is no race.',
@@ -167,11 +187,7 @@ export function explain(
     const marks = marksOf(diagnosis?.needsRace ? diagnosis.races.slice(0, MOST_RACES) : [], violation.step);
     const steps = selectSteps(trace, [...marks.keys()], violation.step, mostLines);
     lines.push(...wrapped(`Case: ${settingOf(trace.scenario)}.`));
-    for (const step of steps) {
-      lines.push(
-        `${String(step).padStart(6)}  ${stepText(trace, step)}${marks.has(step) ? `   <- ${marks.get(step)}` : ''}`,
-      );
-    }
+    lines.push(...steps.flatMap((step) => stepLines(trace, step, functions, marks.get(step))));
     lines.push(`        (${counted((steps.at(-1) ?? 0) - steps.length, 'other step')} folded)`);
     if (diagnosis) lines.push(...causes(trace, diagnosis, violation.step).flatMap((line) => wrapped(line)));
   }
