@@ -1,0 +1,85 @@
+import { Argument, Command, Option } from 'commander';
+import { DEBIAN_RELEASES } from '../../src/bridge/debian.ts';
+import type { Nova } from '../../src/bridge/nova.ts';
+import { scenarioFor } from '../../src/bridge/support.ts';
+import { samplerFor } from '../../src/check/sample.ts';
+import { wholeNumber } from '../../src/cli/flags.ts';
+import { compile, type Model } from '../../src/cloud/compile.ts';
+import { openScenario } from '../../src/cloud/open.ts';
+import { traceOf } from '../../src/cloud/tracing.ts';
+import { replayOnNova } from '../../src/on-nova/replay.ts';
+import { withNova } from '../../src/on-nova/with-nova.ts';
+import { type ReplayStatus, statusText } from '../../src/report/replay-status.ts';
+import { catalogueNames, cataloguePath } from '../../src/scenario/catalogue.ts';
+import { type Pilot, play } from '../../src/search/play.ts';
+import { record } from '../../src/search/record.ts';
+import type { Trace } from '../../src/trace/trace.ts';
+import { agreesWithModel, type Evidence, storeEvidence } from './evidence-record.ts';
+
+const RELEASES = DEBIAN_RELEASES.map(({ name }) => name);
+/** The narrowest race of the catalogue comes up in a few thousand. */
+const RUNS_TO_FIND = 100_000;
+const RUNS_TO_RULE_OUT = 10_000;
+
+const ENTRIES = new Map(catalogueNames().map((name) => [name, openScenario(cataloguePath(name))]));
+
+function propertiesOf(entry: string): readonly (string | null)[] {
+  const expect = ENTRIES.get(entry)?.scenario.expect;
+  return expect?.length === 0 ? [null] : (expect ?? []);
+}
+
+/** The first sampled run that violates the model's one property, or any run if it has to violate nothing. */
+function sampledTrace(model: Model, property: string | null, seed: number, most: number): Trace | undefined {
+  for (let run = 0; run < most; run++) {
+    const pilot = (): Pilot => samplerFor(model, { seed, strategy: 'portfolio' }, run);
+    if (property === null || play(model.kernel, pilot()).findings.length > 0) {
+      return traceOf(model, record(model.kernel, pilot()));
+    }
+  }
+  return undefined;
+}
+
+/** Each replay is of a run that another seed has found, so that together they show more than that one is repeatable. */
+async function gather(nova: Nova, entry: string, property: string | null, times: number): Promise<Evidence> {
+  const loaded = openScenario(cataloguePath(entry));
+  const options = { properties: property === null ? undefined : [property] };
+  const recast = compile(scenarioFor(nova.version, loaded), options);
+  const expected = sampledTrace(recast, property, 1, RUNS_TO_RULE_OUT) !== undefined;
+  // A run that violates nothing is held to its outcome, which may differ between releases.
+  const model = property === null ? recast : compile(loaded.scenario, options);
+  const statuses: ReplayStatus['status'][] = [];
+  for (let seed = 1; seed <= (expected ? times : 1); seed++) {
+    const trace = sampledTrace(model, property, seed, RUNS_TO_FIND);
+    if (!trace) throw new Error(`${entry} does not violate ${property} in the model`);
+    const report = await replayOnNova(nova, { scenario: model.scenario, plugins: loaded.plugins, trace });
+    statuses.push(report.status);
+    const { step, recorded, now } = report.first_difference ?? {};
+    console.log(`${nova.name} ${entry} ${property ?? 'no violation'}, seed ${seed}: ${statusText(report)}`);
+    if (step) console.log(`  departs at step ${step}: ${now} (recorded: ${recorded})`);
+  }
+  return { entry, property, release: nova.name, nova: nova.version, expected, statuses };
+}
+
+async function refresh(entries: readonly string[], flags: { nova: string[]; times: number }): Promise<void> {
+  for (const release of flags.nova) {
+    await withNova(release, { onProgress: console.log }, async (nova) => {
+      for (const entry of entries.length > 0 ? entries : ENTRIES.keys()) {
+        for (const property of propertiesOf(entry)) {
+          const row = await gather(nova, entry, property, flags.times);
+          storeEvidence(row, (old) => propertiesOf(old.entry).includes(old.property));
+          if (agreesWithModel(row)) continue;
+          console.log(`DISAGREES: the model of ${release} ${row.expected ? 'has' : 'does not have'} this.`);
+          process.exitCode = 1;
+        }
+      }
+    });
+  }
+}
+
+await new Command('npm run evidence --')
+  .description("Replays the catalogue's violations on real Nova, and stores what came of each.")
+  .addArgument(new Argument('[entries...]', 'by default all').choices([...ENTRIES.keys()]))
+  .addOption(new Option('--nova <releases...>', 'which to run').choices(RELEASES).default(RELEASES))
+  .option('--times <n>', 'how many runs to replay of a violation that the release should have', wholeNumber(1), 5)
+  .action(refresh)
+  .parseAsync();
