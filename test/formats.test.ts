@@ -13,10 +13,7 @@ import { renderView, VIEW_FORMATS } from '../src/viewer/formats.ts';
 import { inconsistencyIn } from '../src/viewer/validate.ts';
 import { sandbox } from './support.ts';
 
-const stored = (name) => fileURLToPath(new URL(`formats/1/${name}`, import.meta.url));
-const asWritten = (name) => parse(readFileSync(stored(name), 'utf8'));
 const WORDS_AND_ESTIMATES = ['assumptions', 'comparison', 'explanation', 'message', 'low', 'high'];
-const CORPUS_TRACE = `corpus/${readdirSync(stored('corpus'))[0]}`;
 const propertiesOf = ({ violations }) => violations.map(({ property }) => property).sort();
 
 /** Those of `recorded` that are left when the others have been found in `taken`, in order. */
@@ -26,7 +23,14 @@ function notTaken(recorded, taken) {
   return recorded.slice(next);
 }
 
-describe('files of format 1', () => {
+describe.each([
+  [1, []],
+  [2, ['cut-off.json']],
+])('files of format %i', (format, moreTraces) => {
+  const stored = (name) => fileURLToPath(new URL(`formats/${format}/${name}`, import.meta.url));
+  const asWritten = (name) => parse(readFileSync(stored(name), 'utf8'));
+  const CORPUS_TRACE = `corpus/${readdirSync(stored('corpus'))[0]}`;
+
   it('opens a scenario with every key, as it was opened when it was stored', () => {
     const warnings = [];
     const scenario = loadScenario(stored('every-key.yaml'), { onWarning: (warning) => warnings.push(warning) });
@@ -39,15 +43,18 @@ describe('files of format 1', () => {
     ['check.json', []],
     ['run.json', [stored('plugin.mjs')]],
     [CORPUS_TRACE, []],
+    ...moreTraces.map((name) => [name, []]),
   ])('%s', (name, plugins) => {
     it('opens whole', () => {
-      expect(readTrace(stored(name))).toMatchObject(asWritten(name));
+      expect(readTrace(stored(name))).toMatchObject({ ...asWritten(name), format });
     });
 
     it('replays to its outcome and its violations', async () => {
       const report = await replay(stored(name), { plugins });
       expect(report).toMatchObject({ status: 'reproduced', outcome: asWritten(name).outcome });
-      expect(propertiesOf(report)).toEqual(propertiesOf(asWritten(name)));
+      // A shrunk trace records one property, and a replay checks them all.
+      const others = name === 'cut-off.json' ? ['guests-accounted', 'host-blame'] : [];
+      expect(propertiesOf(report)).toEqual([...propertiesOf(asWritten(name)), ...others].sort());
     });
 
     // The model may gain steps and reword its sentences, so neither is compared.
@@ -57,13 +64,20 @@ describe('files of format 1', () => {
       expect(notTaken(asWritten(name).choices, choicesOf(recording.entries))).toEqual([]);
     });
 
-    it.each(VIEW_FORMATS.filter((format) => format !== 'nova-test'))('is drawn as %s', (format) => {
+    it.each(VIEW_FORMATS.filter((view) => view !== 'nova-test'))('is drawn as %s', (view) => {
       const trace = readTrace(stored(name));
       expect(inconsistencyIn(trace)).toBeUndefined();
-      const output = renderView(trace, format);
+      const output = renderView(trace, view);
       expect(output).toContain(asWritten(name).scenario.name);
       expect(output).toMatch(/scheduler-\d chooses/);
     });
+  });
+
+  it('runs with the caches of its format, unless its scenario names them', () => {
+    const opened = openTrace(stored('check.json'), {});
+    expect(asWritten('check.json').scenario.scheduler_cache).toBeUndefined();
+    const { scenario } = modelForTrace(opened, opened.trace);
+    expect(scenario.scheduler_cache ?? 'warm').toBe(format === 1 ? 'cold' : 'warm');
   });
 
   it('runs a corpus before the search', async () => {
