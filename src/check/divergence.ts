@@ -30,12 +30,16 @@ function stepText(trace: Trace, index: number): string {
   return choice ? sentencesOf(trace, index).join('; ') || choiceText(choice) : 'the run has ended';
 }
 
+/** In format 1 a restarted scheduler read a host's list when it first heard of the host. Now it has the list by then. */
+const RELOAD_STEPS = ['reloadHost', 'reloaded'];
+
 /** A step that the model has gained is no difference, and may tell a part of what a recorded step told. */
 export function firstDifference({ recorded, now, takenAt }: Followed): Difference | null {
   const taken = new Set(takenAt.values());
   const toldByGained = new Set(now.choices.flatMap((_, index) => (taken.has(index) ? [] : sentencesOf(now, index))));
   const index = recorded.choices.findIndex((choice, then) => {
     const at = takenAt.get(then);
+    if (at === undefined && recorded.format === 1 && RELOAD_STEPS.includes(choice.what)) return false;
     if (at === undefined || !isDeepStrictEqual(choice, now.choices[at])) return true;
     const [before, after] = [sentencesOf(recorded, then), sentencesOf(now, at)];
     // Some steps that told nothing in format 1 have a sentence now.

@@ -106,3 +106,8 @@ describe('a replay', () => {
     });
   });
 });
+
+it('shows no difference where format 1 had a restarted scheduler read its lists late', async () => {
+  const report = await replay(stored('fixtures/verdicts/restarted-scheduler.json'));
+  expect(report).toMatchObject({ status: 'reproduced', first_difference: null });
+});
