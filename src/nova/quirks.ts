@@ -13,8 +13,11 @@ interface Catch<Value> {
   readonly breaks: string;
   /** Replaces the fix of another quirk that would cure this one too. */
   readonly beside?: Readonly<Record<string, QuirkValue>>;
-  /** The fewer schedules show it, the deeper its search goes, and the smaller its scenarios. */
-  readonly search?: 'deep' | 'deepest';
+  /**
+   * The fewer schedules show it, the deeper its search goes, and the smaller its scenarios. `quota` is a deep search of
+   * boots and deletes that ask for more servers than their quota allows.
+   */
+  readonly search?: 'deep' | 'deepest' | 'quota';
 }
 
 export interface QuirkRow<Value extends QuirkValue = QuirkValue> {
@@ -104,7 +107,7 @@ export const QUIRKS = {
     cause: 'a reschedule whose remaining alternates are all full ends without updating the instance',
     withFix: 'A server whose alternates are full goes to ERROR.',
     evidence: 'source',
-    caught: [{ value: true, shownOn: 'patched', breaks: 'no-stuck-build', search: 'deep' }],
+    caught: [{ value: true, shownOn: 'patched', breaks: 'no-stuck-build', search: 'quota' }],
   }),
   late_check_counts_as_failed_build: quirk({
     values: [true, false],
