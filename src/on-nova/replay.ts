@@ -29,8 +29,8 @@ type OpenedTrace = Pick<LoadedScenario, 'scenario' | 'plugins'> & { readonly tra
 type Course = Pick<Steered, 'model' | 'recording'>;
 
 /** How much of the way to the first difference a further run follows, before it goes on in a seeded order. */
-const NEARBY = [1, 1, 0.7, 0.4];
-const SAMPLED = 2;
+const NEARBY = [1, 1, 0.5];
+const SAMPLED = 1;
 /** A violation that is dated at the first step is told as being there from the start. */
 const LEAST_STEPS = 2;
 
