@@ -9,7 +9,9 @@ import type { Interpreter } from './interpreter.ts';
 import type { Command, Settled } from './protocol.ts';
 
 /** Nova itself, or the bridge on this Nova, broke down. That says nothing of the scenario. */
-export class NovaError extends Error {}
+export class NovaError extends Error {
+  override readonly name = 'NovaError';
+}
 
 interface Reply extends Settled {
   readonly version?: string;
