@@ -79,7 +79,14 @@ export type CloudFact =
     } & OnHost)
   | ({ readonly type: 'buildStarted'; readonly attempt: number } & OnHost)
   | ({
-      readonly type: 'deleteAccepted' | 'alternateClaimed' | 'terminating' | 'hostSet' | 'hostCleared' | 'activated';
+      readonly type:
+        | 'deleteAccepted'
+        | 'destroyRefused'
+        | 'alternateClaimed'
+        | 'terminating'
+        | 'hostSet'
+        | 'hostCleared'
+        | 'activated';
     } & OnHost)
   | ({ readonly type: 'policyChecked'; readonly others: readonly OnHost[]; readonly passed: boolean } & OnHost)
   | ({ readonly type: 'spawned' | 'guestDestroyed' } & OnHost)

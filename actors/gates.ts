@@ -163,7 +163,8 @@ const terminate: Rules<typeof terminateMachine> = {
   lockInstance,
   destroyGuest: rule('destroyGuest', /^driver destroy/),
   saveTerminated: rule('markTerminated', /^Instance\.save .*vm_state=deleted/),
-  saveFault,
+  // Nova goes on to count the server in its tracker again, which the model leaves to the next audit.
+  saveFault: { ...saveFault, also: /^lock tracker|^ComputeNode/ },
   // Nova leaves the tracker alone if the row names no node.
   lockTracker: { ...lockTracker, optional: true },
   dropUsage: NO_GATE,
@@ -181,7 +182,11 @@ const audit: Rules<typeof auditMachine> = {
   listServers: rule('readRowsOn', /^InstanceList\.get_by_host_and_node/),
   countRows: NO_GATE,
   resetTracker: NO_GATE,
-  readUncounted: rule('readRows', /^Instance\.get_by_uuid/, { also: /^Instance\.get_by_uuid/, silent: true }),
+  readUncounted: rule('readRows', /^Instance\.get_by_uuid/, {
+    also: /^Instance\.get_by_uuid/,
+    optional: true,
+    silent: true,
+  }),
   deleteAllocations: rule('deleteAllocations', FREES, { also: /^placement delete_|^Instance\.get_by_uuid/ }),
   publishUsage,
 };

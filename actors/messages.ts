@@ -37,7 +37,7 @@ export type Save =
   | { readonly type: 'touch' }
   | { readonly type: 'fail'; readonly fault: InstanceFault | null; readonly clearsHost?: boolean }
   | { readonly type: 'markTerminated' }
-  | { readonly type: 'destroy' };
+  | { readonly type: 'destroy'; readonly ifHostless?: boolean };
 
 export type InstanceEvent =
   | Save
@@ -48,7 +48,9 @@ export type InstanceEvent =
 
 export type RequestReply = { readonly type: 'requestFound' } | { readonly type: 'requestGone' };
 
-export type SaveReply = { readonly type: 'saved' } | { readonly type: 'refused' };
+export type SaveReply =
+  | { readonly type: 'saved'; readonly isHostless?: boolean }
+  | { readonly type: 'refused'; readonly hostChanged?: boolean };
 
 /** `host` is where the server still has to be terminated, or `null` if its records are gone already. */
 export type DeleteReply =
@@ -167,6 +169,11 @@ export interface RescheduleOrder extends Claim {
   readonly attempt: number;
   readonly failure: Failure;
   readonly retry: Retry;
+}
+
+export interface TerminateOrder extends OnHost {
+  /** A host that starts takes up the deletes that were cut short, ahead of any message. */
+  readonly resumed?: true;
 }
 
 export interface StatusOrder {

@@ -15,7 +15,6 @@ import type {
   HypervisorEvent,
   InstanceEvent,
   InstanceFault,
-  OnHost,
   ProviderEvent,
   RequestReply,
   RescheduleOrder,
@@ -26,6 +25,7 @@ import type {
   SpawnReply,
   StatusOrder,
   Task,
+  TerminateOrder,
   TicketEvent,
   Tracked,
   TrackerEvent,
@@ -143,7 +143,7 @@ export const SCHEDULE = new Handler('schedule', {} as { order: BootOrder });
 export const RESCHEDULE = new Handler('reschedule', {} as { order: RescheduleOrder });
 export const SELECT = new Handler('select', {} as { order: SelectOrder; reply: SelectReply });
 export const BUILD = new Handler('build', {} as { order: BuildOrder });
-export const TERMINATE = new Handler('terminate', {} as { order: OnHost });
+export const TERMINATE = new Handler('terminate', {} as { order: TerminateOrder });
 export const AUDIT = new Handler('audit', {} as { order: AuditOrder });
 export const SYNC = new Handler('sync', {} as { order: { readonly host: string } });
 
@@ -166,6 +166,6 @@ export function castBuild(order: BuildOrder): Effect {
   return cast({ role: BUILD, name: `${server}#${attempt}`, on: computeProcess(host), order, thread: server });
 }
 
-export function castTerminate(order: OnHost): Effect {
+export function castTerminate(order: TerminateOrder): Effect {
   return cast({ role: TERMINATE, name: order.server, on: computeProcess(order.host), order });
 }

@@ -83,7 +83,7 @@ export const auditMachine = defineActor({
   },
   actions: {
     resumeDeletes: emit(({ context: { host }, event }) =>
-      all(narrow(event, 'rows').rows.map(({ server }) => castTerminate({ server, host }))),
+      all(narrow(event, 'rows').rows.map(({ server }) => castTerminate({ server, host, resumed: true }))),
     ),
     announceServers: emit(({ context: { env, host }, event }) => {
       const { found: servers = [] } = narrow(event, 'rows');

@@ -1,46 +1,62 @@
-import { emit } from 'xstate';
-import { acquire, call, type Granted, release, type Timeout } from '../../src/kernel/effects.ts';
+import { assign, emit } from 'xstate';
+import { acquire, ask, call, type Granted, Procedure, release, type Timeout } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import type { Types } from '../deployment.ts';
 import { note } from '../facts.ts';
-import type { DestroyReply, Done, InstanceFault, OnHost, SaveReply, TrackerReply } from '../messages.ts';
+import type { DestroyReply, Done, InstanceFault, SaveReply, TerminateOrder, TrackerReply } from '../messages.ts';
 import { releaseAllocations } from '../placement/allocations.ts';
 import { TERMINATE, trackerAt } from '../roles.ts';
 import { destroyGuest, instanceLock, publishUsage, STARTING, save, TRACKER_LOCK, tellSchedulers } from './services.ts';
 
 const NOT_DESTROYED: InstanceFault = { name: 'InstanceTerminationFailure', shows: 'cleanup' };
 const TIMED_OUT: InstanceFault = { name: 'MessagingTimeout', shows: 'timeout' };
+const HOST_CHANGED: InstanceFault = { name: 'ObjectActionError', shows: null };
+
+interface Context extends TerminateOrder {
+  readonly restarted: boolean;
+  /** The row was between two hosts when it was saved, so it is destroyed only on condition that it still has none. */
+  readonly wasHostless: boolean;
+}
+
+/** Nova tells the tracker only of a row that names a node. Otherwise the next audit corrects it. */
+const leaveTracked = new Procedure('leaveTracked', null, () => ({ type: 'untracked' }) as const);
+
+function faultAfter({ type }: { readonly type: string }): InstanceFault {
+  if (type === 'timeout') return TIMED_OUT;
+  return type === 'refused' ? HOST_CHANGED : NOT_DESTROYED;
+}
 
 /** A compute's part of a delete. It waits for a build of that server on this host, but not for one elsewhere. */
 export const terminateMachine = defineActor({
   role: TERMINATE,
-  types: {} as Types<
-    OnHost & { readonly restarted: boolean },
-    Granted | Timeout | SaveReply | TrackerReply | DestroyReply | Done
-  >,
-  guards: { hostHasRestarted: ({ context }) => context.restarted },
+  types: {} as Types<Context, Granted | Timeout | SaveReply | TrackerReply | DestroyReply | Done>,
+  guards: {
+    hostHasRestarted: ({ context }) => context.restarted && !context.resumed,
+    hostChanged: ({ event }) => narrow(event, 'refused').hostChanged === true,
+  },
   calls: {
     awaitHost: () => acquire(STARTING),
     lockInstance: ({ context }) => acquire(instanceLock(context.server)),
     destroyGuest: ({ context }) => destroyGuest(context.host, context.server),
     saveTerminated: ({ context }) => save(context.server, { type: 'markTerminated' }),
-    saveFault: ({ context, event }) =>
-      save(context.server, { type: 'fail', fault: event.type === 'timeout' ? TIMED_OUT : NOT_DESTROYED }),
+    saveFault: ({ context, event }) => save(context.server, { type: 'fail', fault: faultAfter(event) }),
     lockTracker: () => acquire(TRACKER_LOCK),
-    dropUsage: ({ context: { server, host } }) => call(trackerAt(host), { type: 'drop', server }),
+    dropUsage: ({ context: { server, host, wasHostless } }) =>
+      wasHostless ? ask(leaveTracked, null) : call(trackerAt(host), { type: 'drop', server }),
     publishUsage: ({ context, event }) => publishUsage(context.host, narrow(event, 'usage')),
     deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
-    destroyRow: ({ context }) => save(context.server, { type: 'destroy' }),
+    destroyRow: ({ context }) => save(context.server, { type: 'destroy', ifHostless: context.wasHostless }),
   },
   actions: {
     noteStart: emit(({ context: { server, host } }) => note({ type: 'terminating', server, host })),
+    keepHostless: assign(({ event }) => ({ wasHostless: narrow(event, 'saved').isHostless === true })),
     passOn: emit(release(STARTING)),
     unlockTracker: emit(release(TRACKER_LOCK)),
     tellSchedulers: emit(({ context: { env, server, host } }) => tellSchedulers(env, host, { type: 'left', server })),
   },
 }).createMachine({
   id: 'terminate',
-  context: ({ input: { env, order, restarted } }) => ({ env, ...order, restarted }),
+  context: ({ input: { env, order, restarted } }) => ({ env, ...order, restarted, wasHostless: false }),
   initial: 'received',
   states: {
     received: { always: [{ guard: 'hostHasRestarted', target: 'waitingForHost' }, { target: 'waitingForInstance' }] },
@@ -50,8 +66,13 @@ export const terminateMachine = defineActor({
       entry: ['noteStart', 'destroyGuest'],
       on: { destroyed: 'savingDeleted', destroyFailed: 'failing' },
     },
-    failing: { entry: 'saveFault', on: { saved: 'done', refused: 'done', timeout: 'done' } },
-    savingDeleted: { entry: 'saveTerminated', on: { saved: 'releasingUsage', refused: 'done', timeout: 'failing' } },
+    failing: { entry: 'saveFault', on: { saved: 'done', refused: 'done', timeout: 'clearingTask' } },
+    // The save that clears the task also carries what the last one failed to write.
+    clearingTask: { entry: 'saveFault', on: { saved: 'done', refused: 'done', timeout: 'done' } },
+    savingDeleted: {
+      entry: 'saveTerminated',
+      on: { saved: { target: 'releasingUsage', actions: 'keepHostless' }, refused: 'done', timeout: 'failing' },
+    },
     releasingUsage: {
       exit: 'unlockTracker',
       initial: 'waitingForTracker',
@@ -65,7 +86,11 @@ export const terminateMachine = defineActor({
     releasingAllocation: { entry: 'deleteAllocation', on: { done: 'destroyingRow' } },
     destroyingRow: {
       entry: ['tellSchedulers', 'destroyRow'],
-      on: { saved: 'done', refused: 'done', timeout: 'failing' },
+      on: {
+        saved: 'done',
+        refused: [{ guard: 'hostChanged', target: 'failing' }, { target: 'done' }],
+        timeout: 'failing',
+      },
     },
     done: { type: 'final' },
   },

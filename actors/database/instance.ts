@@ -32,8 +32,11 @@ const saves = {
     { guard: 'isLeftToHost', actions: ['leaveToHost', task('deleting')] },
     { target: 'destroyed', actions: 'acceptDelete' },
   ],
-  markTerminated: { target: 'terminated', actions: [task(null), 'accept'] },
-  destroy: { target: 'destroyed', actions: 'accept' },
+  markTerminated: { target: 'terminated', actions: [task(null), 'acceptTermination'] },
+  destroy: [
+    { guard: 'hasGainedHost', actions: 'refuseDestroy' },
+    { target: 'destroyed', actions: 'accept' },
+  ],
   '*': { actions: 'refuse' },
 } as const;
 
@@ -44,6 +47,7 @@ export const instanceMachine = defineActor({
   guards: {
     hasHost: ({ context }) => context.host !== null,
     isLeftToHost: ({ context, event }) => context.host !== null && !narrow(event, 'delete').ignoringHost,
+    hasGainedHost: ({ context, event }) => context.host !== null && narrow(event, 'destroy').ifHostless === true,
     sawRequest: ({ event }) => narrow(event, 'create').sawRequest,
     revivesOrphan: ({ context }) => context.env.quirks.failed_recount_revives_deleted,
     hasNoTask: ({ context }) => context.task === null,
@@ -54,6 +58,13 @@ export const instanceMachine = defineActor({
   calls: {},
   actions: {
     accept: emit(reply({ type: 'saved' })),
+    acceptTermination: emit(({ context }) => reply({ type: 'saved', isHostless: context.host === null })),
+    refuseDestroy: emit(({ context: { name, host } }) =>
+      all(
+        note({ type: 'destroyRefused', server: name, host: host ?? '' }),
+        reply({ type: 'refused', hostChanged: true }),
+      ),
+    ),
     acceptDelete: emit(({ context: { name, host } }) =>
       all(note({ type: 'deletedByApi', server: name, host }), reply({ type: 'deleting', host: null })),
     ),

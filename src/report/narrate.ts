@@ -153,6 +153,8 @@ const TELLERS: Tellers = {
       `the API deletes ${server} itself, ${host === null ? 'since it has no host' : `without telling its host, ${host}`}`,
     ),
   deleteAccepted: ({ server, host }) => notable(`the API marks ${server} "deleting" and leaves the rest to ${host}`),
+  destroyRefused: ({ server, host }) =>
+    notable(`${server}'s row is not destroyed, because ${host} has claimed it since the delete read it`),
   destroyed: ({ server }) => context(`${server}'s row is destroyed`),
   nodeWritten: ({ host, usage }) =>
     routine(

@@ -17,6 +17,9 @@ def guard(event: str, arguments: tuple[object, ...]) -> None:
 
 def go_offline() -> None:
     sys.addaudithook(guard)
+    # The fixtures serve HTTP within the process, and refuse to start if a proxy is set.
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        del os.environ[name]
     # The default hub, epoll, is a kernel object that forks would share.
     os.environ.update(EVENTLET_HUB="poll", EVENTLET_NO_GREENDNS="yes")
     # Loading Nova's tests patches the standard library for green threads, and nothing may load before that.
