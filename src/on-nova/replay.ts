@@ -3,7 +3,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { factsOf } from '../../actors/facts.ts';
 import { wrapped } from '../base/layout.ts';
-import { type Followed, type FollowOptions, follow } from '../bridge/follow.ts';
+import { type Difference as Departure, type Followed, type FollowOptions, follow } from '../bridge/follow.ts';
 import type { Nova } from '../bridge/nova.ts';
 import { scenarioFor } from '../bridge/support.ts';
 import { type Difference, firstDifference, refusedBoot, whyDiverged } from '../check/divergence.ts';
@@ -60,7 +60,7 @@ class OwnCourse implements Course {
   }
 
   /** Where today's model leaves the trace, a Nova that follows the model leaves it too. */
-  firstDifference({ difference }: Followed): Difference | null {
+  firstDifference(difference: Departure | null): Difference | null {
     const ofModel = firstDifference(this.followed);
     const step = difference ? this.stepInTrace(difference.step) : Infinity;
     if (!difference || step > this.followed.recorded.choices.length) return ofModel;
@@ -77,6 +77,13 @@ function recastCourse(nova: Nova, opened: OpenedTrace): Course {
   const wanted = status === 'diverged' ? trace.violations.map(({ property }) => property) : [];
   const found = wanted.length > 0 ? toEnd(searchWhole(model, wanted)).choices : undefined;
   return { model, recording: record(model.kernel, new Follower(model.kernel, found ?? choicesOf(recording.entries))) };
+}
+
+/** A difference of state counts only if it lasts, so a violation that Nova does not share may be the first sign. */
+function departureIn({ recording, followed: { difference, findings } }: Steered): Departure | null {
+  const missed = recording.findings.find(({ property }) => !findings.some((own) => own.property === property));
+  if (!missed || (difference && difference.step <= missed.step)) return difference;
+  return { step: missed.step, model: missed.message, nova: `${missed.property} holds` };
 }
 
 function isSameCourse(one: Course, other: Course): boolean {
@@ -127,9 +134,9 @@ export async function replayOnNova(nova: Nova, opened: OpenedTrace, mostLines?: 
   const own = new OwnCourse(opened);
   const isOwn = hasTodaysFlow(own.model.scenario);
   const first = await steer(isOwn ? own : recastCourse(nova, opened));
-  const { difference } = first.followed;
+  const difference = departureIn(first);
   const first_difference = isOwn
-    ? own.firstDifference(first.followed)
+    ? own.firstDifference(difference)
     : difference && { step: difference.step, recorded: difference.model, now: difference.nova };
   const report = (steered: Steered, status: Pick<ReplayStatus, 'status'> & Partial<ReplayStatus>): ReplayReport => {
     const findings = steered.followed.findings.toSorted((a, b) => Number(isRecorded(b)) - Number(isRecorded(a)));
@@ -163,8 +170,7 @@ export async function replayOnNova(nova: Nova, opened: OpenedTrace, mostLines?: 
   }
   const lost = whyDiverged(own.followed, own.model);
   if (lost) return report(first, { status: 'diverged', reason: lost });
-  const { recording, followed } = closest;
-  const shared = (followed.difference?.step ?? recording.findings.find(isRecorded)?.step ?? recording.steps) - 1;
+  const shared = (departureIn(closest)?.step ?? closest.recording.steps) - 1;
   for (const [index, share] of [...NEARBY, ...Array<number>(SAMPLED).fill(0)].entries()) {
     const other = await steer(closest, { steps: Math.max(Math.floor(shared * share), LEAST_STEPS), seed: index + 2 });
     if (shows(other)) return report(other, { status: 'reproduced' });
