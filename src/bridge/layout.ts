@@ -1,9 +1,12 @@
 // A scenario's cloud and requests in the puppet's terms.
 
 import { bootOf, type Deployment } from '../../actors/deployment.ts';
+import { weigherPath } from '../nova/classes.ts';
+import { acting, type ReleaseName } from '../nova/releases.ts';
 import type { BootSpec, Group, Host } from '../nova/topology.ts';
 import type { Flavor } from '../nova/views.ts';
 import { resourcesOf } from '../resources/capacity.ts';
+import { resolveSettings } from '../scenario/resolve.ts';
 import type { Scenario } from '../scenario/types.ts';
 
 const withoutZeros = (amounts: Readonly<Record<string, number>>): Record<string, number> =>
@@ -48,12 +51,22 @@ export function serverLayout(env: Deployment, names: readonly string[]): object 
   };
 }
 
-/** Only the options that the scenario sets are passed on, so that Nova's own defaults decide the rest. */
-export function layoutOf(scenario: Scenario, env: Deployment): object {
+/**
+ * Only the options that the scenario sets are passed on, so that Nova's own defaults decide the rest. As in the model,
+ * an option or a class that Nova's release lacks is left out.
+ */
+function optionsLayout({ config }: Scenario, release: ReleaseName): unknown[] {
+  const { enabled_filters, weight_classes } = resolveSettings({ release, config }).filter_scheduler;
+  const classes = new Map(Object.entries({ enabled_filters, weight_classes: weight_classes.map(weigherPath) }));
+  return Object.entries(config).flatMap(([section, options]) =>
+    Object.entries(acting(release, options)).map(([option, value]) => [section, option, classes.get(option) ?? value]),
+  );
+}
+
+/** `release` is that of the Nova, which need not be the scenario's. */
+export function layoutOf(scenario: Scenario, env: Deployment, release: ReleaseName): object {
   return {
-    options: Object.entries(scenario.config).flatMap(([section, options]) =>
-      Object.entries(options).map(([option, value]) => [section, option, value]),
-    ),
+    options: optionsLayout(scenario, release),
     workers: env.workers,
     warm: env.scheduler_cache === 'warm' && env.settings.filter_scheduler.track_instance_changes,
     hosts: [...env.hosts.values()].map(hostLayout),

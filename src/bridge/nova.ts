@@ -7,6 +7,7 @@ import { layoutOf } from './layout.ts';
 import type { NovaState } from './protocol.ts';
 import { Puppet } from './puppet.ts';
 import { NovaRun } from './run.ts';
+import { releaseFor } from './support.ts';
 
 export class Nova {
   /** As the user gave it. */
@@ -45,7 +46,7 @@ export class Nova {
   }
 
   async #deploy({ scenario, env }: Model): Promise<NovaState> {
-    const layout = layoutOf(scenario, env);
+    const layout = layoutOf(scenario, env, releaseFor(this.version));
     if (this.#deployed?.layout === JSON.stringify(layout)) return this.#deployed.state;
     if (this.#deployed) await this.#puppet.ask({ do: 'exit' });
     this.#deployed = undefined;

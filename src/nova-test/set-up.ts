@@ -2,6 +2,7 @@
 
 import type { Deployment } from '../../actors/deployment.ts';
 import type { Model } from '../cloud/compile.ts';
+import { weigherPath } from '../nova/classes.ts';
 import { RATIOS, SECTIONS, type Section } from '../nova/options.ts';
 import { acting, releaseOf } from '../nova/releases.ts';
 import type { BootSpec, Host } from '../nova/topology.ts';
@@ -21,19 +22,6 @@ const NOT_PASSED_ON: readonly string[] = [
   'service_down_time',
   'report_interval',
 ];
-
-/** The weighers whose module is not their name in snake case. */
-const WEIGHER_MODULES: Readonly<Record<string, string>> = {
-  ServerGroupSoftAffinityWeigher: 'affinity',
-  ServerGroupSoftAntiAffinityWeigher: 'affinity',
-  BuildFailureWeigher: 'compute',
-  ImagePropertiesWeigher: 'image_props',
-};
-
-function weigherPath(name: string): string {
-  const snake = name.replace(/Weigher$/, '').replace(/(?<=[a-z])(?=[A-Z])/g, '_');
-  return `nova.scheduler.weights.${WEIGHER_MODULES[name] ?? snake.toLowerCase()}.${name}`;
-}
 
 const unlessEmpty = <T extends object>(value: T): T | undefined => (Object.keys(value).length > 0 ? value : undefined);
 

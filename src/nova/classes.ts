@@ -35,3 +35,17 @@ export const BROKEN_IMAGE_WEIGHER: Versions = { from: '31.0.0', until: ['31.3.0'
 
 /** The versions in which ServerGroupAntiAffinityFilter goes by the name GroupAntiAffinityFilter, or by both. */
 export const SHORT_FILTER_NAME: Versions = { until: '2015.1' };
+
+/** The weighers whose module is not their name in snake case. */
+const WEIGHER_MODULES: Readonly<Record<string, string>> = {
+  ServerGroupSoftAffinityWeigher: 'affinity',
+  ServerGroupSoftAntiAffinityWeigher: 'affinity',
+  BuildFailureWeigher: 'compute',
+  ImagePropertiesWeigher: 'image_props',
+};
+
+/** As `weight_classes` names it in nova.conf. */
+export function weigherPath(name: string): string {
+  const snake = name.replace(/Weigher$/, '').replace(/(?<=[a-z])(?=[A-Z])/g, '_');
+  return `nova.scheduler.weights.${WEIGHER_MODULES[name] ?? snake.toLowerCase()}.${name}`;
+}
