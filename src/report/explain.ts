@@ -152,6 +152,7 @@ function departureLines(
   const shared = selectSteps(trace, [], step - 1, mostLines);
   return [
     ...wrapped(`Case: ${settingOf(trace.scenario)}.`),
+    "The model's steps, until Nova was seen to depart from them:",
     ...shared.flatMap((each) => stepLines(trace, each, functions)),
     `        (${counted(step - 1 - shared.length, 'other step')} folded)`,
     ...wrapped(`Departure: at step ${step} ${nova}, where in the model ${model}.`),

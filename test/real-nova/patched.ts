@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
 import { shellWord } from '../../src/base/words.ts';
 import { findInterpreter } from '../../src/bridge/interpreter.ts';
@@ -13,11 +12,7 @@ export interface Patch {
 }
 
 /** Makes a copy of a release with one change, and returns the path of a Python that runs it. */
-export async function patchedNova(
-  release: string,
-  { file, find, replace }: Patch,
-  folder = mkdtempSync(join(tmpdir(), 'nova-')),
-) {
+export async function patchedNova(release: string, { file, find, replace }: Patch, folder: string) {
   const { command, args, env } = await findInterpreter(release);
   const packages = env.PYTHONPATH?.split(delimiter).find((path) => existsSync(join(path, 'nova')));
   mkdirSync(folder, { recursive: true });
