@@ -56,6 +56,7 @@ export function stage(trace: Trace): Staged | string {
   const own = modelOf(trace.scenario);
   const { recording } = rerun(own, { ...trace, violations: trace.violations.slice(0, 1) });
   const violation = recording.findings[0];
+  if (!violation && trace.nova) return `only Nova violated ${property} in it, and a test is planned on the model`;
   if (!violation) return `the model no longer violates ${property} in it, as "replay" shows`;
   if (violation.step === 1) return `its cloud violates ${property} before the first request`;
 

@@ -81,7 +81,8 @@ export function sequenceOf(trace: Trace): Sequence {
   return { lanes: processes.map(processName), steps };
 }
 
-export function titleOf({ scenario, events, violations }: Trace): string {
+export function titleOf({ scenario, events, violations, nova, nova_difference }: Trace): string {
   const broken = violations.map(({ property, step }) => `${property} violated at step ${step}`);
+  if (nova_difference) broken.push(`on Nova ${nova}, which departs from these steps at ${nova_difference.step}`);
   return `${scenario.name} (${scenario.release}): ${counted(events.length, 'step')}, ${broken.join(', ') || 'no violation'}`;
 }
