@@ -37,7 +37,7 @@ export interface GateRule {
 /** A call that stays within its process's memory, or that starts a handler and so is a message. */
 const NO_GATE = null;
 
-type Rules<M extends Machine> = Readonly<Record<M['calls'][number], GateRule | typeof NO_GATE>>;
+export type Rules<M extends Machine> = Readonly<Record<M['calls'][number], GateRule | typeof NO_GATE>>;
 
 const rule = (step: string, at: RegExp, more: Omit<GateRule, 'steps' | 'at'> = {}): GateRule => ({
   steps: [step],

@@ -137,3 +137,41 @@ it("lets two boots pass mitaka's member quota, which has no lock", async () => {
     (await check('member-quota-race', { ...options, quirks: { member_count_takes_no_lock: false } })).verdict,
   ).toBe('proved');
 });
+
+it('fails a delete whose server was between two hosts, and has been claimed since', async () => {
+  const scenario = cloud({
+    config: { scheduler: one },
+    hosts: [host('h1', { memory_mb: 65536, spawn: 'fail' }), host('h2')],
+    steps: together(boot('a'), { delete: 'a' }),
+  });
+  const failed = 'ERROR h2 ObjectActionError';
+  expect(await endings(scenario)).toContain(failed);
+  expect(await endings({ ...scenario, quirks: { reschedule_overwrites_delete: false } })).not.toContain(failed);
+});
+
+describe('a host that restarts', () => {
+  const residents = ['r', 's'].map((name) => ({ name, flavor: 'small', host: 'h1' }));
+
+  it('starts no build before its first audit has ended', () => {
+    const run = explore(cloud({ steps: together({ restart: 'h1' }, boot('a')) }));
+    const hasStarted = () => run.trace().choices.some(({ what }) => what === 'startBuild');
+    run.step(1);
+    run.hold('restart h1');
+    run.run();
+    expect(run.outcome.hosts.h1.allocated.VCPU).toBe(1);
+    expect(hasStarted()).toBe(false);
+    run.release();
+    run.run();
+    expect(hasStarted()).toBe(true);
+  });
+
+  it('tells a cold scheduler of its servers, which it then trusts', () => {
+    const steps = [{ restart: 'scheduler' }, { restart: 'h1' }, boot('a', { group: 'web' })];
+    const readsOf = (some) => {
+      const run = explore(cloud({ groups: { web: { policy: 'affinity' } }, servers: residents, steps: some }));
+      run.until('a is ACTIVE');
+      return run.trace().choices.filter(({ what }) => what === 'readInstances').length;
+    };
+    expect([readsOf(steps.toSpliced(1, 1)), readsOf(steps)]).toEqual([1, 0]);
+  });
+});

@@ -141,7 +141,7 @@ class Cloud(test.TestCase):
             except (AttributeError, ValueError) as error:
                 raise RefusalError(f"the option {section}.{option} ({error})") from error
         self.flavors = {each["name"]: self.add_flavor(each) for each in layout["flavors"]}
-        self.groups = {each["name"]: self.admin.post_server_groups(each["body"])["id"] for each in layout["groups"]}
+        self.groups = {each["name"]: self.add_group(each) for each in layout["groups"]}
         self.start("conductor")
         for host in layout["hosts"]:
             self.add_host(host, [each for each in layout["residents"] if each["host"] == host["name"]])
@@ -165,6 +165,11 @@ class Cloud(test.TestCase):
         made = objects.Flavor(context.get_admin_context(), extra_specs=flavor["extra"], **flavor["body"])
         made.create()
         return made
+
+    def add_group(self, group: Named) -> str:
+        made = objects.InstanceGroup(context.get_admin_context(), project_id=USER, user_id=USER, **group["body"])
+        made.create()
+        return str(made.uuid)
 
     def add_aggregate(self, aggregate: Named) -> None:
         made = objects.Aggregate(context.get_admin_context(), name=aggregate["name"], metadata=aggregate["extra"])
@@ -209,6 +214,7 @@ class Cloud(test.TestCase):
         instance = objects.Instance(admin, uuid=key, flavor=flavor, instance_type_id=flavor.id, **sizes, **owner)
         instance.update({**state, "system_metadata": properties, "image_ref": self.image_with({})})
         instance.update({"compute_id": node.id} if "compute_id" in instance.fields else {})
+        instance.info_cache = objects.InstanceInfoCache(network_info="[]")
         instance.create()
         objects.InstanceMapping(admin, instance_uuid=key, cell_mapping=self.cell_mappings["cell1"], **owner).create()
         if server["group"]:

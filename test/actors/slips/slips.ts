@@ -5,8 +5,10 @@ import { buildMachine } from '../../../actors/compute/build.ts';
 import { terminateMachine } from '../../../actors/compute/terminate.ts';
 import { type LookupReply, lookUp, type RowsReply, readRowsOn } from '../../../actors/database/hosts.ts';
 import type { CloudView, Types } from '../../../actors/deployment.ts';
+import type { Rules } from '../../../actors/gates.ts';
 import type { Done } from '../../../actors/messages.ts';
 import { DELETE, instanceAt, PROVIDER, type ProviderLedger, rowOf, type TERMINATE } from '../../../actors/roles.ts';
+import type { workerMachine } from '../../../actors/scheduler/worker.ts';
 import { ask, call, reply } from '../../../src/kernel/effects.ts';
 import { defineActor, type Machine } from '../../../src/kernel/statechart.ts';
 
@@ -85,3 +87,9 @@ createMachine({ ...chart, states: { a: { entry: 'lookUp', on: { found: { actions
 createMachine({ ...chart, states: { a: { entry: 'lookUp', on: { found: { gaurd: 'always', target: 'a' } } } } });
 // @ts-expect-error an override by name, which the drawn chart would not show
 buildMachine.chart.provide({ actions: { blameHots: () => {} } });
+
+export const gates: Rules<typeof workerMachine>[] = [
+  { loadHosts: null },
+  // @ts-expect-error a call that does not say what it is in real Nova
+  {},
+];

@@ -1,0 +1,26 @@
+import { expect, it } from 'vitest';
+import { releaseFor, requireSupported } from '../../src/bridge/support.ts';
+import { openScenario } from '../../src/cloud/open.ts';
+import { boot, host, SMALL } from '../support.ts';
+
+const hinted = boot('b', { scheduler_hints: { different_host: ['a'] } });
+const open = (steps, options) => openScenario({ hosts: [host('h1')], flavors: SMALL, steps }, options);
+
+it('refuses a hint that names a server with no id yet', () => {
+  expect(() => requireSupported(open([boot('a'), hinted]))).not.toThrow();
+  expect(() => requireSupported(open([{ parallel: [boot('a'), hinted] }]))).toThrow(/hint of b that names a/);
+});
+
+it('refuses a filter in TypeScript, by name', () => {
+  const plugins = [{ filters: { Mine: () => true } }];
+  expect(() => requireSupported(open([boot('a')], { plugins }))).toThrow(/TypeScript filter Mine/);
+});
+
+it.each([
+  ['26.2.2', 'zed'],
+  ['22.0.1', 'victoria'],
+  ['29.1.0.dev12', '29.1.0'],
+  ['0.0.1', '2025.1'],
+])('models Nova %s as %s', (version, release) => {
+  expect(releaseFor(version)).toBe(release);
+});
