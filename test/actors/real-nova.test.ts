@@ -10,6 +10,18 @@ async function outcomesOf(scenario, options, workers = 2) {
   return outcomes.map(({ outcome }) => outcome);
 }
 
+/** Some outcomes take a rare order, so the search goes on while any that Nova showed is missing. */
+async function reachedOf(scenario, seen) {
+  const reached = [];
+  const missing = () => seen.filter(({ outcome }) => !reached.some((other) => isDeepStrictEqual(other, outcome)));
+  for (const runs of [4000, 8000, 16_000, 32_000, 64_000, 76_000]) {
+    reached.push(...(await outcomesOf(scenario, { runs, seed: runs })));
+    if (missing().length === 0) break;
+  }
+  expect(missing()).toEqual([]);
+  return reached;
+}
+
 const activeHosts = ({ servers }) =>
   Object.values(servers)
     .filter(({ status }) => status === 'ACTIVE')
@@ -36,8 +48,7 @@ describe('sequential scenarios end as they did on each release, cold and warm', 
 
 describe('racing scenarios reach every outcome that real Nova showed', () => {
   it.each(readVectors('parallel'))('$scenario.name', async ({ scenario, outcomes, no_sleeps }) => {
-    const reached = await outcomesOf(scenario, { runs: 25_000 });
-    for (const { outcome } of [...outcomes, ...no_sleeps.outcomes]) expect(reached).toContainEqual(outcome);
+    const reached = await reachedOf(scenario, [...outcomes, ...no_sleeps.outcomes]);
 
     const isChecked = scenario.groups.g?.policy === 'anti-affinity' && !scenario.config.workarounds;
     for (const hosts of reached.map(activeHosts)) {
@@ -47,13 +58,6 @@ describe('racing scenarios reach every outcome that real Nova showed', () => {
   });
 
   it.each(readVectors('more-races'))('$scenario.name', { timeout: 120_000 }, async ({ scenario, outcomes }) => {
-    const seen = outcomes.map(({ outcome }) => outcome);
-    const reached = [];
-    const missing = () => seen.filter((outcome) => !reached.some((other) => isDeepStrictEqual(other, outcome)));
-    // Some outcomes take a rare order, so the search goes on while any is missing.
-    for (let seed = 1; seed <= 8 && missing().length > 0; seed++) {
-      reached.push(...(await outcomesOf(scenario, { runs: 25_000, seed })));
-    }
-    expect(missing()).toEqual([]);
+    await reachedOf(scenario, outcomes);
   });
 });
