@@ -35,14 +35,18 @@ function variantsOf({ quirk, value, beside }: Catch, scenario: Scenario): { plan
   return { planted: { ...scenario, quirks: { ...fixes, [quirk]: value } }, fixed: { ...scenario, quirks: fixes } };
 }
 
-/** Whether the scenario asks for more servers than its quota, and has a step in which a delete meets several boots. */
-function racesPastQuota({ config, servers, steps }: Scenario): boolean {
-  const booted = steps.flatMap(requestsOf).filter(isBoot).flatMap(serverNames);
-  const isCrowded = (requests: readonly RequestEntry[]): boolean =>
-    requests.filter(isBoot).length > 1 && !requests.every(isBoot);
-  return (
-    servers.length + booted.length > (config.quota?.instances ?? Infinity) && steps.map(requestsOf).some(isCrowded)
-  );
+/** Whether some step mixes a plain boot, a multi-create and another request. */
+function isMixed({ steps }: Scenario): boolean {
+  const kindOf = (request: RequestEntry): string =>
+    isBoot(request) ? ((request.count ?? 1) > 1 ? 'multi' : 'plain') : 'other';
+  return steps.some((step) => new Set(requestsOf(step).map(kindOf)).size === 3);
+}
+
+/** Gives the scenario a quota that is one server short of all that it asks for. */
+function shortOfQuota(scenario: Scenario): Scenario {
+  const booted = scenario.steps.flatMap(requestsOf).filter(isBoot).flatMap(serverNames);
+  const instances = Math.max(scenario.servers.length + booted.length - 1, 1);
+  return { ...scenario, config: { ...scenario.config, quota: { instances } } };
 }
 
 /** What a stored scenario violates with the quirk, and with its fix in a longer search. */
@@ -59,9 +63,13 @@ export function searchStored(row: Catch, scenario: Scenario): { planted: string[
 export function findCatch(row: Catch, seed: number, scenarios: number): Scenario | undefined {
   const { runs, runsPerOutcome, ...size } = SEARCHES[row.search ?? 'broad'];
   // The generator knows nothing of the quirk.
-  const cases = arbitraryCase({ release: row.shownOn, ...size }).filter(
-    ({ scenario }) => row.search !== 'quota' || racesPastQuota(scenario),
-  );
+  const drawn = arbitraryCase({ release: row.shownOn, ...size });
+  const cases =
+    row.search === 'quota'
+      ? drawn
+          .filter(({ scenario }) => isMixed(scenario))
+          .map(({ scenario, seed }) => ({ scenario: shortOfQuota(scenario), seed }))
+      : drawn;
   const isCatch = (each: Case): boolean => {
     const violates = (scenario: Scenario): boolean =>
       searchSchedules({ ...each, scenario }, [row.breaks], runs, runsPerOutcome).firstRuns.has(row.breaks);
