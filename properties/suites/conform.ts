@@ -5,6 +5,7 @@ import fc from 'fast-check';
 import { InputError } from '../../src/base/errors.ts';
 import { counted } from '../../src/base/words.ts';
 import type { Nova } from '../../src/bridge/nova.ts';
+import { NovaError } from '../../src/bridge/puppet.ts';
 import { releaseFor } from '../../src/bridge/support.ts';
 import { duration, repeatable, wholeNumber } from '../../src/cli/flags.ts';
 import { pluginSet } from '../../src/cloud/open.ts';
@@ -40,8 +41,8 @@ async function soak(
       total.runs += runs;
       total.undecided += report.undecided;
       total.disagreements += report.disagreements.length;
-      if (report.disagreements.length + report.undecided === 0) continue;
-      console.log([`\nSeed ${seed}:`, ...report.disagreements.flatMap(disagreementLines)].join('\n'));
+      const found = counted(report.disagreements.length, 'disagreement');
+      console.log([`Seed ${seed}: ${found}.`, ...report.disagreements.flatMap(disagreementLines)].join('\n'));
       if (report.undecided > 0) console.log(`The search ran out of budget for ${counted(report.undecided, 'run')}.`);
     }
   }
@@ -65,7 +66,7 @@ await new Command('npm run conform --')
   )
   .parseAsync()
   .catch((error: unknown) => {
-    if (!(error instanceof InputError)) throw error;
+    if (!(error instanceof InputError || error instanceof NovaError)) throw error;
     console.error(error.message);
-    process.exitCode = 2;
+    process.exitCode = error instanceof InputError ? 2 : 3;
   });
