@@ -12,6 +12,7 @@ import { Key } from '../kernel/keys.ts';
 import type { Address, AnyTable, Resident, Table } from '../kernel/roles.ts';
 import { NO_RESOURCES } from '../resources/capacity.ts';
 import type { NovaState, ServerRecords } from './protocol.ts';
+import { NovaError } from './puppet.ts';
 
 const STATES: Readonly<Record<string, VmState>> = {
   building: 'building',
@@ -28,7 +29,8 @@ function stateOf(records: ServerRecords | undefined): VmState {
   if (!row) return requested ? 'requested' : 'withdrawn';
   if (!mapped) return requested ? 'created' : 'orphaned';
   const state = STATES[row.vm_state];
-  if (!state) throw new Error(`${records.name} is in the state "${row.vm_state}", which the model lacks`);
+  if (!state)
+    throw new NovaError(`On Nova, ${records.name} is in the state "${row.vm_state}", which no property can judge.`);
   return state;
 }
 
