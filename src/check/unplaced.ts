@@ -9,7 +9,7 @@ import type { Pilot } from '../search/play.ts';
 import { playing } from '../search/record.ts';
 import type { Work } from '../search/work.ts';
 
-const QUOTA_FAULTS = ['TooManyInstances', 'OverQuota'];
+const QUOTA_FAULTS = ['TooManyInstances', 'OverQuota', 'QuotaError'];
 
 /** Why the scheduler was left with no host, if this fact shows that it was. */
 function deadEnd(fact: CloudFact, { ranker }: Deployment): string | undefined {

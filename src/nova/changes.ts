@@ -54,6 +54,7 @@ export const CHANGES = {
     from: '30.0.0',
     meaning: 'AggregateMultiTenancyIsolation reads every key that starts with `filter_tenant_id`.',
   },
+  overQuotaFault: { from: '25.0.0', meaning: 'A group with too many members gives OverQuota, not QuotaError.' },
 } as const satisfies Record<string, ChangeRow>;
 
 export type Change = keyof typeof CHANGES;

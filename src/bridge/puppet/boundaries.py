@@ -12,7 +12,7 @@ from dataclasses import replace
 from typing import cast
 
 import oslo_messaging
-from nova import context, utils
+from nova import context, loadables, utils
 from nova.compute import api, resource_tracker
 from nova.objects import base
 from nova.scheduler import host_manager
@@ -184,6 +184,11 @@ def draw(call: Call, shuffles: bool) -> object:
     return candidates.sort(key=preference) if shuffles else min(candidates, key=preference)
 
 
+def classes_by_name(call: Call) -> object:
+    """Nova takes its weighers in a folder's order, which differs between machines and rounds their sum differently."""
+    return sorted(cast("list[type]", call.proceed()), key=lambda each: each.__name__)
+
+
 def announced(name: str, call: Call) -> object:
     park(name)
     return call.proceed()
@@ -196,6 +201,7 @@ def install() -> None:
     for spawner in {"spawn", "spawn_n"} & set(vars(utils)):
         around(utils, spawner, child_thread)
     around(host_manager.HostManager, "get_filtered_hosts", rank)
+    around(loadables.BaseLoader, "get_all_classes", classes_by_name)
     around(random, "choice", lambda call: draw(call, shuffles=False))
     around(random, "shuffle", lambda call: draw(call, shuffles=True))
     around(api.API, "delete", functools.partial(announced, "API.delete"))
