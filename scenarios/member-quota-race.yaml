@@ -1,5 +1,5 @@
 # Two racing boots both join a group whose quota allows one member.
-# The API's recount uses the member list that it read before the first count. Real Nova 26.2.2 does this too.
+# The API's recount uses the member list that it read before the first count.
 config: { quota: { server_group_members: 1 } }
 hosts: [{ name: h1, vcpus: 8, memory_mb: 16384, disk_gb: 200 }]
 flavors: { small: { vcpus: 1, memory_mb: 2048, root_gb: 20 } }

@@ -1,6 +1,5 @@
 # A forced boot that fails the late check keeps its allocation.
 # It gets no second attempt. Its row no longer names h1, yet Placement counts it there until it is deleted.
-# Real Nova 26.2.2 does this too.
 hosts:
   - { name: h1, vcpus: 8, memory_mb: 16384, disk_gb: 200 }
 flavors: { small: { vcpus: 1, memory_mb: 2048, root_gb: 20 } }

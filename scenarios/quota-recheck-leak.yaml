@@ -1,6 +1,6 @@
 # The quota recheck turns a server away, but Placement still holds its room.
 # Two boots pass the first count with room for one. The recheck fails one or both, after Placement has allocated for
-# them. Real Nova 26.2.2 does this too.
+# them.
 config: { quota: { instances: 1 } }
 hosts:
   - { name: h1, vcpus: 8, memory_mb: 16384, disk_gb: 200 }

@@ -56,7 +56,7 @@ export const QUIRKS = {
     presentIn: [{ value: true }],
     cause: 'the fault that ends the retries does not carry the error of an earlier attempt',
     withFix: 'The fault that ends the retries carries the driver error of an earlier attempt.',
-    evidence: 'source',
+    evidence: 'run',
     caught: [{ value: true, shownOn: 'patched', breaks: 'fault-names-cause' }],
   }),
   error_servers: quirk({
@@ -117,7 +117,6 @@ export const QUIRKS = {
     cause: 'a failed late check is handled like any other failed build',
     withFix: 'The host is not blamed for a failed late check.',
     evidence: 'run',
-    note: 'It was run on 22.0.1, and its fix on 26.2.2 and 31.0.0.',
     caught: [{ value: true, shownOn: 'patched', breaks: 'host-blame' }],
   }),
   delete_counts_as_failed_build: quirk({

@@ -2,6 +2,8 @@
 
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { readEvidence } from '../../properties/suites/evidence-record.ts';
+import { DEBIAN_RELEASES } from '../../src/bridge/debian.ts';
 import { ASSUMPTIONS } from '../../src/nova/assumptions.ts';
 import { CHANGES } from '../../src/nova/changes.ts';
 import { FILTER_VERSIONS, WEIGHER_VERSIONS } from '../../src/nova/classes.ts';
@@ -32,7 +34,20 @@ function table(heading, rows) {
   return [heading, heading.map(() => '---'), ...rows].map(line).join('');
 }
 
+function evidenceText({ property, statuses }) {
+  const shown = statuses.filter((status) => status === 'reproduced').length;
+  if (shown === 0) return statuses.includes('fixed') ? 'Not seen' : 'Diverged';
+  return `${property === null ? 'Same outcome' : 'Reproduced'} ${shown}/${statuses.length}`;
+}
+
+function evidenceCell(rows) {
+  const texts = new Set(rows.map(evidenceText));
+  return texts.size === 1 ? [...texts][0] : rows.map((row) => `${code(row.property)}: ${evidenceText(row)}`).join('. ');
+}
+
 function catalogue() {
+  const evidence = readEvidence();
+  const releases = DEBIAN_RELEASES.map(({ name }) => name);
   const rows = catalogueNames().map((name) => {
     const text = read(cataloguePath(name));
     const { scenario } = parseScenario(text, name);
@@ -42,9 +57,12 @@ function catalogue() {
       scenario.release,
       catalogueSummary(name) + (report ? ` ([Report](${report}))` : ''),
       codes(scenario.expect) || 'Nothing',
+      ...releases.map((release) =>
+        evidenceCell(evidence.filter((row) => row.entry === name && row.release === release)),
+      ),
     ];
   });
-  return table(['Name', 'Release', 'Shows', 'Violates'], rows);
+  return table(['Name', 'Release', 'Shows', 'Violates', ...releases.map((release) => `On ${release}`)], rows);
 }
 
 function quirks() {
