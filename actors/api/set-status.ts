@@ -1,7 +1,7 @@
 import { ask, call } from '../../src/kernel/effects.ts';
 import { defineActor } from '../../src/kernel/statechart.ts';
 import { writeStatus } from '../database/hosts.ts';
-import type { Types } from '../deployment.ts';
+import { hostOf, type Types } from '../deployment.ts';
 import type { Done, StatusOrder } from '../messages.ts';
 import { providerAt, SET_STATUS } from '../roles.ts';
 
@@ -9,7 +9,8 @@ import { providerAt, SET_STATUS } from '../roles.ts';
 export const setStatusMachine = defineActor({
   role: SET_STATUS,
   types: {} as Types<StatusOrder, Done>,
-  guards: { hasDisabledTrait: ({ context }) => context.env.flow.disabledTrait },
+  // It is the host that tells Placement, so one that is down keeps the trait that it had.
+  guards: { setsTrait: ({ context: { env, host } }) => env.flow.disabledTrait && hostOf(env, host).up },
   calls: {
     writeStatus: ({ context: { host, disabled } }) => ask(writeStatus, { host, disabled }),
     tellPlacement: ({ context }) => call(providerAt(context.host), { type: context.disabled ? 'disable' : 'enable' }),
@@ -21,7 +22,7 @@ export const setStatusMachine = defineActor({
   states: {
     savingService: {
       entry: 'writeStatus',
-      on: { done: [{ guard: 'hasDisabledTrait', target: 'tellingPlacement' }, { target: 'done' }] },
+      on: { done: [{ guard: 'setsTrait', target: 'tellingPlacement' }, { target: 'done' }] },
     },
     tellingPlacement: { entry: 'tellPlacement', on: { done: 'done' } },
     done: { type: 'final' },

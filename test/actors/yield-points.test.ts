@@ -175,3 +175,12 @@ describe('a host that restarts', () => {
     expect([readsOf(steps.toSpliced(1, 1)), readsOf(steps)]).toEqual([1, 0]);
   });
 });
+
+it.each([
+  [true, 'no host with room'],
+  [false, 'offers h1'],
+])('tells Placement that a host is disabled only if it is up: %s', (up, words) => {
+  const run = explore(cloud({ hosts: [host('h1', { up })], steps: [{ disable: 'h1' }, boot('a')] }));
+  run.until('a goes to ERROR');
+  expect(JSON.stringify(run.trace().events)).toContain(words);
+});
