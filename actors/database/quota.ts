@@ -45,7 +45,9 @@ export function countMembers(store: CloudStore, { servers, spec: { group } }: Bo
   const live = store.get(MEMBERS, group.name).filter((member) => !rowOf(store, member).isGone);
   const over = isOverLimit(live.length + joining, store.env.settings.quota.server_group_members);
   store.emit(note({ type: 'membersCounted', servers, counted: live.length, over }));
-  return over ? { type: 'overQuota', refusal: store.env.flow.overQuotaFault ? 'OverQuota' : 'QuotaError' } : { type: 'withinQuota' };
+  return over
+    ? { type: 'overQuota', refusal: store.env.flow.overQuotaFault ? 'OverQuota' : 'QuotaError' }
+    : { type: 'withinQuota' };
 }
 
 function countRequest(store: CloudStore, order: BootOrder): QuotaReply {

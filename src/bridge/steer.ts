@@ -35,7 +35,7 @@ type Of<Kind extends Action['kind']> = Action & { readonly kind: Kind };
 
 export function gateText(gate: Gate | undefined): string {
   if (!gate) return 'nothing more to do for it';
-  return `${gate.blocked ? 'a wait for ' : ''}${labelOf(gate)}${gate.in ? ` in ${gate.in}` : ''}`;
+  return `${gate.blocked ? 'a wait for ' : ''}${labelOf(gate)}${gate.host ? ` on ${gate.host}` : ''}${gate.in ? ` in ${gate.in}` : ''}`;
 }
 
 export class Steering {

@@ -1,0 +1,208 @@
+// Finds the stretch of Nova's log that a step of the model stands for.
+
+import { STARTING } from '../../actors/compute/services.ts';
+import { factsOf } from '../../actors/facts.ts';
+import type { Move } from '../kernel/pending.ts';
+import type { Step } from '../kernel/step.ts';
+import { namesOf, parseEntry } from '../scenario/requests.ts';
+import {
+  type Action,
+  type Actor,
+  actionOf,
+  type Call,
+  callOf,
+  continues,
+  ends,
+  failsSave,
+  fits,
+  isSilent,
+  roundsIn,
+} from './actions.ts';
+import { type Gate, labelOf, type Order } from './protocol.ts';
+import type { Move as NovaMove } from './run.ts';
+import { gateText } from './steer.ts';
+
+/** A gate that was released, and when. */
+interface Passed {
+  readonly gate: Gate;
+  readonly order: Order;
+  readonly at: number;
+}
+
+/** How far an actor of the model has come in the log of its counterpart. */
+interface Place {
+  readonly real: string;
+  readonly cursor: number;
+  readonly hasFailedSave?: boolean;
+}
+
+export interface Progress {
+  readonly places: ReadonlyMap<string, Place>;
+  /** The moments of the log at which a message or a request has been accounted for. */
+  readonly used: ReadonlyMap<number, string>;
+}
+
+/** When a step can take effect, and when it is best tried. */
+export interface Span {
+  readonly from: number;
+  readonly to: number;
+  readonly best?: number;
+}
+
+type Taken = (Progress & Span) | { readonly nova: string; readonly isFatal: boolean };
+
+const ANY_TIME: Span = { from: -1, to: Infinity };
+
+export class Log {
+  readonly moves: readonly NovaMove[];
+  readonly #byActor = new Map<string, Passed[]>();
+
+  constructor(moves: readonly NovaMove[]) {
+    this.moves = moves;
+    for (const [at, move] of moves.entries()) {
+      if (move.kind === 'release') this.#byActor.set(move.gate.actor, [...this.of(move.gate.actor), { ...move, at }]);
+    }
+  }
+
+  of(actor: string): readonly Passed[] {
+    return this.#byActor.get(actor) ?? [];
+  }
+
+  /** The first moment that is not accounted for and that passes the test, or -1. */
+  find({ used }: Progress, test: (move: NovaMove) => boolean): number {
+    return this.moves.findIndex((move, at) => !used.has(at) && test(move));
+  }
+}
+
+const placed = (progress: Progress, { label }: Actor, place: Place): Progress => ({
+  ...progress,
+  places: new Map(progress.places).set(label, place),
+});
+
+const using = (progress: Progress, at: number, label = ''): Progress => ({
+  ...progress,
+  used: new Map(progress.used).set(at, label),
+});
+
+function takeCall(log: Log, progress: Progress, actor: Actor, call: Call, order: Order): Taken {
+  const place = progress.places.get(actor.label) ?? { real: '', cursor: 0 };
+  const own = log.of(place.real);
+  const isPassed = ({ gate }: Passed): boolean =>
+    !fits(gate, call) && isSilent(gate, actor.role, place.hasFailedSave ?? false);
+  const first = own.findIndex((passed, index) => index >= place.cursor && !isPassed(passed));
+  const opening = own[first];
+  if (!opening || !fits(opening.gate, call)) {
+    if (call.rule.optional || call.rule.lazy) return { ...progress, ...ANY_TIME };
+    return { nova: gateText(opening?.gate), isFatal: true };
+  }
+  if (order.fails && !opening.order.fails) return { nova: 'no fault', isFatal: false };
+  const after = own.findIndex(({ gate }, index) => index > first && !continues(gate, actor.role, call));
+  const cursor = after < 0 ? own.length : after;
+  const to = (own[cursor - 1] as Passed).at;
+  const effect = own.slice(first, cursor).find(({ gate }) => call.rule.effect?.test(labelOf(gate)));
+  return { ...placed(progress, actor, { ...place, cursor }), from: opening.at, to, best: effect?.at };
+}
+
+/** Ties a handler that a request starts to the first such request in the log. */
+function begin(log: Log, progress: Progress, actor: Actor, step: Step): Progress {
+  const status = factsOf(step).find((fact) => fact.type === 'statusSet');
+  const verb = status ? (status.disabled ? 'disable' : 'enable') : actor.role;
+  const at = log.find(
+    progress,
+    (move) =>
+      move.kind === 'request' &&
+      parseEntry(move.entry).verb === verb &&
+      parseEntry(move.entry).target === actor.subject,
+  );
+  const move = log.moves[at];
+  return move?.kind === 'request'
+    ? placed(using(progress, at), actor, { real: move.actors[0] ?? '', cursor: 0 })
+    : progress;
+}
+
+function takeMessage(log: Log, progress: Progress, action: Action & { kind: 'message' | 'notice' }): Taken {
+  const { method, sender, actor } = action;
+  const taker = action.kind === 'message' ? action.to : action.actor.process;
+  const senders = [...progress.places].flatMap(([label, { real }]) => (label.split('\n')[0] === sender ? real : []));
+  const at = log.find(progress, (move) => {
+    if (move.kind !== 'release' || move.gate.call !== `rpc ${method}` || !senders.includes(move.gate.sender ?? ''))
+      return false;
+    const isForIt =
+      action.kind === 'notice' || method !== 'build_and_run_instance' || move.gate.server === action.server;
+    return isForIt && (move.order.worker ?? move.gate.takers?.[0]) === taker;
+  });
+  const move = log.moves[at];
+  if (move?.kind !== 'release')
+    return { nova: `not delivered ${method} there`, isFatal: method !== 'select_destinations' };
+  const next = using(progress, at);
+  const last = log.of(move.gate.actor).at(-1)?.at ?? at;
+  if (action.kind === 'notice' || !actor) return { ...next, from: at, to: last, best: last };
+  return { ...placed(next, actor, { real: move.gate.actor, cursor: 1 }), from: at, to: Infinity };
+}
+
+function takeRequest(log: Log, progress: Progress, label: string, step: Step): Taken {
+  const at = log.find(progress, (move) => move.kind === 'request' && namesOf(move.entry).label === label);
+  const move = log.moves[at];
+  if (move?.kind !== 'request') return { nova: 'no such request', isFatal: false };
+  const { verb } = parseEntry(move.entry);
+  const own = log.of(move.actors[0] ?? '');
+  if (verb === 'audit') {
+    // The model's audit asks for its lock as it arrives. Nova takes that lock twice, and counts under the second.
+    const locked = own.findLast(({ gate }) => gate.call.startsWith('lock '))?.at ?? Infinity;
+    return { ...progress, from: -1, to: locked, best: locked };
+  }
+  if (!['break', 'repair', 'restart'].includes(verb)) {
+    return { ...progress, from: -1, to: own.at(-1)?.at ?? Infinity, best: at };
+  }
+  const started = step.sent.map(({ from, to }) => from || to).filter((each) => /\/(worker|audit)/.test(each));
+  const places = started.map((each, index) => [each, { real: move.actors[index] ?? '', cursor: 0 }] as const);
+  return { ...using(progress, at), places: new Map([...progress.places, ...places]), from: at, to: at };
+}
+
+const lockTime = (own: readonly Passed[], cursor: number): number | undefined =>
+  own.slice(cursor).find(({ gate }) => gate.call.startsWith('lock '))?.at;
+
+function takeAction(log: Log, progress: Progress, action: Action, step: Step): Taken {
+  if (action.order.fault) return { nova: 'no fault', isFatal: false };
+  if (action.kind === 'message' || action.kind === 'notice') return takeMessage(log, progress, action);
+  if (action.kind === 'request') return takeRequest(log, progress, action.label, step);
+  if (action.kind !== 'call') return { ...progress, ...ANY_TIME };
+  const known = progress.places.has(action.actor.label) ? progress : begin(log, progress, action.actor, step);
+  return takeCall(log, known, action.actor, action.call, action.order);
+}
+
+/** What comes between two calls has happened by the time of the second. */
+function deadline(log: Log, { real, cursor, hasFailedSave = false }: Place, { role }: Actor): number {
+  const own = log.of(real);
+  const next = own.slice(cursor).find(({ gate }) => !isSilent(gate, role, hasFailedSave));
+  return (next ?? own.at(-1))?.at ?? Infinity;
+}
+
+/** A step can also rank hosts, ask for a lock or end its handler. Those touch only memory, and so just say when. */
+export function take(log: Log, progress: Progress, move: Move, step: Step): Taken {
+  const action = actionOf(move, step);
+  let taken = takeAction(log, progress, action, step);
+  const actor = 'actor' in action ? action.actor : undefined;
+  if ('nova' in taken || !actor || !taken.places.has(actor.label)) return taken;
+  if (action.kind !== 'call') taken = { ...taken, to: deadline(log, taken.places.get(actor.label) as Place, actor) };
+  const inMemory = Array<string>(roundsIn(step)).fill('rank');
+  for (const name of actor.role === 'build' && ends(step, actor) ? ['end'] : inMemory) {
+    const next = takeCall(log, taken, actor, callOf(actor, name), {});
+    if ('nova' in next) return next;
+    taken = { ...next, from: taken.from, to: taken.to, best: next.from };
+  }
+  const place = taken.places.get(actor.label) as Place;
+  const own = log.of(place.real);
+  const asksForLock = [...step.sent, ...step.queued].some(
+    ({ kind, to, what }) => kind === 'grant' && to === actor.label && !['build slot', STARTING.name].includes(what),
+  );
+  if (asksForLock) taken = { ...taken, best: lockTime(own, place.cursor) };
+  if (failsSave(move)) return { ...taken, ...placed(taken, actor, { ...place, hasFailedSave: true }) };
+  if (!ends(step, actor)) return taken;
+  const left = own.slice(place.cursor).find(({ gate }) => !isSilent(gate, actor.role, place.hasFailedSave ?? false));
+  if (left) return { nova: `more to do: ${gateText(left.gate)}`, isFatal: true };
+  // A later handler may have the same name, while the messages of this one are still on their way.
+  const places = new Map(taken.places).set(`${actor.label}\n${place.real}`, place);
+  places.delete(actor.label);
+  return { ...taken, places };
+}
