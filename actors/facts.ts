@@ -65,6 +65,7 @@ export type CloudFact =
         | 'orphanCreated'
         | 'revived'
         | 'savedAnyway'
+        | 'taskCleared'
         | 'deleteOverwritten'
         | 'retriesAbandoned';
       readonly server: string;

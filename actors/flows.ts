@@ -36,6 +36,7 @@ const THROUGH_CONDUCTOR: Steps = {
     timeout: 'RescheduledException',
     setup: 'BuildAbortException',
     activation: 'MessagingTimeout',
+    overtaken: 'UnexpectedTaskStateError',
   },
 };
 
@@ -53,6 +54,7 @@ const GRIZZLY: Steps = {
     timeout: 'Timeout',
     setup: 'Timeout',
     activation: 'Timeout',
+    overtaken: 'UnexpectedTaskStateError',
   },
 };
 

@@ -147,8 +147,8 @@ const build: Rules<typeof buildMachine> & { readonly end: GateRule } = {
   dropUsage: NO_GATE,
   publishUsage,
   // Nova reads a soft group too, and then checks nothing.
-  checkPolicy: rule('checkPolicy', /^InstanceGroup\.get_by_uuid/, {
-    also: /^InstanceGroup\./,
+  checkPolicy: rule('checkPolicy', /^lock group|^InstanceGroup[.]get_by_uuid/, {
+    also: /^lock group|^InstanceGroup/,
     effect: /get_uuids_by_host|get_hosts/,
     silent: true,
   }),

@@ -6,11 +6,11 @@ import type { Allocation, Claim } from './claims.ts';
 export type Task = 'scheduling' | 'spawning' | 'deleting' | null;
 
 /**
- * Why a build attempt failed. `cleanup` is a driver failure that also left its guest behind. The last three are calls
+ * Why a build attempt failed. `cleanup` is a driver failure that also left its guest behind. The next three are calls
  * to the conductor that timed out: one that Nova retries after, a save while networks and disks are set up, and the
- * last save of a build.
+ * last save of a build. `overtaken` is a last save that finds its task cleared by someone else.
  */
-export type Failure = 'claim' | 'policy' | 'driver' | 'cleanup' | 'timeout' | 'setup' | 'activation';
+export type Failure = 'claim' | 'policy' | 'driver' | 'cleanup' | 'timeout' | 'setup' | 'activation' | 'overtaken';
 
 export interface InstanceFault {
   /** The class of Nova's exception. */
@@ -50,7 +50,7 @@ export type RequestReply = { readonly type: 'requestFound' } | { readonly type: 
 
 export type SaveReply =
   | { readonly type: 'saved'; readonly isHostless?: boolean }
-  | { readonly type: 'refused'; readonly hostChanged?: boolean };
+  | { readonly type: 'refused'; readonly hostChanged?: boolean; readonly taskCleared?: boolean };
 
 /** `host` is where the server still has to be terminated, or `null` if its records are gone already. */
 export type DeleteReply =

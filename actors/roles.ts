@@ -44,6 +44,8 @@ export interface InstanceRow {
   readonly fault: InstanceFault | null;
   /** Whether the row is in cell0, among the servers that never got a host, where no compute can find it. */
   readonly buried: boolean;
+  /** Whether the API has accepted a delete. This stays, even if a save overwrites the task. */
+  readonly queuedForDelete: boolean;
 }
 
 export const INSTANCE = new Resident('instance', {
@@ -156,8 +158,8 @@ export const ticketAt = (server: string): Address<typeof TICKET> => TICKET.at(AP
 /** A server's row, with what its state means. */
 export function rowOf(view: CloudView, server: string): InstanceRow & (typeof VM_STATES)[VmState] & { state: VmState } {
   const { value: state, context } = view.actor(instanceAt(server));
-  const { name, flavor, host, task, fault, buried } = context;
-  return { name, flavor, host, task, fault, buried, state, ...VM_STATES[state] };
+  const { name, flavor, host, task, fault, buried, queuedForDelete } = context;
+  return { name, flavor, host, task, fault, buried, queuedForDelete, state, ...VM_STATES[state] };
 }
 
 /** Each server is built in a thread of its own, whichever request it came from. */

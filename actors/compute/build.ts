@@ -113,6 +113,7 @@ export const buildMachine = defineActor({
     wasDeleted: ({ context }) => context.deleted,
     canRetry: ({ context }) => context.retry !== null && RETRIED.includes(context.failure),
     destroysOwnGuest: ({ context }) => !context.env.quirks.deleted_build_keeps_guest,
+    wasOvertaken: ({ context, event }) => narrow(event, 'refused').taskCleared === true && context.env.hasPlacement,
     isWithinClaim: ({ context }) => context.env.flow.activatesWithinClaim,
     abortClearsHost: ({ context }) => context.env.flow.abortClearsHost,
     accountsForLeftoverGuest: ({ context, event }) =>
@@ -167,6 +168,7 @@ export const buildMachine = defineActor({
       failure: narrow(event, 'picked').option === 'spawning' ? 'timeout' : 'setup',
     })),
     markActivationTimeout: assign({ failure: 'activation' }),
+    markOvertaken: assign({ failure: 'overtaken' }),
     markClaimFailure: assign({ failure: 'claim' }),
     markPolicyFailure: assign({ failure: 'policy' }),
     markDriverFailure: assign(({ event }) => ({
@@ -247,6 +249,7 @@ export const buildMachine = defineActor({
       on: {
         saved: 'active',
         refused: [
+          { guard: 'wasOvertaken', target: 'cleaningUp', actions: 'markOvertaken' },
           { guard: 'destroysOwnGuest', target: 'destroyingGuest', actions: 'markDeleted' },
           { guard: 'isWithinClaim', target: 'abortingClaim', actions: 'markDeleted' },
           { target: 'cleaningUp', actions: 'markDeleted' },

@@ -20,7 +20,10 @@ const saves = {
   startBuild: { guard: 'awaitsBuild', target: 'building', actions: [task(null), 'accept'] },
   setHost: { actions: ['noteHost', 'indexHost', 'setHost', 'accept'] },
   beginSpawn: { guard: 'hasNoTask', target: 'building', actions: [task('spawning'), 'accept'] },
-  activate: { guard: 'isSpawning', target: 'active', actions: [task(null), 'noteActive', 'accept'] },
+  activate: [
+    { guard: 'isSpawning', target: 'active', actions: [task(null), 'noteActive', 'accept'] },
+    { guard: 'hasNoTask', actions: 'refuseOvertaken' },
+  ],
   saveAnyway: { target: 'active', actions: ['noteSavedAnyway', task(null), 'noteActive', 'accept'] },
   reschedule: {
     guard: 'mayReschedule',
@@ -29,7 +32,7 @@ const saves = {
   touch: { actions: 'accept' },
   fail: { target: 'error', actions: ['indexHost', 'setHost', 'recordFault', 'noteFault', 'accept'] },
   delete: [
-    { guard: 'isLeftToHost', actions: ['leaveToHost', task('deleting')] },
+    { guard: 'isLeftToHost', actions: ['leaveToHost', task('deleting'), 'queue'] },
     { target: 'destroyed', actions: 'acceptDelete' },
   ],
   markTerminated: { target: 'terminated', actions: [task(null), 'acceptTermination'] },
@@ -65,6 +68,9 @@ export const instanceMachine = defineActor({
         reply({ type: 'refused', hostChanged: true }),
       ),
     ),
+    refuseOvertaken: emit(({ context }) =>
+      all(note({ type: 'taskCleared', server: context.name }), reply({ type: 'refused', taskCleared: true })),
+    ),
     acceptDelete: emit(({ context: { name, host } }) =>
       all(note({ type: 'deletedByApi', server: name, host }), reply({ type: 'deleting', host: null })),
     ),
@@ -86,6 +92,7 @@ export const instanceMachine = defineActor({
         reply({ type: found ? 'requestFound' : 'requestGone' }),
       ),
     ),
+    queue: assign({ queuedForDelete: true }),
     bury: assign({ buried: true }),
     noteOrphan: emit(({ context }) => note({ type: 'orphanCreated', server: context.name })),
     noteRevival: emit(({ context }) => note({ type: 'revived', server: context.name })),
@@ -105,7 +112,7 @@ export const instanceMachine = defineActor({
       all(perform(countRow, { server: name, flavor, by: -1 }), note({ type: 'destroyed', server: name })),
     ),
     recordFault: assign(({ context, event }) => ({ task: null, fault: narrow(event, 'fail').fault ?? context.fault })),
-    forget: assign({ task: null, fault: null }),
+    forget: assign({ task: null, fault: null, queuedForDelete: true }),
     noteHost: emit(({ context, event }) => {
       const { host: next } = narrow(event, 'setHost');
       const host = next ?? context.host;
@@ -121,7 +128,16 @@ export const instanceMachine = defineActor({
   id: 'instance',
   context: ({ input: { env, name } }) => {
     const { flavor, initial_host } = bootOf(env, name);
-    return { env, name, flavor, host: initial_host ?? null, task: null, fault: null, buried: false };
+    return {
+      env,
+      name,
+      flavor,
+      host: initial_host ?? null,
+      task: null,
+      fault: null,
+      buried: false,
+      queuedForDelete: false,
+    };
   },
   initial: 'unborn',
   states: {
@@ -138,7 +154,7 @@ export const instanceMachine = defineActor({
         create: { target: 'created', actions: [task('scheduling'), 'addRow', 'accept'] },
         checkRequest: { actions: { type: 'answerCheck', params: { found: true } } },
         fail: { target: 'error', actions: ['bury', 'addRow', 'recordFault', 'noteFault', 'accept'] },
-        delete: { target: 'withdrawn', actions: 'acceptDelete' },
+        delete: { target: 'withdrawn', actions: ['acceptDelete', 'queue'] },
         withdraw: 'withdrawn',
         '*': { actions: 'refuse' },
       },

@@ -2,7 +2,7 @@ import { Procedure } from '../../src/kernel/effects.ts';
 import { Table } from '../../src/kernel/roles.ts';
 import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../../src/resources/quota.ts';
 import type { Claim } from '../claims.ts';
-import { bootOf, type CloudStore, DATABASE, type Deployment } from '../deployment.ts';
+import { bootOf, type CloudStore, type CloudView, DATABASE, type Deployment } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { BootOrder } from '../messages.ts';
 import { rowOf } from '../roles.ts';
@@ -40,9 +40,14 @@ export function countServers(store: CloudStore, { servers, spec }: BootOrder, re
   return over ? { type: 'overQuota', refusal: 'TooManyInstances' } : { type: 'withinQuota' };
 }
 
+export function countsAsMember(view: CloudView, server: string): boolean {
+  const { isGone, queuedForDelete } = rowOf(view, server);
+  return !isGone && !(queuedForDelete && view.env.flow.membersFromMappings);
+}
+
 export function countMembers(store: CloudStore, { servers, spec: { group } }: BootOrder, joining: number): QuotaReply {
   if (!group || !store.env.canReach.memberQuota) return { type: 'withinQuota' };
-  const live = store.get(MEMBERS, group.name).filter((member) => !rowOf(store, member).isGone);
+  const live = store.get(MEMBERS, group.name).filter((member) => countsAsMember(store, member));
   const over = isOverLimit(live.length + joining, store.env.settings.quota.server_group_members);
   store.emit(note({ type: 'membersCounted', servers, counted: live.length, over }));
   return over

@@ -1,4 +1,4 @@
-import { initialQuotaUsage } from '../../actors/database/quota.ts';
+import { countsAsMember, initialQuotaUsage } from '../../actors/database/quota.ts';
 import { MEMBERS } from '../../actors/database/tables.ts';
 import { bootOf, type CloudView, type Deployment, groupOf } from '../../actors/deployment.ts';
 import { INSTANCE, rowOf } from '../../actors/roles.ts';
@@ -27,7 +27,9 @@ function checkProject(view: CloudView, project: string): string | undefined {
 function checkMembers(view: CloudView, server: string): string | undefined {
   const group = groupOf(view.env, server);
   if (!group || !view.env.canReach.memberQuota) return undefined;
-  const active = view.get(MEMBERS, group.name).filter((member) => rowOf(view, member).isBuilt);
+  const active = view
+    .get(MEMBERS, group.name)
+    .filter((member) => rowOf(view, member).isBuilt && countsAsMember(view, member));
   const limit = view.env.settings.quota.server_group_members;
   return isOverLimit(active.length, limit)
     ? `group ${group.name} has ${active.length} ACTIVE members, but the quota is ${limit}`

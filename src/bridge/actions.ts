@@ -6,6 +6,8 @@ import type { Key } from '../kernel/keys.ts';
 import type { Move } from '../kernel/pending.ts';
 import { Handler } from '../kernel/roles.ts';
 import type { Step } from '../kernel/step.ts';
+import { parseEntry } from '../scenario/requests.ts';
+import type { RequestEntry } from '../scenario/types.ts';
 import { type Gate, labelOf, type Order } from './protocol.ts';
 
 /** A handler of the model, or a worker or its cache. */
@@ -55,12 +57,15 @@ const FAULTS: Readonly<Record<string, Order>> = {
   'error, guest remains': { fails: true, guest: true },
 };
 
-/** Drops the number of an attempt, and that of a second handler of one name. */
-const subjectOf = (name: string): string => name.replace(/(#\d+)?(~\d+)?$/, '');
+/** Drops the number of a second handler of one name, and that of an attempt. */
+function subjectOf(role: string, name: string): string {
+  const own = name.replace(/~[0-9]+$/, '');
+  return role === 'build' || role === 'reschedule' ? own.slice(0, own.lastIndexOf('#')) : own;
+}
 
 function actorOf(label: string): Actor | undefined {
   const [, process, role, name = ''] = /^([^/]+)\/(\w+)(?:\((.*)\))?$/.exec(label) ?? [];
-  return process && role ? { label, process, role, subject: subjectOf(name) } : undefined;
+  return process && role ? { label, process, role, subject: subjectOf(role, name) } : undefined;
 }
 
 export function callOf(actor: Actor, name: string, about: Pick<Call, 'server' | 'host'> = {}): Call {
@@ -82,7 +87,7 @@ function delivery({ pending, option }: Move, step: Step, order: Order): Action {
       kind: 'message',
       method: RPC_METHODS[message.to.role.name] as string,
       sender: pending.from,
-      server: subjectOf(message.to.name),
+      server: subjectOf(message.to.role.name, message.to.name),
       to: process,
       actor: started ? actorOf(started.label) : undefined,
       order: { ...order, worker: process },
@@ -115,6 +120,13 @@ export function actionOf(move: Move, step: Step): Action {
   const name = kind === 'driver' && what === 'destroy' && actor.role === 'terminate' ? 'destroyGuest' : what;
   const isGated = kind === 'driver' || GATE_RULES.get(actor.role)?.some(({ steps }) => steps.includes(name));
   return isGated ? { kind: 'call', actor, call: callOf(actor, name), order } : { kind: 'reply', actor, order };
+}
+
+/** Whether it is this request that started the handler, whose first step this is. */
+export function starts(entry: RequestEntry, { role, subject }: Actor, step: Step): boolean {
+  const status = factsOf(step).find((fact) => fact.type === 'statusSet');
+  const { verb, target } = parseEntry(entry);
+  return target === subject && verb === (status ? (status.disabled ? 'disable' : 'enable') : role);
 }
 
 /** How many rounds of filtering and weighing the step holds. */

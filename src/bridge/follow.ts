@@ -88,7 +88,9 @@ async function steer(run: NovaRun, entries: readonly Entry[], seed: number): Pro
     model: stepText(model, entries[step - 1] as Entry),
     nova: `Nova has ${nova}`,
   }));
-  const [difference = null] = [...departures, ...lasting].sort((a, b) => a.step - b.step);
+  const [first] = [...departures, ...lasting].sort((a, b) => a.step - b.step);
+  const raised = run.raised.length > 0 ? ` (in this run, ${[...new Set(run.raised)].join('; ')})` : '';
+  const difference = first ? { ...first, nova: first.nova + raised } : null;
   return { findings: judge.findings, outcome: run.outcome(), difference, functions: steering.functions, run };
 }
 

@@ -60,6 +60,7 @@ function* cellsOf(env: Deployment, state: NovaState, broken: ReadonlySet<string>
       task,
       fault,
       buried: records?.row?.buried ?? false,
+      queuedForDelete: records?.queued ?? false,
     };
     const refusal = state.refusals[name] ?? null;
     yield [INSTANCE, name, { value: stateOf(records), context }];

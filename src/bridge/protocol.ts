@@ -43,6 +43,8 @@ export interface ServerRecords {
   readonly mapped: boolean;
   /** Whether it has a build request. */
   readonly requested: boolean;
+  /** Whether the API has accepted its delete. */
+  readonly queued: boolean;
   readonly row: {
     readonly vm_state: string;
     readonly task: Task;
@@ -71,8 +73,6 @@ export interface Settled {
   readonly state: NovaState | null;
   /** The exceptions that escaped from handlers. */
   readonly raised: readonly string[];
-  /** The seconds of CPU that this fork has used. */
-  readonly cpu: number;
 }
 
 export type Command =

@@ -58,7 +58,6 @@ export class NovaRun {
   gates: readonly Gate[] = [];
   /** The requests of this phase that have not been made. */
   waiting: RequestEntry[] = [];
-  cpuSeconds = 0;
   readonly #ask: (command: Command) => Promise<Settled>;
   readonly #serverOf = new Map<string, string>();
   readonly #bootOf = new Map<string, string>();
@@ -155,9 +154,8 @@ export class NovaRun {
     return { fails, guest };
   }
 
-  #saw({ gates, state, raised, cpu }: Settled, facts: readonly CloudFact[], mover?: Mover): void {
+  #saw({ gates, state, raised }: Settled, facts: readonly CloudFact[], mover?: Mover): void {
     this.gates = gates;
-    this.cpuSeconds = cpu;
     this.raised.push(...raised);
     const scheduling = gates.filter(({ process }) => process === CONDUCTOR).map(({ actor }) => actor);
     const unsettled = scheduling.flatMap((actor) => this.#scheduled.get(actor) ?? []);

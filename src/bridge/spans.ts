@@ -1,7 +1,6 @@
 // Finds the stretch of Nova's log that a step of the model stands for.
 
 import { STARTING } from '../../actors/compute/services.ts';
-import { factsOf } from '../../actors/facts.ts';
 import type { Move } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
 import { namesOf, parseEntry } from '../scenario/requests.ts';
@@ -17,6 +16,7 @@ import {
   fits,
   isSilent,
   roundsIn,
+  starts,
 } from './actions.ts';
 import { type Gate, labelOf, type Order } from './protocol.ts';
 import type { Move as NovaMove } from './run.ts';
@@ -74,7 +74,7 @@ export class Log {
   }
 }
 
-const placed = (progress: Progress, { label }: Actor, place: Place): Progress => ({
+const placed = (progress: Progress, { label }: Pick<Actor, 'label'>, place: Place): Progress => ({
   ...progress,
   places: new Map(progress.places).set(label, place),
 });
@@ -105,15 +105,7 @@ function takeCall(log: Log, progress: Progress, actor: Actor, call: Call, order:
 
 /** Ties a handler that a request starts to the first such request in the log. */
 function begin(log: Log, progress: Progress, actor: Actor, step: Step): Progress {
-  const status = factsOf(step).find((fact) => fact.type === 'statusSet');
-  const verb = status ? (status.disabled ? 'disable' : 'enable') : actor.role;
-  const at = log.find(
-    progress,
-    (move) =>
-      move.kind === 'request' &&
-      parseEntry(move.entry).verb === verb &&
-      parseEntry(move.entry).target === actor.subject,
-  );
+  const at = log.find(progress, (move) => move.kind === 'request' && starts(move.entry, actor, step));
   const move = log.moves[at];
   return move?.kind === 'request'
     ? placed(using(progress, at), actor, { real: move.actors[0] ?? '', cursor: 0 })
@@ -140,17 +132,28 @@ function takeMessage(log: Log, progress: Progress, action: Action & { kind: 'mes
   return { ...placed(next, actor, { real: move.gate.actor, cursor: 1 }), from: at, to: Infinity };
 }
 
+/** The model's audit asks for its lock as it arrives, so audits of one host arrive in the order of their locks. */
+function takeAudit(log: Log, progress: Progress, label: string, step: Step): Taken {
+  const audits = log.moves.flatMap((move, at) => {
+    if (move.kind !== 'request' || namesOf(move.entry).label !== label || progress.used.has(at)) return [];
+    const real = move.actors[0] ?? '';
+    // Nova takes the lock twice, and counts under the second.
+    return { at, real, locked: log.of(real).findLast(({ gate }) => gate.call === 'lock tracker')?.at ?? Infinity };
+  });
+  const [first] = audits.sort((a, b) => a.locked - b.locked);
+  const grant = [...step.sent, ...step.queued].find(({ kind }) => kind === 'grant');
+  if (!first || !grant) return { ...progress, ...ANY_TIME };
+  const next = placed(using(progress, first.at), { label: grant.to }, { real: first.real, cursor: 0 });
+  return { ...next, from: -1, to: first.locked, best: first.locked };
+}
+
 function takeRequest(log: Log, progress: Progress, label: string, step: Step): Taken {
   const at = log.find(progress, (move) => move.kind === 'request' && namesOf(move.entry).label === label);
   const move = log.moves[at];
   if (move?.kind !== 'request') return { nova: 'no such request', isFatal: false };
   const { verb } = parseEntry(move.entry);
   const own = log.of(move.actors[0] ?? '');
-  if (verb === 'audit') {
-    // The model's audit asks for its lock as it arrives. Nova takes that lock twice, and counts under the second.
-    const locked = own.findLast(({ gate }) => gate.call.startsWith('lock '))?.at ?? Infinity;
-    return { ...progress, from: -1, to: locked, best: locked };
-  }
+  if (verb === 'audit') return takeAudit(log, progress, label, step);
   if (!['break', 'repair', 'restart'].includes(verb)) {
     return { ...progress, from: -1, to: own.at(-1)?.at ?? Infinity, best: at };
   }
@@ -160,7 +163,7 @@ function takeRequest(log: Log, progress: Progress, label: string, step: Step): T
 }
 
 const lockTime = (own: readonly Passed[], cursor: number): number | undefined =>
-  own.slice(cursor).find(({ gate }) => gate.call.startsWith('lock '))?.at;
+  own.slice(cursor).find(({ gate }) => /^lock (tracker|instance)/.test(gate.call))?.at;
 
 function takeAction(log: Log, progress: Progress, action: Action, step: Step): Taken {
   if (action.order.fault) return { nova: 'no fault', isFatal: false };

@@ -2,10 +2,9 @@
 
 import { STARTING } from '../../actors/compute/services.ts';
 import { CONDUCTOR, computeProcess } from '../../actors/deployment.ts';
-import { factsOf } from '../../actors/facts.ts';
 import type { Random } from '../base/random.ts';
 import type { Step } from '../kernel/step.ts';
-import { namesOf, parseEntry } from '../scenario/requests.ts';
+import { namesOf } from '../scenario/requests.ts';
 import type { RequestEntry } from '../scenario/types.ts';
 import type { Entry } from '../search/record.ts';
 import {
@@ -20,6 +19,7 @@ import {
   fits,
   isSilent,
   roundsIn,
+  starts,
 } from './actions.ts';
 import { type Gate, labelOf, type Order } from './protocol.ts';
 import type { NovaRun } from './run.ts';
@@ -211,12 +211,11 @@ export class Steering {
   }
 
   /** A request is made of Nova only when its handler takes its first step, as it would run up to its first gate. */
-  async #begin({ label, role, subject }: Actor): Promise<void> {
-    const status = factsOf((this.#entries[this.#index] as Entry).step).find((fact) => fact.type === 'statusSet');
-    const verb = status ? (status.disabled ? 'disable' : 'enable') : role;
-    const isIt = (entry: RequestEntry): boolean =>
-      parseEntry(entry).verb === verb && parseEntry(entry).target === subject;
-    const entry = this.#run.waiting.find(isIt) ?? (verb === 'audit' ? { audit: subject } : undefined);
+  async #begin(actor: Actor): Promise<void> {
+    const { label, role, subject } = actor;
+    const { step } = this.#entries[this.#index] as Entry;
+    const listed = this.#run.waiting.find((each) => starts(each, actor, step));
+    const entry = listed ?? (role === 'audit' ? { audit: subject } : undefined);
     const [real] = entry && this.#run.canRequest(entry) ? await this.#run.request(entry) : [];
     if (real) this.#real.set(label, real);
   }

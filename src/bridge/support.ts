@@ -25,6 +25,17 @@ function earlyHints({ servers, steps }: Scenario): string[] {
   });
 }
 
+/** A trace names a handler as `compute:HOST/build(SERVER)`, and a second one of that name ends in `~2`. */
+function ambiguousNames({ hosts, servers, steps }: Scenario): string[] {
+  const hostNames = hosts.map(({ name }) => name);
+  const boots = steps.flatMap(requestsOf).filter(isBoot);
+  const names = [...hostNames, ...servers.map(({ name }) => name), ...boots.map(({ boot }) => boot)];
+  return [
+    ...hostNames.filter((name) => name.includes('/')).map((name) => `the host ${name}, whose name has a slash`),
+    ...names.filter((name) => /~\d+$/.test(name)).map((name) => `${name}, whose name ends in a tilde and a number`),
+  ];
+}
+
 /** Call this before Nova is started, which takes a while. */
 export function requireSupported({ scenario, plugins }: Pick<LoadedScenario, 'scenario' | 'plugins'>): void {
   const { filters, weighers } = plugins.used;
@@ -32,6 +43,7 @@ export function requireSupported({ scenario, plugins }: Pick<LoadedScenario, 'sc
     ...filters.map((name) => `the TypeScript filter ${name}`),
     ...weighers.map((name) => `the TypeScript weigher ${name}`),
     ...earlyHints(scenario),
+    ...ambiguousNames(scenario),
   ];
   if (refused.length > 0) {
     throw new InputError(printable(`${scenario.name}: real Nova cannot run ${refused.join(', or ')}.`));

@@ -45,6 +45,10 @@ export const CHANGES = {
   aggregateMultipliers: { from: '19.0.0', meaning: "An aggregate can override a weigher's multiplier." },
   initialRatios: { from: '19.0.0', meaning: 'Each allocation ratio has an `initial_` form.' },
   disabledTrait: { from: '20.0.0', meaning: 'Placement leaves disabled hosts out, even a forced one.' },
+  membersFromMappings: {
+    from: '20.0.0',
+    meaning: "A member stops counting against its group's quota as soon as the API has accepted its delete.",
+  },
   freshBounds: {
     from: '22.0.0',
     meaning: 'A weigher scales over the hosts at hand, and forgets the extremes of earlier requests.',

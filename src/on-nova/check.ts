@@ -2,7 +2,6 @@
 
 import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
-import { A_BUILD } from '../../properties/invariants/needs.ts';
 import { Nova } from '../bridge/nova.ts';
 import { NovaError } from '../bridge/puppet.ts';
 import { recastWarnings, requireSupported, scenarioFor } from '../bridge/support.ts';
@@ -23,6 +22,7 @@ import { record } from '../search/record.ts';
 import { type Limits, within } from '../search/work.ts';
 import { minimiseSchedule } from '../shrink/minimise.ts';
 import { reportNovaFinds, trialOf } from './findings.ts';
+import { whyNotRun } from './not-run.ts';
 import { Schedules } from './schedules.ts';
 import { NovaTally } from './tally.ts';
 import { type Trial, tryAll } from './trials.ts';
@@ -100,7 +100,9 @@ function corpusResult({ path, property, trace, model }: SavedRace, tally: NovaTa
   const followed = { recorded: trace, now: traceOf(model, record(model.kernel, follower)), takenAt: follower.takenAt };
   const result = { trace: path, property, searched: null, reason: null, first_difference: firstDifference(followed) };
   if (firstRuns.has(property)) return { ...result, status: 'reproduced' };
-  const reason = whyDiverged(followed, model) ?? (tally.unseen().unplaced === null ? undefined : A_BUILD.lack);
+  const reason =
+    whyDiverged(followed, model) ??
+    whyNotRun(followed, { outcomes: [...tally.outcomes.values()], hasBuilt: tally.hasBuilt });
   if (reason) return { ...result, status: 'diverged', reason };
   return { ...result, status: 'fixed', searched: { nearby: 0, sampled: runs - 1, complete: false } };
 }

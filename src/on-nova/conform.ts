@@ -6,7 +6,7 @@ import { Random } from '../base/random.ts';
 import { type Difference, follow } from '../bridge/follow.ts';
 import type { Nova } from '../bridge/nova.ts';
 import { retrace } from '../bridge/retrace.ts';
-import { scenarioFor } from '../bridge/support.ts';
+import { recastWarnings, scenarioFor } from '../bridge/support.ts';
 import { wander } from '../bridge/wander.ts';
 import { type Saving, saveTrace, tracePath } from '../check/violations.ts';
 import { compile, type Model } from '../cloud/compile.ts';
@@ -46,6 +46,7 @@ export interface ConformSettings extends Saving {
   /** In each direction. */
   readonly runs?: number;
   readonly seed?: number;
+  readonly onWarnings?: (warnings: readonly string[]) => void;
   readonly signal?: AbortSignal;
   readonly onProgress?: (progress: Progress) => void;
 }
@@ -89,7 +90,9 @@ export async function conform(
 ): Promise<ConformReport> {
   const { runs = CONFORM_RUNS, seed = 1, signal, onProgress, out } = settings;
   const properties = [...PROPERTY_NAMES, ...loaded.plugins.used.properties];
-  const model = compile(scenarioFor(nova.version, loaded), { plugins: loaded.plugins, properties });
+  const scenario = scenarioFor(nova.version, loaded);
+  settings.onWarnings?.(recastWarnings(loaded.scenario, scenario));
+  const model = compile(scenario, { plugins: loaded.plugins, properties });
   const schedules = new Schedules(model, seed);
   const directions = {
     'model-to-nova': () => modelToNova(nova, model, toEnd(schedules.next())),

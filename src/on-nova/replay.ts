@@ -1,12 +1,11 @@
 // Whether a trace's violation happens on a real Nova.
 
 import { isDeepStrictEqual } from 'node:util';
-import { factsOf } from '../../actors/facts.ts';
 import { wrapped } from '../base/layout.ts';
 import { type Difference as Departure, type Followed, type FollowOptions, follow } from '../bridge/follow.ts';
 import type { Nova } from '../bridge/nova.ts';
 import { scenarioFor } from '../bridge/support.ts';
-import { type Difference, firstDifference, refusedBoot, whyDiverged } from '../check/divergence.ts';
+import { type Difference, firstDifference, whyDiverged } from '../check/divergence.ts';
 import { modelForTrace, type ReplayReport, rerun, searchWhole } from '../check/replay.ts';
 import { violationsOf } from '../check/run.ts';
 import type { Model } from '../cloud/compile.ts';
@@ -19,9 +18,9 @@ import type { Scenario } from '../scenario/types.ts';
 import { Follower } from '../search/follow.ts';
 import { choicesOf, type Recording, record } from '../search/record.ts';
 import { toEnd } from '../search/work.ts';
-import type { Outcome } from '../trace/outcome.ts';
 import type { Trace } from '../trace/trace.ts';
 import { explainOnNova, type Steered } from './explain.ts';
+import { whyNotRun } from './not-run.ts';
 
 type OpenedTrace = Pick<LoadedScenario, 'scenario' | 'plugins'> & { readonly trace: Trace };
 
@@ -102,21 +101,10 @@ function whyNotAsRecorded({ followed }: Steered, own: OwnCourse, difference: Dif
   return difference ? 'Nova departs before the trace stops' : undefined;
 }
 
-/** A Nova on which the recorded requests come to nothing does not show that their race is fixed. */
-function whyNotRun(runs: readonly Followed[], own: OwnCourse): string | undefined {
-  const { recorded, now } = own.followed;
-  const refusals = runs.map(({ outcome }) => refusedBoot({ ...own.followed, now: { ...now, outcome } }));
-  if (refusals.every(Boolean)) return refusals[0];
-  const built = own.recording.entries.some(({ step }) => factsOf(step).some(({ type }) => type === 'buildStarted'));
+function whyNotRunIn(runs: readonly Followed[], own: OwnCourse): string | undefined {
   const moves = runs.flatMap(({ run }) => run.log);
-  if (built && !moves.some((move) => move.kind === 'release' && move.gate.call === 'rpc build_and_run_instance')) {
-    return 'no boot reaches a host on this Nova';
-  }
-  const residents = new Set(recorded.scenario.servers.map(({ name }) => name));
-  const boots = ({ servers }: Outcome): boolean =>
-    Object.entries(servers).some(([name, { status }]) => status === 'ACTIVE' && !residents.has(name));
-  if (boots(recorded.outcome) && !runs.some(({ outcome }) => boots(outcome))) return 'no boot succeeds on this Nova';
-  return undefined;
+  const hasBuilt = moves.some((move) => move.kind === 'release' && move.gate.call === 'rpc build_and_run_instance');
+  return whyNotRun(own.followed, { outcomes: runs.map(({ outcome }) => outcome), hasBuilt });
 }
 
 /** `mostLines` is how many steps the explanation may tell. */
@@ -175,7 +163,7 @@ export async function replayOnNova(nova: Nova, opened: OpenedTrace, mostLines?: 
     const other = await steer(closest, { steps: Math.max(Math.floor(shared * share), LEAST_STEPS), seed: index + 2 });
     if (shows(other)) return report(other, { status: 'reproduced' });
   }
-  const reason = whyNotRun(runs, own);
+  const reason = whyNotRunIn(runs, own);
   const searched = { nearby: runs.length - 1 - SAMPLED, sampled: SAMPLED, complete: false };
   return report(first, reason ? { status: 'diverged', reason } : { status: 'fixed', searched });
 }

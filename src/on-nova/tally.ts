@@ -12,15 +12,16 @@ import type { Tried } from './trials.ts';
 /** What a series of runs on Nova showed. Runs count from 1. */
 export class NovaTally {
   runs = 0;
+  hasBuilt = false;
   /** For each violated property, the first run that violated it. */
   readonly firstRuns = new Map<string, Tried & { readonly run: number }>();
   readonly differences: (NovaDifference & { readonly run: number })[] = [];
-  readonly outcomes = new Set<string>();
+  /** The distinct ones, by their text. */
+  readonly outcomes = new Map<string, Outcome>();
   readonly coverage = noCoverage();
   readonly #model: Model;
   readonly #needs: NeedWatch;
   readonly #goalsMet = new Set<string>();
-  #hasBuilt = false;
   #firstOutcome: Outcome | undefined;
 
   constructor(model: Model) {
@@ -34,10 +35,10 @@ export class NovaTally {
     for (const { property } of findings)
       if (!this.firstRuns.has(property)) this.firstRuns.set(property, { ...tried, run });
     if (difference) this.differences.push({ run, ...difference });
-    this.outcomes.add(JSON.stringify(outcome));
+    this.outcomes.set(JSON.stringify(outcome), outcome);
     this.#firstOutcome ??= outcome;
     for (const goal of goalsMet) this.#goalsMet.add(goal);
-    this.#hasBuilt ||= !unmetNeeds.has(A_BUILD.lack);
+    this.hasBuilt ||= !unmetNeeds.has(A_BUILD.lack);
     for (const need of this.#needs.unmet) if (!unmetNeeds.has(need)) this.#needs.unmet.delete(need);
     // No state shows a refused claim or a late check. They did happen on Nova for as long as it did as the model.
     const world = model.kernel.begin();
@@ -59,7 +60,7 @@ export class NovaTally {
       expect: scenario.expect,
       unmet_goals: goals.filter((goal) => !this.#goalsMet.has(goal)),
       unmet_needs: [...this.#needs.unmet],
-      unplaced: boots.length > 0 && !this.#hasBuilt ? `Nova's first ended with ${listed(fates, 4)}` : null,
+      unplaced: boots.length > 0 && !this.hasBuilt ? `Nova's first ended with ${listed(fates, 4)}` : null,
     };
   }
 }

@@ -19,6 +19,7 @@ const REASONS: Record<Failure | 'deleted', string> = {
   cleanup: 'the driver error',
   timeout: 'a call that timed out',
   setup: 'a call that timed out',
+  overtaken: 'its cleared task',
   activation: 'a call that timed out',
   deleted: 'its deletion',
 };
@@ -155,6 +156,7 @@ const TELLERS: Tellers = {
   deleteAccepted: ({ server, host }) => notable(`the API marks ${server} "deleting" and leaves the rest to ${host}`),
   destroyRefused: ({ server, host }) =>
     notable(`${server}'s row is not destroyed, because ${host} has claimed it since the delete read it`),
+  taskCleared: ({ server }) => notable(`the last save of ${server}'s build is refused: its task has been cleared`),
   destroyed: ({ server }) => context(`${server}'s row is destroyed`),
   nodeWritten: ({ host, usage }) =>
     routine(

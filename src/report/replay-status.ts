@@ -28,6 +28,7 @@ export function statusText({ status, searched, reason }: ReplayStatus): string {
   if (reason) return `${status}: ${reason}`;
   if (!searched) return status;
   if (searched.complete) return `${status}: the recorded violation is gone from every interleaving of the scenario`;
-  const runs = `${searched.nearby} near it and ${counted(searched.sampled, 'sampled run')}`;
-  return `${status}: the violation is gone from this schedule, ${runs}, which is no proof`;
+  const near = searched.nearby > 0 ? `, ${searched.nearby} near it` : '';
+  const runs = `${near} and ${counted(searched.sampled, 'sampled run')}`;
+  return `${status}: the violation is gone from this schedule${runs}, which is no proof`;
 }

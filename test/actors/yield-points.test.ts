@@ -184,3 +184,24 @@ it.each([
   run.until('a goes to ERROR');
   expect(JSON.stringify(run.trace().events)).toContain(words);
 });
+
+it.each([
+  ['zed', 'BUILD'],
+  ['stein', 'REJECTED'],
+])('on %s, a boot into the place of a member that is being deleted is %s', (release, status) => {
+  const run = explore(
+    cloud({
+      release,
+      config: { quota: { server_group_members: 1 } },
+      groups: { web: { policy: 'affinity' } },
+      servers: [{ name: 'old', flavor: 'small', host: 'h1', group: 'web' }],
+      steps: together({ delete: 'old' }, boot('a', { group: 'web' })),
+    }),
+  );
+  run.hold('a');
+  run.until('marks old');
+  run.release();
+  run.hold('delete old');
+  run.until(status === 'BUILD' ? 'adds a' : 'rejects a');
+  expect(run.outcome.servers.a.status).toBe(status);
+});

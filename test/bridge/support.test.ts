@@ -16,6 +16,12 @@ it('refuses a filter in TypeScript, by name', () => {
   expect(() => requireSupported(open([boot('a')], { plugins }))).toThrow(/TypeScript filter Mine/);
 });
 
+it('refuses a name that a trace could not tell from its own marks', () => {
+  expect(() => requireSupported(open([boot('web#1')]))).not.toThrow();
+  expect(() => requireSupported(open([boot('web~2')]))).toThrow(/web~2, whose name ends/);
+  expect(() => requireSupported(openScenario({ hosts: [host('rack/1')] }))).toThrow(/rack.1, whose name has a slash/);
+});
+
 it.each([
   ['26.2.2', 'zed'],
   ['22.0.1', 'victoria'],

@@ -52,10 +52,10 @@ const EVERY_KEY = {
 
 const FAULTS = {
   config: { scheduler: { workers: 1 } },
-  hosts: [host('h1'), host('h2')],
+  hosts: [host('my-scheduler-1'), host('h2')],
   flavors: SMALL,
   faults: { spawn_failures: 1, audits: 1, timeouts: 1, lost_messages: 1, restarts: 1 },
-  steps: [{ parallel: [boot('a'), { delete: 'a' }] }],
+  steps: [{ parallel: [boot('web#1'), { delete: 'web#1' }] }],
 };
 
 it.each(['victoria', 'zed', '2025.1'])('agrees with %s on every key and step, and under faults', (release) =>

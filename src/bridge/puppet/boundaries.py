@@ -29,6 +29,7 @@ HTTP_VERBS = ("get", "put", "post", "delete")
 # The scenario's name for each UUID.
 names: dict[str, str] = {}
 providers: dict[str, str] = {}
+groups: list[str] = []
 host_order: list[str] = []
 restarts: dict[str, int] = {}
 held_locks: set[str] = set()
@@ -143,8 +144,10 @@ def scoped(name: object) -> str:
 def lock(call: Call) -> Iterator[object]:
     name = call.args[0]
     key = scoped(name)
-    if me().process.startswith("compute:") and (name == resource_tracker.COMPUTE_RESOURCE_SEMAPHORE or name in names):
-        park("lock instance" if name in names else "lock tracker", lambda: key in held_locks)
+    kinds = {"tracker": [resource_tracker.COMPUTE_RESOURCE_SEMAPHORE], "instance": list(names), "group": groups}
+    for kind, known in kinds.items():
+        if me().process.startswith("compute:") and name in known:
+            park(f"lock {kind}", lambda: key in held_locks)
     with cast("AbstractContextManager[object]", call.original(key, *call.args[1:], **call.kwargs)) as held:
         held_locks.add(key)
         try:

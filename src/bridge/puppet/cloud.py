@@ -169,6 +169,7 @@ class Cloud(test.TestCase):
     def add_group(self, group: Named) -> str:
         made = objects.InstanceGroup(context.get_admin_context(), project_id=USER, user_id=USER, **group["body"])
         made.create()
+        boundaries.groups.append(made.uuid)
         return str(made.uuid)
 
     def add_aggregate(self, aggregate: Named) -> None:
@@ -228,7 +229,7 @@ class Cloud(test.TestCase):
 
     def start(self, process: str) -> service.Service:
         """Starts a service. If it was running, its threads and its memory are lost."""
-        topic, _, host = process.replace("scheduler-", "scheduler:").partition(":")
+        topic, _, host = process.partition("-" if process.startswith("scheduler") else ":")
         gates.kill(process)
         boundaries.restarts[process] = boundaries.restarts.get(process, -1) + 1
         messages.services[process] = None

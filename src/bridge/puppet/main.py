@@ -11,7 +11,6 @@ import json
 import os
 import signal
 import sys
-import time
 import traceback
 from typing import TYPE_CHECKING, TypedDict
 
@@ -77,7 +76,7 @@ def obey(cloud: Cloud, command: Command) -> dict[str, object]:
         raise problems.pop()
     raised, messages.errors[:] = list(messages.errors), []
     parked = [{**gate.shown, "blocked": gate.is_blocked()} for gate in gates.parked.values()]
-    return {"gates": parked, "state": cloud.stores.read_if_changed(), "raised": raised, "cpu": time.process_time()}
+    return {"gates": parked, "state": cloud.stores.read_if_changed(), "raised": raised}
 
 
 problems: list[Exception] = []

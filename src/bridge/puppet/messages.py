@@ -51,7 +51,7 @@ def deliver(takers: list[str], incoming: types.SimpleNamespace, sender: str | No
     except oslo_messaging.ExpectedException as expected:
         answer.send_exception(expected.exc_info[1])
     except Exception as error:
-        errors.append(f"{method} raised {type(error).__name__}: {error}")
+        errors.append(f"{method} raised {type(error).__name__}")
         answer.send_exception(error)
     else:
         answer.send(result)

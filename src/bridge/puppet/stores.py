@@ -19,6 +19,7 @@ except ImportError:  # Before Xena.
     from nova.db.sqlalchemy.api import get_api_engine as api_engine
 
 MAPPED = "SELECT instance_uuid FROM instance_mappings WHERE cell_id IS NOT NULL"
+QUEUED = "SELECT instance_uuid FROM instance_mappings WHERE queued_for_delete"
 REQUESTED = "SELECT instance_uuid FROM build_requests"
 ROWS = """
     SELECT uuid, vm_state, task_state, host, deleted != 0, (
@@ -82,8 +83,9 @@ class Stores:
                 fault = {"name": faults.get(uuid), "shows": shows}
                 row = {"vm_state": vm_state, "task": task, "host": host, "deleted": bool(deleted), "fault": fault}
                 rows[uuid] = {**row, "buried": cell == "cell0"}
-        mapped, requested = ({uuid for (uuid,) in self.api.execute(query)} for query in (MAPPED, REQUESTED))
+        queries = {"mapped": MAPPED, "requested": REQUESTED, "queued": QUEUED}
+        found = {flag: {uuid for (uuid,) in self.api.execute(query)} for flag, query in queries.items()}
         return [
-            {"name": name, "mapped": uuid in mapped, "requested": uuid in requested, "row": rows.get(uuid)}
+            {"name": name, "row": rows.get(uuid), **{flag: uuid in uuids for flag, uuids in found.items()}}
             for uuid, name in names.items()
         ]

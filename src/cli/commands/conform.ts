@@ -26,14 +26,16 @@ export function conformCommand(program: Command, finish: Finish): void {
     .action(async (path: string, flags: Flags) => {
       const loaded = openInput(path, flags);
       requireSupported(loaded);
+      const isEmpty = loaded.scenario.steps.length === 0;
+      if (isEmpty) warn([`${path} has no step, so there is nothing to compare and no verdict.`]);
       const onUnsaved = ({ message }: Error): void => warn([message]);
       const report = await watched((watch) =>
         withNova(flags.nova, { signal: watch.signal, onProgress: tell }, (nova) =>
-          conform(nova, loaded, { ...flags, ...watch, onUnsaved }),
+          conform(nova, loaded, { ...flags, ...watch, onUnsaved, onWarnings: warn }),
         ),
       );
       present(report, flags.json, () => conformLines(report));
       if (report.disagreements.length > 0) finish(EXIT.violation);
-      else finish(report.interrupted || report.undecided > 0 ? EXIT.noVerdict : EXIT.asExpected);
+      else finish(isEmpty || report.interrupted || report.undecided > 0 ? EXIT.noVerdict : EXIT.asExpected);
     });
 }
