@@ -69,7 +69,11 @@ export function retrace(given: Model, moves: readonly NovaMove[], outcome: Outco
         // Nothing that others do gets this actor past a call that Nova did not make, or made too long ago.
         if (move.pending.options.length === 1 && actionOf(move, step).kind !== 'reply') return false;
       } else if (taken.to >= clock) ways.push({ after, choice, taken, isPrivate: isPrivate(move, step) });
-      else if (move.option.budget === undefined) return false;
+      else if (move.option.budget === undefined) {
+        return (
+          path.length > furthest.choices.length && stuck(stepText(model, { choice, step }), 'Nova did that earlier')
+        );
+      }
     }
     // A step that touches only its own handler commutes with all others, so its place needs no search.
     const own = ways.find(({ isPrivate }) => isPrivate);
@@ -78,7 +82,8 @@ export function retrace(given: Model, moves: readonly NovaMove[], outcome: Outco
       .sort((a, b) => timeOf(a.taken) - timeOf(b.taken))
       .some(({ after, choice, taken }) => {
         path.push(choice);
-        if (search(after, taken, own ? clock : Math.max(clock, taken.from))) return true;
+        if (search(after, { places: taken.places, used: taken.used }, own ? clock : Math.max(clock, taken.from)))
+          return true;
         path.pop();
         return false;
       });

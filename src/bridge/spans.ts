@@ -92,7 +92,7 @@ function takeCall(log: Log, progress: Progress, actor: Actor, call: Call, order:
   const first = own.findIndex((passed, index) => index >= place.cursor && !isPassed(passed));
   const opening = own[first];
   if (!opening || !fits(opening.gate, call)) {
-    if (call.rule.optional || call.rule.lazy) return { ...progress, ...ANY_TIME };
+    if (call.rule.optional || call.rule.lazy) return { ...progress, from: -1, to: deadline(log, place, actor) };
     return { nova: gateText(opening?.gate), isFatal: true };
   }
   if (order.fails && !opening.order.fails) return { nova: 'no fault', isFatal: false };
@@ -199,7 +199,9 @@ export function take(log: Log, progress: Progress, move: Move, step: Step): Take
   const asksForLock = [...step.sent, ...step.queued].some(
     ({ kind, to, what }) => kind === 'grant' && to === actor.label && !['build slot', STARTING.name].includes(what),
   );
-  if (asksForLock) taken = { ...taken, best: lockTime(own, place.cursor) };
+  const locked = asksForLock ? lockTime(own, place.cursor) : undefined;
+  // The model joins a lock's queue within the step, so a failed spawn lasts until Nova asks for the lock.
+  if (locked !== undefined) taken = { ...taken, to: Math.max(taken.to, locked), best: locked };
   if (failsSave(move)) return { ...taken, ...placed(taken, actor, { ...place, hasFailedSave: true }) };
   if (!ends(step, actor)) return taken;
   const left = own.slice(place.cursor).find(({ gate }) => !isSilent(gate, actor.role, place.hasFailedSave ?? false));
