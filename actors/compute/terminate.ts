@@ -49,7 +49,10 @@ export const terminateMachine = defineActor({
   },
   actions: {
     noteStart: emit(({ context: { server, host } }) => note({ type: 'terminating', server, host })),
-    keepHostless: assign(({ event }) => ({ wasHostless: narrow(event, 'saved').isHostless === true })),
+    // This was run only on releases with Placement. Mitaka destroys the row earlier, and is taken to be without it.
+    keepHostless: assign(({ context, event }) => ({
+      wasHostless: context.env.hasPlacement && narrow(event, 'saved').isHostless === true,
+    })),
     passOn: emit(release(STARTING)),
     unlockTracker: emit(release(TRACKER_LOCK)),
     tellSchedulers: emit(({ context: { env, server, host } }) => tellSchedulers(env, host, { type: 'left', server })),
