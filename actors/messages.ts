@@ -50,7 +50,12 @@ export type RequestReply = { readonly type: 'requestFound' } | { readonly type: 
 
 export type SaveReply =
   | { readonly type: 'saved'; readonly isHostless?: boolean }
-  | { readonly type: 'refused'; readonly hostChanged?: boolean; readonly taskCleared?: boolean };
+  | {
+      readonly type: 'refused';
+      readonly hostChanged?: boolean;
+      readonly taskCleared?: boolean;
+      readonly hadNoRow?: boolean;
+    };
 
 /** `host` is where the server still has to be terminated, or `null` if its records are gone already. */
 export type DeleteReply =

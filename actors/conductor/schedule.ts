@@ -46,8 +46,11 @@ export const scheduleMachine = defineActor({
     isInGroup: ({ context }) => context.spec.group !== undefined,
     hasNext: ({ context }) => context.index + 1 < context.servers.length,
     rechecksQuota: ({ context }) => context.env.settings.quota.recheck_quota,
-    stopsAtDeleted: ({ context }) =>
-      context.fault === 'TooManyInstances' && context.env.quirks.failed_recount_stops_at_deleted,
+    // A server that was deleted before it got a row is passed over.
+    stopsAtDeleted: ({ context, event }) =>
+      !narrow(event, 'refused').hadNoRow &&
+      context.fault === 'TooManyInstances' &&
+      context.env.quirks.failed_recount_stops_at_deleted,
     keepsAllocation: ({ context }) => context.env.quirks.quota_failure_keeps_allocation,
   },
   calls: {

@@ -71,6 +71,12 @@ export const instanceMachine = defineActor({
     refuseOvertaken: emit(({ context }) =>
       all(note({ type: 'taskCleared', server: context.name }), reply({ type: 'refused', taskCleared: true })),
     ),
+    refuseWithoutRow: emit(({ context }) =>
+      all(
+        note({ type: 'saveRefused', server: context.name, save: 'fail', gone: true }),
+        reply({ type: 'refused', hadNoRow: true }),
+      ),
+    ),
     acceptDelete: emit(({ context: { name, host } }) =>
       all(note({ type: 'deletedByApi', server: name, host }), reply({ type: 'deleting', host: null })),
     ),
@@ -185,6 +191,7 @@ export const instanceMachine = defineActor({
     withdrawn: {
       on: {
         checkRequest: { actions: { type: 'answerCheck', params: { found: false } } },
+        fail: { actions: 'refuseWithoutRow' },
         create: { guard: 'sawRequest', target: 'orphaned', actions: ['noteOrphan', 'addRow', 'accept'] },
         '*': { actions: 'refuse' },
       },

@@ -205,3 +205,20 @@ it.each([
   run.until(status === 'BUILD' ? 'adds a' : 'rejects a');
   expect(run.outcome.servers.a.status).toBe(status);
 });
+
+it('goes on with the clean-up of a multi-create past a server that was deleted before it had a row', () => {
+  const run = explore(
+    cloud({
+      config: { quota: { instances: 2 } },
+      steps: together(boot('m', { count: 2 }), { delete: 'm-1' }, boot('n', { count: 2 })),
+    }),
+  );
+  run.hold('n', 'delete m-1');
+  run.until('Placement offers');
+  run.release();
+  run.hold('m');
+  run.run();
+  run.release();
+  run.run();
+  expect(run.outcome.servers).toMatchObject({ 'm-1': { status: 'DELETED' }, 'm-2': { fault: 'TooManyInstances' } });
+});
