@@ -1,5 +1,6 @@
 // Reads a step of the model as something for Nova to do.
 
+import { GUEST_REMAINS } from '../../actors/compute/services.ts';
 import { factsOf } from '../../actors/facts.ts';
 import { GATE_RULES, type GateRule, RPC_METHODS } from '../../actors/gates.ts';
 import type { Key } from '../kernel/keys.ts';
@@ -54,7 +55,7 @@ const FAULTS: Readonly<Record<string, Order>> = {
   'reply cut off': { fault: 'unanswered' },
   fail: { fails: true },
   error: { fails: true },
-  'error, guest remains': { fails: true, guest: true },
+  [GUEST_REMAINS]: { fails: true, guest: true },
 };
 
 /** Drops the number of a second handler of one name, and that of an attempt. */
@@ -144,6 +145,11 @@ export const failsSave = ({ pending }: Move): boolean => pending.what === 'refus
 export function fits(gate: Gate, { rule, server, host }: Call): boolean {
   const agrees = (wanted?: string, found?: string | null): boolean => !wanted || !found || wanted === found;
   return rule.at.test(labelOf(gate)) && agrees(server, gate.server) && agrees(host, gate.host);
+}
+
+/** Only a build can be one of several messages of a kind from one sender to one host. */
+export function isAbout(gate: Gate, server: string): boolean {
+  return gate.call !== `rpc ${RPC_METHODS.build}` || gate.server === server;
 }
 
 /** Whether a gate still belongs to the call that an earlier one opened. */

@@ -21,6 +21,12 @@ export type Move =
 /** A method of the puppet's cloud, and the process that runs it. */
 type Work = readonly [process: string, verb: string, ...args: unknown[]];
 
+/** Those that a restart of the service starts anew. */
+export function processesOf(service: string, { env }: Model): readonly string[] {
+  if (service === 'scheduler') return env.workers;
+  return [service === CONDUCTOR ? CONDUCTOR : computeProcess(service)];
+}
+
 const WORK: { readonly [V in Verb]: (target: string, run: NovaRun, details: Details<V>) => Work[] } = {
   boot: (boot, { model }, { count }) => [[API, 'boot', serverLayout(model.env, serverNames({ boot, count }))]],
   delete: (server) => [[API, 'delete', server]],
@@ -35,10 +41,7 @@ const WORK: { readonly [V in Verb]: (target: string, run: NovaRun, details: Deta
     broken.delete(host);
     return [];
   },
-  restart(service, { model }) {
-    const own = service === CONDUCTOR ? CONDUCTOR : computeProcess(service);
-    return (service === 'scheduler' ? model.env.workers : [own]).map((process) => [process, 'start', process]);
-  },
+  restart: (service, { model }) => processesOf(service, model).map((process) => [process, 'start', process]),
 };
 
 const workOf = <V extends Verb>({ verb, target, details }: ParsedRequest<V>, run: NovaRun): Work[] =>

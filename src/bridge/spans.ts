@@ -14,6 +14,7 @@ import {
   ends,
   failsSave,
   fits,
+  isAbout,
   isSilent,
   roundsIn,
   starts,
@@ -119,8 +120,7 @@ function takeMessage(log: Log, progress: Progress, action: Action & { kind: 'mes
   const at = log.find(progress, (move) => {
     if (move.kind !== 'release' || move.gate.call !== `rpc ${method}` || !senders.includes(move.gate.sender ?? ''))
       return false;
-    const isForIt =
-      action.kind === 'notice' || method !== 'build_and_run_instance' || move.gate.server === action.server;
+    const isForIt = action.kind === 'notice' || isAbout(move.gate, action.server);
     return isForIt && (move.order.worker ?? move.gate.takers?.[0]) === taker;
   });
   const move = log.moves[at];

@@ -1,7 +1,6 @@
 // Takes Nova through one run of the model, step by step, as far as the run applies.
 
 import { STARTING } from '../../actors/compute/services.ts';
-import { CONDUCTOR, computeProcess } from '../../actors/deployment.ts';
 import type { Random } from '../base/random.ts';
 import type { Step } from '../kernel/step.ts';
 import { namesOf } from '../scenario/requests.ts';
@@ -17,12 +16,13 @@ import {
   ends,
   failsSave,
   fits,
+  isAbout,
   isSilent,
   roundsIn,
   starts,
 } from './actions.ts';
 import { type Gate, labelOf, type Order } from './protocol.ts';
-import type { NovaRun } from './run.ts';
+import { type NovaRun, processesOf } from './run.ts';
 import { finishPhase, wander } from './wander.ts';
 
 /** A step for which Nova had something else. */
@@ -228,8 +228,7 @@ export class Steering {
   }
 
   async #restart(entry: RequestEntry, service: string): Promise<void> {
-    const { workers } = this.#run.model.env;
-    const processes = service === 'scheduler' ? workers : [service === CONDUCTOR ? service : computeProcess(service)];
+    const processes = processesOf(service, this.#run.model);
     for (const label of [...this.#real.keys()].filter((each) =>
       processes.some((name) => each.startsWith(`${name}/`)),
     )) {
@@ -281,8 +280,7 @@ export class Steering {
       this.#undelivered.set(actor.label, message);
       return;
     }
-    const isForIt = (gate: Gate): boolean => method !== 'build_and_run_instance' || gate.server === server;
-    const suits = (gate: Gate): boolean => isForIt(gate) && (gate.takers?.includes(to) ?? false);
+    const suits = (gate: Gate): boolean => isAbout(gate, server) && (gate.takers?.includes(to) ?? false);
     const gate = await this.#deliver(method, sender, suits, actor ? order : { fault: 'lost' });
     if (!actor) return;
     this.#real.set(actor.label, gate?.actor ?? '');
