@@ -21,11 +21,13 @@ export interface Copy extends Columns, Flavors {
   readonly server: string;
   /** The migration that claimed last and has not been cleared up, as of the last read. */
   readonly context: string | null;
+  /** Whether its power state is other than running. Nova saves that with some steps, and never compares it. */
+  readonly isOff: boolean;
   /** What the next save will write. A save that fails leaves its columns here, so a later one writes them after all. */
-  readonly changed: readonly (keyof Columns | 'flavors')[];
+  readonly changed: readonly (keyof Columns | 'flavors' | 'isOff')[];
 }
 
-export type Changes = Partial<Columns & Flavors>;
+export type Changes = Partial<Columns & Flavors & Pick<Copy, 'isOff'>>;
 
 export function withChanges(copy: Copy, changes: Changes): Copy {
   const fields = Object.keys(changes).map((key) => (/flavor/i.test(key) ? 'flavors' : (key as keyof Columns)));

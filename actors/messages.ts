@@ -48,6 +48,7 @@ export type InstanceEvent =
       readonly columns: Partial<Columns>;
       readonly flavors?: Flavors;
       readonly context?: string | null;
+      readonly isOff?: boolean;
     }
   | { readonly type: 'recordFault'; readonly fault: InstanceFault };
 

@@ -131,6 +131,7 @@ export const CLAIM_MOVE = new Handler('claimMove', {} as Called<Move & { readonl
 export const RELEASE_MOVE = new Handler('releaseMove', {} as Called<Release>);
 export const UPDATE_USAGE = new Handler('updateUsage', {} as Called<{ readonly copy: Copy; readonly adds: boolean }>);
 export const RECOUNT = new Handler('recount', {} as { order: { readonly host: string }; reply: Returned });
+export const RESUME_DELETE = new Handler('resumeDelete', {} as { order: Move; reply: Returned });
 
 export const SUBROUTINES: readonly Handler[] = [
   FINISH_DELETE,
@@ -141,4 +142,5 @@ export const SUBROUTINES: readonly Handler[] = [
   RELEASE_MOVE,
   UPDATE_USAGE,
   RECOUNT,
+  RESUME_DELETE,
 ];

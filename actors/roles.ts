@@ -50,7 +50,7 @@ export interface InstanceRow {
   readonly launched?: Launched;
 }
 
-export interface Launched extends Pick<Copy, 'oldFlavor' | 'newFlavor' | 'context'> {
+export interface Launched extends Pick<Copy, 'oldFlavor' | 'newFlavor' | 'context' | 'isOff'> {
   /** Whether a delete waits for the end of a move. */
   readonly deleteWaits: boolean;
 }

@@ -1,6 +1,7 @@
 // How moves change a tracker's running sums. Nova adds and subtracts flavors without checking what it added before.
 
 import type { Flavor, StandardResources } from '../../src/nova/views.ts';
+import { NO_RESOURCES } from '../../src/resources/capacity.ts';
 import { trackedDiskGb } from '../../src/resources/usage.ts';
 import { type Claim, holds, withClaim, withoutClaim } from '../claims.ts';
 import type { Deployment } from '../deployment.ts';
@@ -10,8 +11,7 @@ import type { MoveBooks, TrackerMemory } from '../roles.ts';
 type Books = Pick<TrackerMemory, 'tracked' | 'moves'>;
 type Event<Type> = TrackerEvent & { readonly type: Type };
 
-const NOTHING: StandardResources = { VCPU: 0, MEMORY_MB: 0, DISK_GB: 0 };
-const UNTOUCHED: MoveBooks = { moving: [], extra: NOTHING, inStatistics: [] };
+const UNTOUCHED: MoveBooks = { moving: [], extra: NO_RESOURCES, inStatistics: [] };
 
 export function plus(sum: StandardResources, flavor: Flavor | null | undefined, sign = 1): StandardResources {
   if (!flavor) return sum;
@@ -22,7 +22,7 @@ export function plus(sum: StandardResources, flavor: Flavor | null | undefined, 
   };
 }
 
-export function totalOf(claims: readonly Claim[], besides = NOTHING): StandardResources {
+export function totalOf(claims: readonly Claim[], besides = NO_RESOURCES): StandardResources {
   return claims.reduce((sum, { flavor }) => plus(sum, flavor), besides);
 }
 

@@ -27,16 +27,16 @@ function faultAfter({ fault }: InstanceRow, event: InstanceEvent): InstanceFault
   return (!isLate && 'fault' in event && event.fault) || fault;
 }
 
-export const LAUNCHED: Launched = { oldFlavor: null, newFlavor: null, context: null, deleteWaits: false };
+export const LAUNCHED: Launched = { oldFlavor: null, newFlavor: null, context: null, isOff: false, deleteWaits: false };
 
 function afterUpdate(
   row: InstanceRow,
   event: InstanceEvent & { type: 'update' },
 ): Pick<InstanceRow, 'task' | 'flavor' | 'launched'> {
-  const { columns, flavors, context = row.launched?.context ?? null } = event;
+  const { columns, flavors, context = row.launched?.context ?? null, isOff = row.launched?.isOff ?? false } = event;
   const { flavor, ...stashed } = flavors ?? { flavor: row.flavor };
   const task = columns.task === undefined ? row.task : columns.task;
-  return { task, flavor, launched: row.launched && { ...row.launched, ...stashed, context } };
+  return { task, flavor, launched: row.launched && { ...row.launched, ...stashed, context, isOff } };
 }
 
 const sets =
@@ -81,7 +81,7 @@ const saves = {
   touch: { actions: 'accept' },
   fail: { target: 'error', actions: ['indexHost', 'setHost', 'recordFault', 'noteFault', 'accept', 'goOnBurying'] },
   delete: deletion(false),
-  markTerminated: { target: 'terminated', actions: [task(null), 'acceptTermination'] },
+  markTerminated: { target: 'terminated', actions: [task(null), 'powerOff', 'acceptTermination'] },
   destroy: [
     { guard: 'hasGainedHost', actions: 'refuseDestroy' },
     { target: 'destroyed', actions: 'accept' },
@@ -169,6 +169,7 @@ export const instanceMachine = defineActor({
         oldFlavor: null,
         newFlavor: null,
         context: null,
+        isOff: false,
         changed: [],
       };
       return all(
@@ -181,6 +182,7 @@ export const instanceMachine = defineActor({
     launch: assign(({ context: { env, launched } }) => ({
       launched: launched ?? (env.hasMoves ? LAUNCHED : undefined),
     })),
+    powerOff: assign(({ context: { launched } }) => (launched ? { launched: { ...launched, isOff: true } } : {})),
     applyUpdate: assign(({ context, event }) => afterUpdate(context, narrow(event, 'update'))),
     recountRow: emit(({ context, event }) => {
       const { env, name: server } = context;

@@ -1,5 +1,6 @@
 // The queries and writes of migration records.
 
+import { isDeepStrictEqual } from 'node:util';
 import { Procedure, send } from '../../src/kernel/effects.ts';
 import { Table } from '../../src/kernel/roles.ts';
 import {
@@ -22,6 +23,9 @@ export const MIGRATIONS_OF = new Table<{ made: number; deleted: number }, Deploy
   made: 0,
   deleted: 0,
 }));
+
+/** By server, the names of its migrations in the order of their last change. It is empty while that is their own order. */
+const CHANGE_ORDER = new Table<readonly string[], Deployment>('change order', () => []);
 
 /** By host, the servers of which a migration has named its node. */
 export const MOVERS_AT = new Table<readonly string[], Deployment>('movers at', () => []);
@@ -49,6 +53,24 @@ export const reaches = ({ dest, nodes }: MigrationFields, host: string): boolean
 /** Those of a server that lead from or to a host's node. */
 export function migrationsAt(view: CloudView, host: string, server: string): Migration[] {
   return visibleMigrationsOf(view, server).filter((each) => leaves(each, host) || reaches(each, host));
+}
+
+/** Of these migrations of one server, the one that changed last. */
+export function changedLast(view: CloudView, migrations: readonly Migration[]): Migration | undefined {
+  const [first, second] = migrations;
+  if (!first || !second) return first;
+  const order = view.get(CHANGE_ORDER, first.server);
+  return migrations.toSorted((a, b) => order.indexOf(a.name) - order.indexOf(b.name)).at(-1);
+}
+
+function noteChange(store: CloudStore, { server, name }: Migration): void {
+  const natural = Array.from({ length: store.get(MIGRATIONS_OF, server).made }, (_, at) =>
+    migrationName(server, at + 1),
+  );
+  const before = store.get(CHANGE_ORDER, server);
+  const order = [...(before.length > 0 ? before : natural).filter((each) => each !== name), name];
+  const after = isDeepStrictEqual(order, natural) ? [] : order;
+  if (!isDeepStrictEqual(after, before)) store.set(CHANGE_ORDER, server, after);
 }
 
 export function isMovingAt(view: CloudView, host: string, server: string): boolean {
@@ -80,7 +102,9 @@ export const createMigration = new Procedure(
   (store: CloudStore, fields: Omit<Migration, 'name'>): Result => {
     const { made, deleted } = store.get(MIGRATIONS_OF, fields.server);
     store.set(MIGRATIONS_OF, fields.server, { made: made + 1, deleted });
-    return write(store, { name: migrationName(fields.server, made + 1), ...fields }, 'migrationCreated');
+    const migration = { name: migrationName(fields.server, made + 1), ...fields };
+    noteChange(store, migration);
+    return write(store, migration, 'migrationCreated');
   },
 );
 
@@ -95,7 +119,9 @@ export const saveMigration = new Procedure(
   (store: CloudStore, { name, ifAmong, ...changes }: MigrationChanges & { name: string }): Result => {
     const migration = migrationOf(store, name);
     if (ifAmong && !ifAmong.includes(migration.status)) return { type: 'returned', migration, yes: false };
-    return { ...write(store, { ...migration, ...changes }, 'migrationSaved'), yes: true };
+    const saved = { ...migration, ...changes };
+    if (!isDeepStrictEqual(saved, migration)) noteChange(store, saved);
+    return { ...write(store, saved, 'migrationSaved'), yes: true };
   },
 );
 

@@ -22,8 +22,8 @@ import { isSeenUp } from './liveness.ts';
 
 export function copyOf(view: CloudView, server: string): Copy {
   const { state, task, host, flavor, launched } = rowOf(view, server);
-  const { oldFlavor = null, newFlavor = null, context = null } = launched ?? {};
-  return { server, state, task, host, flavor, oldFlavor, newFlavor, context, changed: [] };
+  const { oldFlavor = null, newFlavor = null, context = null, isOff = false } = launched ?? {};
+  return { server, state, task, host, flavor, oldFlavor, newFlavor, context, isOff, changed: [] };
 }
 
 function read(store: CloudStore, server: string): Result {
@@ -90,16 +90,20 @@ export const saveServer = new Procedure('saveServer', DATABASE, (store: CloudSto
   const columns: Partial<Columns> = error ? {} : Object.fromEntries(written.map((column) => [column, copy[column]]));
   const flavors =
     changed.includes('flavors') && !(error && saving.unchangedSince) ? { flavor, oldFlavor, newFlavor } : undefined;
-  if (!isGone) store.emit(send(instanceAt(server), { type: 'update', columns, flavors, context }));
+  const isOff = changed.includes('isOff') && !error ? copy.isOff : undefined;
+  if (!isGone) store.emit(send(instanceAt(server), { type: 'update', columns, flavors, context, isOff }));
   if (error) {
     store.emit(note({ type: 'updateRefused', server, error, task: row.task }));
-    return { ...raised(error), copy: { ...copy, changed: written } };
+    return { ...raised(error), copy: { ...copy, changed: changed.filter((each) => each !== 'flavors') } };
   }
   const overwrote = 'task' in columns && row.task !== knownTask && row.task !== copy.task ? row.task : null;
   const resized = flavors && flavor.name !== row.flavor.name ? flavor.name : null;
   store.emit(note({ type: 'rowUpdated', server, columns, flavor: resized, overwrote }));
   const { state, task, host } = hasColumns ? { ...row, ...columns } : copy;
-  return { type: 'returned', copy: { ...copy, state, task, host, changed: [] } };
+  return {
+    type: 'returned',
+    copy: { ...copy, state, task, host, isOff: isOff ?? (hasColumns ? row : copy).isOff, changed: [] },
+  };
 });
 
 export const recordFault = new Procedure(

@@ -164,7 +164,8 @@ const UNGATED = [
   ...(['callSource', 'castToDestination', 'castToSource', 'handOn'] as const),
 ] as const;
 
-type Subroutine = 'reallocate' | 'unwind' | 'updateUsage' | 'claimMove' | 'releaseMove' | 'lateCheck' | 'recount';
+type Subroutine =
+  'reallocate' | 'unwind' | 'updateUsage' | 'claimMove' | 'releaseMove' | 'lateCheck' | 'recount' | 'resumeDelete';
 
 /** The calls that are a subroutine, whose gates are then those of its caller too. */
 const THROUGH = {
@@ -185,15 +186,14 @@ const THROUGH = {
   dropClaim: 'releaseMove',
   checkPolicy: 'lateCheck',
   recount: 'recount',
+  resumeDelete: 'resumeDelete',
 } as const satisfies Record<string, Subroutine>;
 
-const finishDelete = rulesIn(BY_ROLE.terminate);
-
 /** The compiler refuses a call that is in none of the three tables. */
-type Known = keyof typeof DIRECT | keyof typeof THROUGH | (typeof UNGATED)[number] | 'finishDelete';
+type Known = keyof typeof DIRECT | keyof typeof THROUGH | (typeof UNGATED)[number];
 
 function rowsOf({ role, calls }: Pick<Machine, 'role'> & { readonly calls: readonly Known[] }): Record<string, Row> {
-  const direct: Partial<Record<Known, Row>> = { ...DIRECT, finishDelete };
+  const direct: Partial<Record<Known, Row>> = DIRECT;
   const through: Partial<Record<Known, Subroutine>> = THROUGH;
   const rowOf = (call: Known): Row => {
     const subroutine = through[call];

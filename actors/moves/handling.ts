@@ -157,8 +157,8 @@ export function subroutine<R extends Called>(
   { process, self }: Place,
   role: R,
   order: R['types']['order'],
-): Call<Result> {
-  return callLocally<Called>({ role, name: self, on: process, order });
+): Call<R['types']['reply']> {
+  return callLocally<R>({ role, name: self, on: process, order });
 }
 
 export function reallocate(context: Handling, how: Reallocation['how'], host: string | null = null): Call<Result> {

@@ -15,6 +15,7 @@ import { revertMachine } from './cold/revert.ts';
 import { evacuateMachine } from './evacuation/conduct.ts';
 import { rebuildMachine } from './evacuation/rebuild.ts';
 import { recountMachine } from './host/recount.ts';
+import { resumeDeleteMachine } from './host/resume-delete.ts';
 import { startUpMachine } from './host/start-up.ts';
 import { checkDestinationMachine, checkSourceMachine } from './live/check-destination.ts';
 import { liveMoveMachine } from './live/conduct.ts';
@@ -64,4 +65,5 @@ export const MOVE_MACHINES = {
   releaseMove: releaseMoveMachine,
   updateUsage: updateUsageMachine,
   recount: recountMachine,
+  resumeDelete: resumeDeleteMachine,
 } satisfies { readonly [R in Declared as R['name']]: Machine<R> };

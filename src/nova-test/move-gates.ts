@@ -75,6 +75,7 @@ const CALLS: Readonly<Record<string, Gate>> = {
   markTerminated: around(saveOf('Instance', { vm_state: 'deleted', task_state: null })),
   'terminate destroy': before(object('Instance', 'destroy')),
   'finishDelete destroy': before(object('Instance', 'destroy')),
+  'resumeDelete destroy': before(object('Instance', 'destroy')),
 };
 
 /** The fake driver resizes by a spawn, and confirms by a destroy. */

@@ -188,6 +188,7 @@ export const moveMachine = defineActor({
       oldFlavor: null,
       newFlavor: null,
       context: null,
+      isOff: false,
     } as const;
     const copy = { server, flavor, ...unread, changed: [] };
     return {

@@ -43,7 +43,8 @@ export const finishResizeMachine = defineActor({
     countArrival: ({ context }) => updateUsage(context, true),
     startGuest: ({ context }) => startGuest(context, context.copy.server, context.copy.flavor),
     markFinished: ({ context }) => writeMigration(context, { status: 'finished' }),
-    saveResized: ({ context }) => save(context, { state: 'resized', task: null }, { expects: ['resize_finish'] }),
+    saveResized: ({ context }) =>
+      save(context, { state: 'resized', task: null, isOff: false }, { expects: ['resize_finish'] }),
     tellSchedulers: ({ context }) => announce(context, 'arrived'),
     recordFault: ({ context }) => noteFault(context, context.error),
     saveReverting: ({ context }) => save(context, { task: 'resize_reverting' }, { expects: ['resize_finish'] }),

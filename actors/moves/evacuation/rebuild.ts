@@ -66,13 +66,14 @@ export const rebuildMachine = defineActor({
     checkAbsent: ({ context: { copy, host } }) => ask(checkAbsent, { server: copy.server, host }),
     commit: ({ context }) => writeMigration(context, { status: 'migrating', ifAmong: ['pre-migrating'] }),
     giveWay: () => raise(NO_ROOM),
-    saveRebuilding: ({ context }) => save(context, { task: 'rebuilding' }, { expects: ['rebuilding'] }),
+    saveRebuilding: ({ context }) => save(context, { task: 'rebuilding', isOff: true }, { expects: ['rebuilding'] }),
     saveMapping: ({ context }) => save(context, { task: 'rebuild_block_device_mapping' }, { expects: ['rebuilding'] }),
     saveSpawning: ({ context }) =>
       save(context, { task: 'rebuild_spawning' }, { expects: ['rebuild_block_device_mapping'] }),
     startGuest: ({ context }) => startGuest(context, context.copy.server, context.copy.flavor),
     trimSource: ({ context }) => reallocate(context, 'trim', context.source),
-    saveActive: ({ context }) => save(context, { state: 'active', task: null }, { expects: ['rebuild_spawning'] }),
+    saveActive: ({ context }) =>
+      save(context, { state: 'active', task: null, isOff: false }, { expects: ['rebuild_spawning'] }),
     tellSchedulers: ({ context }) => announce(context, 'arrived'),
     lockTracker: () => acquire(TRACKER_LOCK),
     saveNewHost: ({ context }) => save(context, { host: context.host }, { context: null }),

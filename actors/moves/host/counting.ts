@@ -5,7 +5,7 @@ import type { Flavor } from '../../../src/nova/views.ts';
 import { type Claim, holds } from '../../claims.ts';
 import { auditCounts } from '../../compute/accounting.ts';
 import { type Copy, isOpen, type Migration } from '../../copies.ts';
-import { leaves, MOVERS_AT, migrationsAt, reaches } from '../../database/migrations.ts';
+import { changedLast, leaves, MOVERS_AT, migrationsAt, reaches } from '../../database/migrations.ts';
 import { SERVERS_ON } from '../../database/tables.ts';
 import { copyOf } from '../../database/updates.ts';
 import { type CloudStore, type CloudView, DATABASE } from '../../deployment.ts';
@@ -34,17 +34,18 @@ export const readMover = new Procedure(
   (store: CloudStore, server: string): CopiesReply => ({ type: 'copies', copies: [copyOf(store, server)] }),
 );
 
-/** Of each server, the last that is open or in `error`. */
+/** Of each server, the one that changed last among those that are open or in `error`. */
 export const readMigrationsAt = new Procedure(
   'readMigrationsAt',
   DATABASE,
   (store: CloudStore, host: string): MigrationsReply => {
-    const migrations = store
-      .get(MOVERS_AT, host)
-      .flatMap(
-        (server) =>
-          migrationsAt(store, host, server).findLast(({ status }) => isOpen(status) || status === 'error') ?? [],
-      );
+    const migrations = store.get(MOVERS_AT, host).flatMap(
+      (server) =>
+        changedLast(
+          store,
+          migrationsAt(store, host, server).filter(({ status }) => isOpen(status) || status === 'error'),
+        ) ?? [],
+    );
     store.emit(note({ type: 'migrationsRead', host, servers: migrations.map(({ server }) => server) }));
     return { type: 'migrations', migrations };
   },

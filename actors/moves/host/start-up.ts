@@ -1,13 +1,12 @@
 import { assign, emit } from 'xstate';
-import { all, ask, callLocally, orElse, send } from '../../../src/kernel/effects.ts';
+import { all, ask, orElse, send } from '../../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../../src/kernel/statechart.ts';
 import { tellSchedulers } from '../../compute/services.ts';
 import { type Copy, raised, TIMED_OUT } from '../../copies.ts';
 import { findMigration, saveMigration } from '../../database/migrations.ts';
-import { lifeAt, type Move, REALLOCATE, RECOUNT, START_UP } from '../../move-roles.ts';
+import { lifeAt, type Move, REALLOCATE, RECOUNT, RESUME_DELETE, START_UP } from '../../move-roles.ts';
 import { excluding } from '../../names.ts';
 import { type ConsumersReply, listConsumers } from '../../placement/allocations.ts';
-import { TERMINATE } from '../../roles.ts';
 import {
   branch,
   type Place,
@@ -101,15 +100,7 @@ export const startUpMachine = defineActor({
     },
     completeEvacuation: ({ context }) =>
       raising(ask(saveMigration, { name: nextEvacuation(context).migration.name, status: 'completed' })),
-    finishDelete: ({ context }) => {
-      const { self, process, host } = context;
-      return callLocally({
-        role: TERMINATE,
-        name: self,
-        on: process,
-        order: { server: repaired(context).copy.server, host, resumed: true },
-      });
-    },
+    resumeDelete: ({ context }) => subroutine(context, RESUME_DELETE, repaired(context)),
     saveError: ({ context }) => save(repaired(context), { state: 'error', task: null }),
     clearTask: ({ context }) => save(repaired(context), { task: null }),
     restartGuest: ({ context }) => restartGuest(context, repaired(context).copy.server, repaired(context).copy.flavor),
@@ -128,8 +119,7 @@ export const startUpMachine = defineActor({
           ),
         ),
       ),
-    recount: ({ context: { self, process, host } }) =>
-      callLocally({ role: RECOUNT, name: self, on: process, order: { host } }),
+    recount: ({ context }) => subroutine(context, RECOUNT, { host: context.host }),
     syncStatus: ({ context }) => ask(syncStatus, context.host),
   },
   actions: {
@@ -226,7 +216,7 @@ export const startUpMachine = defineActor({
         { target: 'listingAllocations' },
       ],
     },
-    finishingDelete: { entry: 'finishDelete', on: { returned: 'repaired' } },
+    finishingDelete: { entry: 'resumeDelete', on: { returned: 'repaired' } },
     failingServer: attempt('saveError', 'repaired'),
     restartingGuest: attempt('restartGuest', 'clearingTask'),
     clearingTask: attempt('clearTask', 'repaired'),

@@ -58,7 +58,7 @@ export const liveMoveMachine = defineActor({
   types: {} as Steps<Context, SchedulingAnswer>,
   guards: {
     // The API's save has brought the copy up to date, and a delete or a shelve may have come before it.
-    isPoweredOff: ({ context }) => ['terminated', 'shelved', 'shelved_offloaded'].includes(context.copy.state),
+    isPoweredOff: ({ context }) => context.copy.isOff,
     sourceIsUp: ({ context }) => context.yes,
     isOutOfRetries: ({ context: { env, tried } }) => {
       const most = env.settings.DEFAULT.migrate_max_retries;

@@ -53,7 +53,7 @@ export const finishLiveMachine = defineActor({
   calls: {
     lockTracker: () => acquire(TRACKER_LOCK),
     saveNewHost: ({ context }) =>
-      save(context, { host: context.host, task: null }, { expects: ['migrating'], context: null }),
+      save(context, { host: context.host, task: null, isOff: false }, { expects: ['migrating'], context: null }),
     tellSchedulers: ({ context }) => announce(context, 'arrived'),
     unwind: ({ context }) => unwind(context, ['recordFault']),
   },

@@ -1,14 +1,5 @@
 import { assign, emit } from 'xstate';
-import {
-  acquire,
-  ask,
-  callLocally,
-  drive,
-  type Granted,
-  Procedure,
-  release,
-  sendAtOnce,
-} from '../../../src/kernel/effects.ts';
+import { acquire, ask, drive, type Granted, Procedure, release, sendAtOnce } from '../../../src/kernel/effects.ts';
 import { defineActor } from '../../../src/kernel/statechart.ts';
 import type { Claim } from '../../claims.ts';
 import { TRACKER_LOCK } from '../../compute/services.ts';
@@ -33,6 +24,7 @@ import {
   type Steps,
   save,
   step,
+  subroutine,
   unwind,
   writeMigration,
 } from '../handling.ts';
@@ -97,8 +89,7 @@ export const migrateLiveMachine = defineActor({
     },
     lockTracker: () => acquire(TRACKER_LOCK),
     callFinish: ({ context }) => callTo(context, FINISH_LIVE, destOf(context)),
-    recount: ({ context: { self, process, host } }) =>
-      callLocally({ role: RECOUNT, name: self, on: process, order: { host } }),
+    recount: ({ context }) => subroutine(context, RECOUNT, { host: context.host }),
     tellSchedulers: ({ context }) =>
       announce(context, context.env.quirks.live_migration_misinforms_schedulers ? 'arrived' : 'left'),
     markCompleted: ({ context }) => writeMigration(context, { status: 'completed' }),

@@ -38,7 +38,8 @@ export const respawnMachine = defineActor({
     publishUsage: ({ context, event }) => publish(context, narrow(event, 'usage')),
     checkPolicy: ({ context }) => checkPolicy(context),
     startGuest: ({ context }) => startGuest(context, context.copy.server, context.copy.flavor),
-    saveActive: ({ context }) => save(context, { state: 'active', task: null }, { expects: ['spawning'] }),
+    saveActive: ({ context }) =>
+      save(context, { state: 'active', task: null, isOff: false }, { expects: ['spawning'] }),
     tellSchedulers: ({ context }) => announce(context, 'arrived'),
     clearHost: ({ context }) => save(context, { host: null }),
     dropUsage: ({ context: { host, copy } }) => call(trackerAt(host), { type: 'drop', server: copy.server }),

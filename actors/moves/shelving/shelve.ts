@@ -35,7 +35,7 @@ export const shelveMachine = defineActor({
     saveShelved: ({ context }) =>
       save(
         context,
-        { state: 'shelved', task: 'shelving_offloading' },
+        { state: 'shelved', task: 'shelving_offloading', isOff: true },
         { expects: ['shelving', 'shelving_image_uploading'] },
       ),
     removeGuest: ({ context }) => removeGuest(context, context.copy.server),
