@@ -11,7 +11,7 @@ import { type CloudFact, factsOf, note } from '../facts.ts';
 import { INSTANCE, rowOf, TICKET, ticketAt } from '../roles.ts';
 import { CLIENT, clientAt, type Errand, moveErrand, type Plan } from './errands.ts';
 
-interface Watch {
+export interface Watch {
   readonly client: string;
   readonly label: string;
   readonly verb: string;
@@ -20,7 +20,7 @@ interface Watch {
 }
 
 /** By server, oldest first. */
-const WATCHES = new Table<readonly Watch[], Deployment>('watches', () => []);
+export const WATCHES = new Table<readonly Watch[], Deployment>('watches', () => []);
 
 /** The status in which a request that the API has accepted leaves its server, or `undefined` while it is under way. */
 export function settledAs(view: CloudView, server: string, verb: string): string | undefined {
@@ -33,7 +33,12 @@ export function settledAs(view: CloudView, server: string, verb: string): string
   return isOver || status === 'ERROR' ? status : undefined;
 }
 
-function endOf(view: CloudView, server: string, { verb, answer }: Watch): string | null | undefined {
+/** `null` if the request was refused, and `undefined` while it is in flight. */
+export function endOf(
+  view: CloudView,
+  server: string,
+  { verb, answer }: Pick<Watch, 'verb' | 'answer'>,
+): string | null | undefined {
   const ticket = view.actor(ticketAt(server)).value;
   if (ticket === 'refused' || answer === 'refused') return null;
   if (ticket !== 'accepted') return undefined;

@@ -1,5 +1,7 @@
 // Reads a step of the model as something for Nova to do.
 
+import { CLIENT } from '../../actors/client/errands.ts';
+import { WATCHES } from '../../actors/client/watching.ts';
 import { BUILD_END, GUEST_REMAINS } from '../../actors/compute/services.ts';
 import type { MoveRequest } from '../../actors/copies.ts';
 import type { Deployment } from '../../actors/deployment.ts';
@@ -13,7 +15,7 @@ import { QUEUE } from '../kernel/network.ts';
 import type { Move } from '../kernel/pending.ts';
 import { Handler } from '../kernel/roles.ts';
 import type { Step } from '../kernel/step.ts';
-import { parseEntry } from '../scenario/requests.ts';
+import { CLIENT_START, parseEntry } from '../scenario/requests.ts';
 import type { RequestEntry } from '../scenario/types.ts';
 import { type Gate, labelOf, type Order } from './protocol.ts';
 
@@ -114,6 +116,7 @@ function delivery(env: Deployment, { pending, option }: Move, step: Step, order:
   const [from, to] = [actorOf(env, pending.from), actorOf(env, pending.to)];
   const sender = from?.label ?? pending.from;
   const { message } = pending.options[0] ?? option;
+  if (to?.role === CLIENT.name) return { kind: 'nothing', order };
   if (message?.type === 'start') {
     const started = option.message && step.writes.find(({ family }: Key) => family === message.to.role);
     const process = option.message?.type === 'start' ? option.message.to.process : message.to.process;
@@ -148,6 +151,7 @@ export function actionOf(env: Deployment, move: Move, step: Step): Action {
   const { label, budget } = move.option;
   const order = (budget && FAULTS[label]) || {};
   if (kind === 'rest') return { kind, order };
+  if (kind === 'request' && what === CLIENT_START.label) return { kind: 'nothing', order };
   if (kind === 'request' || kind === 'fault') return { kind: 'request', label: kind === 'fault' ? label : what, order };
   if (kind === 'delivery') return delivery(env, move, step, order);
   const actor = actorOf(env, to) as Actor;
@@ -168,6 +172,11 @@ export function starts(entry: RequestEntry, { role, subject }: Actor, { request 
     return `${verb} ${target}` === subject && flavor === request.flavor && host === request.host;
   }
   return target === subject && verb === (status ? (status.disabled ? 'disable' : 'enable') : role);
+}
+
+/** Whether the request that arrives in this step is one whose end a client waits for. */
+export function isWatched({ writes, sent }: Step): boolean {
+  return writes.some(({ family }) => family === WATCHES) || sent.some(({ to }) => to.startsWith(`${CLIENT.name}/`));
 }
 
 /** How many rounds of filtering and weighing the step holds. */

@@ -6,10 +6,11 @@ import { RPC_METHODS } from '../../actors/gates.ts';
 import { type Life, lifeOf } from '../../actors/move-roles.ts';
 import type { Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
-import { type ParsedRequest, parseEntry, requestsOf, serverNames, verbOf } from '../scenario/requests.ts';
+import { type ParsedRequest, parseEntry, serverNames, verbOf } from '../scenario/requests.ts';
 import type { RequestEntry } from '../scenario/types.ts';
 import { type Details, type Verb, verbRow } from '../scenario/verbs.ts';
 import type { Outcome } from '../trace/outcome.ts';
+import { Clients } from './clients.ts';
 import { factsOf, spawnsOn } from './gate-facts.ts';
 import { Judge, type Mover } from './judge.ts';
 import { serverLayout } from './layout.ts';
@@ -58,14 +59,13 @@ const WORK: { readonly [V in Verb]: (target: string, run: NovaRun, details: Deta
   unshelve: (server) => [[API, 'unshelve', server]],
   down: (host) => [[API, 'down', host]],
   up: (host) => [[API, 'up', host]],
-  drain() {
-    throw new Error('a drain is no request to Nova: its client makes those');
-  },
+  // Its client makes the requests.
+  drain: () => [],
 };
 
 /** Whether a request takes effect as it is made, and not at a gate. */
 export const takesNoTime = (entry: RequestEntry): boolean =>
-  ['break', 'repair', 'restart', 'down', 'up'].includes(verbOf(entry));
+  ['break', 'repair', 'restart', 'down', 'up', 'drain'].includes(verbOf(entry));
 
 const workOf = <V extends Verb>({ verb, target, details }: ParsedRequest<V>, run: NovaRun): Work[] =>
   WORK[verb](target, run, details);
@@ -73,6 +73,7 @@ const workOf = <V extends Verb>({ verb, target, details }: ParsedRequest<V>, run
 export class NovaRun {
   readonly model: Model;
   readonly judge: Judge;
+  readonly clients: Clients;
   readonly log: Move[] = [];
   /** The hosts whose drivers fail every spawn. */
   readonly broken: Set<string>;
@@ -80,8 +81,6 @@ export class NovaRun {
   readonly raised: string[] = [];
   /** Oldest first. */
   gates: readonly Gate[] = [];
-  /** The requests of this phase that have not been made. */
-  waiting: RequestEntry[] = [];
   readonly #ask: (command: Command) => Promise<Settled>;
   readonly #serverOf = new Map<string, string>();
   readonly #bootOf = new Map<string, string>();
@@ -93,6 +92,9 @@ export class NovaRun {
   readonly #requestOf = new Map<string, RequestEntry>();
   readonly #methodOf = new Map<string, string>();
   readonly #callee = new Map<string, string>();
+  /** The actors that the API has not finished with, and whether it has accepted their requests. */
+  readonly #unfinished = new Map<string, boolean>();
+  #refusals = 0;
   #phase = -1;
   #requests = 0;
 
@@ -101,7 +103,13 @@ export class NovaRun {
     this.#ask = ask;
     this.broken = new Set([...model.env.hosts.values()].filter(({ spawn }) => spawn !== 'ok').map(({ name }) => name));
     this.judge = new Judge(model, state, this.broken);
+    this.clients = new Clients(this.judge.mirror);
     this.#nextPhase();
+  }
+
+  /** The requests that are to be made. */
+  get waiting(): readonly RequestEntry[] {
+    return this.clients.waiting;
   }
 
   get finished(): boolean {
@@ -142,8 +150,7 @@ export class NovaRun {
 
   /** Makes one of the waiting requests. It runs up to its first gate. Returns its actors. */
   request(entry: RequestEntry): Promise<string[]> {
-    const index = this.waiting.indexOf(entry);
-    this.waiting = this.waiting.filter((_, at) => at !== index);
+    this.clients.make(entry);
     return this.inject(entry);
   }
 
@@ -156,6 +163,7 @@ export class NovaRun {
       const actor = `${verb} ${verb === 'start' ? process : parsed.target} #${++this.#requests}`;
       actors.push(actor);
       this.#requestOf.set(actor, entry);
+      if (process === API) this.#unfinished.set(actor, false);
       if (parsed.verb === 'boot') {
         for (const server of serverNames({ boot: parsed.target, ...parsed.details })) this.#bootOf.set(server, actor);
       }
@@ -179,6 +187,7 @@ export class NovaRun {
       isBuild: this.#isBuild(gate),
       request: this.#requestOf.get(gate.actor),
     });
+    if (facts.some(({ type }) => type === 'moveAccepted')) this.#answer(gate.actor, 'accepted');
     this.#saw(await this.#ask({ do: 'release', id: gate.id, order }), facts, mover);
   }
 
@@ -191,7 +200,7 @@ export class NovaRun {
 
   #nextPhase(): void {
     const phase = this.model.scenario.steps[++this.#phase];
-    this.waiting = phase ? [...requestsOf(phase)] : [];
+    if (phase) this.clients.begin(phase);
   }
 
   #isBuild({ actor }: Gate): boolean {
@@ -218,5 +227,24 @@ export class NovaRun {
     const unsettled = scheduling.flatMap((actor) => this.#scheduled.get(actor) ?? []);
     this.judge.saw(state, new Set(unsettled), facts, mover);
     for (const error of raised) this.judge.sawRaised(error);
+    this.#tellClients(state);
+  }
+
+  #answer(actor: string, answer: 'accepted' | 'refused'): void {
+    this.#unfinished.set(actor, true);
+    this.clients.answer(this.#requestOf.get(actor) as RequestEntry, answer);
+  }
+
+  /** One thread moves at a time, so a new refusal is that of the request that has just ended. */
+  #tellClients(state: NovaState | null): void {
+    const refusals = state?.refused.length ?? this.#refusals;
+    for (const [actor, isAccepted] of this.#unfinished) {
+      if (this.gatesOf(actor).length > 0) continue;
+      if (refusals > this.#refusals) this.#answer(actor, 'refused');
+      else if (!isAccepted) this.#answer(actor, 'accepted');
+      this.#unfinished.delete(actor);
+    }
+    this.#refusals = refusals;
+    this.clients.poll();
   }
 }

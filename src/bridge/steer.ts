@@ -21,6 +21,7 @@ import {
   fits,
   isAbout,
   isSilent,
+  isWatched,
   lastCallOf,
   precedes,
   roundsIn,
@@ -238,8 +239,10 @@ export class Steering {
 
   async #request(label: string): Promise<void> {
     const [verb, target = ''] = label.split(/ (.*)/);
-    const entry = this.#run.waiting.find((each) => namesOf(each).label === label);
-    const { writes } = (this.#entries[this.#index] as Entry).step;
+    const { step } = this.#entries[this.#index] as Entry;
+    const { writes } = step;
+    const sent = isWatched(step) ? this.#run.clients.arrive(label) : undefined;
+    const entry = sent ?? this.#run.waiting.find((each) => namesOf(each).label === label);
     if (verb === 'restart' || writes.some(({ family }) => family.name === 'startUp')) {
       await this.#restart(entry ?? { restart: target }, target);
     } else if (verb === 'audit' && this.#run.model.env.hasMoves) {

@@ -6,17 +6,9 @@ import { type LoadedScenario, namesKnownWith } from '../cloud/open.ts';
 import { hasPlacement, type ReleaseName } from '../nova/releases.ts';
 import { releaseNamed, versionOf } from '../nova/versions.ts';
 import { applyOverrides } from '../scenario/overrides.ts';
-import { isBatch, isBoot, isDrain, membersOf, requestsOf, serverNames } from '../scenario/requests.ts';
+import { isBoot, requestsOf, serverNames } from '../scenario/requests.ts';
 import type { Scenario } from '../scenario/types.ts';
 import { DEBIAN_RELEASES } from './debian.ts';
-
-function clientsIn({ steps }: Scenario): string[] {
-  const drains = steps.flatMap(requestsOf).filter(isDrain);
-  return [
-    ...new Set(drains.map(({ drain }) => `the step "drain: ${drain}"`)),
-    ...(steps.flatMap(membersOf).some(isBatch) ? ['a step with "parallelism"'] : []),
-  ];
-}
 
 /** Nova is told a server's id, which there is none of until its boot has been answered. */
 function earlyHints({ servers, steps }: Scenario): string[] {
@@ -50,7 +42,6 @@ export function requireSupported({ scenario, plugins }: Pick<LoadedScenario, 'sc
   const refused = [
     ...filters.map((name) => `the TypeScript filter ${name}`),
     ...weighers.map((name) => `the TypeScript weigher ${name}`),
-    ...clientsIn(scenario),
     ...earlyHints(scenario),
     ...ambiguousNames(scenario),
   ];

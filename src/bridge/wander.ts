@@ -61,9 +61,10 @@ const expiring = (run: NovaRun): Gate | undefined =>
 export async function finishPhase(run: NovaRun, random: Random, left?: Budgets): Promise<void> {
   const persistence = random.pick(PERSISTENCE);
   const delayOf = (entry: RequestEntry): number => ('boot' in entry ? 0 : random.below(LONGEST_DELAY));
-  const dueAt = new Map(run.waiting.map((entry) => [entry, run.log.length + delayOf(entry)]));
+  const dueAt = new Map<RequestEntry, number>();
   let actor: string | undefined;
-  while (run.waiting.length > 0 || run.gates.some((gate) => !run.isQueued(gate))) {
+  while (run.waiting.some((entry) => !run.clients.isHeldBack(entry)) || run.gates.some((gate) => !run.isQueued(gate))) {
+    for (const entry of run.waiting) if (!dueAt.has(entry)) dueAt.set(entry, run.log.length + delayOf(entry));
     const open = run.gates.filter(({ blocked }) => !blocked);
     const possible = run.waiting.filter((entry) => run.canRequest(entry) && !losesWork(run, entry));
     const due = possible.find((entry) => (dueAt.get(entry) ?? 0) <= run.log.length);

@@ -19,6 +19,7 @@ import {
   serversMadeBy,
   serversNamedBy,
   verbOf,
+  wayOf,
 } from '../scenario/requests.ts';
 import type { Batch, RequestEntry } from '../scenario/types.ts';
 import { type Details, SERVICES, type Verb } from '../scenario/verbs.ts';
@@ -43,8 +44,6 @@ function restartService(service: string, env: Deployment): Effect {
 
 const move = (server: string, request: MoveRequest): Effect => send(ticketAt(server), { type: 'move', request });
 
-const USUAL_DRAIN = 'live_migrate';
-
 const EFFECTS: { readonly [V in Verb]: (target: string, env: Deployment, details: Details<V>) => Effect } = {
   boot(name, env, { count }) {
     const servers = serverNames({ boot: name, count });
@@ -67,7 +66,7 @@ const EFFECTS: { readonly [V in Verb]: (target: string, env: Deployment, details
   unshelve: (server) => move(server, { verb: 'unshelve' }),
   down: (host) => send(lifeAt(host), { type: 'down' }),
   up: (host) => send(lifeAt(host), { type: 'up' }),
-  drain: (host, _, { how = USUAL_DRAIN, parallelism = null }) => perform(startDrain, { host, how, parallelism }),
+  drain: (host, _, { how, parallelism = null }) => perform(startDrain, { host, how: wayOf({ how }), parallelism }),
 };
 
 function effectOf<V extends Verb>({ verb, target, details }: ParsedRequest<V>, env: Deployment): Effect {
@@ -79,7 +78,7 @@ function errandFor(entry: RequestEntry, env: Deployment): Errand {
     request: requestFor(entry, env),
     verb: verbOf(entry),
     servers: [...serversMadeBy(entry), ...serversNamedBy(entry)],
-    ...(isDrain(entry) && { drains: { host: entry.drain, how: entry.how ?? USUAL_DRAIN } }),
+    ...(isDrain(entry) && { drains: { host: entry.drain, how: wayOf(entry) } }),
   };
 }
 

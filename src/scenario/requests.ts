@@ -54,6 +54,14 @@ export const isBoot = (entry: RequestEntry): entry is Boot => verbOf(entry) === 
 
 export const isDrain = (entry: RequestEntry): entry is Drain => verbOf(entry) === 'drain';
 
+export const wayOf = ({ how = 'live_migrate' }: Pick<Drain, 'how'>): NonNullable<Drain['how']> => how;
+
+export const drainMove = (drain: Drain, server: string): RequestEntry => ({ [wayOf(drain)]: server }) as RequestEntry;
+
+/** All that a drain may ask for these servers, with the confirm of each cold migration. */
+export const drainRequests = (drain: Drain, servers: readonly string[]): RequestEntry[] =>
+  servers.flatMap((server) => [drainMove(drain, server), ...(drain.how === 'migrate' ? [{ confirm: server }] : [])]);
+
 export const removes = (entry: RequestEntry): boolean => verbRow(verbOf(entry)).removes === true;
 
 export const isMove = (entry: RequestEntry): boolean => verbRow(verbOf(entry)).isMove === true;
@@ -113,9 +121,11 @@ export function requestText(entry: RequestEntry): string {
   return [verb, target, ...(sizeOf(entry) > 1 ? [`x${sizeOf(entry)}`] : []), ...details, ...limit].join(' ');
 }
 
+export const CLIENT_START = { label: 'start client', thread: 'client' } as const;
+
 /** The names by which a trace knows a request's arrival, and the steps that follow from it. Saved traces match on both. */
 export function namesOf(entry: RequestEntry | Batch): { readonly label: string; readonly thread: string } {
-  if (isBatch(entry)) return { label: 'start client', thread: 'client' };
+  if (isBatch(entry)) return CLIENT_START;
   if (isBoot(entry)) return { label: `boot ${entry.boot}`, thread: entry.boot };
   const label = requestText(entry);
   return { label, thread: label };

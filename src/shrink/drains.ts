@@ -1,18 +1,17 @@
 // A drain, as the plain moves that it made in a run.
 
 import { factsOf } from '../../actors/facts.ts';
-import { isDrain, isParallel, stepOf } from '../scenario/requests.ts';
+import { drainRequests, isDrain, isParallel, stepOf, wayOf } from '../scenario/requests.ts';
 import type { Batch, Drain, Phase, RequestEntry, Scenario } from '../scenario/types.ts';
 import type { Entry } from '../search/record.ts';
 
 /** Each call gives the moves of the next drain of that host that the run began, if there is one. */
 function movesIn(entries: readonly Entry[]): (drain: Drain) => RequestEntry[] | undefined {
   const begun = entries.flatMap(({ step }) => factsOf(step)).filter((fact) => fact.type === 'drainBegun');
-  return ({ drain, how = 'live_migrate' }) => {
-    const index = begun.findIndex((fact) => fact.host === drain && fact.how === how);
+  return (drain) => {
+    const index = begun.findIndex((fact) => fact.host === drain.drain && fact.how === wayOf(drain));
     const [fact] = index < 0 ? [] : begun.splice(index, 1);
-    const verbs = how === 'migrate' ? [how, 'confirm'] : [how];
-    return fact?.servers.flatMap((server) => verbs.map((verb) => ({ [verb]: server }) as RequestEntry));
+    return fact && drainRequests(drain, fact.servers);
   };
 }
 

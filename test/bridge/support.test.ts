@@ -11,11 +11,6 @@ it('refuses a hint that names a server with no id yet', () => {
   expect(() => requireSupported(open([{ parallel: [boot('a'), hinted] }]))).toThrow(/hint of b that names a/);
 });
 
-it('refuses a drain and a parallelism, by name', () => {
-  expect(() => requireSupported(open([{ drain: 'h1' }]))).toThrow(/the step "drain: h1"/);
-  expect(() => requireSupported(open([boot('a', { burst: 3, parallelism: 2 })]))).toThrow(/"parallelism"/);
-});
-
 it('refuses a filter in TypeScript, by name', () => {
   const plugins = [{ filters: { Mine: () => true } }];
   expect(() => requireSupported(open([boot('a')], { plugins }))).toThrow(/TypeScript filter Mine/);
