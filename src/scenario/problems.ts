@@ -48,8 +48,13 @@ export class Problems {
   }
 
   failure(): InputError {
-    const lines = this.#errors.slice(0, SHOWN_ERRORS).map((problem) => this.#line(problem));
-    const hidden = this.#errors.length - lines.length;
+    // One flag can set a key in several places.
+    const lines = new Set<string>();
+    let hidden = 0;
+    for (const problem of this.#errors) {
+      if (lines.size < SHOWN_ERRORS) lines.add(this.#line(problem));
+      else hidden++;
+    }
     return new InputError([...lines, ...(hidden > 0 ? [`... and at least ${hidden} more.`] : [])].join('\n'));
   }
 

@@ -31,6 +31,10 @@ it.each([
   expect(() => read([step])).toThrow(message);
 });
 
+it('tells of a bad value once, however many keys it replaces', () => {
+  expect(() => set(MIXED, 'parallelism=0')).toThrow(/^--set parallelism=0: [^\n]*$/);
+});
+
 it('refuses a drain before victoria with the reason, but not a parallelism', () => {
   expect(() => read([{ drain: 'h1' }], { release: 'pike' })).toThrow(
     /drain cannot be used with the release pike: Nova moved/,
