@@ -1,6 +1,5 @@
-import { CLIENT } from '../../actors/client/errands.ts';
-import { isOpen, type MoveVerb, NOT_FOUND } from '../../actors/copies.ts';
-import { visibleMigrationsOf } from '../../actors/database/migrations.ts';
+import { CLIENT, clientAt } from '../../actors/client/errands.ts';
+import { type MoveVerb, NOT_FOUND } from '../../actors/copies.ts';
 import type { CloudView, Deployment } from '../../actors/deployment.ts';
 import { factsOf } from '../../actors/facts.ts';
 import { lifeOf } from '../../actors/move-roles.ts';
@@ -12,15 +11,16 @@ import { outcomeOf, serverOutcome } from '../cloud/read-outcome.ts';
 import { requestFor } from '../cloud/requests.ts';
 import { traceOf } from '../cloud/tracing.ts';
 import type { Choice } from '../kernel/choice.ts';
+import { Handler } from '../kernel/roles.ts';
 import type { Step } from '../kernel/step.ts';
 import type { World } from '../kernel/world.ts';
 import { type Environment, LiveRuntime } from '../live/runtime.ts';
 import type { BootSpec } from '../nova/topology.ts';
 import { parseRequest } from '../scenario/load.ts';
-import { isBoot, namesOf, requestsOf, withRequests } from '../scenario/requests.ts';
+import { drainRequests, isBoot, namesOf, requestsOf, withRequests } from '../scenario/requests.ts';
 import { bootsOf } from '../scenario/resolve.ts';
-import type { Batch, Boot, RequestEntry, Scenario } from '../scenario/types.ts';
-import type { Verb } from '../scenario/verbs.ts';
+import type { Batch, Boot, Drain, RequestEntry, Scenario } from '../scenario/types.ts';
+import { keysOf, type Verb } from '../scenario/verbs.ts';
 import { Follower } from '../search/follow.ts';
 import { type Finding, noteFindings } from '../search/play.ts';
 import { record } from '../search/record.ts';
@@ -35,7 +35,7 @@ type Moved = Promise<Outcome['servers'][string] & { readonly refusal: string | n
 
 /**
  * A cloud that is running now, on real timers. Its moves, `down` and `up` need a scenario with moves, which `moves: true`
- * makes it. A move resolves when it is refused or has ended, or else when the cloud is next at rest.
+ * makes it. A move resolves when it is refused or all its work is done, or else when the cloud is next at rest.
  */
 export interface Cloud {
   /** Takes a scenario's `boot` step. Resolves to its servers when none of them is being built any more. */
@@ -51,6 +51,8 @@ export interface Cloud {
   evacuate(server: string, details?: { readonly host?: string }): Moved;
   shelve(server: string): Moved;
   unshelve(server: string): Moved;
+  /** Resolves to the servers that it found on the host, when its last move has ended. */
+  drain(host: string, details?: Omit<Drain, 'drain'>): Promise<Outcome['servers']>;
   /** Resolves when the host is seen as down. Its guests stay. */
   down(host: string): Promise<void>;
   /** Resolves when the host has started, and takes messages again. */
@@ -71,6 +73,12 @@ function asReplayed(choice: Choice): Choice {
   return choice.kind === 'request' && choice.thread !== CLIENT.name ? plain : choice;
 }
 
+function requestOf(verb: Verb, target: string, details: unknown = {}): object {
+  if (typeof details === 'object' && !Array.isArray(details)) return { ...details, [verb]: target };
+  const [key] = keysOf(verb)[0] ?? [];
+  throw new InputError(`${verb}(): the second argument must be an object, such as { ${key}: ... }.`);
+}
+
 export class LiveCloud implements Cloud {
   readonly #loaded: LoadedScenario;
   readonly #model: Model;
@@ -79,8 +87,10 @@ export class LiveCloud implements Cloud {
   readonly #log = new MoveLog();
   /** The moves whose end a caller waits for. Of two like requests, either may stand for the other. */
   readonly #awaited = new WeakSet<LoggedMove>();
-  /** Those who wait for a change in any host. Each returns whether it is done waiting. */
-  #hostWatchers: (() => boolean)[] = [];
+  /** By handler that has begun and not ended, its thread. */
+  readonly #threads = new Map<string, string>();
+  /** Those who look at every step. Each returns whether it is done waiting. */
+  #stepWatchers: ((step: Step) => boolean)[] = [];
   /** By server, those who wait for a change in it. */
   readonly #watchers = new Map<string, (() => boolean)[]>();
   /** Each request joins the step that was running when it came, so the trace's scenario holds them all. */
@@ -100,12 +110,11 @@ export class LiveCloud implements Cloud {
   }
 
   async boot(first: BootRequest | string, rest?: Omit<BootRequest, 'boot'>): Promise<Outcome['servers']> {
-    const request = typeof first === 'string' ? { ...rest, boot: first } : first;
+    const request = typeof first === 'string' ? (requestOf('boot', first, rest) as BootRequest) : first;
     if (request?.boot === undefined) throw new InputError('boot(): the request needs a name, as in { boot, flavor }.');
     const names = this.#issue(parseRequest(request, this.#scenario));
     await Promise.all(names.map((name) => this.#until(name, (status) => status !== undefined && status !== 'BUILD')));
-    const view = this.#view();
-    return Object.fromEntries(names.map((name) => [name, serverOutcome(view, name) ?? UNANSWERED]));
+    return this.#outcomesOf(names);
   }
 
   async delete(server: string): Promise<void> {
@@ -123,6 +132,21 @@ export class LiveCloud implements Cloud {
   unshelve: Cloud['unshelve'] = (server) => this.#move('unshelve', server);
   down: Cloud['down'] = (host) => this.#changeHost('down', host);
   up: Cloud['up'] = (host) => this.#changeHost('up', host);
+
+  async drain(host: string, details?: Omit<Drain, 'drain'>): Promise<Outcome['servers']> {
+    const drain = this.#issueMove('drain', host, details) as Drain;
+    let servers: readonly string[] | undefined;
+    let client: string | undefined;
+    await this.#untilStep((step) => {
+      if (this.#hasArrived(drain) && !servers) {
+        servers = factsOf(step).find((fact) => fact.type === 'drainBegun')?.servers;
+        client = step.writes.find(({ family }) => family === CLIENT)?.name;
+      }
+      if (!servers || (client && this.#view().actor(clientAt(client)).value !== 'idle')) return false;
+      return !this.#isAtWork(drainRequests(drain, servers));
+    });
+    return this.#outcomesOf(servers ?? []);
+  }
 
   async settled(): Promise<Outcome> {
     await this.#runtime.settled();
@@ -151,6 +175,11 @@ export class LiveCloud implements Cloud {
     return outcomeOf(this.#view());
   }
 
+  #outcomesOf(servers: readonly string[]): Outcome['servers'] {
+    const view = this.#view();
+    return Object.fromEntries(servers.map((name) => [name, serverOutcome(view, name) ?? UNANSWERED]));
+  }
+
   #view(): CloudView {
     return this.#runtime.kernel.view(this.#runtime.world);
   }
@@ -160,18 +189,18 @@ export class LiveCloud implements Cloud {
     return { ...this.#scenario, steps: this.#scenario.steps.slice(0, this.#runtime.world.rests) };
   }
 
-  /** Returns the request's thread. */
-  #issueMove(verb: Verb, target: string, details?: object): string {
-    const requests = parseRequest({ ...details, [verb]: target }, this.#begun());
+  #issueMove(verb: Verb, target: string, details?: object): RequestEntry {
+    const requests = parseRequest(requestOf(verb, target, details), this.#begun());
     if (!this.#model.env.hasMoves) {
       throw new InputError(`${verb}(): this cloud was started without moves. Add "moves: true" to its scenario.`);
     }
     this.#issue(requests);
-    return namesOf(requests[0] as RequestEntry).thread;
+    return requests[0] as RequestEntry;
   }
 
   async #move(verb: MoveVerb, server: string, details?: object): Moved {
-    const thread = this.#issueMove(verb, server, details);
+    const request = this.#issueMove(verb, server, details);
+    const { thread } = namesOf(request);
     const earlier = this.#log.of(server).length;
     let move: LoggedMove | undefined;
     await this.#until(server, (status) => {
@@ -179,25 +208,42 @@ export class LiveCloud implements Cloud {
         .of(server)
         .find((each, index) => index >= earlier && each.thread === thread && !this.#awaited.has(each));
       if (move) this.#awaited.add(move);
-      if (status === 'REJECTED' || move?.refusal !== undefined) return true;
-      // An evacuated server is ACTIVE before its row names the new host.
-      const records = visibleMigrationsOf(this.#view(), server);
-      return move?.endedMs !== undefined && records.every((each) => each.status === 'finished' || !isOpen(each.status));
+      return status === 'REJECTED' || move?.endedMs !== undefined;
     });
+    // A server settles before its hosts have done: a shelved or evacuated one still names the old host.
+    if (move?.isAccepted && this.#isAtWork([request])) await this.#untilStep(() => !this.#isAtWork([request]));
     const outcome = serverOutcome(this.#view(), server) ?? UNANSWERED;
     return { ...outcome, refusal: move?.refusal ?? (outcome.status === 'REJECTED' ? NOT_FOUND : null) };
   }
 
   async #changeHost(verb: 'down' | 'up', host: string): Promise<void> {
-    const thread = this.#issueMove(verb, host);
-    const { choices } = this.#runtime;
+    const request = this.#issueMove(verb, host);
     let hasArrived = false;
-    await new Promise<void>((resolve, reject) => {
-      this.#hostWatchers.push(() => {
-        hasArrived ||= choices.at(-1)?.kind === 'request' && choices.at(-1)?.thread === thread;
-        const isReached = hasArrived && lifeOf(this.#view(), host) === verb;
-        if (isReached) resolve();
-        return isReached || this.#runtime.world.finished;
+    await this.#untilStep(() => {
+      hasArrived ||= this.#hasArrived(request);
+      return hasArrived && lifeOf(this.#view(), host) === verb;
+    });
+  }
+
+  /** Whether the latest step is its arrival. */
+  #hasArrived(request: RequestEntry): boolean {
+    const choice = this.#runtime.choices.at(-1);
+    return choice?.kind === 'request' && choice.thread === namesOf(request).thread;
+  }
+
+  /** Whether any of them has a message on its way, or a handler that has not ended. */
+  #isAtWork(requests: readonly RequestEntry[]): boolean {
+    const own = new Set(requests.map((request) => namesOf(request).thread));
+    const threads = [...this.#threads.values(), ...this.#runtime.world.pending.map(({ thread }) => thread)];
+    return threads.some((thread) => own.has(thread));
+  }
+
+  #untilStep(isReached: (step: Step) => boolean): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#stepWatchers.push((step) => {
+        const reached = isReached(step);
+        if (reached) resolve();
+        return reached || this.#runtime.world.finished;
       });
       this.#runtime.settled().then(resolve, reject);
     });
@@ -226,11 +272,20 @@ export class LiveCloud implements Cloud {
     });
   }
 
+  #followMoves(step: Step): void {
+    const thread = this.#runtime.choices.at(-1)?.thread ?? '';
+    this.#log.saw(thread, factsOf(step), this.#view(), 0);
+    for (const [index, { family, label }] of step.writes.entries()) {
+      if (!(family instanceof Handler)) continue;
+      if (step.values[index] === null) this.#threads.delete(label);
+      else if (!this.#threads.has(label)) this.#threads.set(label, thread);
+    }
+  }
+
   #saw(step: Step): void {
     noteFindings(this.#findings, step, this.#runtime.choices.length);
-    if (this.#model.env.hasMoves)
-      this.#log.saw(this.#runtime.choices.at(-1)?.thread ?? '', factsOf(step), this.#view(), 0);
-    this.#hostWatchers = this.#hostWatchers.filter((check) => !check());
+    if (this.#model.env.hasMoves) this.#followMoves(step);
+    this.#stepWatchers = this.#stepWatchers.filter((check) => !check(step));
     for (const fact of factsOf(step)) {
       for (const server of 'server' in fact ? [fact.server] : 'servers' in fact ? fact.servers : []) {
         const waiting = this.#watchers.get(server)?.filter((check) => !check()) ?? [];

@@ -71,7 +71,7 @@ describe.each([
     expect(await cloud.evacuate('a')).toMatchObject({ status: 'ACTIVE', host: 'h2' });
     await cloud.up('h1');
     expect([...guests.keys()]).toEqual(['a on h2']);
-    expect((await cloud.shelve('a')).status).toBe('SHELVED_OFFLOADED');
+    expect(await cloud.shelve('a')).toMatchObject({ status: 'SHELVED_OFFLOADED', host: null });
     expect(guests.size).toBe(0);
     expect((await cloud.unshelve('a')).status).toBe('ACTIVE');
     expect(guests.size).toBe(1);
@@ -129,6 +129,37 @@ it('replays moves that race with each other, with deletes and with an outage', a
     await settledAndReplayed(cloud);
   };
   await Promise.all([1, 2, 3, 4].map(race));
+});
+
+it.each([
+  ['live_migrate', 1, 'completed'],
+  ['migrate', undefined, 'confirmed'],
+])('drains a host by %s with the parallelism %s, while the cloud stays busy', async (how, parallelism, ending) => {
+  const spawn = ({ server }) => (server === 'slow' ? new Promise(() => {}) : undefined);
+  const cloud = started(FLEET, { driver: { spawn, destroy() {} } });
+  await cloud.boot('w', { ...onH1, burst: 2 });
+  cloud.boot('slow', { flavor: 'small', availability_zone: 'nova:h2' });
+  const moved = { status: 'ACTIVE', host: 'h2', migrations: [{ status: ending }] };
+  expect(await cloud.drain('h1', { how, parallelism })).toMatchObject({ 'w-1': moved, 'w-2': moved });
+  expect(await cloud.drain('h1')).toEqual({});
+  expect(await cloud.shelve('w-1')).toMatchObject({ status: 'SHELVED_OFFLOADED', host: null });
+});
+
+it('replays a drain', async () => {
+  const cloud = started(FLEET);
+  await cloud.boot('w', { ...onH1, burst: 3 });
+  await Promise.all([cloud.drain('h1', { how: 'migrate', parallelism: 2 }), cloud.delete('w-2')]);
+  expect((await settledAndReplayed(cloud)).servers['w-3'].host).toBe('h2');
+});
+
+it.each([
+  ['boot', 'flavor'],
+  ['resize', 'flavor'],
+  ['migrate', 'host'],
+  ['drain', 'how'],
+])('says that %s takes its keys in an object', async (verb, key) => {
+  const wanted = `${verb}(): the second argument must be an object, such as { ${key}: ... }.`;
+  await expect(started(FLEET)[verb]('a', 'big')).rejects.toThrow(wanted);
 });
 
 it('has moves only if its scenario asks for them', async () => {
