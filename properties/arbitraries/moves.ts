@@ -6,8 +6,8 @@ import { bootOf } from '../../actors/deployment.ts';
 import { compile } from '../../src/cloud/compile.ts';
 import { outcomeOf } from '../../src/cloud/read-outcome.ts';
 import type { ServerStatus } from '../../src/nova/views.ts';
-import { isBoot, requestsOf } from '../../src/scenario/requests.ts';
-import type { Phase, RequestEntry, Scenario } from '../../src/scenario/types.ts';
+import { isBoot, requestsOf, stepOf } from '../../src/scenario/requests.ts';
+import type { Drain, Phase, RequestEntry, Scenario } from '../../src/scenario/types.ts';
 import { type ActingVerb, VERBS } from '../../src/scenario/verbs.ts';
 import { Follower } from '../../src/search/follow.ts';
 import { play } from '../../src/search/play.ts';
@@ -22,12 +22,22 @@ interface Draft {
   readonly host: number | undefined;
 }
 
+interface DrainDraft {
+  /** Which of the hosts that have servers. */
+  readonly subject: number;
+  readonly way: number;
+  readonly parallelism: number | undefined;
+}
+
 export interface StepDraft {
   /** The server whose host goes down first, if any. */
   readonly outage: number | undefined;
   /** Whether a host that is down comes up beside the requests. */
   readonly recovers: boolean;
   readonly requests: readonly Draft[];
+  readonly drains?: readonly DrainDraft[];
+  /** The limit on the whole step, which takes the place of its drains' own. */
+  readonly parallelism?: number | undefined;
 }
 
 type Standing = 'active' | 'stranded' | 'resized' | 'shelved';
@@ -50,6 +60,10 @@ const FITTING: Readonly<Record<Standing, readonly ActingVerb[]>> = {
   resized: ['confirm', 'confirm', 'revert', 'revert', 'delete'],
   shelved: ['unshelve', 'unshelve', 'unshelve', 'unshelve', 'delete'],
 };
+const WAYS = {
+  up: ['live_migrate', 'migrate', 'live_migrate', 'migrate', 'live_migrate', 'migrate', 'evacuate'],
+  down: ['evacuate', 'evacuate', 'evacuate', 'evacuate', 'evacuate', 'live_migrate', 'migrate'],
+} as const;
 const LEADS_TO: Partial<Record<ActingVerb, Standing>> = { resize: 'resized', migrate: 'resized', shelve: 'shelved' };
 const STANDINGS: Partial<Record<ServerStatus, Standing>> = { VERIFY_RESIZE: 'resized', SHELVED_OFFLOADED: 'shelved' };
 const ON_HOSTS: readonly ActingVerb[] = [
@@ -72,10 +86,14 @@ export function arbitraryStepDrafts({ operations }: Bounds): fc.Arbitrary<StepDr
   );
   const request = fc.record({ kind, subject: position, verb: fc.nat(359), host: mostly(undefined, 4, position) });
   const outage = operations.includes('outage') ? mostly(undefined, 2, position) : fc.constant(undefined);
-  return oneOrMore(
-    fc.record({ outage, recovers: mostly(false, 2, fc.constant(true)), requests: oneOrMore(request, 3) }),
-    4,
-  );
+  const step = { outage, recovers: mostly(false, 2, fc.constant(true)) };
+  if (!operations.includes('drain')) return oneOrMore(fc.record({ ...step, requests: oneOrMore(request, 3) }), 4);
+  const limit = fc.integer({ min: 1, max: 2 });
+  const drain = fc.record({ subject: position, way: fc.nat(6), parallelism: mostly(undefined, 1, limit) });
+  // A drain is several requests, so there are fewer others.
+  const requests = fc.array(request, { maxLength: 2 });
+  const drains = fc.array(drain, { maxLength: 2 });
+  return oneOrMore(fc.record({ ...step, requests, drains, parallelism: mostly(undefined, 2, limit) }), 3);
 }
 
 interface Mover {
@@ -152,6 +170,17 @@ function requestsFor(drafts: readonly Draft[], scenario: Scenario, { operations,
   });
 }
 
+function drainsFor({ drains = [], parallelism: ofStep }: StepDraft, scenario: Scenario): Drain[] {
+  if (drains.length === 0) return [];
+  const hosts = [...new Set(moversAfter(scenario).flatMap(({ host }) => host ?? []))];
+  const down = downAfter(scenario);
+  return drains.slice(0, hosts.length).map(({ subject, way, parallelism }) => {
+    const [drain] = hosts.splice(subject % hosts.length, 1) as [string];
+    const how = at(WAYS[down.includes(drain) ? 'down' : 'up'], way);
+    return withoutUndefined({ drain, how, parallelism: ofStep === undefined ? parallelism : undefined });
+  });
+}
+
 /**
  * A host goes down between two steps, or with `sudden-outage` in the midst of one. It does not also come up in that
  * step, which would be a restart in mid-request.
@@ -159,7 +188,8 @@ function requestsFor(drafts: readonly Draft[], scenario: Scenario, { operations,
 export function stepsWithMoves(drafts: readonly StepDraft[], cloud: Scenario, bounds: Bounds): Phase[] {
   const steps: Phase[] = [];
   const soFar = (): Scenario => ({ ...cloud, steps });
-  for (const { outage, recovers, requests } of drafts) {
+  for (const draft of drafts) {
+    const { outage, recovers, requests, parallelism } = draft;
     const hosts = outage === undefined ? [] : moversAfter(soFar()).flatMap(({ host }) => host ?? []);
     const down = hosts.length > 0 ? [{ down: at(hosts, outage ?? 0) }] : [];
     const isSudden = bounds.operations.includes('sudden-outage') && !recovers;
@@ -169,8 +199,13 @@ export function stepsWithMoves(drafts: readonly StepDraft[], cloud: Scenario, bo
           .slice(0, 1)
           .map((host) => ({ up: host }))
       : [];
-    const parallel = [...requestsFor(requests, soFar(), bounds), ...up, ...(isSudden ? down : [])];
-    steps.push(...(parallel.length > 1 ? [{ parallel }] : parallel));
+    const parallel = [
+      ...requestsFor(requests, soFar(), bounds),
+      ...drainsFor(draft, soFar()),
+      ...up,
+      ...(isSudden ? down : []),
+    ];
+    steps.push(...stepOf(parallelism === undefined ? parallel : [{ parallel, parallelism }]));
   }
   return steps;
 }

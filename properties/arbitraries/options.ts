@@ -9,10 +9,16 @@ import { ACTING_VERBS, type ActingVerb, VERBS, verbRow } from '../../src/scenari
  * covers `enable` and hosts that start disabled, `break` covers `repair` and hosts that start broken, and `down` is a
  * host that starts out empty and down. The moves are `resize`, which covers `migrate`, `confirm` and `revert`,
  * `live_migrate`, `shelve`, which covers `unshelve`, and `outage`, which covers `down`, `up` and `evacuate`. With
- * `sudden-outage` a host can also go down in the midst of other requests.
+ * `sudden-outage` a host can also go down in the midst of other requests. `drain` covers drains and `parallelism`.
  */
 export type OperationKind =
-  'multi-create' | 'zone' | 'force-host' | (typeof VERBS)[ActingVerb]['generated']['kind'] | 'down' | 'sudden-outage';
+  | 'multi-create'
+  | 'zone'
+  | 'force-host'
+  | (typeof VERBS)[ActingVerb]['generated']['kind']
+  | 'down'
+  | 'sudden-outage'
+  | 'drain';
 
 interface Usage {
   /** The share of scenarios that may use it. */
@@ -27,14 +33,19 @@ export const OPERATIONS: ReadonlyMap<OperationKind, Usage> = new Map<OperationKi
   ...ACTING_VERBS.map((verb) => [VERBS[verb].generated.kind, VERBS[verb].generated] as const),
   ['down', { percent: 15 }],
   ['sudden-outage', { percent: 50, onlyIfAsked: true }],
+  ['drain', { percent: 100, onlyIfAsked: true }],
 ]);
 
 export const MOVE_KINDS: readonly OperationKind[] = [
   ...new Set(ACTING_VERBS.filter((verb) => verbRow(verb).isMove).map((verb) => VERBS[verb].generated.kind)),
 ];
 
+export const USUAL_OPERATIONS: readonly OperationKind[] = [...OPERATIONS].flatMap(([kind, { onlyIfAsked }]) =>
+  onlyIfAsked ? [] : kind,
+);
+
 export const isAboutMoves = (kinds: readonly OperationKind[]): boolean =>
-  kinds.some((kind) => MOVE_KINDS.includes(kind));
+  kinds.some((kind) => kind === 'drain' || MOVE_KINDS.includes(kind));
 
 /** Bounds on what `arbitraryScenario` generates. */
 export interface ScenarioOptions {
@@ -48,7 +59,7 @@ export interface ScenarioOptions {
   readonly maxServers?: number;
   /** Adds the four kinds of move to `operations`. Every scenario then has a move, and servers to move. */
   readonly moves?: boolean;
-  /** By default every kind but `restart`, the moves and `sudden-outage`. */
+  /** By default every kind but `restart`, the moves, `sudden-outage` and `drain`. */
   readonly operations?: readonly OperationKind[];
   /** The fault budgets that may be above 0: `spawn_failures` and `audits` by default. */
   readonly faults?: readonly FaultBudget[];
@@ -62,7 +73,7 @@ export function boundsOf({
   maxHosts = 3,
   maxServers = 6,
   moves = false,
-  operations = [...OPERATIONS].flatMap(([kind, { onlyIfAsked }]) => (onlyIfAsked ? [] : kind)),
+  operations = USUAL_OPERATIONS,
   faults = ['spawn_failures', 'audits'],
 }: ScenarioOptions): Bounds {
   for (const [option, value] of Object.entries({ maxHosts, maxServers })) {

@@ -13,6 +13,7 @@ import { conform } from '../../src/on-nova/conform.ts';
 import { disagreementLines } from '../../src/on-nova/conform-text.ts';
 import { withNova } from '../../src/on-nova/with-nova.ts';
 import type { FaultBudget } from '../../src/scenario/types.ts';
+import { USUAL_OPERATIONS } from '../arbitraries/options.ts';
 import { arbitraryScenario } from '../arbitraries/scenario.ts';
 
 interface Flags {
@@ -20,6 +21,7 @@ interface Flags {
   readonly runs: number;
   readonly scenarios?: number;
   readonly moves?: boolean;
+  readonly drains?: boolean;
   readonly fault?: readonly FaultBudget[];
 }
 
@@ -28,7 +30,7 @@ const MOST_SERVERS = 4;
 async function soak(
   nova: Nova,
   timeMs: number,
-  { seed: first, runs, scenarios = Infinity, fault, moves }: Flags,
+  { seed: first, runs, scenarios = Infinity, fault, moves, drains }: Flags,
 ): Promise<void> {
   console.log(`Comparing the model with Nova ${nova.version} from seed ${first}.`);
   const generated = arbitraryScenario({
@@ -36,6 +38,7 @@ async function soak(
     maxServers: MOST_SERVERS,
     faults: fault,
     moves,
+    operations: drains ? [...USUAL_OPERATIONS, 'drain'] : undefined,
   });
   const deadline = performance.now() + timeMs;
   const total = { scenarios: 0, runs: 0, undecided: 0, disagreements: 0 };
@@ -66,6 +69,7 @@ await new Command('npm run conform --')
   .option('--runs <n>', 'how many runs of each scenario, in each direction', wholeNumber(1), 3)
   .option('--scenarios <n>', 'stop after this many', wholeNumber(1))
   .option('--moves', 'give every scenario moves')
+  .option('--drains', 'add drains and limits of parallelism')
   .option('--fault <budget>', 'a fault budget that may be above 0 (default: spawn_failures and audits)', repeatable)
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))
   .action((timeMs = 60_000, name, flags) =>

@@ -7,10 +7,12 @@ import type { Suite } from './search.ts';
 const INVARIANTS = PROPERTIES.filter(({ kind }) => kind === 'invariant').map(({ name }) => name);
 
 const MOVES: ScenarioOptions = {
-  operations: [...OPERATIONS.keys()].filter((kind) => kind !== 'restart'),
+  operations: [...OPERATIONS.keys()].filter((kind) => kind !== 'restart' && kind !== 'drain'),
   maxServers: 4,
   faults: ['spawn_failures', 'audits', 'cleanup_failures'],
 };
+
+const DRAINS: ScenarioOptions = { ...MOVES, operations: [...(MOVES.operations ?? []), 'drain'] };
 
 function stock(release: ReleaseName): Suite {
   return { name: release, options: { release }, properties: INVARIANTS, excusesQuirks: true };
@@ -30,6 +32,7 @@ export function suitesOf(release: ReleaseName): Suite[] {
 export const HOLDING_SUITES: readonly Suite[] = [
   { name: 'patched', options: { release: 'patched' }, properties: INVARIANTS },
   { name: 'patched with moves', options: { release: 'patched', ...MOVES }, properties: INVARIANTS },
+  { name: 'patched with drains', options: { release: 'patched', ...DRAINS }, properties: INVARIANTS },
   stock('zed'),
   { ...stock('2025.1'), name: '2025.1 with moves', options: { release: '2025.1', ...MOVES } },
   stock('mitaka'),

@@ -3,7 +3,7 @@ import { expect, it } from 'vitest';
 import { GATE_RULES } from '../../actors/gates.ts';
 import { SUBROUTINES } from '../../actors/move-roles.ts';
 import { MOVE_METHODS } from '../../actors/moves/gates.ts';
-import { MOVE_KINDS, OPERATIONS } from '../../properties/arbitraries/options.ts';
+import { isAboutMoves, OPERATIONS } from '../../properties/arbitraries/options.ts';
 import { actionOf, actorOf, fits } from '../../src/bridge/actions.ts';
 import { samplerFor } from '../../src/check/sample.ts';
 import { compile } from '../../src/cloud/compile.ts';
@@ -24,7 +24,7 @@ const generated = (options, numRuns) =>
     .flatMap((each) => actionsOf(compile(each)));
 
 it.each(['zed', 'patched'])('has something for Nova to do for each step of %s, with every fault', (release) => {
-  const operations = [...OPERATIONS.keys()].filter((kind) => !MOVE_KINDS.includes(kind) && kind !== 'sudden-outage');
+  const operations = [...OPERATIONS.keys()].filter((kind) => !isAboutMoves([kind]) && kind !== 'sudden-outage');
   const actions = generated({ release, operations }, 25);
   const callers = new Set(actions.flatMap(({ kind, actor }) => (kind === 'call' ? actor.role : [])));
   expect([...callers].sort()).toEqual([...GATE_RULES.keys()].sort());
@@ -39,6 +39,13 @@ it('has something for Nova to do for each step of a move', () => {
   expect([...methods]).toEqual(expect.arrayContaining(Object.values(MOVE_METHODS)));
   expect(methods).not.toContain(undefined);
   expect([...parts]).toEqual(expect.arrayContaining(SUBROUTINES.map(({ name }) => name)));
+});
+
+it('has nothing for Nova to do for the steps of a client, and a request for its drain', () => {
+  const actions = generated({ operations: ['drain'], faults: [] }, 8);
+  expect(actions.map(({ kind }) => kind)).toContain('nothing');
+  expect(actions.filter(({ label }) => label?.startsWith('drain '))).not.toEqual([]);
+  expect(actions.filter(({ label, actor }) => label === 'start client' || actor?.role === 'client')).toEqual([]);
 });
 
 const shelving = modelOf({
