@@ -5,7 +5,7 @@ import { INSTANCE } from '../../actors/roles.ts';
 import type { Model } from '../cloud/compile.ts';
 import type { Pending } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
-import { namesOf, requestsOf, serversNamedBy } from '../scenario/requests.ts';
+import { namesOf, possibleRequests, serversNamedBy } from '../scenario/requests.ts';
 import {
   ALLOCATE,
   after,
@@ -112,7 +112,7 @@ export class Items {
   constructor({ env, scenario }: Model) {
     this.#env = env;
     this.#subjects = new Map(
-      scenario.steps.flatMap(requestsOf).map((entry) => [namesOf(entry).thread, serversNamedBy(entry)[0]]),
+      possibleRequests(scenario, env.servers.keys()).map((entry) => [namesOf(entry).thread, serversNamedBy(entry)[0]]),
     );
   }
 

@@ -6,7 +6,7 @@ import { counted } from '../base/words.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { hasPlacement } from '../nova/releases.ts';
 import type { Topology } from '../nova/topology.ts';
-import { hasClient, hasMoves, namesOf, requestsOf, verbOf } from '../scenario/requests.ts';
+import { hasMoves, isDrain, namesOf, requestsOf, verbOf } from '../scenario/requests.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
 import { SERVICES } from '../scenario/verbs.ts';
 import type { Trace } from '../trace/trace.ts';
@@ -44,7 +44,9 @@ function inChoice({ kind, what, option, fault }: Choice, { scenario }: Trace): s
   if (restarted && !SERVICES.includes(restarted) && !hasMoves(scenario))
     return `a test cannot restart the host ${quoted(restarted)} where no server moves`;
   const entry = scenario.steps.flatMap(requestsOf).find((each) => namesOf(each).label === label);
-  return entry && !canRequest(verbOf(entry)) ? `a test has no step ${quoted(verbOf(entry))}` : undefined;
+  return entry && !isDrain(entry) && !canRequest(verbOf(entry))
+    ? `a test has no step ${quoted(verbOf(entry))}`
+    : undefined;
 }
 
 /** As a clause, or `undefined` if nothing is known to stand in the way. */
@@ -52,7 +54,6 @@ export function whyNoTest(trace: Trace): string | undefined {
   const { scenario, plugins, choices } = trace;
   const { release } = scenario;
   if (plugins || scenario.plugins.length > 0) return 'it was made with plugins, which Nova cannot load';
-  if (scenario.steps.some(hasClient)) return 'a test has no step "drain" and no "parallelism"';
   if (!hasPlacement(release) || !flowOf(release).alternates) {
     const lacking = hasPlacement(release) ? 'alternate hosts' : 'Placement';
     return `its release, ${release}, has no ${lacking}. Search again with "--release zed"`;

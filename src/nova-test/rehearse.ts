@@ -13,7 +13,7 @@ import { Handler } from '../kernel/roles.ts';
 import type { Step } from '../kernel/step.ts';
 import type { Violation } from '../kernel/system.ts';
 import type { Draft } from '../kernel/world.ts';
-import { namesOf, parseEntry, requestsOf, serversNamedBy } from '../scenario/requests.ts';
+import { CLIENT_START, namesOf, parseEntry, possibleRequests, serversNamedBy } from '../scenario/requests.ts';
 import type { RequestEntry } from '../scenario/types.ts';
 import { SERVICES } from '../scenario/verbs.ts';
 import type { Entry } from '../search/record.ts';
@@ -45,7 +45,7 @@ export interface Hold extends Gate {
 
 export interface Turn {
   readonly cue: Cue;
-  /** The request is `null` if it does nothing, like the audit of a host that is down. */
+  /** The request is `null` if it asks nothing of Nova, like the audit of a host that is down, or the start of a drain. */
   readonly action: { readonly request: RequestEntry | null } | { readonly release: Hold };
   /** Those to set first, since this turn enters their functions. */
   readonly holds: Hold[];
@@ -198,15 +198,17 @@ class Rehearsal {
   }
 
   #request(label: string): RequestEntry | null {
+    if (label === CLIENT_START.label) return null;
     const { scenario, env, kernel } = this.#model;
     const view = kernel.view(this.#world);
     const hosts = [...env.hosts.keys()];
     const request = [
-      ...scenario.steps.flatMap(requestsOf),
+      ...possibleRequests(scenario, env.servers.keys()),
       ...hosts.map((audit) => ({ audit })),
       ...[...SERVICES, ...hosts].map((restart) => ({ restart })),
     ].find((each) => namesOf(each).label === label) as RequestEntry;
     const { verb, target } = parseEntry(request);
+    if (verb === 'drain') return null;
     // Until the API has answered a boot, a test has no id to name.
     if (
       verb !== 'boot' &&

@@ -1,6 +1,7 @@
 // Writes a trace as a functional test for Nova.
 
 import type { Deployment } from '../../actors/deployment.ts';
+import { factsOf } from '../../actors/facts.ts';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 import { QUIRK_ROWS } from '../nova/quirks.ts';
@@ -81,8 +82,11 @@ function holdLines({ side, function: held, server, occurrence }: Hold, variable:
 
 function turnLines(turn: Turn, env: Deployment, names: ReadonlyMap<Hold, string>): string[] {
   const { action, steps } = turn;
-  if ('request' in action && action.request === null) return [];
   const told = steps.flatMap(({ choice, step }) => narrate(choice, step, env));
+  if ('request' in action && action.request === null) {
+    const isDrain = steps.some(({ step }) => factsOf(step).some(({ type }) => type === 'drainBegun'));
+    return isDrain ? [...told.flatMap(({ text }) => bullet(text)), ''] : [];
+  }
   const plain = told.filter(({ weight }) => weight !== 'routine');
   // A move has many steps, most of which only lead to the last.
   const telling =

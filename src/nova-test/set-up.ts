@@ -6,7 +6,7 @@ import { weigherPath } from '../nova/classes.ts';
 import { RATIOS, SECTIONS, type Section } from '../nova/options.ts';
 import { acting, releaseOf } from '../nova/releases.ts';
 import type { BootSpec, Host } from '../nova/topology.ts';
-import { type ParsedRequest, parseEntry, requestsOf, serverNames, verbOf } from '../scenario/requests.ts';
+import { type ParsedRequest, parseEntry, possibleRequests, serverNames, verbOf } from '../scenario/requests.ts';
 import type { HostEntry, RequestEntry } from '../scenario/types.ts';
 import type { Details, Verb } from '../scenario/verbs.ts';
 import { type Code, call, item, type Keywords, type Value } from './python.ts';
@@ -142,7 +142,7 @@ export function setUp(model: Model): Code[] {
       ...env.resizes.flatMap(({ flavor }) => env.flavors.get(flavor) ?? []),
     ]),
   ];
-  const movesLive = scenario.steps.flatMap(requestsOf).some((entry) => verbOf(entry) === 'live_migrate');
+  const movesLive = possibleRequests(scenario, env.servers.keys()).some((entry) => verbOf(entry) === 'live_migrate');
   const traitsMatter =
     flavors.some(({ extra_specs }) => unlessEmpty(extra_specs)) ||
     servers.some(({ image_properties }) => unlessEmpty(image_properties)) ||

@@ -62,6 +62,12 @@ export const drainMove = (drain: Drain, server: string): RequestEntry => ({ [way
 export const drainRequests = (drain: Drain, servers: readonly string[]): RequestEntry[] =>
   servers.flatMap((server) => [drainMove(drain, server), ...(drain.how === 'migrate' ? [{ confirm: server }] : [])]);
 
+/** The requests of the steps, and those that their drains may make for these servers. */
+export const possibleRequests = ({ steps }: Pick<Scenario, 'steps'>, servers: Iterable<string>): RequestEntry[] => {
+  const [listed, all] = [steps.flatMap(requestsOf), [...servers]];
+  return [...listed, ...listed.filter(isDrain).flatMap((drain) => drainRequests(drain, all))];
+};
+
 export const removes = (entry: RequestEntry): boolean => verbRow(verbOf(entry)).removes === true;
 
 export const isMove = (entry: RequestEntry): boolean => verbRow(verbOf(entry)).isMove === true;

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { renderView } from '../../src/viewer/formats.ts';
 import { host, SMALL } from '../support.ts';
-import { statementsOf, traceFor, unshrunk } from './traces.ts';
+import { drains, statementsOf, traceFor, unshrunk } from './traces.ts';
 
 const testOf = (trace) => renderView(trace, 'nova-test', 'race.json');
 const violates = (property) => (trace) => trace.violations[0]?.property === property;
@@ -38,6 +38,17 @@ describe('a test with moves', () => {
       /^act hold_\w+ act audit release assertGreater$/,
     );
     expect(statements.at(-1)).toBe("self.assertGreater(1, self.tracked('h1', 'vcpus_used'))");
+  });
+
+  it('writes a drain as the moves that it made', () => {
+    const trace = unshrunk(drains('migrate', 2), violates('anti-affinity'), { properties: ['anti-affinity'] });
+    const source = testOf(trace);
+    expect(source).toContain('the drain of h1 finds a, c there');
+    expect(
+      statementsOf(source)
+        .filter((line) => line.startsWith('self.act('))
+        .sort(),
+    ).toEqual(["self.act('a', {'migrate': None})", "self.act('b', {'migrate': None})"]);
   });
 
   it('takes a host down', () => {

@@ -17,6 +17,20 @@ export async function traceFor(scenario, property: string, options = {}) {
   return readTrace(violations[0].trace);
 }
 
+/** Two members of a group that must stay apart leave their hosts, and both can pick the empty one. */
+export const drains = (how: string, parallelism: number) => ({
+  config: { scheduler: { workers: 1 } },
+  hosts: [host('h1'), host('h2'), host('h3')],
+  flavors: SMALL,
+  groups: { web: { policy: 'anti-affinity' } },
+  servers: [
+    { name: 'a', flavor: 'small', host: 'h1', group: 'web' },
+    { name: 'b', flavor: 'small', host: 'h2', group: 'web' },
+    { name: 'c', flavor: 'small', host: 'h1' },
+  ],
+  steps: [{ parallel: ['h1', 'h2'].map((drain) => ({ drain, how })), parallelism }],
+});
+
 const ODD_SERVER = `a'); """ \\ 日本 ${'x'.repeat(70)}`;
 
 const member = (name: string) =>

@@ -6,7 +6,7 @@ import { promisify } from 'node:util';
 import { expect, it } from 'vitest';
 import { findInterpreter } from '../../src/bridge/interpreter.ts';
 import { renderView } from '../../src/viewer/formats.ts';
-import { everySetting, traceFor } from '../nova-test/traces.ts';
+import { drains, everySetting, traceFor } from '../nova-test/traces.ts';
 import { sandbox } from '../support.ts';
 
 const RUNNER = fileURLToPath(new URL('run_exported.py', import.meta.url));
@@ -32,13 +32,14 @@ async function endingsOn(release, sources) {
   return JSON.parse(readFileSync(results, 'utf8'));
 }
 
-it('reproduces five races on Zed, and a cloud with every setting', async () => {
+it('reproduces six races on Zed, and a cloud with every setting', async () => {
   const sources = {
     test_split: await exported('split-affinity-group', 'affinity'),
     test_members: await exported('member-quota-race', 'quota'),
     test_leak: await exported('deleted-reschedule-leak', 'no-leaked-allocation'),
     test_guest: await exported('delete-misses-host', 'guests-accounted'),
     test_return: await exported('deleted-server-returns', 'stays-deleted'),
+    test_drain: await exported(drains('migrate', 2), 'anti-affinity'),
     test_settings: renderView(everySetting(), 'nova-test'),
   };
   const passed = Object.fromEntries(Object.keys(sources).map((name) => [name, 'passed']));

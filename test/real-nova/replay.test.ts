@@ -1,6 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { Random } from '../../src/base/random.ts';
 import { Nova } from '../../src/bridge/nova.ts';
+import { wander } from '../../src/bridge/wander.ts';
 import { samplerFor } from '../../src/check/sample.ts';
 import { compile } from '../../src/cloud/compile.ts';
 import { openScenario, openTrace } from '../../src/cloud/open.ts';
@@ -8,8 +10,10 @@ import { traceOf } from '../../src/cloud/tracing.ts';
 import { check, explore, replay } from '../../src/library/index.ts';
 import { courseLines, replayOnNova } from '../../src/on-nova/replay.ts';
 import { runOnNova } from '../../src/on-nova/run.ts';
+import { requestText } from '../../src/scenario/requests.ts';
 import { record } from '../../src/search/record.ts';
-import { boot, host, SMALL, sandbox } from '../support.ts';
+import { drains, unshrunk } from '../nova-test/traces.ts';
+import { boot, host, modelOf, SMALL, sandbox } from '../support.ts';
 
 const ONE_BOOT = { hosts: [host('h1')], flavors: SMALL, steps: [boot('a')] };
 
@@ -72,6 +76,18 @@ describe('on Zed', () => {
     expect(await replayed(trace)).toMatchObject({ status: 'reproduced', recast: null, first_difference: null });
     const other = { ...trace, outcome: { ...trace.outcome, servers: {} } };
     expect(await replayed(other)).toMatchObject({ status: 'diverged', reason: 'Nova ends in another outcome' });
+  });
+
+  it('reproduces the race of a parallel drain, and keeps to the limit without a model to follow', async () => {
+    const trace = unshrunk(drains('migrate', 2), ({ violations }) => violations[0]?.property === 'anti-affinity');
+    expect(await replayed(trace)).toMatchObject({ status: 'reproduced', recast: null, first_difference: null });
+    const log = await nova.run(modelOf(drains('migrate', 1)), async (run) => {
+      await wander(run, new Random(1, 0));
+      return run.log;
+    });
+    const made = log.flatMap(({ entry }) => (entry ? requestText(entry) : []));
+    expect(made.slice(0, 5)).toEqual(['drain h1 by migrate', 'migrate a', 'confirm a', 'migrate c', 'confirm c']);
+    expect(made).toContain('migrate b');
   });
 
   it('does not take a refused boot for a fix', async () => {
