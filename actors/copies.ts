@@ -23,6 +23,8 @@ export interface Copy extends Columns, Flavors {
   readonly context: string | null;
   /** Whether its power state is other than running. Nova saves that with some steps, and never compares it. */
   readonly isOff: boolean;
+  /** Whether its metadata has the state from before a cold move. Unlike the flavors, a save reads that back. */
+  readonly isStashed: boolean;
   /** What the next save will write. A save that fails leaves its columns here, so a later one writes them after all. */
   readonly changed: readonly (keyof Columns | 'flavors' | 'isOff')[];
 }

@@ -42,7 +42,13 @@ export type InstanceEvent =
   | { readonly type: 'checkRequest' }
   | { readonly type: 'request' }
   | { readonly type: 'withdraw' }
-  | { readonly type: 'delete'; readonly ignoringHost: boolean; readonly mayHavePorts?: true; readonly sawFault?: true }
+  | {
+      readonly type: 'delete';
+      readonly ignoringHost: boolean;
+      readonly mayHavePorts?: true;
+      readonly sawFault?: true;
+      readonly sawFlavor?: Flavor;
+    }
   | {
       readonly type: 'update';
       readonly columns: Partial<Columns>;

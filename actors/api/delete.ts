@@ -48,6 +48,7 @@ export const deleteMachine = defineActor({
         ignoringHost: event.type === 'foundAgain' && event.host !== null,
         ...(event.type === 'found' && event.mayHavePorts && { mayHavePorts: true }),
         ...(sawFault && { sawFault }),
+        sawFlavor: narrow(event, 'found', 'foundAgain').flavor,
       }),
     refuse: ({ context: { server } }) => ask(refuse, { server, verb: 'delete', error: 'InstanceNotFound' }),
     finishDelete: ({ context: { server, self = server, sawDeleting = false }, event }) =>

@@ -1,5 +1,5 @@
 import { Procedure, send } from '../../src/kernel/effects.ts';
-import type { HostUsage } from '../../src/nova/views.ts';
+import type { Flavor, HostUsage } from '../../src/nova/views.ts';
 import type { Claim } from '../claims.ts';
 import { type CloudStore, DATABASE } from '../deployment.ts';
 import { note } from '../facts.ts';
@@ -128,6 +128,7 @@ interface Whereabouts {
   /** These are read only with moves. */
   readonly isGone?: boolean;
   readonly isDeleting?: boolean;
+  readonly flavor?: Flavor;
   /** It has run, and may still have ports although it has no host, so its row is not destroyed at once. */
   readonly mayHavePorts?: boolean;
   /** It has its fault, in a burial whose end can be cut short. */
@@ -140,11 +141,12 @@ function whereabouts(store: CloudStore, server: string, fact: 'lookedUp' | 'look
   const host = store.get(HOST_OF, server);
   store.emit(note({ type: fact, server, host }));
   if (store.env.hasMoves) {
-    const { isGone, state, task, launched } = rowOf(store, server);
+    const { isGone, state, task, launched, flavor } = rowOf(store, server);
     const mayHavePorts = launched !== undefined && (state === 'shelved_offloaded' || state === 'error');
     return {
       host,
       expired: false,
+      flavor,
       mayHavePorts,
       isGone: isGone || state === 'orphaned',
       isDeleting: task === 'deleting',

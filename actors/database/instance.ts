@@ -158,7 +158,9 @@ export const instanceMachine = defineActor({
       const { fault, buriedWith: servers } = narrow(event, 'fail');
       return all(servers !== undefined && perform(goOnBurying, { server, fault, servers }));
     }),
-    leaveToHost: emit(({ context: { env, name, host, task, flavor } }, { isResized }: { isResized: boolean }) => {
+    leaveToHost: emit(({ context, event }, { isResized }: { isResized: boolean }) => {
+      const { env, name, host, task } = context;
+      const { sawFlavor: flavor = context.flavor } = narrow(event, 'delete');
       const state = isResized ? 'resized' : 'active';
       const copy: Copy = {
         server: name,
@@ -170,6 +172,7 @@ export const instanceMachine = defineActor({
         newFlavor: null,
         context: null,
         isOff: false,
+        isStashed: false,
         changed: [],
       };
       return all(

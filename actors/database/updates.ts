@@ -23,7 +23,19 @@ import { isSeenUp } from './liveness.ts';
 export function copyOf(view: CloudView, server: string): Copy {
   const { state, task, host, flavor, launched } = rowOf(view, server);
   const { oldFlavor = null, newFlavor = null, context = null, isOff = false } = launched ?? {};
-  return { server, state, task, host, flavor, oldFlavor, newFlavor, context, isOff, changed: [] };
+  return {
+    server,
+    state,
+    task,
+    host,
+    flavor,
+    oldFlavor,
+    newFlavor,
+    context,
+    isOff,
+    isStashed: newFlavor !== null,
+    changed: [],
+  };
 }
 
 function read(store: CloudStore, server: string): Result {
@@ -99,11 +111,10 @@ export const saveServer = new Procedure('saveServer', DATABASE, (store: CloudSto
   const overwrote = 'task' in columns && row.task !== knownTask && row.task !== copy.task ? row.task : null;
   const resized = flavors && flavor.name !== row.flavor.name ? flavor.name : null;
   store.emit(note({ type: 'rowUpdated', server, columns, flavor: resized, overwrote }));
-  const { state, task, host } = hasColumns ? { ...row, ...columns } : copy;
-  return {
-    type: 'returned',
-    copy: { ...copy, state, task, host, isOff: isOff ?? (hasColumns ? row : copy).isOff, changed: [] },
-  };
+  if (!hasColumns) return { type: 'returned', copy: { ...copy, changed: [] } };
+  const { state, task, host } = { ...row, ...columns };
+  const isStashed = (flavors && saving.touches ? flavors : row).newFlavor !== null;
+  return { type: 'returned', copy: { ...copy, state, task, host, isOff: isOff ?? row.isOff, isStashed, changed: [] } };
 });
 
 export const recordFault = new Procedure(

@@ -136,6 +136,11 @@ export function save({ copy: before }: Move, changes: Changes, options: SaveOpti
   return orElse(ask(saveServer, { copy, knownTask: before.task, ...options }), { ...raised(TIMED_OUT), copy });
 }
 
+export const NO_FLAVORS = { oldFlavor: null, newFlavor: null } as const;
+
+export const clearFlavors = (move: Move): Call<Result> =>
+  save(move, NO_FLAVORS, move.copy.isStashed ? { touches: true } : {});
+
 export function migrationIn({ copy, migration }: Move): Migration {
   if (!migration) throw new Error(`the move of "${copy.server}" has no migration`);
   return migration;

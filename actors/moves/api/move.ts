@@ -189,6 +189,7 @@ export const moveMachine = defineActor({
       newFlavor: null,
       context: null,
       isOff: false,
+      isStashed: false,
     } as const;
     const copy = { server, flavor, ...unread, changed: [] };
     return {

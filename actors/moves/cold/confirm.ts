@@ -9,12 +9,14 @@ import {
   announce,
   answerOf,
   branch,
+  clearFlavors,
   dropClaim,
   type Handling,
   handling,
   kept,
   locally,
   migrationIn,
+  NO_FLAVORS,
   raise,
   raising,
   reallocate,
@@ -47,13 +49,13 @@ export const confirmMachine = defineActor({
     saveActive: ({ context }) => {
       const { env, copy } = context;
       const keepsDelete = copy.task === 'deleting' && !env.quirks.confirm_clears_delete;
-      const cleared = !env.quirks.flavors_cleared_late && { oldFlavor: null, newFlavor: null };
+      const cleared = !env.quirks.flavors_cleared_late && NO_FLAVORS;
       const changes = { state: 'active', ...(!keepsDelete && { task: null }), ...cleared } as const;
       return save(context, changes, { expects: [null, 'deleting', 'resize_confirming'] });
     },
     dropAllocation: ({ context }) => reallocate(context, 'drop'),
     tellSchedulers: ({ context }) => announce(context, 'left'),
-    clearFlavors: ({ context }) => save(context, { oldFlavor: null, newFlavor: null }, { touches: true }),
+    clearFlavors: ({ context }) => clearFlavors(context),
     unwind: ({ context }) => unwind(context, ['errorServer', 'recordFault', 'errorMigration']),
     unwindUnread: ({ context }) => unwind(context, ['recordFault', 'errorMigration']),
   },

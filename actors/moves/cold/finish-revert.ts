@@ -4,11 +4,13 @@ import { isOpen } from '../../copies.ts';
 import { FINISH_REVERT } from '../../move-roles.ts';
 import {
   branch,
+  clearFlavors,
   FINAL,
   type Handling,
   handling,
   kept,
   migrationIn,
+  NO_FLAVORS,
   raise,
   reallocate,
   restartGuest,
@@ -21,7 +23,6 @@ import {
 } from '../handling.ts';
 
 const REVERTING = { expects: ['resize_reverting'] } as const;
-const NO_FLAVORS = { oldFlavor: null, newFlavor: null } as const;
 
 /** The source's part of a revert. It makes no claim and no late check, and tells no scheduler. */
 export const finishRevertMachine = defineActor({
@@ -43,7 +44,7 @@ export const finishRevertMachine = defineActor({
     saveLaunch: ({ context }) => save(context, {}, { ...REVERTING, context: null, touches: true }),
     saveActive: ({ context }) =>
       save(context, { state: 'active', task: null, ...(!context.env.quirks.flavors_cleared_late && NO_FLAVORS) }),
-    clearFlavors: ({ context }) => save(context, NO_FLAVORS, { touches: true }),
+    clearFlavors: ({ context }) => clearFlavors(context),
     unwind: ({ context }) =>
       unwind(context, ['errorServer', 'clearFlavors', 'recordFault', 'errorMigration', 'clearTask']),
     unwindLate: ({ context }) => unwind(context, ['recordFault', 'errorMigration', 'clearTask']),

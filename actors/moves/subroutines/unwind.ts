@@ -4,6 +4,7 @@ import { defineActor } from '../../../src/kernel/statechart.ts';
 import { BEING_DELETED, NOT_FOUND, raised, WRONG_TASK } from '../../copies.ts';
 import { type Cleanup, UNWIND, type Unwinding } from '../../move-roles.ts';
 import {
+  clearFlavors,
   type Handling,
   kept,
   noteFault,
@@ -61,7 +62,7 @@ export const unwindMachine = defineActor({
     saveRollback: ({ context }) => save(context, { state: context.rollBackTo, task: null }),
     restoreAllocation: ({ context }) => reallocate(context, 'restore'),
     dropAllocation: ({ context }) => reallocate(context, 'drop'),
-    clearFlavors: ({ context }) => save(context, { oldFlavor: null, newFlavor: null }, { touches: true }),
+    clearFlavors: ({ context }) => clearFlavors(context),
     recordFault: ({ context }) => noteFault(context, context.error),
     clearTask: ({ context }) => save(context, { task: null }),
     updateUsage: ({ context }) => updateUsage(context),
