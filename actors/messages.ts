@@ -93,7 +93,7 @@ export interface Tracked extends Claim {
 
 export type TrackerEvent =
   | { readonly type: 'test'; readonly claim: Claim; readonly limits: readonly Limit[] }
-  | { readonly type: 'claim'; readonly claim: Claim }
+  | { readonly type: 'claim'; readonly claim: Claim; readonly isUnshelve?: true }
   | { readonly type: 'drop'; readonly server: string; readonly flavor?: Flavor }
   | { readonly type: 'recount'; readonly tracked: readonly Tracked[]; readonly moving?: readonly Claim[] }
   | { readonly type: 'count'; readonly server: Tracked }

@@ -45,9 +45,10 @@ export const trackerMachine = defineActor({
         reply({ type: exceeded.length > 0 ? 'insufficient' : 'fits' }),
       );
     }),
-    track: assign(({ context, event }) => ({
-      tracked: withClaim(context.tracked, { ...narrow(event, 'claim').claim, building: true }),
-    })),
+    track: assign(({ context, event }) => {
+      const { claim, isUnshelve } = narrow(event, 'claim');
+      return { tracked: withClaim(context.tracked, { ...claim, building: !isUnshelve }) };
+    }),
     untrack: assign(({ context, event }) => untrack(context.env, context, narrow(event, 'drop'))),
     recount: assign(({ event }) => recount(narrow(event, 'recount'))),
     count: assign(({ context, event }) => count(context, narrow(event, 'count').server)),

@@ -34,7 +34,7 @@ export const respawnMachine = defineActor({
     lockTracker: () => acquire(TRACKER_LOCK),
     saveHost: ({ context }) => save(context, { host: context.host }),
     addUsage: ({ context: { host, copy } }) =>
-      call(trackerAt(host), { type: 'count', server: { server: copy.server, flavor: copy.flavor, building: false } }),
+      call(trackerAt(host), { type: 'claim', claim: { server: copy.server, flavor: copy.flavor }, isUnshelve: true }),
     publishUsage: ({ context, event }) => publish(context, narrow(event, 'usage')),
     checkPolicy: ({ context }) => checkPolicy(context),
     startGuest: ({ context }) => startGuest(context, context.copy.server, context.copy.flavor),
