@@ -47,7 +47,7 @@ export const noLeakedAllocation: Property = {
     const host = view.get(ALLOCATED_ON, server).find((provider) => provider !== row.host);
     return host === undefined ? undefined : leakText(view, server, host);
   }),
-  withMoves: eachSettledServer('no-leaked-allocation', leakWithMoves),
+  withMoves: eachSettledServer(leakWithMoves),
 };
 
 /** Without Placement the rows are the books, and the tracker is a running sum that each audit rebuilds from them. */
@@ -84,7 +84,7 @@ export const guestsAccounted: Property = {
     const stray = guestsOn(view, host).find(({ server }) => !accounted.has(server) && !isOnTheRows(view, server, host));
     return stray && strayText(view, host, stray.server);
   }),
-  withMoves: eachSettledHost('guests-accounted', (view, host, isSettled) =>
+  withMoves: eachSettledHost((view, host, isSettled) =>
     liveGuestsOn(view, host)
       .map((guest) => (isSettled(guest.server) ? accountingOf(view, host, guest) : undefined))
       .find(Boolean),

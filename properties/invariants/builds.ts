@@ -4,7 +4,7 @@ import { isOpen, type MoveRequest } from '../../actors/copies.ts';
 import { visibleMigrationsOf } from '../../actors/database/migrations.ts';
 import { bootOf, type CloudStore, type CloudView, type Deployment } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
-import { LIFE, lifeAt } from '../../actors/move-roles.ts';
+import { LIFE } from '../../actors/move-roles.ts';
 import { excluding, including } from '../../actors/names.ts';
 import { HYPERVISOR, INSTANCE, rowOf } from '../../actors/roles.ts';
 import { counted } from '../../src/base/words.ts';
@@ -44,7 +44,7 @@ const singleGuestWithMoves: Property['withMoves'] = {
         return running.length > 1 ? `${server} runs on ${running.join(' and ')} at once` : undefined;
       },
     ),
-  ...eachSettledHost('single-guest', (view, host, isSettled) =>
+  ...eachSettledHost((view, host, isSettled) =>
     liveGuestsOn(view, host)
       .map((guest) => (isSettled(guest.server) ? strayGuest(view, host, guest) : undefined))
       .find(Boolean),
@@ -93,12 +93,9 @@ export const attemptLimit: Property = {
   name: 'attempt-limit',
   kind: 'invariant',
   needs: [A_BUILD],
-  withMoves: eachSettledServer('attempt-limit', (store, server) => {
+  withMoves: eachSettledServer((store, server, { waiting }) => {
     // A move that waits for a host that is down has its tries still before it.
-    const isWaiting = [...store.env.hosts.keys()].some((host) =>
-      store.actor(lifeAt(host)).context.queuedFor.includes(server),
-    );
-    if (!isWaiting) store.set(TRIES_LEFT, server, 0);
+    if (!waiting.includes(server) && store.get(TRIES_LEFT, server) !== 0) store.set(TRIES_LEFT, server, 0);
     return undefined;
   }),
   observe(store, fact) {
@@ -132,10 +129,7 @@ export const noStuckBuild: Property = {
   kind: 'invariant',
   needs: [A_BOOT],
   atRest: eachServer(stuckInBuild),
-  withMoves: eachSettledServer(
-    'no-stuck-build',
-    (view, server) => stuckInBuild(view, server) ?? stuckInMove(view, server),
-  ),
+  withMoves: eachSettledServer((view, server) => stuckInBuild(view, server) ?? stuckInMove(view, server)),
 };
 
 const WAS_GONE = new Table<boolean, Deployment>('history: was gone', () => false);

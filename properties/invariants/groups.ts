@@ -9,7 +9,7 @@ import type { Policy } from '../../src/nova/views.ts';
 import { isRunning, runningOn } from './guests.ts';
 import { rivalMembers } from './needs.ts';
 import { firstViolation, type Property } from './property.ts';
-import { onceSettled } from './settled.ts';
+import { onceSettled, type Rest } from './settled.ts';
 
 const isActive = (view: CloudView, server: string): boolean => rowOf(view, server).isBuilt;
 
@@ -69,7 +69,8 @@ export const antiAffinity: Property = {
   withMoves: { watches: [HYPERVISOR, LIFE], changed: (view, { name }) => crowdOn(view, name) },
 };
 
-function splitGroup(view: CloudView, isSettled: (server: string) => boolean): string | undefined {
+function splitGroup(view: CloudView, { servers, isSettled }: Rest): string | undefined {
+  if (!servers.some((server) => groupOf(view.env, server)?.policy === 'affinity')) return undefined;
   const first = new Map<string, OnHost>();
   for (const host of view.env.hosts.keys()) {
     for (const { server } of runningOn(view, host)) {
@@ -86,5 +87,5 @@ function splitGroup(view: CloudView, isSettled: (server: string) => boolean): st
 
 export const affinity: Property = {
   ...affinityOfRows,
-  withMoves: { watches: [], changed: undefined, ...onceSettled('affinity', splitGroup) },
+  withMoves: { watches: [], changed: undefined, ...onceSettled(splitGroup) },
 };

@@ -32,7 +32,7 @@ export const usageTracked: Property = {
   kind: 'invariant',
   isAboutMoves: true,
   needs: [A_MOVE, A_MOVE_THAT_BEGINS],
-  withMoves: eachSettledHost('usage-tracked', (view, host, isSettled) => {
+  withMoves: eachSettledHost((view, host, isSettled) => {
     if (lifeOf(view, host) !== 'up' || hasCrashed(view, host)) return undefined;
     // A guest that its server has nothing to do with any more is for other properties to find.
     const isOwn = (server: string): boolean => {
@@ -64,7 +64,7 @@ export const guestSurvives: Property = {
       store.set(NOT_STARTED, fact.server, fact.type === 'guestFailed');
     return undefined;
   },
-  withMoves: eachSettledServer('guest-survives', (view, server) => {
+  withMoves: eachSettledServer((view, server) => {
     const { launched, status, state, host } = rowOf(view, server);
     if (!launched || status === 'DELETED' || state === 'shelved_offloaded' || view.get(NOT_STARTED, server))
       return undefined;
@@ -81,7 +81,7 @@ export const refusalHarmless: Property = {
   kind: 'invariant',
   isAboutMoves: true,
   needs: [A_MOVE, A_MOVE_THAT_ENDS_EARLY],
-  withMoves: eachSettledServer('refusal-harmless', (store, server) => {
+  withMoves: eachSettledServer((store, server) => {
     const { made } = store.get(MIGRATIONS_OF, server);
     if (made === store.get(JUDGED, server)) return undefined;
     store.set(JUDGED, server, made);
