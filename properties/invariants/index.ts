@@ -3,10 +3,11 @@ import { faultNamesCause, hostBlame } from './blame.ts';
 import { attemptLimit, noStuckBuild, singleGuest, staysDeleted } from './builds.ts';
 import { capacity, forcedHostConsistent } from './capacity.ts';
 import { affinity, antiAffinity } from './groups.ts';
-import { guestSurvives, refusalHarmless, usageTracked } from './moves.ts';
+import { guestSurvives, usageTracked } from './moves.ts';
 import { noNeedlessFailure, softPolicyHonoured } from './placement-quality.ts';
 import type { Property } from './property.ts';
 import { quota } from './quota.ts';
+import { refusalHarmless } from './refusals.ts';
 
 export const PROPERTIES: readonly Property[] = [
   capacity,

@@ -1,19 +1,17 @@
-// The properties that only moves can break.
+// What a move must not lose: a guest, or the count of it.
 
 import { holds } from '../../actors/claims.ts';
 import { trackedOn } from '../../actors/compute/accounting.ts';
 import { totalOf } from '../../actors/compute/move-books.ts';
-import type { Migration } from '../../actors/copies.ts';
 import { hasCrashed } from '../../actors/database/liveness.ts';
-import { MIGRATIONS_OF, migrationsOf } from '../../actors/database/migrations.ts';
+import { migrationsOf } from '../../actors/database/migrations.ts';
 import type { CloudView, Deployment } from '../../actors/deployment.ts';
 import { lifeOf } from '../../actors/move-roles.ts';
-import { ALLOCATED_ON } from '../../actors/placement/allocations.ts';
 import { rowOf, trackerAt } from '../../actors/roles.ts';
 import { listed } from '../../src/base/words.ts';
 import { Table } from '../../src/kernel/roles.ts';
-import { guestOf, isRunning, liveGuestsOn } from './guests.ts';
-import { A_MOVE, A_MOVE_THAT_BEGINS, A_MOVE_THAT_ENDS_EARLY } from './needs.ts';
+import { guestOf, liveGuestsOn } from './guests.ts';
+import { A_MOVE, A_MOVE_THAT_BEGINS } from './needs.ts';
 import type { Property } from './property.ts';
 import { eachSettledHost, eachSettledServer } from './settled.ts';
 
@@ -70,32 +68,5 @@ export const guestSurvives: Property = {
       return undefined;
     if (host === null) return `${server} is ${status}, but has no host`;
     return guestOf(view, host, server) ? undefined : `${server} is ${status} on ${host}, but has no guest there`;
-  }),
-};
-
-/** How many of a server's migrations had been made at the last rest. */
-const JUDGED = new Table<number, Deployment>('history: migrations judged', () => 0);
-
-export const refusalHarmless: Property = {
-  name: 'refusal-harmless',
-  kind: 'invariant',
-  isAboutMoves: true,
-  needs: [A_MOVE, A_MOVE_THAT_ENDS_EARLY],
-  withMoves: eachSettledServer((store, server) => {
-    const { made } = store.get(MIGRATIONS_OF, server);
-    if (made === store.get(JUDGED, server)) return undefined;
-    store.set(JUDGED, server, made);
-    const { type, status: ending, source } = migrationsOf(store, server)[made - 1] as Migration;
-    const row = rowOf(store, server);
-    const wasRefused = type !== 'evacuation' && (ending === 'error' || ending === 'failed');
-    if (!wasRefused || row.status === 'DELETED' || source === null || !isRunning(store, source, server))
-      return undefined;
-    const start = `the move of ${server} ended before it touched the guest on ${source}`;
-    if (row.state !== 'active')
-      return `${start}, but ${server} is now ${row.status}${row.fault ? ` with ${row.fault.name}` : ''}`;
-    if (row.host !== source) return `${start}, but ${server} is now on ${row.host ?? 'no host'}`;
-    return store.get(ALLOCATED_ON, server).includes(source)
-      ? undefined
-      : `${start}, but ${server} holds no allocation there now`;
   }),
 };

@@ -109,6 +109,26 @@ it.each([
   expect(violated(judged(state))).toEqual([property]);
 });
 
+it('judges a refused move as the next request takes its server up', () => {
+  const judge = new Judge(model, AT_HOME, NONE);
+  for (const task of [null, 'deleting']) {
+    expect(judge.findings).toEqual([]);
+    judge.saw(
+      { ...AT_HOME, migrations: [migration('error')], servers: servers({ vm_state: 'error', task }) },
+      NONE,
+      [],
+    );
+  }
+  expect(violated(judge)).toEqual(['refusal-harmless']);
+});
+
+it('judges a move that is refused only after a rest', () => {
+  const judge = judged({ ...AT_HOME, migrations: [migration('pre-migrating')] });
+  judge.saw({ ...AT_HOME, migrations: [migration('error')], servers: servers({ vm_state: 'error' }) }, NONE, []);
+  judge.rest();
+  expect(violated(judge)).toContain('refusal-harmless');
+});
+
 it('does not judge a server whose cast was waiting as its host went down', () => {
   const state = {
     ...AT_HOME,

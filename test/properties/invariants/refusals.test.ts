@@ -1,0 +1,68 @@
+import { describe, expect, it } from 'vitest';
+import { factsOf } from '../../../actors/facts.ts';
+import { checkModel } from '../../../src/check/check.ts';
+import { outcomeOf } from '../../../src/cloud/read-outcome.ts';
+import { STRATEGIES } from '../../../src/search/portfolio.ts';
+import { record } from '../../../src/search/record.ts';
+import { Sampler } from '../../../src/search/sampler.ts';
+import { modelOf, withResident } from '../../support.ts';
+
+const member = (name, host) => ({ name, flavor: 'small', host, group: 'g' });
+
+/** The guest that `a` leaves on h1 makes the late check refuse `b` there, which 2025.1 answers with an ERROR. */
+const afterRefusal = (...requests) => ({
+  scheduler_cache: 'cold',
+  groups: { g: { policy: 'anti-affinity' } },
+  servers: [member('a', 'h1'), member('b', 'h2')],
+  steps: [{ migrate: 'a', host: 'h3' }, { parallel: [{ live_migrate: 'b', host: 'h1' }, ...requests] }],
+});
+const outage = (verb) => ({ steps: [{ parallel: [{ [verb]: 'a', host: 'h3' }, { down: 'h1' }, { evacuate: 'a' }] }] });
+
+const modelFor = (release, more) =>
+  modelOf(withResident([], { release, ...more }), { properties: ['refusal-harmless'] });
+
+function runsOf(more, server) {
+  const model = modelFor('2025.1', more);
+  return Array.from({ length: 1000 }, (_, index) => {
+    const { entries, findings, world } = record(model.kernel, new Sampler(model, STRATEGIES.portfolio, 1, index));
+    const facts = entries.flatMap(({ step }) => factsOf(step)).filter((fact) => fact.server === server);
+    const { status, migrations } = outcomeOf(model.kernel.view(world)).servers[server];
+    return { facts, message: findings[0]?.message, status, endings: migrations.map((each) => each.status).join() };
+  });
+}
+
+const setsError = ({ type, columns }) => type === 'rowUpdated' && columns.state === 'error';
+
+describe('refusal-harmless', () => {
+  it('sees the harm that a delete covers up', () => {
+    const harmed = runsOf(afterRefusal({ delete: 'b' }), 'b').filter(({ facts }) => {
+      const error = facts.findIndex(setsError);
+      return error >= 0 && error < facts.findIndex(({ type }) => type === 'deleteAccepted');
+    });
+    expect(new Set(harmed.map(({ status, message }) => `${status}: ${message?.replace(/ with .*/, '')}`))).toEqual(
+      new Set(['DELETED: the move of b ended before it touched the guest on h2, but b is now ERROR']),
+    );
+  });
+
+  it.each([
+    ['that an evacuation repairs', 'live_migrate', 'ACTIVE'],
+    ['that comes after an evacuation has overtaken the move', 'migrate', 'ERROR'],
+  ])('sees the harm %s', (_, verb, ending) => {
+    const harmed = runsOf(outage(verb), 'a').filter(({ facts, status, endings }) => {
+      const error = facts.findIndex(setsError);
+      const taken = facts.findIndex(({ columns }) => columns?.task === 'rebuilding');
+      const isTouched = facts.some(({ type }) => type === 'guestStopped' || type === 'guestHandedOver');
+      const lasts = error >= 0 && (error < taken || status === 'ERROR');
+      return endings === 'error,done' && status === ending && lasts && !isTouched;
+    });
+    expect(harmed).not.toEqual([]);
+    for (const { message } of harmed) expect(message).toContain('on h1, but a is now ERROR');
+  });
+
+  it.each([afterRefusal({ delete: 'b' }), afterRefusal({ shelve: 'b' }), outage('live_migrate'), outage('migrate')])(
+    'is proved on patched for $steps',
+    async (more) => {
+      expect((await checkModel(modelFor('patched', more), { exhaustive: true })).verdict).toBe('proved');
+    },
+  );
+});
