@@ -8,7 +8,7 @@ import type { Pilot } from '../search/play.ts';
 import { within } from '../search/work.ts';
 import type { NovaDifference } from '../trace/trace.ts';
 import { type CorpusResult, runCorpus } from './corpus.ts';
-import { isUnplaced } from './exercise.ts';
+import { missedAims } from './exercise.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
 import { type Find, reportFinds } from './findings.ts';
 import {
@@ -101,13 +101,13 @@ async function unseenIn(model: Model, tally: Tally, { signal, timeMs }: CheckSet
   const goals = model.kernel.system.monitors.filter(({ isGoal }) => isGoal).map(({ name }) => name);
   // A search that used all of its time has none left for this.
   const limits = { signal, deadline: timeMs === undefined ? Infinity : performance.now() + MS_TO_SAY_WHY };
+  const missed = missedAims(model, tally.unmetNeeds);
   return {
     expect: model.scenario.expect,
     unmet_goals: goals.filter((goal) => !tally.goalsMet.has(goal)),
     unmet_needs: [...tally.unmetNeeds],
-    unplaced: isUnplaced(model, tally.unmetNeeds)
-      ? ((await within(limits, whyUnplaced(model))) ?? 'No time was left to see why')
-      : null,
+    unplaced:
+      missed.length > 0 ? ((await within(limits, whyUnplaced(model, missed))) ?? 'No time was left to see why') : null,
   };
 }
 

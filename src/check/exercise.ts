@@ -1,7 +1,10 @@
 import type { CloudView } from '../../actors/deployment.ts';
 import { type CloudFact, factsOf } from '../../actors/facts.ts';
-import { PROPERTIES } from '../../properties/invariants/index.ts';
-import { A_BUILD, A_SERVER, type Need } from '../../properties/invariants/needs.ts';
+import { rowOf } from '../../actors/roles.ts';
+import { isMoveTask } from '../../actors/vm-states.ts';
+import { PROPERTIES, PROPERTY_NAMES } from '../../properties/invariants/index.ts';
+import { A_SERVER, type Need } from '../../properties/invariants/needs.ts';
+import { refusalHarmless } from '../../properties/invariants/refusals.ts';
 import type { Model } from '../cloud/compile.ts';
 import type { Step } from '../kernel/step.ts';
 import type { World } from '../kernel/world.ts';
@@ -19,15 +22,24 @@ function needsOf(property: string): readonly Need[] {
   return PROPERTIES.find(({ name }) => name === property)?.needs ?? [A_SERVER];
 }
 
-/** A search of moves has said nothing of them if each ended before any host had a part in it. */
-export const A_MOVE_ON_A_HOST: Need = {
-  lack: 'no boot or move reached a host',
-  facts: {
-    hostTried: true,
-    guestStarted: true,
-    guestFailed: true,
-    castHeld: true,
-    moveAccepted: ({ verb }) => verb === 'shelve',
+/** What some run must show, or the search has said nothing of the scenario's boots, or of its moves. */
+export const AIMS: Readonly<Record<'boot' | 'bootAmongMoves' | 'move' | 'answer', Need>> = {
+  boot: { lack: 'no boot reached a host', facts: { buildStarted: true } },
+  // A lack identifies its need, and properties have one with the words above that a move meets too.
+  bootAmongMoves: { lack: 'none of the boots reached a host', facts: { buildStarted: true } },
+  move: {
+    lack: 'none of the moves reached a host',
+    facts: {
+      hostTried: true,
+      guestStarted: true,
+      guestFailed: true,
+      castHeld: ({ server }, view) => isMoveTask(rowOf(view, server).task),
+      moveAccepted: ({ verb }) => verb === 'shelve',
+    },
+  },
+  answer: {
+    lack: 'no move was asked for',
+    facts: { moveAccepted: true, requestRefused: ({ verb }) => verb !== 'delete' },
   },
 };
 
@@ -36,11 +48,24 @@ const movesServers = ({ steps }: Scenario): boolean =>
     .flatMap(requestsOf)
     .some((request) => isMove(request) && verbOf(request) !== 'down' && verbOf(request) !== 'up');
 
-/** Whether the scenario asks for a boot or a move, and none has reached a host in any run. */
-export function isUnplaced({ env, scenario }: Model, unmet: ReadonlySet<string>): boolean {
-  if (!unmet.has(A_BUILD.lack)) return false;
-  if (movesServers(scenario)) return unmet.has(A_MOVE_ON_A_HOST.lack);
-  return [...env.servers.values()].some(({ initial_host }) => initial_host === undefined);
+/** A plugin's property sees what was refused, so a refusal may be just what it looks for. */
+const canJudgeRefusal = (property: string): boolean =>
+  property === refusalHarmless.name || !PROPERTY_NAMES.includes(property);
+
+export const hasBoots = ({ servers }: Model['env']): boolean =>
+  [...servers.values()].some(({ initial_host }) => initial_host === undefined);
+
+export const bootAim = ({ hasMoves }: Model['env']): Need => (hasMoves ? AIMS.bootAmongMoves : AIMS.boot);
+
+function aimsOf({ env, scenario, properties }: Model): Need[] {
+  return [
+    ...(hasBoots(env) ? [bootAim(env)] : []),
+    ...(movesServers(scenario) ? [properties.every(canJudgeRefusal) ? AIMS.answer : AIMS.move] : []),
+  ];
+}
+
+export function missedAims(model: Model, unmet: ReadonlySet<string>): Need[] {
+  return aimsOf(model).filter(({ lack }) => unmet.has(lack));
 }
 
 type Test = true | ((fact: CloudFact, view: CloudView) => boolean);
@@ -52,11 +77,12 @@ export class NeedWatch {
   readonly #kernel: Model['kernel'];
   readonly #tests = new Map<string, Map<string, Test>>();
 
-  constructor({ env, scenario, properties, kernel }: Model) {
+  constructor(model: Model) {
+    const { env, scenario, properties, kernel } = model;
     this.#kernel = kernel;
     const worded = (need: Need): Need => ({ ...need, lack: (env.hasMoves && need.lackWithMoves) || need.lack });
     const ofProperties = properties.map((property) => needsOf(property).map(worded));
-    for (const needs of [[A_BUILD], movesServers(scenario) ? [A_MOVE_ON_A_HOST] : [], ...ofProperties]) {
+    for (const needs of [aimsOf(model), ...ofProperties]) {
       for (const { lack, atStart, facts } of needs) {
         if (atStart?.(env, scenario.groups)) continue;
         this.unmet.add(lack);

@@ -1,5 +1,6 @@
 import type { Deployment } from '../../actors/deployment.ts';
 import { type CloudFact, factsOf } from '../../actors/facts.ts';
+import type { Need } from '../../properties/invariants/needs.ts';
 import { printable } from '../base/printable.ts';
 import { counted, listed } from '../base/words.ts';
 import type { Model } from '../cloud/compile.ts';
@@ -8,6 +9,7 @@ import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
 import { playing } from '../search/record.ts';
 import type { Work } from '../search/work.ts';
+import { bootAim } from './exercise.ts';
 
 const QUOTA_FAULTS = ['TooManyInstances', 'OverQuota', 'QuotaError'];
 
@@ -21,8 +23,8 @@ function deadEnd(fact: CloudFact, { ranker }: Deployment): string | undefined {
   return [...new Set(filters)].map(removed).join(' and ');
 }
 
-/** Tells what became of the boots and moves in one run without faults, for a search in which none reached a host. */
-export function* whyUnplaced({ kernel, env }: Model): Work<string> {
+/** Tells what became of the boots or the moves in one run without faults, for a search in which none of them reached a host. */
+export function* whyUnplaced({ kernel, env }: Model, missed: readonly Need[]): Work<string> {
   const deadEnds = new Map<string, string>();
   const requestOf = new Map<string, readonly string[]>();
   /** By the thread of each request that moves a server. */
@@ -54,7 +56,8 @@ export function* whyUnplaced({ kernel, env }: Model): Work<string> {
   };
   const byFate = new Map<string, string[]>();
   const boots = [...requestOf.keys()].map((server) => [server, fateOf(server)] as const);
-  for (const [name, fate] of [...boots, ...moves]) if (!byFate.get(fate)?.push(name)) byFate.set(fate, [name]);
+  const told = missed.flatMap((aim) => (aim === bootAim(env) ? boots : [...moves]));
+  for (const [name, fate] of told) if (!byFate.get(fate)?.push(name)) byFate.set(fate, [name]);
   const fates = [...byFate].slice(0, 4).map(([fate, servers]) => `${listed(servers, 3)}: ${fate}`);
   return printable(fates.join('; ') || 'There was no server to move');
 }

@@ -1,5 +1,4 @@
-import { A_BUILD } from '../../properties/invariants/needs.ts';
-import { A_MOVE_ON_A_HOST, describeUnexercised, type Unexercised, unexercisedAmong } from './exercise.ts';
+import { AIMS, describeUnexercised, type Unexercised, unexercisedAmong } from './exercise.ts';
 import type { Exhaustion } from './exhaust.ts';
 import { type CheckViolation, missingFrom, unmetGoal } from './violations.ts';
 
@@ -8,7 +7,7 @@ export interface Unseen {
   readonly expect: readonly string[];
   readonly unmet_goals: readonly string[];
   readonly unmet_needs: readonly string[];
-  /** What became of the boots and moves, if there are some and none reached a host. */
+  /** What became of the boots, or of the moves, if there are some and none reached a host. */
   readonly unplaced: string | null;
 }
 
@@ -47,12 +46,22 @@ function whyStopped({ interrupted, hasBrokenDown, exhaustive, runs, isShard, ski
   return runs === 0 && !isShard ? `${OUT_OF_TIME} before any run had ended` : undefined;
 }
 
+function missedText(unmet: readonly string[]): string | undefined {
+  const [boots, moves] = [
+    [AIMS.boot, AIMS.bootAmongMoves],
+    [AIMS.move, AIMS.answer],
+  ].map((aims) => aims.some(({ lack }) => unmet.includes(lack)));
+  const kinds = [...(boots ? ['boot'] : []), ...(moves ? ['move'] : [])];
+  return kinds.length > 0 ? `no ${kinds.join(' or ')} reached a host` : undefined;
+}
+
 function whyEmpty(
   { unplaced, properties, unmet_needs }: Evidence,
   unexercised: readonly Unexercised[],
 ): string | undefined {
-  const { lack } = unmet_needs.includes(A_MOVE_ON_A_HOST.lack) ? A_MOVE_ON_A_HOST : A_BUILD;
-  if (unplaced !== null) return `${lack} in any run. ${unplaced}`;
+  // Each shard may have missed another aim, and then the search has missed none.
+  const missed = unplaced === null ? undefined : missedText(unmet_needs);
+  if (missed) return `${missed} in any run. ${unplaced}`;
   if (unexercised.length < properties.length) return undefined;
   return `no checked property had anything to act on: ${describeUnexercised(unexercised)}`;
 }

@@ -1,7 +1,6 @@
 import { factsOf } from '../../actors/facts.ts';
-import { A_BUILD } from '../../properties/invariants/needs.ts';
 import { listed } from '../base/words.ts';
-import { isUnplaced, NeedWatch } from '../check/exercise.ts';
+import { bootAim, hasBoots, missedAims, NeedWatch } from '../check/exercise.ts';
 import { countCoverage, noCoverage } from '../check/tally.ts';
 import type { Unseen } from '../check/verdict.ts';
 import type { Model } from '../cloud/compile.ts';
@@ -38,7 +37,7 @@ export class NovaTally {
     this.outcomes.set(JSON.stringify(outcome), outcome);
     this.#firstOutcome ??= outcome;
     for (const goal of goalsMet) this.#goalsMet.add(goal);
-    this.hasBuilt ||= !unmetNeeds.has(A_BUILD.lack);
+    this.hasBuilt ||= hasBoots(model.env) && !unmetNeeds.has(bootAim(this.#model.env).lack);
     for (const need of this.#needs.unmet) if (!unmetNeeds.has(need)) this.#needs.unmet.delete(need);
     // No state shows a refused claim or a late check. They did happen on Nova for as long as it did as the model.
     const world = model.kernel.begin();
@@ -50,16 +49,15 @@ export class NovaTally {
   }
 
   unseen(): Unseen {
-    const { kernel, scenario } = this.#model;
+    const { kernel, scenario, env } = this.#model;
     const goals = kernel.system.monitors.filter(({ isGoal }) => isGoal).map(({ name }) => name);
     // Whether a build began is for Nova's own state to say.
-    const unmet = new Set([...this.#needs.unmet, A_BUILD.lack]);
-    const isEmpty = !this.hasBuilt && isUnplaced(this.#model, unmet);
+    const unmet = new Set([...this.#needs.unmet, ...(this.hasBuilt || !hasBoots(env) ? [] : [bootAim(env).lack])]);
     return {
       expect: scenario.expect,
       unmet_goals: goals.filter((goal) => !this.#goalsMet.has(goal)),
-      unmet_needs: [...this.#needs.unmet],
-      unplaced: isEmpty ? this.#whyUnplaced() : null,
+      unmet_needs: [...unmet],
+      unplaced: missedAims(this.#model, unmet).length > 0 ? this.#whyUnplaced() : null,
     };
   }
 

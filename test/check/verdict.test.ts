@@ -4,6 +4,7 @@ import { describe, expect, it } from 'vitest';
 import { checkModel } from '../../src/check/check.ts';
 import { mergeChecks } from '../../src/check/merge.ts';
 import { checkExitCode, checkLines } from '../../src/cli/search-results.ts';
+import { check } from '../../src/library/index.ts';
 import { boot, host, modelOf, SMALL, sandbox, withResident } from '../support.ts';
 
 const cloud = (more) => ({ release: 'patched', hosts: [host('h1'), host('h2')], flavors: SMALL, ...more });
@@ -158,7 +159,7 @@ describe('a scenario of residents and moves', () => {
     [[{ drain: 'h2' }], 'There was no server to move'],
   ])('has no verdict if no move of %j reaches a host', async (steps, why) => {
     const report = await proof(withResident(steps));
-    expect(report.no_verdict).toContain(`no boot or move reached a host in any run. ${why}`);
+    expect(report.no_verdict).toContain(`no move reached a host in any run. ${why}`);
     expect(checkExitCode(report)).toBe(3);
   });
 
@@ -171,6 +172,37 @@ describe('a scenario of residents and moves', () => {
   it('leaves a property of moves nothing to act on where there is none', async () => {
     const report = await proof(withResident([boot('b')]), ['usage-tracked']);
     expect(report.no_verdict).toContain('usage-tracked (no move was accepted)');
+  });
+});
+
+describe('a scenario of boots and moves', () => {
+  const refused = withResident([boot('b'), { evacuate: 'b' }], { release: 'patched' });
+  const full = { release: 'patched', config: { quota: { instances: 1 } } };
+
+  it.each([
+    [refused, 'no move reached a host in any run. evacuate b: refused with ComputeServiceInUse'],
+    [
+      withResident([boot('b'), { live_migrate: 'a' }], full),
+      'no boot reached a host in any run. b: refused by the quota (TooManyInstances)',
+    ],
+    [
+      withResident([boot('b'), { confirm: 'a' }], full),
+      'no boot or move reached a host in any run. b: refused by the quota (TooManyInstances); confirm a: refused with InstanceInvalidState',
+    ],
+  ])('has no verdict unless some of each reach a host: %#', async (scenario, why) => {
+    const report = await proof(scenario);
+    expect(report).toMatchObject({ verdict: 'no-violation-found', no_verdict: why });
+    expect(checkExitCode(report)).toBe(3);
+  });
+
+  it('has a verdict if only properties that judge a refusal are checked', async () => {
+    const nowhere = withResident([boot('b'), { disable: 'h2' }, { migrate: 'a', host: 'h2' }], { release: 'patched' });
+    expect((await proof(nowhere)).no_verdict).toContain('no move reached a host');
+    expect((await proof(nowhere, ['refusal-harmless'])).verdict).toBe('proved');
+    const plugins = [{ properties: { refuses: { when: 'at-rest', check: () => undefined } } }];
+    const own = { plugins, properties: ['refuses'], exhaustive: true, out: null };
+    expect((await check(refused, own)).verdict).toBe('proved');
+    expect((await check(withResident([{ drain: 'h2' }]), own)).no_verdict).toContain('There was no server to move');
   });
 });
 
