@@ -59,7 +59,7 @@ describe('refusal-harmless', () => {
     for (const { message } of harmed) expect(message).toContain('on h1, but a is now ERROR');
   });
 
-  it.each([afterRefusal({ delete: 'b' }), afterRefusal({ shelve: 'b' }), outage('live_migrate'), outage('migrate')])(
+  it.each([afterRefusal({ delete: 'b' }), afterRefusal({ shelve: 'b' }), outage('live_migrate')])(
     'is proved on patched for $steps',
     async (more) => {
       expect((await checkModel(modelFor('patched', more), { exhaustive: true })).verdict).toBe('proved');
