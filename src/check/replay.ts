@@ -1,8 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { compile, type Model, optionsToRetake } from '../cloud/compile.ts';
+import { compile, type Model } from '../cloud/compile.ts';
 import type { LoadedScenario } from '../cloud/open.ts';
 import { invariantsAnd } from '../cloud/properties.ts';
-import { outcomeOf } from '../cloud/read-outcome.ts';
 import { traceOf } from '../cloud/tracing.ts';
 import type { Choice } from '../kernel/choice.ts';
 import type { Violation } from '../kernel/system.ts';
@@ -11,7 +10,6 @@ import { explain } from '../report/explain.ts';
 import type { ReplayStatus } from '../report/replay-status.ts';
 import { Follower } from '../search/follow.ts';
 import { findNearby, runsNear } from '../search/nearby.ts';
-import { play } from '../search/play.ts';
 import { type Recording, recording } from '../search/record.ts';
 import { toEnd, type Work } from '../search/work.ts';
 import { diagnose } from '../shrink/diagnose.ts';
@@ -96,22 +94,13 @@ export function* rerunning(model: Model, recorded: Trace): Work<Rerun> {
 
 export const rerun = (model: Model, recorded: Trace): Rerun => toEnd(rerunning(model, recorded));
 
-function endsAsRecorded({ kernel }: Model, { choices, outcome }: Trace): boolean {
-  const { world, steps } = play(kernel, new Follower(kernel, choices, { finish: false }));
-  return steps === choices.length && isDeepStrictEqual(outcomeOf(kernel.view(world)), outcome);
-}
-
 /** It checks the invariants as well as what the trace did, so that a fix that breaks another does not go unseen. */
 export function modelForTrace(
   { scenario, plugins }: Pick<LoadedScenario, 'scenario' | 'plugins'>,
   trace: Trace,
 ): Model {
   const properties = [...invariantsAnd(scenario, trace.properties), ...plugins.used.properties];
-  const options = { plugins, properties, ...optionsToRetake(trace.choices) };
-  if (trace.finished) return compile(scenario, options);
-  // A run that was cut short may have a build whose last step was still to come.
-  const uncut = compile(scenario, { ...options, endingApart: undefined });
-  return endsAsRecorded(uncut, trace) ? uncut : compile(scenario, options);
+  return compile(scenario, { plugins, properties, ...trace.options });
 }
 
 export function replayOnModel(model: Model, recorded: Trace): ReplayReport {

@@ -1,6 +1,5 @@
 import { tellClients } from '../../actors/client/watching.ts';
 import { holdCast } from '../../actors/compute/life.ts';
-import { BUILD_END } from '../../actors/compute/services.ts';
 import { CRASHED } from '../../actors/database/liveness.ts';
 import {
   CONDUCTOR,
@@ -15,7 +14,6 @@ import {
 import { machinesOf } from '../../actors/machines.ts';
 import { lifeOf } from '../../actors/move-roles.ts';
 import { readsNotices } from '../../actors/scheduler/instance-lists.ts';
-import type { Choice } from '../kernel/choice.ts';
 import { Kernel, type KernelOptions } from '../kernel/kernel.ts';
 import type { System } from '../kernel/system.ts';
 import type { Topology } from '../nova/topology.ts';
@@ -37,6 +35,7 @@ import { resolveFaults, resolveLatencies, resolveTopology } from '../scenario/re
 import type { LatencyClass, RequestEntry, Scenario } from '../scenario/types.ts';
 import { VERBS } from '../scenario/verbs.ts';
 import type { SearchTarget } from '../search/strategy.ts';
+import type { StepOptions } from '../trace/trace.ts';
 import { type DeployOptions, deploy } from './deploy.ts';
 import { selectProperties } from './properties.ts';
 import { ambientFaults, requestFor } from './requests.ts';
@@ -51,30 +50,9 @@ export interface Model extends SearchTarget {
   readonly properties: readonly string[];
 }
 
-export interface ModelOptions extends KernelOptions, DeployOptions {
+export interface ModelOptions extends KernelOptions, DeployOptions, StepOptions {
   /** By default the invariants, and any advisory that `expect` names. */
   readonly properties?: readonly string[];
-  /** How often a real driver may fail. */
-  readonly driverErrors?: number;
-  /** Servers whose saves are to be separate steps, although nothing in the scenario can come between them. */
-  readonly interruptible?: readonly string[];
-  /** The builds, such as `a#1`, that end in a step of their own, in place of those that the scenario calls for. */
-  readonly endingApart?: readonly string[];
-}
-
-/**
- * A live cloud takes steps that its scenario does not call for: its driver fails, and a delete may come at any time.
- * Its builds, like those of a simulation, end with their last message.
- */
-export function optionsToRetake(choices: readonly Choice[]): ModelOptions {
-  const split = choices.filter(({ what }) => what === 'beginNetworking' || what === 'bury');
-  const ends = choices.filter(({ kind, what }) => kind === 'timer' && what === BUILD_END);
-  const subjectOf = ({ to = '' }: Choice): string | string[] => /\((.*)\)$/.exec(to)?.[1] ?? [];
-  return {
-    driverErrors: choices.filter(({ fault }) => fault === 'driver_errors').length,
-    interruptible: split.flatMap(subjectOf),
-    endingApart: ends.flatMap(subjectOf),
-  };
 }
 
 /** Above this many hosts and servers, a check at rest looks only at what changed. */
@@ -140,9 +118,9 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
   const inCompany = new Set(overlapping.flatMap(bootedInCompany));
   const mayBlame = callsCanFail || contested.size > 0 || canBlame(topology, phases.flat(), faults.spawn_failures);
   // A pause that takes no time cannot show on a clock.
-  const given = options.open ? [] : options.endingApart;
-  const endsApart: Deployment['endsApart'] = ({ server, attempt }, message) =>
-    given?.includes(`${server}#${attempt}`) ?? (inCompany.has(server) && (message === 'reschedule' || resetsCanShow));
+  const endsAtOnce = options.open || options.buildsEndAtOnce;
+  const endsApart: Deployment['endsApart'] = ({ server }, message) =>
+    !endsAtOnce && inCompany.has(server) && (message === 'reschedule' || resetsCanShow);
   const env = deploy(topology, { ...options, cleanupCanFail: faults.cleanup_failures > 0 }, canInterrupt, endsApart);
   const resetsCanShow = mayBlame && env.flow.failedBuilds && readsNotices(env);
   const mayStartHost = (options.open && env.hasMoves) || phases.flat().some((request) => verbOf(request) === 'up');

@@ -92,11 +92,21 @@ function eventsOf({ kernel, env }: Model, entries: readonly Entry[], violationSt
   });
 }
 
+function optionsOf({ options: { driverErrors, interruptible, buildsEndAtOnce } }: Model): Pick<Trace, 'options'> {
+  const options = {
+    ...(driverErrors && { driverErrors }),
+    ...(interruptible?.length && { interruptible }),
+    ...(buildsEndAtOnce && { buildsEndAtOnce }),
+  };
+  return Object.keys(options).length > 0 ? { options } : {};
+}
+
 /** The recording must start where the model does. */
 export function traceOf(model: Model, { entries, findings, world }: Recording, diagnosis?: Diagnosis): Trace {
   return {
     format: TRACE_FORMAT,
     scenario: model.scenario,
+    ...optionsOf(model),
     ...(model.options.plugins?.loaded.length && { plugins: model.options.plugins.used }),
     properties: model.properties,
     violations: findings,

@@ -4,7 +4,7 @@ import type { CloudView, Deployment } from '../../actors/deployment.ts';
 import { factsOf } from '../../actors/facts.ts';
 import { lifeOf } from '../../actors/move-roles.ts';
 import { InputError } from '../base/errors.ts';
-import { compile, type Model, optionsToRetake } from '../cloud/compile.ts';
+import { compile, type Model } from '../cloud/compile.ts';
 import { type LoggedMove, MoveLog } from '../cloud/move-log.ts';
 import type { LoadedScenario } from '../cloud/open.ts';
 import { outcomeOf, serverOutcome } from '../cloud/read-outcome.ts';
@@ -17,7 +17,7 @@ import type { World } from '../kernel/world.ts';
 import { type Environment, LiveRuntime } from '../live/runtime.ts';
 import type { BootSpec } from '../nova/topology.ts';
 import { parseRequest } from '../scenario/load.ts';
-import { drainRequests, isBoot, namesOf, requestsOf, withRequests } from '../scenario/requests.ts';
+import { drainRequests, isBoot, namesOf, requestsOf, serverNames, withRequests } from '../scenario/requests.ts';
 import { bootsOf } from '../scenario/resolve.ts';
 import type { Batch, Boot, Drain, RequestEntry, Scenario } from '../scenario/types.ts';
 import { keysOf, type Verb } from '../scenario/verbs.ts';
@@ -160,7 +160,10 @@ export class LiveCloud implements Cloud {
     const model = compile(this.#scenario, {
       plugins: this.#loaded.plugins,
       stepping: 'direct',
-      ...optionsToRetake(choices),
+      // Its driver fails, and a delete may come at any time.
+      driverErrors: choices.filter(({ fault }) => fault === 'driver_errors').length,
+      interruptible: this.#scenario.steps.flatMap(requestsOf).filter(isBoot).flatMap(serverNames),
+      buildsEndAtOnce: true,
     });
     const follower = new Follower(model.kernel, choices, { finish: false });
     const told = traceOf(model, record(model.kernel, follower));

@@ -13,7 +13,7 @@ export interface SimulationTask {
 
 function modelOf({ scenario, traffic }: Variant, plugins: PluginSet): Model {
   const properties = [...invariantsAnd(scenario, [SOFT_POLICY, ...scenario.expect]), ...plugins.used.properties];
-  return compile(scenario, { plugins, properties, hostsCanCrash: traffic.crashes.length > 0, endingApart: [] });
+  return compile(scenario, { plugins, properties, hostsCanCrash: traffic.crashes.length > 0, buildsEndAtOnce: true });
 }
 
 /** Makes each run once for every variant, so that all are compared on the same seeds. */

@@ -47,6 +47,18 @@ export function parseJson(text: string, origin: string, expected: string): unkno
   }
 }
 
+/** Only the steps of such a trace tell whether a live cloud made it. No build had a last step of its own. */
+function fromFormat1(trace: Trace): Trace {
+  const { choices, scenario } = trace;
+  const split = choices.filter(({ what }) => what === 'beginNetworking' || what === 'bury');
+  const options = {
+    driverErrors: choices.filter(({ fault }) => fault === 'driver_errors').length,
+    interruptible: split.flatMap(({ to = '' }) => /\((.*)\)$/.exec(to)?.[1] ?? []),
+    buildsEndAtOnce: true,
+  };
+  return { ...trace, scenario: { scheduler_cache: 'cold', ...scenario }, options };
+}
+
 /** Validates a trace. It opens no plugin and runs nothing. */
 export function toTrace(value: unknown, origin: string): Trace {
   const refuse = (cause: string): never => {
@@ -62,7 +74,8 @@ export function toTrace(value: unknown, origin: string): Trace {
     extraFilters: plugins?.filters,
     extraWeighers: plugins?.weighers,
   });
-  return { ...(value as Trace), scenario: format === 1 ? { scheduler_cache: 'cold', ...read } : read };
+  const trace = { ...(value as Trace), scenario: read };
+  return format === 1 ? fromFormat1(trace) : trace;
 }
 
 export function readTrace(path: string): Trace {

@@ -90,6 +90,13 @@ const diagnosis = z.object({
 /** All of a trace but its scenario, which has a reader of its own. */
 export const traceSchema: z.ZodType = z
   .object({
+    options: z
+      .strictObject({
+        driverErrors: z.int().min(0).optional(),
+        interruptible: names.optional(),
+        buildsEndAtOnce: z.boolean().optional(),
+      })
+      .optional(),
     plugins: z
       .object({ files: names, objects: z.int().optional(), filters: names, weighers: names, properties: names })
       .optional(),

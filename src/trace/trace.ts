@@ -96,11 +96,22 @@ export interface NovaDifference {
   readonly nova: string;
 }
 
+/** How the steps of a run differ from those that its scenario calls for, as in a live cloud or a simulation. */
+export interface StepOptions {
+  /** How often a real driver may fail. */
+  readonly driverErrors?: number;
+  /** Servers whose saves are separate steps, although nothing in the scenario can come between them. */
+  readonly interruptible?: readonly string[];
+  /** Each build ends with its last message, and never in a step of its own. */
+  readonly buildsEndAtOnce?: boolean;
+}
+
 /** One run: enough to replay it, and to show it without running anything. It is plain JSON. */
 export interface Trace {
-  /** Format 1 differs only in that its scheduler caches are cold. */
+  /** Format 1 differs only in that its scheduler caches are cold, and it does not record its `options`. */
   readonly format: 1 | typeof TRACE_FORMAT;
   readonly scenario: Scenario;
+  readonly options?: StepOptions;
   readonly plugins?: PluginsUsed;
   /** The version of the Nova that was steered through the model's choices. The violations and the outcome are its. */
   readonly nova?: string;

@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { factsOf } from '../../actors/facts.ts';
 import { modelForTrace, rerun } from '../../src/check/replay.ts';
 import { samplerFor } from '../../src/check/sample.ts';
-import { pluginSet } from '../../src/cloud/open.ts';
+import { openTrace, pluginSet } from '../../src/cloud/open.ts';
 import { traceOf } from '../../src/cloud/tracing.ts';
 import { Follower } from '../../src/search/follow.ts';
 import { choicesOf, record } from '../../src/search/record.ts';
@@ -54,12 +54,22 @@ describe('the end of a build', () => {
   });
 
   it('stays with the last message in a run that was made without it', () => {
-    const joined = modelOf(cloud(), { endingApart: [] });
+    const joined = modelOf(cloud(), { buildsEndAtOnce: true });
     for (const run of runsOf(joined)) {
       const followed = record(model.kernel, new Follower(model.kernel, choicesOf(run.entries)));
       expect(traceOf(model, followed).outcome).toEqual(traceOf(joined, run).outcome);
       expect(followed.entries.flatMap(({ step }) => step.facts)).toEqual(run.entries.flatMap(({ step }) => step.facts));
     }
+  });
+
+  it('is in the model of a trace just if it was in the model that made it, whichever steps the run took', () => {
+    const joined = modelOf(cloud(), { buildsEndAtOnce: true });
+    const endsIn = (made) => {
+      const unbegun = traceOf(made, record(made.kernel, new Follower(made.kernel, [], { finish: false })));
+      const { scenario, plugins, trace } = openTrace(JSON.parse(JSON.stringify(unbegun)));
+      return runsOf(modelForTrace({ scenario, plugins }, trace)).some(({ entries }) => entries.some(isEnd));
+    };
+    expect([model, joined].map(endsIn)).toEqual([true, false]);
   });
 
   it('is still to come when a run that was cut short before it is replayed', () => {
