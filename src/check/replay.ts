@@ -11,12 +11,13 @@ import type { ReplayStatus } from '../report/replay-status.ts';
 import { Follower } from '../search/follow.ts';
 import { findNearby, runsNear } from '../search/nearby.ts';
 import { type Recording, recording } from '../search/record.ts';
+import { witness } from '../search/shrink.ts';
 import { toEnd, type Work } from '../search/work.ts';
 import { diagnose } from '../shrink/diagnose.ts';
-import { Experiments } from '../shrink/experiments.ts';
+import { type Cure, Experiments } from '../shrink/experiments.ts';
 import { type Effort, type Sought, seek } from '../shrink/seek.ts';
 import type { Outcome } from '../trace/outcome.ts';
-import type { Trace } from '../trace/trace.ts';
+import type { Diagnosis, Trace } from '../trace/trace.ts';
 import { type Difference, firstDifference, whyDiverged } from './divergence.ts';
 import { violationsOf } from './run.ts';
 
@@ -103,6 +104,29 @@ export function modelForTrace(
   return compile(scenario, { plugins, properties, ...trace.options });
 }
 
+const curesIn = ({ cures, jointCure = [] }: Diagnosis): Cure[] => [...cures, ...jointCure];
+
+/** A trace that was not shrunk has no diagnosis, so its own scenario is asked. */
+function recordedCures(model: Model, recorded: Trace): Cure[] {
+  if (recorded.diagnosis) return curesIn(recorded.diagnosis);
+  const property = recorded.violations[0]?.property;
+  if (property === undefined || isDeepStrictEqual(model.scenario, recorded.scenario)) return [];
+  const own = compile(recorded.scenario, model.options);
+  const run = toEnd(witness(own.kernel, new Follower(own.kernel, recorded.choices), property));
+  return run ? toEnd(new Experiments(own, run, property).firstCure()) : [];
+}
+
+export function hasFixAmong({ env }: Model, cures: readonly Cure[]): boolean {
+  const quirks = new Map<string, unknown>(Object.entries(env.quirks));
+  return cures.some(({ setting, value }) => quirks.get(setting) === value);
+}
+
+/** If the model has a fix of the recorded run, the quirk by which this run breaks the property all the same. */
+function otherQuirkIn(model: Model, recorded: Trace, now: Diagnosis): string | undefined {
+  const quirk = curesIn(now).find(({ setting }) => setting in model.env.quirks)?.setting;
+  return quirk && hasFixAmong(model, recordedCures(model, recorded)) ? quirk : undefined;
+}
+
 export function replayOnModel(model: Model, recorded: Trace): ReplayReport {
   const { first_difference, recording: played, ...status } = rerun(model, recorded);
   const isRecorded = ({ property }: Violation): boolean => recorded.violations.some((old) => old.property === property);
@@ -114,8 +138,10 @@ export function replayOnModel(model: Model, recorded: Trace): ReplayReport {
   const now = traceOf(model, run, recurring && toEnd(diagnose(new Experiments(model, run, recurring.property))));
   model.options.plugins?.verify();
   const explanation = recurring ? explain(now) : null;
+  const otherQuirk = now.diagnosis && otherQuirkIn(model, recorded, now.diagnosis);
   return {
     ...status,
+    ...(otherQuirk && { other_quirk: otherQuirk }),
     outcome: now.outcome,
     violations: violationsOf(run),
     first_difference,

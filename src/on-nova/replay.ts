@@ -6,7 +6,7 @@ import { type Difference as Departure, type Followed, type FollowOptions, follow
 import type { Nova } from '../bridge/nova.ts';
 import { scenarioFor } from '../bridge/support.ts';
 import { type Difference, firstDifference, whyDiverged } from '../check/divergence.ts';
-import { modelForTrace, type ReplayReport, rerun, searchWhole } from '../check/replay.ts';
+import { hasFixAmong, modelForTrace, type ReplayReport, rerun, searchWhole } from '../check/replay.ts';
 import { violationsOf } from '../check/run.ts';
 import type { Model } from '../cloud/compile.ts';
 import type { LoadedScenario } from '../cloud/open.ts';
@@ -99,8 +99,7 @@ function otherQuirkIn(recast: Course, own: Course, isRecorded: (violation: Viola
   const [recorded, found] = [own, recast].map(({ recording }) => recording.findings.find(isRecorded));
   if (!recorded || !found) return undefined;
   const cures = curesOf(own, recorded.property);
-  const quirks = new Map<string, unknown>(Object.entries(recast.model.env.quirks));
-  if (!cures.some(({ setting, value }) => quirks.get(setting) === value)) return undefined;
+  if (!hasFixAmong(recast.model, cures)) return undefined;
   const others = curesOf(recast, found.property).map(({ setting }) => setting);
   return cures.some(({ setting }) => others.includes(setting)) ? undefined : others[0];
 }

@@ -5,7 +5,7 @@ import { OPTION_ROWS } from '../nova/options.ts';
 import { QUIRK_ROWS } from '../nova/quirks.ts';
 import { hasMoves } from '../scenario/requests.ts';
 import type { Scenario } from '../scenario/types.ts';
-import type { Diagnosis, NovaDifference, Sentence, Trace, TraceViolation } from '../trace/trace.ts';
+import type { Diagnosis, NovaDifference, OtherRace, Sentence, Trace, TraceViolation } from '../trace/trace.ts';
 import { processName } from './doer.ts';
 import { faultInjected } from './narrate.ts';
 import { outcomeLine } from './outcome-text.ts';
@@ -107,6 +107,17 @@ function orderLines(diagnosis: Diagnosis, lastStep: number): string[] {
   return inTurn?.complete === false ? [race, `${asListed}.`] : [race];
 }
 
+function flagsOf(together: Diagnosis['cures']): string {
+  const flags = together.map(
+    ({ setting, value }) => `${setting.includes('.') ? '--set' : '--quirk'} ${setting}=${value}`,
+  );
+  return `${flags.join(' ')}${flags.length > 1 ? ' together' : ''}`;
+}
+
+function otherRaceText({ cure }: OtherRace): string {
+  return `, but another run still violates it${cure.length > 0 ? `, and needs ${flagsOf(cure)} too` : ''}`;
+}
+
 function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] {
   const faults = trace.choices
     .slice(0, lastStep)
@@ -120,12 +131,10 @@ function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] 
   );
   const cures = [...singly.map((cure) => [cure]), ...(diagnosis.jointCure ? [diagnosis.jointCure] : [])].flatMap(
     (together) => {
-      const flags = together.map(
-        ({ setting, value }) => `${setting.includes('.') ? '--set' : '--quirk'} ${setting}=${value}`,
-      );
+      const other = diagnosis.otherRaces?.find(({ despite }) => despite[0] === together[0]?.setting);
       return [
         ...together.map(({ setting }) => `Cause: ${CAUSES.get(setting) ?? setting}.`),
-        `Fix${trace.nova ? ' in the model' : ''}: with ${flags.join(' ')}${flags.length > 1 ? ' together' : ''} the property holds in this run.`,
+        `Fix${trace.nova ? ' in the model' : ''}: with ${flagsOf(together)} the property holds in this run${other ? otherRaceText(other) : ''}.`,
       ];
     },
   );

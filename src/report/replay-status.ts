@@ -23,11 +23,15 @@ export interface ReplayStatus {
   readonly searched: Searched | null;
   /** For `diverged`, what is no longer as recorded, and else `null`. */
   readonly reason: string | null;
+  /** For `reproduced` on a model that has a fix of the recorded race, the quirk by which it breaks the property now. */
+  readonly other_quirk?: string;
 }
 
 /** The shards of release 0.1.0 have only a status. */
-export function statusText({ status, searched, reason }: ReplayStatus): string {
+export function statusText({ status, searched, reason, other_quirk }: ReplayStatus): string {
   if (reason) return `${status}: ${reason}`;
+  if (other_quirk)
+    return `${status}: the recorded race has its fix, but another, through ${other_quirk}, breaks the property`;
   if (!searched) return status;
   if (searched.complete) return `${status}: the recorded violation is gone from every interleaving of the scenario`;
   const near = searched.nearby > 0 ? `, ${searched.nearby} near it` : '';

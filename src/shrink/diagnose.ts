@@ -2,9 +2,9 @@ import { factsOf } from '../../actors/facts.ts';
 import { decisiveRaces, type Race } from '../search/races.ts';
 import type { Entry } from '../search/record.ts';
 import type { Work } from '../search/work.ts';
-import type { Diagnosis } from '../trace/trace.ts';
+import type { Diagnosis, OtherRace } from '../trace/trace.ts';
 import { type Cause, causeOf } from './cause.ts';
-import { type Experiments, OVERLAP } from './experiments.ts';
+import { type Cure, type Experiments, OVERLAP } from './experiments.ts';
 import { ownersOf } from './turns.ts';
 
 /** Pairs of steps that decide the violation, of requests that are under way at the same time. */
@@ -22,6 +22,16 @@ function* racesIn({ model, run, finding }: Experiments): Work<Race[]> {
   return races.length > 0 ? races : yield* decisiveRaces(kernel, run.entries, finding, tellsAnything, overlap);
 }
 
+/** A fix that cures this run may leave another, which a replay with that fix would then find. */
+function* otherRacesOf(run: Experiments, fixes: readonly (readonly Cure[])[]): Work<OtherRace[]> {
+  const races: OtherRace[] = [];
+  for (const fix of fixes) {
+    const other = yield* run.despite(fix);
+    if (other) races.push({ despite: fix.map(({ setting }) => setting), cure: yield* other.firstCure() });
+  }
+  return races;
+}
+
 /** What it says of requests in turn is of the scenario in which `known` was found: by default the run's own. */
 export function* diagnose(run: Experiments, known?: Cause): Work<Diagnosis | undefined> {
   if (!run.isShort) return undefined;
@@ -31,6 +41,7 @@ export function* diagnose(run: Experiments, known?: Cause): Work<Diagnosis | und
   const needsOverlap = overlap === OVERLAP.needed || races.length > 0;
   const cures = yield* run.cures();
   const jointCure = cures.length === 0 && run.model.env.hasMoves ? yield* run.jointCure() : [];
+  const otherRaces = yield* otherRacesOf(run, jointCure.length > 0 ? [jointCure] : cures.map((cure) => [cure]));
   return {
     needsRace: !asListed.choices,
     needsOverlap,
@@ -43,5 +54,6 @@ export function* diagnose(run: Experiments, known?: Cause): Work<Diagnosis | und
       .map(({ first, second, staleRead }) => ({ first: first + 1, second: second + 1, staleRead })),
     cures,
     ...(jointCure.length > 0 && { jointCure }),
+    ...(otherRaces.length > 0 && { otherRaces }),
   };
 }

@@ -30,6 +30,7 @@ export const OVERLAP = {
 /** On a longer run, all but the first experiment would be slower than the search. */
 const MOST_STEPS_EXAMINED = 3_000;
 const IN_LISTED_ORDER: Effort = { exhaustiveBudget: 100_000, sampleBudget: 60_000, mostRuns: 300 };
+const WITH_CURE: Effort = { exhaustiveBudget: 10_000, sampleBudget: 20_000, mostRuns: 100 };
 const IN_ANOTHER_ORDER: Effort = { exhaustiveBudget: 10_000, sampleBudget: 5_000, mostRuns: 20 };
 
 /** What is known of a model's scenario, whatever the run. */
@@ -100,6 +101,23 @@ export class Experiments {
       if (!(yield* this.#underAll(others))) needed = others;
     }
     return needed;
+  }
+
+  /** What would cure the run: the first fix that does so alone, or else those that do together. */
+  *firstCure(): Work<Cure[]> {
+    if (!this.isShort) return [];
+    for (const cure of this.possibleCures()) if (!(yield* this.under(cure))) return [cure];
+    return this.model.env.hasMoves ? yield* this.jointCure() : [];
+  }
+
+  /** Another run of the scenario that violates the property despite these cures, if a short search finds one. */
+  *despite(cures: readonly Cure[]): Work<Experiments | undefined> {
+    const { property } = this.finding;
+    const { scenario, options } = this.model;
+    const model = compile(cures.reduce(withCure, scenario), { ...options, properties: [property], stepping: 'auto' });
+    const { choices } = yield* seek(model, WITH_CURE);
+    const run = choices && (yield* witness(model.kernel, new Follower(model.kernel, choices), property));
+    return run && new Experiments(model, run, property);
   }
 
   /** Whether the run's own choices violate the property with the requests in turn, as listed. */

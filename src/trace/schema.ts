@@ -85,6 +85,7 @@ const diagnosis = z.object({
   races: z.array(z.object({ first: stepNumber, second: stepNumber, staleRead: z.boolean() })),
   cures,
   jointCure: cures.optional(),
+  otherRaces: z.array(z.object({ despite: names, cure: cures })).optional(),
 });
 
 /** All of a trace but its scenario, which has a reader of its own. */

@@ -77,6 +77,15 @@ export interface Diagnosis {
   readonly cures: readonly { readonly setting: string; readonly value: string | boolean }[];
   /** With moves, where no one of those does: values that made it go away together. */
   readonly jointCure?: Diagnosis['cures'];
+  readonly otherRaces?: readonly OtherRace[];
+}
+
+/** Another run of the scenario, which violates the property with a cure in place. */
+export interface OtherRace {
+  /** The settings of that cure. */
+  readonly despite: readonly string[];
+  /** What cures the other run, taken together. It is empty if nothing does. */
+  readonly cure: Diagnosis['cures'];
 }
 
 /** The plugins that a run was made with. A trace only names them, and never loads them. */

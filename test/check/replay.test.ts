@@ -111,3 +111,24 @@ it('shows no difference where format 1 had a restarted scheduler read its lists 
   const report = await replay(stored('fixtures/verdicts/restarted-scheduler.json'));
   expect(report).toMatchObject({ status: 'reproduced', first_difference: null });
 });
+
+it('names the other quirk that breaks a property, in the fix of a report and in a replay with that fix', async () => {
+  const { violations } = await check('confirm-meets-revert', {
+    properties: ['guest-survives'],
+    runs: 150,
+    jobs: 1,
+    out: sandbox().folder,
+  });
+  const [{ trace, explanation }] = violations;
+  expect(explanation.replace(/\s+/g, ' ')).toContain(
+    'with --quirk confirm_sets_no_task=false the property holds in this run, but another run still violates it, ' +
+      'and needs --quirk admission_trusts_first_read=false too.',
+  );
+  expect(await replay(trace)).not.toHaveProperty('other_quirk');
+  const { diagnosis, ...undiagnosed } = JSON.parse(readFileSync(trace, 'utf8'));
+  for (const recorded of [trace, undiagnosed]) {
+    const report = await replay(recorded, { quirks: { confirm_sets_no_task: false } });
+    expect(report).toMatchObject({ status: 'reproduced', other_quirk: 'admission_trusts_first_read' });
+    expect(statusText(report)).toContain('through admission_trusts_first_read');
+  }
+});
