@@ -20,7 +20,7 @@ const HAD_TASK = new Table<boolean, Deployment>('history: had a task', () => fal
 const OVERTAKEN = new Table<string | null, Deployment>('history: overtaken refusal', () => null);
 
 const NOT_BEGUN: readonly MigrationStatus[] = ['accepted', 'queued', 'preparing', 'pre-migrating'];
-const SUCCEEDED: readonly MigrationStatus[] = ['finished', 'confirmed', 'reverted', 'completed', 'done'];
+const SUCCEEDED: readonly MigrationStatus[] = ['finished', 'confirmed', 'completed', 'done'];
 
 const hasFailed = ({ status }: Migration): boolean => status === 'error' || status === 'failed';
 
@@ -72,7 +72,10 @@ function harmOfOvertaken(store: CloudStore, server: string, latest: Migration | 
   store.set(OVERTAKEN, server, null);
   const row = rowOf(store, server);
   if (!latest || !SUCCEEDED.includes(latest.status) || row.state !== 'error' || row.host === null) return undefined;
-  return isRunning(store, row.host, server) ? harmText(server, source, stateText(row)) : undefined;
+  // A source that starts can mark an evacuation as completed that has failed.
+  return row.host !== source && isRunning(store, row.host, server)
+    ? harmText(server, source, stateText(row))
+    : undefined;
 }
 
 /** The refused move may not be quite over: its record is closed, and its allocation given back, in calls of their own. */

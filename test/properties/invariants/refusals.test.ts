@@ -5,9 +5,9 @@ import { outcomeOf } from '../../../src/cloud/read-outcome.ts';
 import { STRATEGIES } from '../../../src/search/portfolio.ts';
 import { record } from '../../../src/search/record.ts';
 import { Sampler } from '../../../src/search/sampler.ts';
-import { modelOf, withResident } from '../../support.ts';
+import { host, modelOf, withResident } from '../../support.ts';
 
-const member = (name, host) => ({ name, flavor: 'small', host, group: 'g' });
+const member = (name, on) => ({ name, flavor: 'small', host: on, group: 'g' });
 
 /** The guest that `a` leaves on h1 makes the late check refuse `b` there, which 2025.1 answers with an ERROR. */
 const afterRefusal = (...requests) => ({
@@ -17,6 +17,11 @@ const afterRefusal = (...requests) => ({
   steps: [{ migrate: 'a', host: 'h3' }, { parallel: [{ live_migrate: 'b', host: 'h1' }, ...requests] }],
 });
 const outage = (verb) => ({ steps: [{ parallel: [{ [verb]: 'a', host: 'h3' }, { down: 'h1' }, { evacuate: 'a' }] }] });
+
+const NOWHERE_TO_GO = {
+  hosts: [host('h1')],
+  steps: [{ down: 'h1' }, { parallel: [{ evacuate: 'a' }, { live_migrate: 'a' }, { up: 'h1' }] }],
+};
 
 const modelFor = (release, more) =>
   modelOf(withResident([], { release, ...more }), { properties: ['refusal-harmless'] });
@@ -59,7 +64,7 @@ describe('refusal-harmless', () => {
     for (const { message } of harmed) expect(message).toContain('on h1, but a is now ERROR');
   });
 
-  it.each([afterRefusal({ delete: 'b' }), afterRefusal({ shelve: 'b' }), outage('live_migrate')])(
+  it.each([afterRefusal({ delete: 'b' }), afterRefusal({ shelve: 'b' }), NOWHERE_TO_GO, outage('live_migrate')])(
     'is proved on patched for $steps',
     async (more) => {
       expect((await checkModel(modelFor('patched', more), { exhaustive: true })).verdict).toBe('proved');
