@@ -1,8 +1,8 @@
 // A later request can cover up what a refused move did. So a server is judged at rest, and also as the next request
 // takes it up. All goes by rows and guests, which real Nova shows too.
 
-import { isOpen, type Migration, type MigrationStatus } from '../../actors/copies.ts';
-import { MIGRATIONS_OF, migrationOf, migrationsOf } from '../../actors/database/migrations.ts';
+import { isOpen, type Migration, type MigrationStatus, migrationName } from '../../actors/copies.ts';
+import { MIGRATIONS_OF, migrationOf } from '../../actors/database/migrations.ts';
 import type { CloudStore, CloudView, Deployment } from '../../actors/deployment.ts';
 import { MIGRATION } from '../../actors/move-roles.ts';
 import { ALLOCATED_ON } from '../../actors/placement/allocations.ts';
@@ -24,13 +24,9 @@ const SUCCEEDED: readonly MigrationStatus[] = ['finished', 'confirmed', 'complet
 
 const hasFailed = ({ status }: Migration): boolean => status === 'error' || status === 'failed';
 
-/** An evacuation that the API took back has changed nothing. */
 function latestUnjudged(view: CloudView, server: string): Migration | undefined {
-  const [judged, { made }] = [view.get(JUDGED, server), view.get(MIGRATIONS_OF, server)];
-  if (made === judged) return undefined;
-  return migrationsOf(view, server)
-    .slice(judged)
-    .findLast(({ status }) => status !== 'cancelled');
+  const { made } = view.get(MIGRATIONS_OF, server);
+  return made === view.get(JUDGED, server) ? undefined : migrationOf(view, migrationName(server, made));
 }
 
 const isUntouched = (view: CloudView, { type, source, server }: Migration): boolean =>
@@ -59,7 +55,7 @@ function noteOvertaken(store: CloudStore, name: string): undefined {
   const migration = migrationOf(store, name);
   const { type, server, source } = migration;
   if (type === 'evacuation' || source === null || !hasFailed(migration)) return;
-  if (migrationsOf(store, server).at(-1)?.name === name) return;
+  if (name === migrationName(server, store.get(MIGRATIONS_OF, server).made)) return;
   const guest = guestOf(store, source, server);
   if (guest && !guest.isStopped) store.set(OVERTAKEN, server, source);
 }
@@ -72,7 +68,6 @@ function harmOfOvertaken(store: CloudStore, server: string, latest: Migration | 
   store.set(OVERTAKEN, server, null);
   const row = rowOf(store, server);
   if (!latest || !SUCCEEDED.includes(latest.status) || row.state !== 'error' || row.host === null) return undefined;
-  // A source that starts can mark an evacuation as completed that has failed.
   return row.host !== source && isRunning(store, row.host, server)
     ? harmText(server, source, stateText(row))
     : undefined;
