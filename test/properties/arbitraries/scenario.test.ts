@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { arbitraryScenario } from '../../../properties/arbitraries/scenario.ts';
 import { toScenario } from '../../../src/scenario/load.ts';
-import { hasMoves, isMove, requestsOf, verbOf } from '../../../src/scenario/requests.ts';
+import { hasClient, hasMoves, isBatch, isMove, requestsOf, verbOf } from '../../../src/scenario/requests.ts';
 import { resolveTopology } from '../../../src/scenario/resolve.ts';
 import { SAMPLE_RELEASES } from '../../support.ts';
 
@@ -58,4 +58,13 @@ it('with moves, gives every scenario a move, and uses all ten verbs', () => {
     expect.arrayContaining('resize migrate confirm revert live_migrate evacuate shelve unshelve down up'.split(' ')),
   );
   expect(() => arbitraryScenario({ moves: true, release: 'mitaka' })).toThrow('from victoria on');
+});
+
+it('generates drains only if asked, in every way, with and without a limit', () => {
+  const drawn = (options) => fc.sample(arbitraryScenario(options), { seed: 1, numRuns: 40 });
+  const scenarios = drawn({ operations: ['drain', 'outage'] });
+  const kinds = requestsIn(scenarios).flatMap(({ how, parallelism }) => (how ? `${how} ${parallelism > 0}` : []));
+  expect(new Set(kinds).size).toBe(6);
+  expect(scenarios.flatMap(({ steps }) => steps).some(isBatch)).toBe(true);
+  expect(drawn({ moves: true }).some(({ steps }) => steps.some(hasClient))).toBe(false);
 });
