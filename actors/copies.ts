@@ -25,8 +25,11 @@ export interface Copy extends Columns, Flavors {
   readonly isOff: boolean;
   /** Whether its metadata has the state from before a cold move. Unlike the flavors, a save reads that back. */
   readonly isStashed: boolean;
-  /** What the next save will write. A save that fails leaves its columns here, so a later one writes them after all. */
-  readonly changed: readonly (keyof Columns | 'flavors' | 'isOff')[];
+  /**
+   * What the next save will write. A save that fails leaves its columns here, so a later one writes them after all.
+   * A context that the copy has loaded counts as changed for good, so each of its saves writes that back.
+   */
+  readonly changed: readonly (keyof Columns | 'flavors' | 'isOff' | 'context')[];
 }
 
 export type Changes = Partial<Columns & Flavors & Pick<Copy, 'isOff'>>;
@@ -35,6 +38,18 @@ export function withChanges(copy: Copy, changes: Changes): Copy {
   const fields = Object.keys(changes).map((key) => (/flavor/i.test(key) ? 'flavors' : (key as keyof Columns)));
   return { ...copy, ...changes, changed: [...new Set([...copy.changed, ...fields])].sort() };
 }
+
+/** The copy once it has loaded, set or dropped its context. */
+export function withContext(copy: Copy, context: string | null): Copy {
+  const others = copy.changed.filter((each) => each !== 'context');
+  return { ...copy, context, changed: context === null ? others : [...others, 'context' as const].sort() };
+}
+
+/** The copy with nothing left to save but what every save writes. */
+export const unchanged = (copy: Copy): Copy => ({
+  ...copy,
+  changed: copy.changed.filter((each) => each === 'context'),
+});
 
 export type MigrationKind = 'resize' | 'migration' | 'live-migration' | 'evacuation';
 

@@ -122,7 +122,7 @@ export type HypervisorEvent =
   | { readonly type: 'startGuest'; readonly guest: Claim; readonly fails?: 'cleanly' | 'never' }
   | { readonly type: 'stopGuest' | 'removeGuest'; readonly server: string; readonly fails?: 'cleanly' }
   | { readonly type: 'migrateGuest' | 'cleanUp'; readonly server: string; readonly fails?: 'cleanly' }
-  | { readonly type: 'handOver'; readonly server: string }
+  | { readonly type: 'handOver' | 'checkAbsent'; readonly server: string }
   | { readonly type: 'takeOver'; readonly guest: Claim }
   | { readonly type: 'break' }
   | { readonly type: 'repair' };

@@ -132,7 +132,7 @@ export const HYPERVISOR = new Resident('hypervisor', {
     context: Guests;
     event: HypervisorEvent;
     replies: { spawn: SpawnReply; destroy: DestroyReply } & Record<
-      'startGuest' | 'stopGuest' | 'removeGuest' | 'migrateGuest' | 'cleanUp',
+      'startGuest' | 'stopGuest' | 'removeGuest' | 'migrateGuest' | 'cleanUp' | 'checkAbsent',
       Result
     >;
   },

@@ -55,6 +55,7 @@ export const hypervisorMachine = defineActor({
     ),
     raiseDriverError: emit(reply(raised(DRIVER_ERROR))),
     missGuest: emit(reply(raised('InstanceNotFound'))),
+    objectToGuest: emit(reply(raised('InstanceExists'))),
     answer: emit(reply(RETURNED)),
     succeed: emit(({ context: { host }, event }) =>
       all(note({ type: 'spawned', server: narrow(event, 'spawn').guest.server, host }), reply({ type: 'spawned' })),
@@ -122,6 +123,7 @@ export const hypervisorMachine = defineActor({
       { guard: 'isToldToFail', actions: 'raiseDriverError' },
       { actions: 'answer' },
     ],
+    checkAbsent: [{ guard: 'hasGuest', actions: 'objectToGuest' }, { actions: 'answer' }],
     handOver: { actions: 'removeGuest' },
     takeOver: { actions: 'addGuest' },
     cleanUp: [{ guard: 'isToldToFail', actions: 'failToCleanUp' }, { actions: 'answer' }],

@@ -12,7 +12,9 @@ import {
   type Result,
   type Returned,
   raised,
+  unchanged,
   WRONG_TASK,
+  withContext,
 } from '../copies.ts';
 import { bootOf, type CloudStore, type CloudView, DATABASE, type Deployment } from '../deployment.ts';
 import { note } from '../facts.ts';
@@ -50,12 +52,11 @@ function read(store: CloudStore, server: string): Result {
 
 export const readServer = new Procedure('readServer', DATABASE, read);
 
-/** The answer is whether the row has a migration context. */
-export const readContext = new Procedure(
-  'readContext',
-  DATABASE,
-  (store: CloudStore, server: string): Result => ({ type: 'returned', yes: copyOf(store, server).context !== null }),
-);
+/** Loads the context into the copy. The answer is whether there is one. */
+export const readContext = new Procedure('readContext', DATABASE, (store: CloudStore, copy: Copy): Result => {
+  const { context } = copyOf(store, copy.server);
+  return { type: 'returned', copy: withContext(copy, context), yes: context !== null };
+});
 
 export const readService = new Procedure('readService', DATABASE, (store: CloudStore, host: string): Result => {
   const isUp = isSeenUp(store, host);
@@ -93,7 +94,9 @@ export interface Saving extends SaveOptions {
 
 /** Flavors and the context are written before the guard is tested, and without a column it is never tested. */
 export const saveServer = new Procedure('saveServer', DATABASE, (store: CloudStore, saving: Saving): Result => {
-  const { copy, context, knownTask } = saving;
+  const { knownTask } = saving;
+  const copy = saving.context === undefined ? saving.copy : withContext(saving.copy, saving.context);
+  const context = copy.changed.includes('context') ? copy.context : saving.context;
   const { server, flavor, oldFlavor, newFlavor, changed } = copy;
   const [row, { isGone }] = [copyOf(store, server), rowOf(store, server)];
   const written = COLUMNS.filter((column) => changed.includes(column));
@@ -111,10 +114,10 @@ export const saveServer = new Procedure('saveServer', DATABASE, (store: CloudSto
   const overwrote = 'task' in columns && row.task !== knownTask && row.task !== copy.task ? row.task : null;
   const resized = flavors && flavor.name !== row.flavor.name ? flavor.name : null;
   store.emit(note({ type: 'rowUpdated', server, columns, flavor: resized, overwrote }));
-  if (!hasColumns) return { type: 'returned', copy: { ...copy, changed: [] } };
+  if (!hasColumns) return { type: 'returned', copy: unchanged(copy) };
   const { state, task, host } = { ...row, ...columns };
   const isStashed = (flavors && saving.touches ? flavors : row).newFlavor !== null;
-  return { type: 'returned', copy: { ...copy, state, task, host, isOff: isOff ?? row.isOff, isStashed, changed: [] } };
+  return { type: 'returned', copy: { ...unchanged(copy), state, task, host, isOff: isOff ?? row.isOff, isStashed } };
 });
 
 export const recordFault = new Procedure(

@@ -145,6 +145,7 @@ const DIRECT = {
   listEvacuations: rule('readEvacuations', /^MigrationList\.get_by_filters/, { also: /^InstanceList\.get_by_filters/ }),
   failUnclaimed: rule('failUnclaimed', /^InstanceList\.get_by_filters/, { also: /^Instance\.save/, optional: true }),
 
+  checkAbsent: rule('checkAbsent', /^driver instance_exists/),
   startGuest,
   restartGuest: startGuest,
   stopGuest,
@@ -158,7 +159,7 @@ const DIRECT = {
 /** The calls that stay within a process's memory, or that are messages. */
 const UNGATED = [
   ...(['addUsage', 'count', 'countUsage', 'dropUsage', 'refreshUsage', 'resetTracker', 'syncStatus'] as const),
-  ...(['checkAbsent', 'handOver', 'pickTimeout', 'refuse', 'tellSchedulers'] as const),
+  ...(['handOver', 'pickTimeout', 'refuse', 'tellSchedulers'] as const),
   ...(['giveWay', 'missContext', 'missGuest', 'missMigration', 'missSource', 'objectToHost', 'runOut'] as const),
   ...(['callConductor', 'callConfirm', 'callDestination', 'callFinish', 'callPrepare', 'callScheduler'] as const),
   ...(['callSource', 'castToDestination', 'castToSource', 'handOn'] as const),

@@ -65,7 +65,16 @@ export async function callDriver(item: Pending, driving: Driving): Promise<Optio
       ({ label, budget }) => budget === 'driver_errors' && (label === GUEST_REMAINS) === guestRemains,
     ) as Option;
   const { to, event } = done.message as Extract<Message, { type: 'event' }>;
-  const calls = ['spawn', 'destroy', 'startGuest', 'stopGuest', 'removeGuest', 'migrateGuest', 'cleanUp'] as const;
+  const calls = [
+    'spawn',
+    'destroy',
+    'startGuest',
+    'stopGuest',
+    'removeGuest',
+    'migrateGuest',
+    'cleanUp',
+    'checkAbsent',
+  ] as const;
   const asked = narrow(event as HypervisorEvent, ...calls);
   const [view, host] = [driving.view(), to.name];
   const { server, flavor } =
@@ -92,6 +101,7 @@ export async function callDriver(item: Pending, driving: Driving): Promise<Optio
     case 'migrateGuest':
       return unless(await migrateGuest(driving, task));
     case 'cleanUp':
+    case 'checkAbsent':
       return done;
   }
 }

@@ -41,7 +41,7 @@ export const confirmMachine = defineActor({
   calls: {
     lockInstance: ({ context }) => acquire(instanceLock(context.copy.server)),
     readServer: ({ context }) => raising(ask(readServer, context.copy.server)),
-    readContext: ({ context }) => raising(ask(readContext, context.copy.server)),
+    readContext: ({ context }) => raising(ask(readContext, context.copy)),
     missContext: () => raise('AttributeError'),
     removeGuest: ({ context }) =>
       migrationIn(context).dest === context.host ? locally() : removeGuest(context, context.copy.server),

@@ -1,14 +1,11 @@
 import { assign, emit } from 'xstate';
-import { acquire, all, ask, type Granted, Procedure, release } from '../../../src/kernel/effects.ts';
+import { acquire, all, drive, type Granted, release } from '../../../src/kernel/effects.ts';
 import { defineActor } from '../../../src/kernel/statechart.ts';
-import { holds } from '../../claims.ts';
-import { guestsOn } from '../../compute/accounting.ts';
 import { TRACKER_LOCK } from '../../compute/services.ts';
-import { BEING_DELETED, NOT_FOUND, RETURNED, type Result, raised } from '../../copies.ts';
-import type { CloudStore } from '../../deployment.ts';
+import { BEING_DELETED, NOT_FOUND } from '../../copies.ts';
 import { note } from '../../facts.ts';
-import type { OnHost } from '../../messages.ts';
 import { CLAIM_MOVE, REBUILD } from '../../move-roles.ts';
+import { hypervisorAt } from '../../roles.ts';
 import type { VmState } from '../../vm-states.ts';
 import {
   announce,
@@ -35,13 +32,6 @@ type Context = Handling & { readonly source: string | null; readonly stateBefore
 
 const NO_ROOM = 'ComputeResourcesUnavailable';
 
-const checkAbsent = new Procedure(
-  'checkAbsent',
-  null,
-  (store: CloudStore, { server, host }: OnHost): Result =>
-    holds(guestsOn(store, host), server) ? raised('InstanceExists') : RETURNED,
-);
-
 /** The destination's part of an evacuation. It clears the task before it saves its own name, and is never retried. */
 export const rebuildMachine = defineActor({
   role: REBUILD,
@@ -63,7 +53,13 @@ export const rebuildMachine = defineActor({
         flavor: context.copy.flavor,
       }),
     checkPolicy: ({ context }) => checkPolicy(context),
-    checkAbsent: ({ context: { copy, host } }) => ask(checkAbsent, { server: copy.server, host }),
+    checkAbsent: ({ context: { copy, host } }) =>
+      drive({
+        device: hypervisorAt(host),
+        channel: 'rpc',
+        done: { type: 'checkAbsent', server: copy.server },
+        failures: [],
+      }),
     commit: ({ context }) => writeMigration(context, { status: 'migrating', ifAmong: ['pre-migrating'] }),
     giveWay: () => raise(NO_ROOM),
     saveRebuilding: ({ context }) => save(context, { task: 'rebuilding', isOff: true }, { expects: ['rebuilding'] }),

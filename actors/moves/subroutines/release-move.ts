@@ -1,7 +1,8 @@
 import { assign, emit } from 'xstate';
-import { acquire, call, reply } from '../../../src/kernel/effects.ts';
+import { acquire, ask, call, reply } from '../../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../../src/kernel/statechart.ts';
 import { TRACKER_LOCK } from '../../compute/services.ts';
+import { readContext } from '../../database/updates.ts';
 import { note } from '../../facts.ts';
 import { RELEASE_MOVE, type Release } from '../../move-roles.ts';
 import { trackerAt } from '../../roles.ts';
@@ -12,6 +13,7 @@ import {
   handling,
   kept,
   locally,
+  raising,
   type Steps,
   save,
   step,
@@ -23,8 +25,13 @@ import { publish, type TrackerAnswer } from '../tracking.ts';
 export const releaseMoveMachine = defineActor({
   role: RELEASE_MOVE,
   types: {} as Steps<Handling & Release, TrackerAnswer>,
-  guards: { isConfirm: ({ context }) => context.closesAs === 'confirmed' },
+  guards: {
+    isConfirm: ({ context }) => context.closesAs === 'confirmed',
+    isRevert: ({ context }) => context.closesAs === 'reverted',
+  },
   calls: {
+    readContext: ({ context }) => raising(ask(readContext, context.copy)),
+    saveContext: ({ context }) => save(context, {}),
     dropContext: ({ context }) => save(context, {}, { context: null }),
     lockTracker: () => acquire(TRACKER_LOCK),
     closeMigration: ({ context }) =>
@@ -40,7 +47,7 @@ export const releaseMoveMachine = defineActor({
   actions: {
     keep: assign(({ event }) => kept(event)),
     noteDrop: emit(({ context: { copy, host } }) => note({ type: 'moveClaimDropped', server: copy.server, host })),
-    answer: emit(({ context }) => reply({ ...answerOf(context), migration: context.migration })),
+    answer: emit(({ context }) => reply({ ...answerOf(context), copy: context.copy, migration: context.migration })),
   },
 }).createMachine({
   id: 'releaseMove',
@@ -48,10 +55,19 @@ export const releaseMoveMachine = defineActor({
   initial: 'waitingForTracker',
   states: {
     waitingForTracker: { entry: 'lockTracker', on: { granted: 'closingMigration' } },
-    closingMigration: step('closeMigration', 'droppingUsage', 'done'),
+    closingMigration: step('closeMigration', 'closed', 'done'),
+    closed: branch('isRevert', 'readingContext', 'droppingUsage'),
+    readingContext: step('readContext', 'droppingUsage', 'done'),
     droppingUsage: { entry: 'dropUsage', on: { usage: { target: 'publishing', actions: 'noteDrop' } } },
     publishing: { entry: 'publishUsage', exit: 'keep', on: { done: 'published', raised: 'done' } },
-    published: branch('isConfirm', 'droppingContext', 'done'),
+    published: {
+      always: [
+        { guard: 'isConfirm', target: 'droppingContext' },
+        { guard: 'isRevert', target: 'savingContext' },
+        { target: 'done' },
+      ],
+    },
+    savingContext: step('saveContext', 'done', 'done'),
     droppingContext: step('dropContext', 'done', 'done'),
     done: { type: 'final', entry: 'answer' },
   },

@@ -62,6 +62,10 @@ class Hypervisor(fake.FakeDriver):
         if order.get("fails"):
             raise RuntimeError(SPAWN_ERROR)
 
+    def instance_exists(self, instance: objects.Instance) -> bool:
+        gate("instance_exists", instance)
+        return instance.uuid in self.instances
+
     def spawn(self, caller: Caller, instance: objects.Instance, *args: object, **more: object) -> None:
         self.start("spawn", instance, bool(more.get("power_on", True)))
 
