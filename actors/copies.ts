@@ -25,6 +25,8 @@ export interface Copy extends Columns, Flavors {
   readonly isOff: boolean;
   /** Whether its metadata has the state from before a cold move. Unlike the flavors, a save reads that back. */
   readonly isStashed: boolean;
+  /** The name of the flavor that the row's own column has. A save reads that back too. */
+  readonly flavorId: string;
   /**
    * What the next save will write. A save that fails leaves its columns here, so a later one writes them after all.
    * A context that the copy has loaded counts as changed for good, so each of its saves writes that back.

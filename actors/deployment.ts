@@ -36,6 +36,8 @@ export interface Deployment extends Topology {
   readonly hostsCanCrash: boolean;
   /** Whether the clean-up after a live migration can fail. Otherwise it is no step. */
   readonly cleanupCanFail: boolean;
+  /** Whether a delete can find its server gone, or lose it to another. Otherwise its first read is of the host alone. */
+  readonly deletesCanMiss: boolean;
   /** A plugin may look at the servers on a host whatever the request is. */
   readonly pluginsRankHosts: boolean;
   /** Keeps these constants out of fingerprints and inspectors. */

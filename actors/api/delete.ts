@@ -20,7 +20,7 @@ export const deleteMachine = defineActor({
       readonly sawDeleting?: boolean;
       readonly self?: string;
       readonly sawFault?: true;
-      /** With moves, whether its first read found a server that has no host and can have no ports. */
+      /** Where a delete can miss, whether its first read found a server that has no host and can have no ports. */
       readonly sawNoHost?: boolean;
     },
     LookupReply | DeleteReply | SaveReply | Done | Result
@@ -66,7 +66,7 @@ export const deleteMachine = defineActor({
       const { sawFault, host, mayHavePorts } = narrow(event, 'found');
       return {
         ...(sawFault && { sawFault }),
-        ...(context.env.hasMoves && { sawNoHost: host === null && !mayHavePorts }),
+        ...(context.env.deletesCanMiss && { sawNoHost: host === null && !mayHavePorts }),
       };
     }),
     keepLiveness: assign(({ event }) => {
@@ -91,7 +91,7 @@ export const deleteMachine = defineActor({
       entry: 'lookUp',
       on: {
         found: [
-          { guard: 'isUnknown', target: 'refusing' },
+          { guard: 'isUnknown', target: 'unknown' },
           { guard: 'readsAgain', target: 'lookingUpAgain', actions: 'keepFirstRead' },
           { target: 'marking', actions: ['keepLiveness', 'keepFirstRead'] },
         ],
@@ -113,6 +113,8 @@ export const deleteMachine = defineActor({
         refused: [{ guard: 'sawNoHost', target: 'releasingAllocation' }, { target: 'done' }],
       },
     },
+    // Only the outcome of a scenario with moves lists what was refused.
+    unknown: { always: [{ guard: 'hasMoves', target: 'refusing' }, { target: 'done' }] },
     refusing: { entry: 'refuse', on: { returned: 'done' } },
     finishing: { entry: 'finishDelete', on: { returned: 'done' } },
     deletingLocally: { entry: 'destroyRow', on: { saved: 'releasingAllocation', refused: 'done' } },

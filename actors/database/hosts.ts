@@ -125,8 +125,9 @@ export const abandonBuilds = new Procedure(
 interface Whereabouts {
   readonly host: string | null;
   readonly expired: boolean;
-  /** These are read only with moves. */
+  /** Read only where a delete can miss. */
   readonly isGone?: boolean;
+  /** These are read only with moves. */
   readonly isDeleting?: boolean;
   readonly flavor?: Flavor;
   /** It has run, and may still have ports although it has no host, so its row is not destroyed at once. */
@@ -140,19 +141,14 @@ export type LookupReply = (Whereabouts & { readonly type: 'found' }) | (Whereabo
 function whereabouts(store: CloudStore, server: string, fact: 'lookedUp' | 'lookedUpAgain'): Whereabouts {
   const host = store.get(HOST_OF, server);
   store.emit(note({ type: fact, server, host }));
-  if (store.env.hasMoves) {
-    const { isGone, state, task, launched, flavor } = rowOf(store, server);
-    const mayHavePorts = launched !== undefined && (state === 'shelved_offloaded' || state === 'error');
-    return {
-      host,
-      expired: false,
-      flavor,
-      mayHavePorts,
-      isGone: isGone || state === 'orphaned',
-      isDeleting: task === 'deleting',
-    };
-  }
-  return { host, expired: host !== null && hasExpired(store, host) };
+  const { hasMoves, deletesCanMiss } = store.env;
+  const expired = !hasMoves && host !== null && hasExpired(store, host);
+  if (!deletesCanMiss) return { host, expired };
+  const { isGone, state, task, launched, flavor } = rowOf(store, server);
+  const found = { host, expired, isGone: isGone || state === 'orphaned' };
+  if (!hasMoves) return found;
+  const mayHavePorts = launched !== undefined && (state === 'shelved_offloaded' || state === 'error');
+  return { ...found, flavor, mayHavePorts, isDeleting: task === 'deleting' };
 }
 
 export const lookUp = new Procedure('lookUp', DATABASE, (store: CloudStore, server: string) => ({

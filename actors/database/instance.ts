@@ -173,6 +173,7 @@ export const instanceMachine = defineActor({
         context: null,
         isOff: false,
         isStashed: false,
+        flavorId: flavor.name,
         changed: [],
       };
       return all(

@@ -36,6 +36,7 @@ export function copyOf(view: CloudView, server: string): Copy {
     context,
     isOff,
     isStashed: newFlavor !== null,
+    flavorId: flavor.name,
     changed: [],
   };
 }
@@ -116,8 +117,12 @@ export const saveServer = new Procedure('saveServer', DATABASE, (store: CloudSto
   store.emit(note({ type: 'rowUpdated', server, columns, flavor: resized, overwrote }));
   if (!hasColumns) return { type: 'returned', copy: unchanged(copy) };
   const { state, task, host } = { ...row, ...columns };
+  const flavorId = flavor.name === copy.flavorId || !flavors ? row.flavorId : flavor.name;
   const isStashed = (flavors && saving.touches ? flavors : row).newFlavor !== null;
-  return { type: 'returned', copy: { ...unchanged(copy), state, task, host, isOff: isOff ?? row.isOff, isStashed } };
+  return {
+    type: 'returned',
+    copy: { ...unchanged(copy), state, task, host, isOff: isOff ?? row.isOff, isStashed, flavorId },
+  };
 });
 
 export const recordFault = new Procedure(

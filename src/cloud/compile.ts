@@ -28,6 +28,7 @@ import {
   removes,
   requestsOf,
   serverNames,
+  serversNamedBy,
   sizeOf,
   verbOf,
 } from '../scenario/requests.ts';
@@ -121,7 +122,16 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
   const endsAtOnce = options.open || options.buildsEndAtOnce;
   const endsApart: Deployment['endsApart'] = ({ server }, message) =>
     !endsAtOnce && inCompany.has(server) && (message === 'reschedule' || resetsCanShow);
-  const env = deploy(topology, { ...options, cleanupCanFail: faults.cleanup_failures > 0 }, canInterrupt, endsApart);
+  const deletesOverlap = overlapping.some((requests) => {
+    const deleted = requests.filter(removes).flatMap(serversNamedBy);
+    return new Set(deleted).size < deleted.length;
+  });
+  const env = deploy(
+    topology,
+    { ...options, cleanupCanFail: faults.cleanup_failures > 0, deletesOverlap },
+    canInterrupt,
+    endsApart,
+  );
   const resetsCanShow = mayBlame && env.flow.failedBuilds && readsNotices(env);
   const mayStartHost = (options.open && env.hasMoves) || phases.flat().some((request) => verbOf(request) === 'up');
   const mayRestart = faults.restarts > 0 || phases.flat().some((request) => verbOf(request) === 'restart');

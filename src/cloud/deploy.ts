@@ -44,11 +44,12 @@ export interface DeployOptions {
   readonly open?: boolean;
   readonly hostsCanCrash?: boolean;
   readonly cleanupCanFail?: boolean;
+  readonly deletesOverlap?: boolean;
 }
 
 export function deploy(
   topology: Topology,
-  { plugins, open = false, hostsCanCrash = false, cleanupCanFail = false }: DeployOptions,
+  { plugins, open = false, hostsCanCrash = false, cleanupCanFail = false, deletesOverlap = false }: DeployOptions,
   canInterrupt: Deployment['canInterrupt'] = () => true,
   endsApart: Deployment['endsApart'] = () => false,
 ): Deployment {
@@ -73,6 +74,7 @@ export function deploy(
     endsApart,
     hostsCanCrash,
     cleanupCanFail,
+    deletesCanMiss: topology.hasMoves || (deletesOverlap && hasPlacement(topology.release)),
     pluginsRankHosts: own !== undefined && own.filters.size + own.weighers.size > 0,
     toJSON: () => undefined,
   };

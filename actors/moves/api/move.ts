@@ -191,7 +191,7 @@ export const moveMachine = defineActor({
       isOff: false,
       isStashed: false,
     } as const;
-    const copy = { server, flavor, ...unread, changed: [] };
+    const copy = { server, flavor, ...unread, flavorId: flavor.name, changed: [] };
     return {
       ...placeOf(MOVE, input),
       request,

@@ -50,7 +50,7 @@ export const prepareResizeMachine = defineActor({
     checkPolicy: ({ context }) => checkPolicy(context),
     saveNewFlavor: ({ context }) => {
       const { copy, host, flavor } = context;
-      if (copy.host === host && copy.flavor.name === flavor.name) return raise(TO_SELF);
+      if (copy.host === host && copy.flavorId === flavor.name) return raise(TO_SELF);
       return save(context, { newFlavor: flavor }, { touches: true });
     },
     claim: ({ context }) =>

@@ -2,7 +2,7 @@ import { assign, emit } from 'xstate';
 import { all, ask, orElse, send } from '../../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../../src/kernel/statechart.ts';
 import { tellSchedulers } from '../../compute/services.ts';
-import { type Copy, raised, TIMED_OUT } from '../../copies.ts';
+import { type Copy, NOT_FOUND, raised, TIMED_OUT } from '../../copies.ts';
 import { findMigration, saveMigration } from '../../database/migrations.ts';
 import { lifeAt, type Move, REALLOCATE, RECOUNT, RESUME_DELETE, START_UP } from '../../move-roles.ts';
 import { excluding } from '../../names.ts';
@@ -49,7 +49,7 @@ const needs =
   ({ context: { repairs } }: { context: Context }): boolean =>
     repairs[0] !== undefined && repairFor(repairs[0]) === repair;
 
-/** A host's start goes on whatever becomes of one server. */
+/** A call whose exception Nova only logs. */
 const attempt = <const Made extends string, const Next extends string>(
   made: Made,
   next: Next,
@@ -80,6 +80,7 @@ export const startUpMachine = defineActor({
     restartsGuest: needs('restartGuest'),
     abortsMigration: needs('abortMigration'),
     clearsAnyTask: ({ context }) => context.env.quirks.start_clears_tasks_of_others,
+    isGone: ({ event }) => narrow(event, 'raised').error === NOT_FOUND,
     foundMigration: ({ event }) => Boolean(narrow(event, 'returned').migration),
   },
   calls: {
@@ -217,9 +218,12 @@ export const startUpMachine = defineActor({
       ],
     },
     finishingDelete: { entry: 'resumeDelete', on: { returned: 'repaired' } },
-    failingServer: attempt('saveError', 'repaired'),
+    failingServer: {
+      entry: 'saveError',
+      on: { returned: 'repaired', raised: [{ guard: 'isGone', target: 'repaired' }, { target: 'crashed' }] },
+    },
     restartingGuest: attempt('restartGuest', 'clearingTask'),
-    clearingTask: attempt('clearTask', 'repaired'),
+    clearingTask: { entry: 'clearTask', on: { returned: 'repaired', raised: 'crashed' } },
     findingMigration: {
       entry: 'findRunning',
       on: {
@@ -232,7 +236,7 @@ export const startUpMachine = defineActor({
       },
     },
     failingMigration: { entry: 'errorMigration', on: { returned: 'endingMigration', raised: 'crashed' } },
-    endingMigration: attempt('endMigrating', 'repaired'),
+    endingMigration: { entry: 'endMigrating', on: { returned: 'repaired', raised: 'crashed' } },
     repaired: { entry: 'nextRepair', always: 'repairs' },
 
     listingAllocations: { entry: 'listConsumers', on: { consumers: 'failingUnclaimed' } },

@@ -15,7 +15,7 @@ from nova import test  # isort: skip  # It must load before the modules whose lo
 
 import nova.conf
 import oslo_messaging
-from nova import context, objects, service
+from nova import context, exception, objects, service
 from nova.compute import api, utils
 from nova.tests import fixtures
 from nova.tests.functional import fixtures as functional_fixtures
@@ -256,8 +256,9 @@ class Cloud(test.TestCase):
         with gates.acting(process):
             while True:
                 started = service.Service.create(host=host or topic, binary=f"nova-{topic}", periodic_enable=False)
-                # A service that gets no answer as it starts exits, and its supervisor starts it again.
-                with contextlib.suppress(oslo_messaging.MessagingTimeout):
+                # A service whose call fails as it starts exits, and its supervisor starts it again.
+                failures = (oslo_messaging.MessagingTimeout, exception.NotFound, exception.UnexpectedTaskStateError)
+                with contextlib.suppress(*failures):
                     started.start()
                     return started
 
