@@ -36,7 +36,7 @@ export const deleteMachine = defineActor({
     hadNoHost: ({ event }) => narrow(event, 'deleting').host === null && !narrow(event, 'deleting').copy,
     hostIsDown: ({ context, event }) =>
       context.expired || !hostOf(context.env, narrow(event, 'deleting').host ?? '').up,
-    wasDeletingAlready: ({ event }) => narrow(event, 'deleting').already === true,
+    wasDeletingAlready: ({ context, event }) => context.sawDeleting ?? narrow(event, 'deleting').already === true,
   },
   calls: {
     lookUp: ({ context }) => ask(lookUp, context.server),
@@ -73,6 +73,7 @@ export const deleteMachine = defineActor({
       const { expired, isDeleting } = narrow(event, 'found');
       return { expired, sawDeleting: isDeleting };
     }),
+    keepSecondRead: assign(({ event }) => ({ sawDeleting: narrow(event, 'foundAgain').isDeleting })),
     castTerminate: emit(({ context: { server }, event }) =>
       castTerminate({ server, host: narrow(event, 'deleting').host ?? '' }),
     ),
@@ -97,7 +98,7 @@ export const deleteMachine = defineActor({
         ],
       },
     },
-    lookingUpAgain: { entry: 'lookUpAgain', on: { foundAgain: 'marking' } },
+    lookingUpAgain: { entry: 'lookUpAgain', on: { foundAgain: { target: 'marking', actions: 'keepSecondRead' } } },
     marking: {
       entry: 'markDeleting',
       on: {

@@ -125,10 +125,10 @@ export const abandonBuilds = new Procedure(
 interface Whereabouts {
   readonly host: string | null;
   readonly expired: boolean;
-  /** Read only where a delete can miss. */
+  /** These are read only where a delete can miss. */
   readonly isGone?: boolean;
-  /** These are read only with moves. */
   readonly isDeleting?: boolean;
+  /** These are read only with moves. */
   readonly flavor?: Flavor;
   /** It has run, and may still have ports although it has no host, so its row is not destroyed at once. */
   readonly mayHavePorts?: boolean;
@@ -145,10 +145,10 @@ function whereabouts(store: CloudStore, server: string, fact: 'lookedUp' | 'look
   const expired = !hasMoves && host !== null && hasExpired(store, host);
   if (!deletesCanMiss) return { host, expired };
   const { isGone, state, task, launched, flavor } = rowOf(store, server);
-  const found = { host, expired, isGone: isGone || state === 'orphaned' };
+  const found = { host, expired, isGone: isGone || state === 'orphaned', isDeleting: task === 'deleting' };
   if (!hasMoves) return found;
   const mayHavePorts = launched !== undefined && (state === 'shelved_offloaded' || state === 'error');
-  return { ...found, flavor, mayHavePorts, isDeleting: task === 'deleting' };
+  return { ...found, flavor, mayHavePorts };
 }
 
 export const lookUp = new Procedure('lookUp', DATABASE, (store: CloudStore, server: string) => ({
