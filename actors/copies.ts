@@ -1,7 +1,7 @@
 // A move's handlers pass copies of a server and of its migration from one to the next, as Nova passes its objects.
 // A copy is as old as its last save, which is where many of the races come from.
 
-import type { Flavor } from '../src/nova/views.ts';
+import type { Flavor, GuestCell } from '../src/nova/views.ts';
 import type { Task, VmState } from './vm-states.ts';
 
 export interface Columns {
@@ -17,10 +17,21 @@ export interface Flavors {
   readonly newFlavor: Flavor | null;
 }
 
+/** What a destination's claim records on the server. */
+export interface MoveContext {
+  readonly migration: string;
+  /** The cells that the server had then, and those that were claimed. */
+  readonly from?: readonly GuestCell[];
+  readonly to?: readonly GuestCell[];
+  /** The host of the claim, if it has cells. Only a fix reads this. */
+  readonly host?: string;
+}
+
 export interface Copy extends Columns, Flavors {
   readonly server: string;
-  /** The migration that claimed last and has not been cleared up, as of the last read. */
-  readonly context: string | null;
+  /** That of the migration that claimed last and has not been cleared up, as of the last read. */
+  readonly context: MoveContext | null;
+  readonly cells?: readonly GuestCell[];
   /** Whether its power state is other than running. Nova saves that with some steps, and never compares it. */
   readonly isOff: boolean;
   /** Whether its metadata has the state from before a cold move. Unlike the flavors, a save reads that back. */
@@ -29,28 +40,35 @@ export interface Copy extends Columns, Flavors {
   readonly flavorId: string;
   /**
    * What the next save will write. A save that fails leaves its columns here, so a later one writes them after all.
-   * A context that the copy has loaded counts as changed for good, so each of its saves writes that back.
+   * A context or cells that the copy has loaded count as changed for good, so each of its saves writes them back.
    */
-  readonly changed: readonly (keyof Columns | 'flavors' | 'isOff' | 'context')[];
+  readonly changed: readonly (keyof Columns | 'flavors' | 'isOff' | 'context' | 'cells')[];
 }
 
-export type Changes = Partial<Columns & Flavors & Pick<Copy, 'isOff'>>;
+export type Changes = Partial<Columns & Flavors & Pick<Copy, 'isOff' | 'cells'>>;
 
 export function withChanges(copy: Copy, changes: Changes): Copy {
   const fields = Object.keys(changes).map((key) => (/flavor/i.test(key) ? 'flavors' : (key as keyof Columns)));
   return { ...copy, ...changes, changed: [...new Set([...copy.changed, ...fields])].sort() };
 }
 
+/** The change that gives the copy these cells. There is none for a server that has no topology before or after. */
+export const cellChange = (copy: Copy, cells: Copy['cells']): Changes => (copy.cells || cells ? { cells } : {});
+
+/** The change that takes over one side of the copy's context, if it has one. */
+export const applying = (copy: Copy, side: 'from' | 'to'): Changes =>
+  copy.context ? cellChange(copy, copy.context[side]) : {};
+
 /** The copy once it has loaded, set or dropped its context. */
-export function withContext(copy: Copy, context: string | null): Copy {
+export function withContext(copy: Copy, context: MoveContext | null): Copy {
   const others = copy.changed.filter((each) => each !== 'context');
   return { ...copy, context, changed: context === null ? others : [...others, 'context' as const].sort() };
 }
 
 /** The copy with nothing left to save but what every save writes. */
-export const unchanged = (copy: Copy): Copy => ({
+export const unchanged = (copy: Copy, rewritesCells: boolean): Copy => ({
   ...copy,
-  changed: copy.changed.filter((each) => each === 'context'),
+  changed: copy.changed.filter((each) => each === 'context' || (each === 'cells' && rewritesCells && copy.cells)),
 });
 
 export type MigrationKind = 'resize' | 'migration' | 'live-migration' | 'evacuation';
@@ -100,6 +118,8 @@ export interface Brought {
   /** The answer to a question. */
   readonly yes?: boolean;
   readonly flavor?: Flavor;
+  /** What the destination of a live migration has claimed. */
+  readonly claimed?: MoveContext | null;
 }
 
 export type Returned = Brought & { readonly type: 'returned' };

@@ -2,7 +2,7 @@ import type { EventObject } from 'xstate';
 import type { Store, View } from '../src/kernel/effects.ts';
 import type { BootSpec, Group, Host, Topology } from '../src/nova/topology.ts';
 import type { Ranker } from '../src/ranking/ranker.ts';
-import type { Claim } from './claims.ts';
+import type { FitRules } from '../src/resources/fit.ts';
 import type { Flow } from './flows.ts';
 
 /** The constants that every machine can read. */
@@ -10,6 +10,9 @@ export interface Deployment extends Topology {
   readonly hasPlacement: boolean;
   readonly flow: Flow;
   readonly ranker: Ranker;
+  readonly fitRules: FitRules;
+  /** Those of the options, and those of which a host has a pool. */
+  readonly pciAliases: ReadonlySet<string>;
   /** The scheduler's processes. */
   readonly workers: readonly string[];
   /** The servers that are on each host before the first step. */
@@ -90,11 +93,6 @@ export function hostOf({ hosts }: Topology, name: string): Host {
 /** A server keeps its group for life. */
 export function groupOf(topology: Topology, server: string): Group | undefined {
   return bootOf(topology, server).group;
-}
-
-/** What the servers that are on a host before the first step hold there. */
-export function initialClaims(env: Deployment, host: string): Claim[] {
-  return (env.initialServers.get(host) ?? []).map((server) => ({ server, flavor: bootOf(env, server).flavor }));
 }
 
 export function dispatchers({ flow, workers }: Deployment): string | readonly string[] {

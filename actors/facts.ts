@@ -1,7 +1,8 @@
 import type { Effect, Fact } from '../src/kernel/effects.ts';
-import type { Flavor, HostUsage, HostView, RequestView } from '../src/nova/views.ts';
+import type { Flavor, GuestCell, HostUsage, HostView, RequestView } from '../src/nova/views.ts';
 import type { Bounds } from '../src/ranking/ranker.ts';
 import type { Limit } from '../src/resources/limits.ts';
+import type { PinningFailure } from './compute/cell-books.ts';
 import type { Drain } from './copies.ts';
 import type { Failure, InstanceFault } from './faults.ts';
 import type { NodeSnapshot, OnHost } from './messages.ts';
@@ -26,7 +27,13 @@ export type CloudFact =
       readonly members: readonly string[];
       readonly placed: readonly OnHost[] | null;
     }
+  | { readonly type: 'bootCutDown'; readonly servers: readonly string[]; readonly dropped: readonly string[] }
   | { readonly type: 'candidatesListed'; readonly server: string; readonly hosts: readonly string[] }
+  /** The hosts that the second query for a pinned server has added. */
+  | { readonly type: 'fallbackListed'; readonly server: string; readonly hosts: readonly string[] }
+  | { readonly type: 'candidatesDrawn'; readonly server: string; readonly hosts: readonly string[] }
+  /** Placement is not asked, or refuses the question. */
+  | { readonly type: 'queryFailed'; readonly server: string; readonly cause: string }
   | { readonly type: 'nodesRead'; readonly server: string; readonly nodes: readonly NodeSnapshot[] }
   | ({ readonly type: 'hostInstancesRead'; readonly members: readonly OnHost[] } & OnHost)
   | {
@@ -75,6 +82,11 @@ export type CloudFact =
       readonly limits: readonly Limit[];
       readonly exceeded: readonly Limit[];
     } & OnHost)
+  /** The cells are `null` if the host has none, and so drops the guest's topology. */
+  | ({ readonly type: 'cellsClaimed'; readonly cells: readonly GuestCell[] | null } & OnHost)
+  /** It lacks room in its cells, unless an alias is given. */
+  | ({ readonly type: 'claimRefused'; readonly device: string | null } & OnHost)
+  | ({ readonly type: 'pinningFailed'; readonly host: string; readonly inAudit: boolean } & PinningFailure)
   | ({ readonly type: 'buildStarted'; readonly attempt: number } & OnHost)
   | ({
       readonly type:

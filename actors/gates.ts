@@ -115,6 +115,8 @@ const reschedule: Rules<typeof rescheduleMachine> = {
 const select: Rules<typeof selectMachine> = {
   // A forced host is looked up first.
   askPlacement: rule('listCandidates', /^cells|^placement get_allocation_c/, { also: /^placement get_allocation_c/ }),
+  askAgain: rule('listFallback', /^cells|^placement get_allocation_c/),
+  pickCandidate: NO_GATE,
   readNodes: rule('readNodes', /^cells/, { waits: true }),
   consultCache: NO_GATE,
   readInstances: {
@@ -151,6 +153,7 @@ const build: Rules<typeof buildMachine> & { readonly end: GateRule } = {
   saveFaultAgain: saveFault,
   saveFaultInPlace: saveFault,
   testClaim: NO_GATE,
+  fitClaim: NO_GATE,
   addUsage: NO_GATE,
   dropUsage: NO_GATE,
   publishUsage,

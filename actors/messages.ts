@@ -1,8 +1,9 @@
 import type { RequestSpec } from '../src/nova/topology.ts';
-import type { Flavor, HostUsage } from '../src/nova/views.ts';
+import type { Flavor, GuestCell, HostUsage } from '../src/nova/views.ts';
 import type { Limit } from '../src/resources/limits.ts';
 import type { Allocation, Claim } from './claims.ts';
-import type { Columns, Copy, Flavors, MoveRequest } from './copies.ts';
+import type { Claimant, FitReply } from './compute/fitting.ts';
+import type { Columns, Copy, Flavors, MoveContext, MoveRequest } from './copies.ts';
 import type { Failure, InstanceFault } from './faults.ts';
 import type { Task } from './vm-states.ts';
 
@@ -18,7 +19,7 @@ export type Save =
   | { readonly type: 'revive'; readonly fault: InstanceFault }
   | { readonly type: 'handOver' }
   | { readonly type: 'startBuild' }
-  | { readonly type: 'setHost'; readonly host: string | null }
+  | { readonly type: 'setHost'; readonly host: string | null; readonly cells?: readonly GuestCell[] }
   | { readonly type: 'beginNetworking' }
   | { readonly type: 'beginMapping'; readonly guarded: boolean }
   | { readonly type: 'beginSpawn'; readonly expected: Task }
@@ -48,12 +49,14 @@ export type InstanceEvent =
       readonly mayHavePorts?: true;
       readonly sawFault?: true;
       readonly sawFlavor?: Flavor;
+      readonly sawCells?: readonly GuestCell[];
     }
   | {
       readonly type: 'update';
       readonly columns: Partial<Columns>;
       readonly flavors?: Flavors;
-      readonly context?: string | null;
+      readonly context?: MoveContext | null;
+      readonly cells?: readonly GuestCell[] | null;
       readonly isOff?: boolean;
     }
   | { readonly type: 'recordFault'; readonly fault: InstanceFault };
@@ -93,8 +96,15 @@ export interface Tracked extends Claim {
 
 export type TrackerEvent =
   | { readonly type: 'test'; readonly claim: Claim; readonly limits: readonly Limit[] }
+  | { readonly type: 'fit'; readonly claim: Claim; readonly claimant: Claimant }
   | { readonly type: 'claim'; readonly claim: Claim; readonly isUnshelve?: true }
-  | { readonly type: 'drop'; readonly server: string; readonly flavor?: Flavor }
+  /** What the caller does not name is subtracted as it was added. */
+  | {
+      readonly type: 'drop';
+      readonly server: string;
+      readonly flavor?: Flavor;
+      readonly cells?: readonly GuestCell[] | null;
+    }
   | { readonly type: 'recount'; readonly tracked: readonly Tracked[]; readonly moving?: readonly Claim[] }
   | { readonly type: 'count'; readonly server: Tracked }
   | { readonly type: 'refresh'; readonly server: string; readonly building: boolean }
@@ -105,16 +115,16 @@ export type TrackerEvent =
       readonly server: string;
       readonly flavor: Flavor | null;
       readonly ifMoving: Flavor | null;
-      /** After a move within one host, the flavor that the server keeps. */
-      readonly stays: Flavor | null;
+      readonly cells?: readonly GuestCell[];
+      /** After a move within one host, what the server keeps. */
+      readonly stays: Claim | null;
     }
   | { readonly type: 'buildFailed'; readonly server: string; readonly failure: Failure | 'deleted' }
   | { readonly type: 'buildSucceeded' };
 
 export type UsageReply = { readonly type: 'usage'; readonly usage: HostUsage };
 
-export type TrackerReply =
-  UsageReply | { readonly type: 'untracked' } | { readonly type: 'fits' } | { readonly type: 'insufficient' };
+export type TrackerReply = UsageReply | { readonly type: 'untracked' } | FitReply;
 
 export type HypervisorEvent =
   | { readonly type: 'spawn'; readonly guest: Claim; readonly fails?: 'cleanly' | 'leavingGuest' }
@@ -182,6 +192,8 @@ export type SelectReply =
       readonly hosts: readonly string[];
       readonly alternates: readonly string[];
       readonly limits?: readonly (readonly Limit[])[];
+      /** The alternates that only the second query found. */
+      readonly fallback?: readonly string[];
     }
   | { readonly type: 'noValidHost' };
 
@@ -193,6 +205,8 @@ export interface Retry {
   readonly groupHosts: readonly string[];
   /** Whether a driver failed in any earlier attempt. Nova itself keeps only the last reason. */
   readonly driverFailed: boolean;
+  /** The alternates that only the scheduler's second query found. */
+  readonly fallback?: readonly string[];
 }
 
 export const FIRST_TRY: Retry = { alternates: [], tried: [], groupHosts: [], driverFailed: false };
@@ -218,6 +232,8 @@ export interface TerminateOrder extends OnHost {
   readonly resumed?: true;
   /** With moves, the server's flavor as the sender knew it. */
   readonly flavor?: Flavor;
+  /** Its cells as the sender knew them, if the host is to free those. */
+  readonly cells?: readonly GuestCell[];
 }
 
 export interface StatusOrder {

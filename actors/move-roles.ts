@@ -49,6 +49,8 @@ export interface ColdMove extends Move {
   readonly requestedHost?: string;
   /** `null` until the scheduler has been asked. */
   readonly alternates: readonly string[] | null;
+  /** Those of them that only the scheduler's second query found. */
+  readonly fallback?: readonly string[];
   readonly ignoredHosts: readonly string[];
 }
 
@@ -75,6 +77,7 @@ export const CHECK_SOURCE = new Handler('checkSource', {} as Called);
 export const MIGRATE_LIVE = new Handler('migrateLive', {} as Cast);
 export const PREPARE_LIVE = new Handler('prepareLive', {} as Called);
 export const FINISH_LIVE = new Handler('finishLive', {} as Called);
+export const DROP_LIVE_CLAIM = new Handler('dropLiveClaim', {} as Called);
 export const EVACUATE = new Handler('evacuate', {} as Cast<ScheduledMove>);
 export const REBUILD = new Handler('rebuild', {} as Cast);
 export const SHELVE = new Handler('shelve', {} as Cast);

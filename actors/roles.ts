@@ -1,8 +1,9 @@
 import { cast, type Effect } from '../src/kernel/effects.ts';
 import { type Address, Handler, Resident } from '../src/kernel/roles.ts';
-import type { Flavor, Resources, StandardResources } from '../src/nova/views.ts';
+import type { CellUsage, Flavor, GuestCell, Resources, StandardResources } from '../src/nova/views.ts';
 import type { Allocation, Claim, Guest } from './claims.ts';
-import type { Copy, Result, Returned } from './copies.ts';
+import type { FitReply } from './compute/fitting.ts';
+import type { Copy, Raised, Result, Returned } from './copies.ts';
 import { API, type CloudView, computeProcess, DATABASE, PLACEMENT } from './deployment.ts';
 import type { InstanceFault } from './faults.ts';
 import type {
@@ -48,6 +49,8 @@ export interface InstanceRow {
   readonly queuedForDelete: boolean;
   /** Only with moves, and only once the server has been ACTIVE. */
   readonly launched?: Launched;
+  /** Its NUMA topology, as of the last claim that was saved. */
+  readonly cells?: readonly GuestCell[];
 }
 
 export interface Launched extends Pick<Copy, 'oldFlavor' | 'newFlavor' | 'context' | 'isOff'> {
@@ -87,8 +90,10 @@ export interface TrackerMemory {
   readonly host: string;
   readonly tracked: readonly Tracked[];
   readonly failedBuilds: number;
-  /** Only once a move has touched the tracker. */
+  /** Only once a move, or the rounding of swap, has touched the tracker. */
   readonly moves?: MoveBooks;
+  /** The running sums for each of the host's cells, if it has any. */
+  readonly cells?: readonly CellUsage[];
 }
 
 /** Nova's tracker keeps running sums, which moves let drift from its lists. */
@@ -109,13 +114,14 @@ export const TRACKER = new Resident('tracker', {
     event: TrackerEvent;
     replies: {
       test: { readonly type: 'fits' } | { readonly type: 'insufficient' };
-      claim: UsageReply;
-      drop: UsageReply | { readonly type: 'untracked' };
-      recount: UsageReply;
+      fit: FitReply;
+      claim: UsageReply | Raised;
+      drop: UsageReply | Raised | { readonly type: 'untracked' };
+      recount: UsageReply | Raised;
       count: UsageReply;
       refresh: UsageReply | { readonly type: 'untracked' };
-      claimMove: UsageReply;
-      dropMove: UsageReply;
+      claimMove: UsageReply | Raised;
+      dropMove: UsageReply | Raised;
     };
   },
 });
@@ -186,7 +192,7 @@ export type Row = InstanceRow & Meaning & { readonly state: VmState };
 /** A server's row, with what its state means. */
 export function rowOf(view: CloudView, server: string): Row {
   const { value: state, context } = view.actor(instanceAt(server));
-  const { name, flavor, host, task, fault, buried, queuedForDelete, launched } = context;
+  const { name, flavor, host, task, fault, buried, queuedForDelete, launched, cells } = context;
   const { isBuilt, isGone } = VM_STATES[state];
   return {
     name,
@@ -197,6 +203,7 @@ export function rowOf(view: CloudView, server: string): Row {
     buried,
     queuedForDelete,
     launched,
+    cells,
     state,
     isBuilt,
     isGone,

@@ -2,17 +2,21 @@ import { assign, emit } from 'xstate';
 import { all, ask, cast, type Effect, send } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { admit, withdraw } from '../database/groups.ts';
-import { checkQuota, type QuotaReply, recheckMembers } from '../database/quota.ts';
+import { type CutReply, checkQuota, type QuotaReply, recheckMembers } from '../database/quota.ts';
 import { CONDUCTOR, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { BootOrder, Done } from '../messages.ts';
 import { BOOT, SCHEDULE, ticketAt } from '../roles.ts';
+import { NOT_CREATED } from './ticket.ts';
+import { objectionToFlavor } from './validation.ts';
 
 interface Context extends BootOrder {
   readonly name: string;
   readonly refusal: string | null;
   /** How many of the servers join their group, if not all. */
   readonly fitting?: number;
+  /** Those that quota has cut from the request. */
+  readonly dropped?: readonly string[];
 }
 
 export function answerTickets(servers: readonly string[], refusal: string | null): Effect {
@@ -23,7 +27,7 @@ export function answerTickets(servers: readonly string[], refusal: string | null
 /** The API's handling of one create request. It answers before any host is chosen. */
 export const bootMachine = defineActor({
   role: BOOT,
-  types: {} as Types<Context, QuotaReply | Done>,
+  types: {} as Types<Context, QuotaReply | CutReply | Done>,
   guards: {
     // Nova adds the members one by one, so those that fit count against the group until the request is refused.
     fitsInPart: ({ event }) => Boolean(narrow(event, 'overQuota').fitting),
@@ -45,18 +49,33 @@ export const bootMachine = defineActor({
     handOn: emit(({ context: { name, servers, spec } }) =>
       cast({ role: SCHEDULE, name, on: CONDUCTOR, order: { servers, spec } }),
     ),
-    answer: emit(({ context }) => answerTickets(context.servers, context.refusal)),
+    cutDown: assign(({ context: { servers, dropped = [] }, event }) => {
+      const { count } = narrow(event, 'cutDown');
+      return { servers: servers.slice(0, count), dropped: [...servers.slice(count), ...dropped] };
+    }),
+    noteCut: emit(({ context: { servers, dropped = [] } }) => note({ type: 'bootCutDown', servers, dropped })),
+    answer: emit(({ context: { servers, dropped = [], refusal } }) => {
+      if (refusal !== null) return answerTickets([...servers, ...dropped], refusal);
+      const untold = dropped.map((server) => send(ticketAt(server), { type: 'answer', refusal: NOT_CREATED }));
+      return all(answerTickets(servers, null), untold);
+    }),
   },
 }).createMachine({
   id: 'boot',
-  context: ({ input: { env, name, order } }) => ({ env, name, ...order, refusal: null }),
+  context: ({ input: { env, name, order } }) => {
+    const refusal = objectionToFlavor(env, { server: order.servers[0] as string, flavor: order.spec.flavor }) ?? null;
+    return { env, name, ...order, refusal };
+  },
   entry: 'noteRequest',
-  initial: 'countingQuota',
+  initial: 'validating',
   states: {
+    validating: { always: [{ guard: 'isRefused', target: 'refused' }, { target: 'countingQuota' }] },
+    cutDown: { entry: 'noteCut', always: 'countingQuota' },
     countingQuota: {
       entry: 'checkQuota',
       on: {
         withinQuota: 'recordingRequest',
+        cutDown: { target: 'cutDown', actions: 'cutDown' },
         overQuota: [
           { guard: 'fitsInPart', target: 'recordingRequest', actions: ['keepRefusal', 'keepFitting'] },
           { target: 'refused', actions: 'keepRefusal' },

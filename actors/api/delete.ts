@@ -1,6 +1,7 @@
 import { assign, emit } from 'xstate';
 import { ask, call, callLocally } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
+import type { GuestCell } from '../../src/nova/views.ts';
 import type { Copy, Result } from '../copies.ts';
 import { type LookupReply, lookUp, lookUpAgain } from '../database/hosts.ts';
 import { refuse } from '../database/updates.ts';
@@ -20,6 +21,7 @@ export const deleteMachine = defineActor({
       readonly sawDeleting?: boolean;
       readonly self?: string;
       readonly sawFault?: true;
+      readonly sawCells?: readonly GuestCell[];
       /** Where a delete can miss, whether its first read found a server that has no host and can have no ports. */
       readonly sawNoHost?: boolean;
     },
@@ -42,12 +44,13 @@ export const deleteMachine = defineActor({
     lookUp: ({ context }) => ask(lookUp, context.server),
     lookUpAgain: ({ context }) => ask(lookUpAgain, context.server),
     // The row is destroyed on condition that it has no host, unless the second read has just shown one.
-    markDeleting: ({ context: { server, sawFault }, event }) =>
+    markDeleting: ({ context: { server, sawFault, sawCells }, event }) =>
       call(instanceAt(server), {
         type: 'delete',
         ignoringHost: event.type === 'foundAgain' && event.host !== null,
         ...(event.type === 'found' && event.mayHavePorts && { mayHavePorts: true }),
         ...(sawFault && { sawFault }),
+        sawCells,
         sawFlavor: narrow(event, 'found', 'foundAgain').flavor,
       }),
     refuse: ({ context: { server } }) => ask(refuse, { server, verb: 'delete', error: 'InstanceNotFound' }),
@@ -70,12 +73,12 @@ export const deleteMachine = defineActor({
       };
     }),
     keepLiveness: assign(({ event }) => {
-      const { expired, isDeleting } = narrow(event, 'found');
-      return { expired, sawDeleting: isDeleting };
+      const { expired, isDeleting, cells } = narrow(event, 'found');
+      return { expired, sawDeleting: isDeleting, sawCells: cells };
     }),
     keepSecondRead: assign(({ event }) => ({ sawDeleting: narrow(event, 'foundAgain').isDeleting })),
-    castTerminate: emit(({ context: { server }, event }) =>
-      castTerminate({ server, host: narrow(event, 'deleting').host ?? '' }),
+    castTerminate: emit(({ context: { server, sawCells: cells }, event }) =>
+      castTerminate({ server, host: narrow(event, 'deleting').host ?? '', cells }),
     ),
   },
 }).createMachine({

@@ -7,6 +7,9 @@ import type { TicketEvent } from '../messages.ts';
 import { MOVE } from '../move-roles.ts';
 import { castDelete, TICKET } from '../roles.ts';
 
+/** Stands for the refusal of a server that a multi-create was cut short of. */
+export const NOT_CREATED = 'NOT_CREATED';
+
 type Waiting = MoveRequest | null;
 
 /** `null` stands for a delete. */

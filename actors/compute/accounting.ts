@@ -9,7 +9,7 @@ import { sumsOf } from './move-books.ts';
 
 export function accountedOn(view: CloudView, host: string): readonly Allocation[] {
   if (view.env.hasPlacement) return view.actor(providerAt(host)).context.allocations;
-  return view.actor(trackerAt(host)).context.tracked.map(allocationFor);
+  return view.actor(trackerAt(host)).context.tracked.map((claim) => allocationFor(view.env, host, claim));
 }
 
 export function guestsOn(view: CloudView, host: string): readonly Guest[] {
@@ -18,7 +18,7 @@ export function guestsOn(view: CloudView, host: string): readonly Guest[] {
 
 /** What the tracker counts as used, less what is reserved. */
 export function trackedOn(view: CloudView, host: string): StandardResources {
-  return sumsOf(view.actor(trackerAt(host)).context);
+  return sumsOf(view.env, view.actor(trackerAt(host)).context);
 }
 
 /** What the books hold for a host, allocations that no server owns included. */

@@ -2,6 +2,7 @@ import { assign, emit } from 'xstate';
 import { acquire, all, ask, call, type Granted, Procedure, type Timeout } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
+import type { Raised } from '../copies.ts';
 import { abandonBuilds, type RowsReply, readRows, readRowsOn, writeNode } from '../database/hosts.ts';
 import type { CloudStore, Types } from '../deployment.ts';
 import type { AuditOrder, Done, Tracked, UsageReply } from '../messages.ts';
@@ -35,7 +36,7 @@ const countRows = new Procedure(
       type: 'counted',
       tracked: args.rows
         .filter(counts)
-        .map(({ server, flavor, state }) => ({ server, flavor, building: state === 'building' })),
+        .map(({ server, flavor, cells, state }) => ({ server, flavor, cells, building: state === 'building' })),
       terminated: args.rows.filter(({ state }) => state === 'terminated').map(({ server }) => server),
       writtenOff: args.rows.filter((row) => row.state === 'error' && !counts(row)).map(({ server }) => server),
     };
@@ -56,7 +57,10 @@ function releasable({ writtenOff }: Context, { rows }: RowsReply): string[] {
  */
 export const auditMachine = defineActor({
   role: AUDIT,
-  types: {} as Types<Context, Granted | Timeout | RowsReply | CountedReply | UsageReply | ConsumersReply | Done>,
+  types: {} as Types<
+    Context,
+    Granted | Timeout | RowsReply | CountedReply | UsageReply | ConsumersReply | Done | Raised
+  >,
   guards: {
     hasPlacement: ({ context }) => context.env.hasPlacement,
     findsInterrupted: ({ context }) => context.env.flow.interruptedBuilds,
@@ -124,6 +128,7 @@ export const auditMachine = defineActor({
           { guard: 'hasPlacement', target: 'listingAllocations', actions: 'keepUsage' },
           { target: 'publishing', actions: 'keepUsage' },
         ],
+        raised: 'done',
       },
     },
     listingAllocations: {

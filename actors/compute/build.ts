@@ -15,15 +15,17 @@ import {
   type TimerRang,
 } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
+import { unfitted } from '../../src/resources/cells.ts';
 import { type Result, TIMED_OUT } from '../copies.ts';
 import { checkPolicy, hasLateCheck, type PolicyReply } from '../database/groups.ts';
-import { computeProcess, type Deployment, dispatchers, type Types } from '../deployment.ts';
+import { bootOf, computeProcess, type Deployment, dispatchers, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { Failure, InstanceFault } from '../faults.ts';
 import type { BuildOrder, DestroyReply, Done, SaveReply, SpawnReply, TrackerReply, UsageReply } from '../messages.ts';
 import { LATE_CHECK } from '../move-roles.ts';
 import { releaseAllocations } from '../placement/allocations.ts';
 import { BUILD, RESCHEDULE, trackerAt } from '../roles.ts';
+import { askingAgain, needsFit } from './fitting.ts';
 import {
   BUILD_END,
   buildSlots,
@@ -58,7 +60,10 @@ function blameFor({ env, failure, deleted }: Attempt): Failure | 'deleted' | nul
   if (!env.flow.failedBuilds || env.settings.compute.consecutive_build_service_disable_threshold === 0) return null;
   if (failure !== null && failure !== 'policy' && failure !== 'claim') return failure;
   if (deleted) return env.quirks.delete_counts_as_failed_build ? 'deleted' : null;
-  return env.quirks.late_check_counts_as_failed_build ? failure : null;
+  const { failed_claim_counts_as_failed_build, late_check_counts_as_failed_build } = env.quirks;
+  return (failure === 'claim' ? failed_claim_counts_as_failed_build : late_check_counts_as_failed_build)
+    ? failure
+    : null;
 }
 
 /** The fault of an attempt that cannot be rescheduled. */
@@ -72,7 +77,7 @@ function faultOf({ env, failure, replaced }: Attempt): InstanceFault {
 }
 
 /** Casts the server back to whoever finds it another host. */
-function handBack({ env, server, flavor, attempt, failure, retry: before }: Attempt): Effect {
+function handBack({ env, server, flavor, cells, attempt, failure, retry: before }: Attempt): Effect {
   if (!before || !failure) throw new Error(`"${server}" cannot be rescheduled`);
   const retry = { ...before, driverFailed: before.driverFailed || failure === 'driver' };
   return all(
@@ -81,7 +86,7 @@ function handBack({ env, server, flavor, attempt, failure, retry: before }: Atte
       role: RESCHEDULE,
       name: `${server}#${attempt + 1}`,
       on: dispatchers(env),
-      order: { server, flavor, attempt, failure, retry },
+      order: { server, flavor, cells, attempt, failure, retry },
     }),
   );
 }
@@ -114,6 +119,7 @@ export const buildMachine = defineActor({
     seesMigrations: ({ context }) => hasLateCheck(context.env, context.server) && context.env.hasMoves,
     isViolation: ({ event }) => narrow(event, 'raised').error !== TIMED_OUT,
     hasLimits: ({ context }) => context.limits !== undefined,
+    needsFit: ({ context }) => needsFit(context.env, context),
     resetsLater: ({ context }) => context.env.endsApart(context, 'notice'),
     countsLater: ({ context }) => blameFor(context) !== null && context.env.endsApart(context, 'reschedule'),
     wasDeleted: ({ context }) => context.deleted,
@@ -136,7 +142,7 @@ export const buildMachine = defineActor({
     takeSlot: ({ context }) => acquire(buildSlots(context.env)),
     lockTracker: () => acquire(TRACKER_LOCK),
     saveStart: ({ context }) => save(context.server, { type: 'startBuild' }),
-    saveHost: ({ context }) => save(context.server, { type: 'setHost', host: context.host }),
+    saveHost: ({ context }) => save(context.server, { type: 'setHost', host: context.host, cells: context.cells }),
     clearHost: ({ context }) => save(context.server, { type: 'setHost', host: null }),
     saveNetworking: ({ context }) => save(context.server, { type: 'beginNetworking' }),
     saveMapping: ({ context: { env, server } }) =>
@@ -167,8 +173,14 @@ export const buildMachine = defineActor({
     saveFaultInPlace: ({ context }) => save(context.server, { type: 'fail', fault: faultOf(context) }),
     testClaim: ({ context: { server, flavor, host, limits = [] } }) =>
       call(trackerAt(host), { type: 'test', claim: { server, flavor }, limits }),
-    addUsage: ({ context: { server, flavor, host } }) =>
-      call(trackerAt(host), { type: 'claim', claim: { server, flavor } }),
+    fitClaim: ({ context: { env, server, flavor, cells, host } }) =>
+      call(trackerAt(host), {
+        type: 'fit',
+        claim: askingAgain(env, { server, flavor, cells }),
+        claimant: bootOf(env, server).forced_host === undefined ? 'scheduled' : 'forced',
+      }),
+    addUsage: ({ context: { server, flavor, cells, host } }) =>
+      call(trackerAt(host), { type: 'claim', claim: { server, flavor, cells } }),
     dropUsage: ({ context: { server, host } }) => call(trackerAt(host), { type: 'drop', server }),
     publishUsage: ({ context, event }) => publishUsage(context.host, narrow(event, 'usage')),
     publishDropped: ({ context }) => publishUsage(context.host, context.dropped as UsageReply),
@@ -180,7 +192,7 @@ export const buildMachine = defineActor({
         on: computeProcess(host),
         order: { server },
       }),
-    spawnGuest: ({ context: { server, flavor, host } }) => spawnGuest(host, { server, flavor }),
+    spawnGuest: ({ context: { server, flavor, cells, host } }) => spawnGuest(host, { server, flavor, cells }),
     destroyGuest: ({ context }) => destroyGuest(context.host, context.server),
     deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
     pause: () => setTimer(BUILD_END, 0),
@@ -192,6 +204,8 @@ export const buildMachine = defineActor({
 
     noteKept: emit(({ context: { server, host } }) => note({ type: 'allocationKept', server, host, after: 'policy' })),
 
+    keepCells: assign(({ event }) => ({ cells: narrow(event, 'fits').cells })),
+    unfitCells: assign(({ context: { cells } }) => ({ cells: cells && unfitted(cells) })),
     keepUsage: assign(({ event }) => ({ dropped: narrow(event, 'usage') })),
     forgetUsage: assign({ dropped: undefined }),
     markDeleted: assign({ deleted: true }),
@@ -249,9 +263,16 @@ export const buildMachine = defineActor({
       states: {
         waitingForTracker: {
           entry: 'lockTracker',
-          on: { granted: [{ guard: 'hasLimits', target: 'testingLimits' }, { target: 'settingHost' }] },
+          on: {
+            granted: [
+              { guard: 'hasLimits', target: 'testingLimits' },
+              { guard: 'needsFit', target: 'fitting' },
+              { target: 'settingHost' },
+            ],
+          },
         },
         testingLimits: { entry: 'testClaim', on: { fits: 'settingHost' } },
+        fitting: { entry: 'fitClaim', on: { fits: { target: 'settingHost', actions: 'keepCells' } } },
         settingHost: { entry: 'saveHost', on: { saved: 'addingUsage' } },
         addingUsage: { entry: 'addUsage', on: { usage: 'publishing' } },
         publishing: { entry: 'publishUsage' },
@@ -264,6 +285,7 @@ export const buildMachine = defineActor({
         ],
         timeout: { target: 'aborted', actions: 'markTimeout' },
         insufficient: { target: 'aborted', actions: 'markClaimFailure' },
+        raised: { target: 'aborted', actions: 'markClaimFailure' },
         refused: { target: 'releasingAllocation', actions: 'markDeleted' },
       },
     },
@@ -351,7 +373,7 @@ export const buildMachine = defineActor({
         countingUsage: { entry: 'addUsage', on: { usage: 'publishing' } },
         publishing: { entry: 'publishUsage' },
       },
-      on: { done: 'releasingAllocation', timeout: 'releasingAllocation' },
+      on: { done: 'releasingAllocation', raised: 'releasingAllocation', timeout: 'releasingAllocation' },
     },
     failingAgain: {
       entry: 'saveFaultAgain',
@@ -360,7 +382,7 @@ export const buildMachine = defineActor({
     destroyingGuest: { entry: 'destroyGuest', on: { destroyed: 'abortingClaim', destroyFailed: 'failed' } },
     // The usage that is published is that of before the save, and so can miss another build's failure.
     abortingClaim: {
-      exit: ['unlockTracker', 'forgetUsage'],
+      exit: ['unlockTracker', 'forgetUsage', 'unfitCells'],
       initial: 'waitingForTracker',
       states: {
         waitingForTracker: { entry: 'lockTracker', on: { granted: 'droppingUsage' } },
@@ -380,6 +402,7 @@ export const buildMachine = defineActor({
         done: 'aborted',
         saved: 'aborted',
         untracked: 'aborted',
+        raised: 'aborted',
         refused: { target: 'aborted', actions: 'markDeleted' },
         timeout: { target: 'aborted', actions: 'markTimeout' },
       },

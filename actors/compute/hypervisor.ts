@@ -1,9 +1,9 @@
 import { assign, emit } from 'xstate';
 import { all, reply } from '../../src/kernel/effects.ts';
 import { defineActor, ignore, narrow } from '../../src/kernel/statechart.ts';
-import { holds, withClaim, withoutClaim } from '../claims.ts';
+import { holds, initialClaims, withClaim, withoutClaim } from '../claims.ts';
 import { DRIVER_ERROR, RETURNED, raised } from '../copies.ts';
-import { hostOf, initialClaims, type Types } from '../deployment.ts';
+import { hostOf, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
 import { type Guests, HYPERVISOR } from '../roles.ts';
 

@@ -1,7 +1,7 @@
 import { assign, emit } from 'xstate';
 import { acquire, call, type Granted, release, reply, type Timeout } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
-import { RETURNED } from '../copies.ts';
+import { type Raised, RETURNED } from '../copies.ts';
 import type { Types } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { InstanceFault } from '../faults.ts';
@@ -20,7 +20,8 @@ interface Context extends TerminateOrder {
   readonly wasHostless: boolean;
 }
 
-function faultAfter({ type }: { readonly type: string }): InstanceFault {
+function faultAfter({ type, error }: { readonly type: string; readonly error?: string }): InstanceFault {
+  if (error !== undefined) return { name: error, shows: null };
   if (type === 'timeout') return UNANSWERED;
   return type === 'refused' ? HOST_CHANGED : NOT_DESTROYED;
 }
@@ -28,7 +29,7 @@ function faultAfter({ type }: { readonly type: string }): InstanceFault {
 /** A compute's part of a delete. It waits for a build of that server on this host, but not for one elsewhere. */
 export const terminateMachine = defineActor({
   role: TERMINATE,
-  types: {} as Types<Context, Granted | Timeout | SaveReply | TrackerReply | DestroyReply | Done>,
+  types: {} as Types<Context, Granted | Timeout | SaveReply | TrackerReply | DestroyReply | Done | Raised>,
   guards: {
     hostHasRestarted: ({ context }) => context.restarted && !context.resumed && !context.env.hasMoves,
     // Nova then takes no lock and tells its tracker nothing, which the next audit corrects. This was run only on
@@ -43,7 +44,8 @@ export const terminateMachine = defineActor({
     saveTerminated: ({ context }) => save(context.server, { type: 'markTerminated' }),
     saveFault: ({ context, event }) => save(context.server, { type: 'fail', fault: faultAfter(event) }),
     lockTracker: () => acquire(TRACKER_LOCK),
-    dropUsage: ({ context: { server, host, flavor } }) => call(trackerAt(host), { type: 'drop', server, flavor }),
+    dropUsage: ({ context: { server, host, flavor, cells } }) =>
+      call(trackerAt(host), { type: 'drop', server, flavor, cells }),
     publishUsage: ({ context, event }) => publishUsage(context.host, narrow(event, 'usage')),
     deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
     destroyRow: ({ context }) => save(context.server, { type: 'destroy', ifHostless: context.wasHostless }),
@@ -92,7 +94,7 @@ export const terminateMachine = defineActor({
         droppingUsage: { entry: 'dropUsage', on: { usage: 'publishing' } },
         publishing: { entry: 'publishUsage' },
       },
-      on: { done: 'releasingAllocation', untracked: 'releasingAllocation', timeout: 'failing' },
+      on: { done: 'releasingAllocation', untracked: 'releasingAllocation', raised: 'failing', timeout: 'failing' },
     },
     releasingAllocation: { entry: 'deleteAllocation', on: { done: 'destroyingRow' } },
     destroyingRow: {

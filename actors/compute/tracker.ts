@@ -2,18 +2,26 @@ import { assign, emit } from 'xstate';
 import { all, reply } from '../../src/kernel/effects.ts';
 import { defineActor, ignore, narrow } from '../../src/kernel/statechart.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
+import { usageOfGuests } from '../../src/resources/cells.ts';
 import { exceededLimits } from '../../src/resources/limits.ts';
-import { nodeUsage } from '../../src/resources/usage.ts';
-import { holds, withClaim } from '../claims.ts';
-import { type Deployment, hostOf, initialClaims, type Types } from '../deployment.ts';
+import { holds, initialClaims } from '../claims.ts';
+import { raised } from '../copies.ts';
+import { type Deployment, hostOf, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
+import type { TrackerEvent } from '../messages.ts';
 import { TRACKER, type TrackerMemory } from '../roles.ts';
-import { claimMove, count, dropMove, recount, untrack } from './move-books.ts';
+import { cellsAfter, failureOf, type PinningFailure, recountCells } from './cell-books.ts';
+import { fitClaim } from './fitting.ts';
+import { claimMove, count, dropMove, recount, track, untrack } from './move-books.ts';
+import { devicesOf, usageWith } from './usage.ts';
 
-function usageOf(env: Deployment, { host, tracked, failedBuilds, moves }: TrackerMemory): HostUsage {
-  const flavors = tracked.map(({ flavor }) => flavor);
+type Context = TrackerMemory & { readonly env: Deployment };
+type Books = Pick<TrackerMemory, 'tracked' | 'moves' | 'cells'>;
+
+function usageOf({ env, host, tracked, failedBuilds, moves, cells }: Context): HostUsage {
   const counted = moves ? [...tracked, ...moves.inStatistics] : tracked;
-  const usage = nodeUsage(hostOf(env, host), flavors, counted.filter(({ building }) => building).length, failedBuilds);
+  const ioOps = counted.filter(({ building }) => building).length;
+  const usage = usageWith(env, host, tracked, { ioOps, failedBuilds, cells });
   if (!moves) return usage;
   return {
     ...usage,
@@ -21,8 +29,28 @@ function usageOf(env: Deployment, { host, tracked, failedBuilds, moves }: Tracke
     memory_mb_used: usage.memory_mb_used + moves.extra.MEMORY_MB,
     disk_gb_used: usage.disk_gb_used + moves.extra.DISK_GB,
     num_instances: counted.length,
+    ...(usage.pci_used && { pci_used: devicesOf(env, [...tracked, ...moves.moving]) }),
   };
 }
+
+function booksAfter<Event extends TrackerEvent>(
+  context: Context,
+  event: Event,
+  change: (env: Deployment, memory: TrackerMemory, event: Event) => Books,
+): Books {
+  const books = change(context.env, context, event);
+  return context.cells ? { ...books, cells: cellsAfter(context.env, context, books, event) } : books;
+}
+
+function failureIn(context: Context, event: TrackerEvent): PinningFailure | undefined {
+  if (!context.cells) return undefined;
+  if (event.type !== 'recount') return failureOf(context.env, context, event);
+  return recountCells(context.env, context.host, event.tracked, event.moving ?? []).failure;
+}
+
+/** The flavor has been added or subtracted by the time that the cells raise an exception. */
+const changing = <const Action extends string>(action: Action) =>
+  [{ guard: 'failsOnPins', actions: ['raisePinningError', action] }, { actions: [action, 'replyWithUsage'] }] as const;
 
 /**
  * A compute host's memory: the servers that its resource tracker counts, and its run of failed builds. The scheduler
@@ -32,33 +60,54 @@ export const trackerMachine = defineActor({
   role: TRACKER,
   types: {} as Types<TrackerMemory>,
   guards: {
-    isTracked: ({ context, event }) => holds(context.tracked, narrow(event, 'drop', 'refresh').server),
+    isTracked: ({ context, event }) => holds(context.tracked, narrow(event, 'refresh').server),
+    isUnknown: ({ context, event }) => !holds(context.tracked, narrow(event, 'drop').server),
+    failsOnPins: ({ context, event }) => failureIn(context, event as TrackerEvent) !== undefined,
   },
   calls: {},
   actions: {
     testClaim: emit(({ context, event }) => {
       const { env, host } = context;
       const { claim, limits } = narrow(event, 'test');
-      const exceeded = exceededLimits(hostOf(env, host), usageOf(env, context), claim.flavor, limits);
+      const exceeded = exceededLimits(hostOf(env, host), usageOf(context), claim.flavor, limits);
       return all(
         note({ type: 'claimTested', ...claim, host, limits, exceeded }),
         reply({ type: exceeded.length > 0 ? 'insufficient' : 'fits' }),
       );
     }),
-    track: assign(({ context, event }) => {
-      const { claim, isUnshelve } = narrow(event, 'claim');
-      return { tracked: withClaim(context.tracked, { ...claim, building: !isUnshelve }) };
+    fitClaim: emit(({ context, event }) => {
+      const { claim, claimant } = narrow(event, 'fit');
+      const { env, host } = context;
+      const answer = fitClaim(env, host, usageOf(context), claim, claimant);
+      const where = { server: claim.server, host };
+      const fact =
+        answer.type === 'fits'
+          ? claim.cells && note({ type: 'cellsClaimed', ...where, cells: answer.cells ?? null })
+          : note({ type: 'claimRefused', ...where, device: answer.lacks ?? null });
+      return all(fact ?? false, reply(answer));
     }),
-    untrack: assign(({ context, event }) => untrack(context.env, context, narrow(event, 'drop'))),
-    recount: assign(({ event }) => recount(narrow(event, 'recount'))),
-    count: assign(({ context, event }) => count(context, narrow(event, 'count').server)),
+    raisePinningError: emit(({ context, event }) => {
+      const failure = failureIn(context, event as TrackerEvent) as PinningFailure;
+      return all(
+        note({ type: 'pinningFailed', host: context.host, inAudit: event.type === 'recount', ...failure }),
+        reply(raised(failure.error)),
+      );
+    }),
+    track: assign(({ context, event }) => booksAfter(context, narrow(event, 'claim'), track)),
+    untrack: assign(({ context, event }) => booksAfter(context, narrow(event, 'drop'), untrack)),
+    recount: assign(({ context: { env, host }, event }) => {
+      const found = narrow(event, 'recount');
+      const { tracked, moving, cells } = recountCells(env, host, found.tracked, found.moving ?? []);
+      return { ...recount(env, tracked, moving), ...(cells && { cells }) };
+    }),
+    count: assign(({ context, event }) => booksAfter(context, narrow(event, 'count'), count)),
     refresh: assign(({ context, event }) => {
       const { server, building } = narrow(event, 'refresh');
       return { tracked: context.tracked.map((each) => (each.server === server ? { ...each, building } : each)) };
     }),
-    claimMove: assign(({ context, event }) => claimMove(context, narrow(event, 'claimMove'))),
-    dropMove: assign(({ context, event }) => dropMove(context.env, context, narrow(event, 'dropMove'))),
-    replyWithUsage: emit(({ context }) => reply({ type: 'usage', usage: usageOf(context.env, context) })),
+    claimMove: assign(({ context, event }) => booksAfter(context, narrow(event, 'claimMove'), claimMove)),
+    dropMove: assign(({ context, event }) => booksAfter(context, narrow(event, 'dropMove'), dropMove)),
+    replyWithUsage: emit(({ context }) => reply({ type: 'usage', usage: usageOf(context) })),
     replyUntracked: emit(reply({ type: 'untracked' })),
     countFailure: assign(({ context }) => ({ failedBuilds: context.failedBuilds + 1 })),
     forgive: assign({ failedBuilds: 0 }),
@@ -75,7 +124,9 @@ export const trackerMachine = defineActor({
   id: 'tracker',
   context: ({ input: { env, name, restarted } }) => {
     const claims = restarted ? [] : initialClaims(env, name);
-    return { env, host: name, tracked: claims.map((claim) => ({ ...claim, building: false })), failedBuilds: 0 };
+    const { numa } = hostOf(env, name);
+    const tracked = claims.map((claim) => ({ ...claim, building: false }));
+    return { env, host: name, tracked, failedBuilds: 0, ...(numa && { cells: usageOfGuests(numa, claims) }) };
   },
   initial: 'inGoodStanding',
   states: {
@@ -84,13 +135,17 @@ export const trackerMachine = defineActor({
   },
   on: {
     test: { actions: 'testClaim' },
-    claim: { actions: ['track', 'replyWithUsage'] },
-    drop: [{ guard: 'isTracked', actions: ['untrack', 'replyWithUsage'] }, { actions: 'replyUntracked' }],
-    recount: { actions: ['recount', 'noteAudit', 'replyWithUsage'] },
+    fit: { actions: 'fitClaim' },
+    claim: changing('track'),
+    drop: [{ guard: 'isUnknown', actions: 'replyUntracked' }, ...changing('untrack')],
+    recount: [
+      { guard: 'failsOnPins', actions: ['raisePinningError', 'recount'] },
+      { actions: ['recount', 'noteAudit', 'replyWithUsage'] },
+    ],
     count: { actions: ['count', 'replyWithUsage'] },
     refresh: [{ guard: 'isTracked', actions: ['refresh', 'replyWithUsage'] }, { actions: 'replyUntracked' }],
-    claimMove: { actions: ['claimMove', 'replyWithUsage'] },
-    dropMove: { actions: ['dropMove', 'replyWithUsage'] },
+    claimMove: changing('claimMove'),
+    dropMove: changing('dropMove'),
     buildFailed: { target: '.blamed', actions: ['countFailure', 'noteFailure'] },
   },
 });

@@ -29,7 +29,7 @@ export const rescheduleMachine = defineActor({
     keepsAllocation: ({ context }) => context.env.quirks.deleted_reschedule_keeps_allocation,
   },
   calls: {
-    claimAlternate: ({ context }) => allocate(context.host, context),
+    claimAlternate: ({ context }) => allocate(context.env, context.host, context, context.retry.fallback),
     saveInstance: ({ context }) => call(instanceAt(context.server), { type: 'touch' }),
     deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
     saveFault: ({ context }) => {
@@ -45,8 +45,8 @@ export const rescheduleMachine = defineActor({
       retry: { ...retry, alternates: retry.alternates.slice(1) },
     })),
     noteClaim: emit(({ context: { server, host } }) => note({ type: 'alternateClaimed', server, host })),
-    castBuild: emit(({ context: { server, flavor, host, attempt, retry } }) =>
-      castBuild({ server, flavor, host, attempt: attempt + 1, retry }),
+    castBuild: emit(({ context: { server, flavor, cells, host, attempt, retry } }) =>
+      castBuild({ server, flavor, cells, host, attempt: attempt + 1, retry }),
     ),
     noteKept: emit(({ context: { server, host } }) => note({ type: 'allocationKept', server, host, after: 'delete' })),
     noteLost: emit(({ context }) => note({ type: 'retriesAbandoned', server: context.server })),

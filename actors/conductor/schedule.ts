@@ -1,6 +1,7 @@
 import { assign, emit } from 'xstate';
 import { all, ask, call, callHandler, type Timeout } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
+import { demandOf } from '../../src/resources/demand.ts';
 import { type GroupReply, readGroup } from '../database/groups.ts';
 import { type RecountReply, recheckQuota } from '../database/quota.ts';
 import type { Deployment, Types } from '../deployment.ts';
@@ -22,6 +23,7 @@ interface Context extends BootOrder {
   /** The host chosen for each server. */
   readonly hosts: readonly string[];
   readonly alternates: readonly string[];
+  readonly fallback?: readonly string[];
   /** Where the group was before this request, for a release that carries that into its retries. */
   readonly groupHosts: readonly string[];
   /** Which server a loop has reached. */
@@ -92,8 +94,8 @@ export const scheduleMachine = defineActor({
       groupHosts: context.env.flow.alternates ? [] : narrow(event, 'group').group.hosts,
     })),
     keepSelection: assign(({ event }) => {
-      const { hosts, alternates } = narrow(event, 'selected');
-      return { hosts, alternates };
+      const { hosts, alternates, fallback } = narrow(event, 'selected');
+      return { hosts, alternates, fallback };
     }),
     rewind: assign({ index: 0 }),
     next: assign(({ context }) => ({ index: context.index + 1 })),
@@ -112,13 +114,14 @@ export const scheduleMachine = defineActor({
       ),
     ),
     castBuild: emit(({ context }) => {
-      const { env, spec, hosts, alternates, groupHosts, index } = context;
+      const { env, spec, hosts, alternates, fallback, groupHosts, index } = context;
       const host = hosts[index] as string;
       const tried = env.flow.alternates ? [] : [host];
-      const retry = canBeRescheduled(env, spec) ? { ...FIRST_TRY, alternates, tried, groupHosts } : null;
+      const retry = canBeRescheduled(env, spec) ? { ...FIRST_TRY, alternates, fallback, tried, groupHosts } : null;
       return castBuild({
         server: current(context),
         flavor: spec.flavor,
+        cells: demandOf(env.release, spec).cells,
         host,
         attempt: 1,
         retry,

@@ -1,5 +1,5 @@
 import { Procedure, send } from '../../src/kernel/effects.ts';
-import type { Flavor, HostUsage } from '../../src/nova/views.ts';
+import type { Flavor, GuestCell, HostUsage } from '../../src/nova/views.ts';
 import type { Claim } from '../claims.ts';
 import { type CloudStore, DATABASE } from '../deployment.ts';
 import { note } from '../facts.ts';
@@ -94,8 +94,8 @@ function rowsOf(store: CloudStore, servers: readonly string[]): RowsReply {
   return {
     type: 'rows',
     rows: servers.map((server) => {
-      const { flavor, state, buried } = rowOf(store, server);
-      return { server, flavor, state, buried };
+      const { flavor, cells, state, buried } = rowOf(store, server);
+      return { server, flavor, cells, state, buried };
     }),
   };
 }
@@ -134,6 +134,8 @@ interface Whereabouts {
   readonly mayHavePorts?: boolean;
   /** It has its fault, in a burial whose end can be cut short. */
   readonly sawFault?: true;
+  /** Read only if the delete will save them again. */
+  readonly cells?: readonly GuestCell[];
 }
 
 export type LookupReply = (Whereabouts & { readonly type: 'found' }) | (Whereabouts & { readonly type: 'foundAgain' });
@@ -155,6 +157,7 @@ export const lookUp = new Procedure('lookUp', DATABASE, (store: CloudStore, serv
   type: 'found' as const,
   ...whereabouts(store, server, 'lookedUp'),
   ...(store.get(BURIAL, server) !== null && { sawFault: true as const }),
+  ...(store.env.hasCells && store.env.quirks.saves_rewrite_cells && { cells: rowOf(store, server).cells }),
 }));
 
 export const lookUpAgain = new Procedure('lookUpAgain', DATABASE, (store: CloudStore, server: string) => ({

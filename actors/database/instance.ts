@@ -32,11 +32,12 @@ export const LAUNCHED: Launched = { oldFlavor: null, newFlavor: null, context: n
 function afterUpdate(
   row: InstanceRow,
   event: InstanceEvent & { type: 'update' },
-): Pick<InstanceRow, 'task' | 'flavor' | 'launched'> {
+): Pick<InstanceRow, 'task' | 'flavor' | 'launched' | 'cells'> {
   const { columns, flavors, context = row.launched?.context ?? null, isOff = row.launched?.isOff ?? false } = event;
   const { flavor, ...stashed } = flavors ?? { flavor: row.flavor };
   const task = columns.task === undefined ? row.task : columns.task;
-  return { task, flavor, launched: row.launched && { ...row.launched, ...stashed, context, isOff } };
+  const cells = event.cells === undefined ? row.cells : (event.cells ?? undefined);
+  return { task, flavor, cells, launched: row.launched && { ...row.launched, ...stashed, context, isOff } };
 }
 
 const sets =
@@ -51,14 +52,17 @@ const deleteAtOnce = { target: 'destroyed', actions: ['acceptDelete', 'dropReque
 const deletion = (isResized: boolean) =>
   [
     { guard: 'waitsForMove', actions: ['deferDelete', 'answerDeferred'] },
-    { guard: 'isLeftToHost', actions: [{ type: 'leaveToHost', params: { isResized } }, task('deleting'), 'queue'] },
+    {
+      guard: 'isLeftToHost',
+      actions: [{ type: 'leaveToHost', params: { isResized } }, task('deleting'), 'queue', 'rewriteCells'],
+    },
     deleteAtOnce,
   ] as const;
 
 /** What any row accepts, whatever its `vm_state`. A save with a guard states the task that it expects. */
 const saves = {
   startBuild: { guard: 'awaitsBuild', target: 'building', actions: [task(null), 'accept'] },
-  setHost: { actions: ['noteHost', 'indexHost', 'setHost', 'accept'] },
+  setHost: { actions: ['noteHost', 'indexHost', 'setHost', 'setCells', 'accept'] },
   beginNetworking: { guard: 'hasNoTask', target: 'building', actions: [task('networking'), 'accept'] },
   beginMapping: {
     guard: 'mayMapDevices',
@@ -160,7 +164,7 @@ export const instanceMachine = defineActor({
     }),
     leaveToHost: emit(({ context, event }, { isResized }: { isResized: boolean }) => {
       const { env, name, host, task } = context;
-      const { sawFlavor: flavor = context.flavor } = narrow(event, 'delete');
+      const { sawFlavor: flavor = context.flavor, sawCells: cells } = narrow(event, 'delete');
       const state = isResized ? 'resized' : 'active';
       const copy: Copy = {
         server: name,
@@ -174,7 +178,8 @@ export const instanceMachine = defineActor({
         isOff: false,
         isStashed: false,
         flavorId: flavor.name,
-        changed: [],
+        cells,
+        changed: cells ? ['cells'] : [],
       };
       return all(
         host === null
@@ -230,6 +235,8 @@ export const instanceMachine = defineActor({
     noteSavedAnyway: emit(({ context }) => note({ type: 'savedAnyway', server: context.name })),
     setTask: assign((_, { to }: { to: Task }) => ({ task: to })),
     setHost: assign(({ context, event }) => ({ host: hostAfter(context, event) })),
+    setCells: assign(({ event }) => ({ cells: narrow(event, 'setHost').cells })),
+    rewriteCells: assign(({ context, event }) => ({ cells: narrow(event, 'delete').sawCells ?? context.cells })),
     indexHost: emit(({ context, event }) =>
       all(
         hostAfter(context, event) !== context.host &&
@@ -251,7 +258,7 @@ export const instanceMachine = defineActor({
       task: null,
       fault: faultAfter(context, event),
     })),
-    forget: assign({ task: null, fault: null, queuedForDelete: true }),
+    forget: assign({ task: null, fault: null, queuedForDelete: true, cells: undefined }),
     noteHost: emit(({ context, event }) => {
       const { host: next } = narrow(event, 'setHost');
       const host = next ?? context.host;
@@ -266,7 +273,7 @@ export const instanceMachine = defineActor({
 }).createMachine({
   id: 'instance',
   context: ({ input: { env, name } }) => {
-    const { flavor, initial_host } = bootOf(env, name);
+    const { flavor, initial_host, initial_cells: cells } = bootOf(env, name);
     return {
       env,
       name,
@@ -276,6 +283,7 @@ export const instanceMachine = defineActor({
       fault: null,
       buried: false,
       queuedForDelete: false,
+      ...(cells && { cells }),
     };
   },
   initial: 'unborn',

@@ -1,7 +1,14 @@
 import { Procedure } from '../../src/kernel/effects.ts';
 import { Table } from '../../src/kernel/roles.ts';
 import type { Flavor } from '../../src/nova/views.ts';
-import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../../src/resources/quota.ts';
+import {
+  addServers,
+  exceededQuota,
+  isOverLimit,
+  NO_QUOTA_USAGE,
+  type QuotaUsage,
+  serversThatFit,
+} from '../../src/resources/quota.ts';
 import type { Claim } from '../claims.ts';
 import { bootOf, type CloudStore, type CloudView, DATABASE, type Deployment } from '../deployment.ts';
 import { note } from '../facts.ts';
@@ -75,9 +82,14 @@ export function countMembers(store: CloudStore, { servers, spec: { group } }: Bo
     : { type: 'withinQuota' };
 }
 
-function countRequest(store: CloudStore, order: BootOrder): QuotaReply {
+export type CutReply = { readonly type: 'cutDown'; readonly count: number };
+
+function countRequest(store: CloudStore, order: BootOrder): QuotaReply | CutReply {
   const verdict = countServers(store, order, false);
-  return verdict.type === 'overQuota' ? verdict : countMembers(store, order, order.servers.length);
+  if (verdict.type === 'withinQuota') return countMembers(store, order, order.servers.length);
+  const { flavor, project_id, min_count = Infinity } = bootOf(store.env, order.servers[0] as string);
+  const count = serversThatFit(store.get(ROWS, project_id), flavor, store.env.settings.quota);
+  return count >= min_count ? { type: 'cutDown', count } : verdict;
 }
 
 /** Counts, and reserves nothing. */

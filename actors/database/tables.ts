@@ -1,7 +1,8 @@
 import { Table } from '../../src/kernel/roles.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
-import { nodeUsage } from '../../src/resources/usage.ts';
-import { bootOf, type Deployment, groupOf, hostOf, initialClaims } from '../deployment.ts';
+import { initialClaims } from '../claims.ts';
+import { usageWith } from '../compute/usage.ts';
+import { bootOf, type Deployment, groupOf, hostOf } from '../deployment.ts';
 
 // Indexes over the instance actors. A query reads these, so its footprint is only the column that it needs.
 
@@ -24,10 +25,9 @@ export const MEMBERS = new Table<readonly string[], Deployment>('members of', (g
     .sort(),
 );
 
-export const NODES = new Table<HostUsage, Deployment>('compute node', (host, env) => {
-  const flavors = initialClaims(env, host).map(({ flavor }) => flavor);
-  return nodeUsage(hostOf(env, host), flavors, 0, 0);
-});
+export const NODES = new Table<HostUsage, Deployment>('compute node', (host, env) =>
+  usageWith(env, host, initialClaims(env, host)),
+);
 
 export const DISABLED = new Table<boolean, Deployment>('disabled', (host, env) => hostOf(env, host).disabled);
 

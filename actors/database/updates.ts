@@ -7,6 +7,7 @@ import {
   BEING_DELETED,
   type Columns,
   type Copy,
+  type MoveContext,
   NOT_FOUND,
   RETURNED,
   type Result,
@@ -23,7 +24,7 @@ import type { Task } from '../vm-states.ts';
 import { isSeenUp } from './liveness.ts';
 
 export function copyOf(view: CloudView, server: string): Copy {
-  const { state, task, host, flavor, launched } = rowOf(view, server);
+  const { state, task, host, flavor, launched, cells } = rowOf(view, server);
   const { oldFlavor = null, newFlavor = null, context = null, isOff = false } = launched ?? {};
   return {
     server,
@@ -37,6 +38,7 @@ export function copyOf(view: CloudView, server: string): Copy {
     isOff,
     isStashed: newFlavor !== null,
     flavorId: flavor.name,
+    ...(cells && { cells }),
     changed: [],
   };
 }
@@ -70,7 +72,7 @@ export interface SaveOptions {
   readonly expects?: readonly Task[];
   /** A stricter guard: the row must still be as this copy has it. */
   readonly unchangedSince?: Copy;
-  readonly context?: string | null;
+  readonly context?: MoveContext | null;
   /** It also changes a column that the model does not have, so it fails on a deleted server and refreshes the copy. */
   readonly touches?: true;
 }
@@ -83,7 +85,7 @@ function objection(row: Copy, isGone: boolean, { expects, unchangedSince: before
   const isSame = (copy: Copy): boolean =>
     COLUMNS.every((column) => copy[column] === row[column]) &&
     copy.flavor.name === row.flavor.name &&
-    copy.context === row.context;
+    copy.context?.migration === row.context?.migration;
   return before && !isSame(before) ? 'InstanceUpdateConflict' : undefined;
 }
 
@@ -93,7 +95,7 @@ export interface Saving extends SaveOptions {
   readonly knownTask: Task;
 }
 
-/** Flavors and the context are written before the guard is tested, and without a column it is never tested. */
+/** Flavors, cells and the context are written before the guard is tested, and without a column it is never tested. */
 export const saveServer = new Procedure('saveServer', DATABASE, (store: CloudStore, saving: Saving): Result => {
   const { knownTask } = saving;
   const copy = saving.context === undefined ? saving.copy : withContext(saving.copy, saving.context);
@@ -107,7 +109,8 @@ export const saveServer = new Procedure('saveServer', DATABASE, (store: CloudSto
   const flavors =
     changed.includes('flavors') && !(error && saving.unchangedSince) ? { flavor, oldFlavor, newFlavor } : undefined;
   const isOff = changed.includes('isOff') && !error ? copy.isOff : undefined;
-  if (!isGone) store.emit(send(instanceAt(server), { type: 'update', columns, flavors, context, isOff }));
+  const cells = changed.includes('cells') && !(error && saving.unchangedSince) ? (copy.cells ?? null) : undefined;
+  if (!isGone) store.emit(send(instanceAt(server), { type: 'update', columns, flavors, context, cells, isOff }));
   if (error) {
     store.emit(note({ type: 'updateRefused', server, error, task: row.task }));
     return { ...raised(error), copy: { ...copy, changed: changed.filter((each) => each !== 'flavors') } };
@@ -115,13 +118,14 @@ export const saveServer = new Procedure('saveServer', DATABASE, (store: CloudSto
   const overwrote = 'task' in columns && row.task !== knownTask && row.task !== copy.task ? row.task : null;
   const resized = flavors && flavor.name !== row.flavor.name ? flavor.name : null;
   store.emit(note({ type: 'rowUpdated', server, columns, flavor: resized, overwrote }));
-  if (!hasColumns) return { type: 'returned', copy: unchanged(copy) };
+  const saved = unchanged(copy, store.env.quirks.saves_rewrite_cells);
+  if (!hasColumns) return { type: 'returned', copy: saved };
   const { state, task, host } = { ...row, ...columns };
   const flavorId = flavor.name === copy.flavorId || !flavors ? row.flavorId : flavor.name;
   const isStashed = (flavors && saving.touches ? flavors : row).newFlavor !== null;
   return {
     type: 'returned',
-    copy: { ...unchanged(copy), state, task, host, isOff: isOff ?? row.isOff, isStashed, flavorId },
+    copy: { ...saved, state, task, host, isOff: isOff ?? row.isOff, isStashed, flavorId },
   };
 });
 

@@ -67,6 +67,7 @@ const DIRECT = {
   saveSpawning: save,
   saveTask: save,
   saveUploading: save,
+  clearCells: save,
   clearFlavors: save,
   clearHost: save,
   clearTask: save,
@@ -159,10 +160,19 @@ const DIRECT = {
 /** The calls that stay within a process's memory, or that are messages. */
 const UNGATED = [
   ...(['addUsage', 'count', 'countUsage', 'dropUsage', 'refreshUsage', 'resetTracker', 'syncStatus'] as const),
-  ...(['handOver', 'pickTimeout', 'refuse', 'tellSchedulers'] as const),
-  ...(['giveWay', 'missContext', 'missGuest', 'missMigration', 'missSource', 'objectToHost', 'runOut'] as const),
+  ...(['fitClaim', 'handOver', 'pickTimeout', 'refuse', 'tellSchedulers'] as const),
+  ...([
+    'giveWay',
+    'missCells',
+    'missContext',
+    'missGuest',
+    'missMigration',
+    'missSource',
+    'objectToHost',
+    'runOut',
+  ] as const),
   ...(['callConductor', 'callConfirm', 'callDestination', 'callFinish', 'callPrepare', 'callScheduler'] as const),
-  ...(['callSource', 'castToDestination', 'castToSource', 'handOn'] as const),
+  ...(['callDrop', 'callSource', 'castToDestination', 'castToSource', 'handOn'] as const),
 ] as const;
 
 type Subroutine =
@@ -284,6 +294,7 @@ export const MOVE_METHODS = {
   migrateLive: 'live_migration',
   prepareLive: 'pre_live_migration',
   finishLive: 'post_live_migration_at_destination',
+  dropLiveClaim: 'drop_move_claim_at_destination',
   evacuate: 'rebuild_instance',
   rebuild: 'rebuild_instance',
   shelve: 'shelve_instance',

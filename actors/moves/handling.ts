@@ -16,6 +16,7 @@ import {
 } from '../../src/kernel/effects.ts';
 import type { ActorInput, Handler } from '../../src/kernel/roles.ts';
 import type { Flavor } from '../../src/nova/views.ts';
+import type { Claim } from '../claims.ts';
 import { tellSchedulers } from '../compute/services.ts';
 import {
   type Brought,
@@ -231,8 +232,10 @@ export function announce(
   return locally(tellSchedulers(env, host, { type, server: copy.server }));
 }
 
-export function startGuest({ host }: Place, server: string, flavor: Flavor): Call<Result> {
-  const done = { type: 'startGuest', guest: { server, flavor } } as const;
+export const claimIn = ({ server, flavor, cells }: Claim): Claim => ({ server, flavor, ...(cells && { cells }) });
+
+export function startGuest({ host }: Place, guest: Claim): Call<Result> {
+  const done = { type: 'startGuest', guest: claimIn(guest) } as const;
   const failed = { ...done, fails: 'cleanly' } as const;
   return drive({
     device: hypervisorAt(host),
@@ -251,8 +254,8 @@ function driverError<Done extends object>(done: Done): { label: string; budget: 
 }
 
 /** A guest that was only stopped starts again even on a broken host. */
-export function restartGuest({ host }: Place, server: string, flavor: Flavor): Call<Result> {
-  const done = { type: 'startGuest', guest: { server, flavor }, fails: 'never' } as const;
+export function restartGuest({ host }: Place, guest: Claim): Call<Result> {
+  const done = { type: 'startGuest', guest: claimIn(guest), fails: 'never' } as const;
   return drive({ device: hypervisorAt(host), channel: 'spawn', done, failures: driverError(done) });
 }
 

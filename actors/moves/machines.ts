@@ -19,7 +19,7 @@ import { resumeDeleteMachine } from './host/resume-delete.ts';
 import { startUpMachine } from './host/start-up.ts';
 import { checkDestinationMachine, checkSourceMachine } from './live/check-destination.ts';
 import { liveMoveMachine } from './live/conduct.ts';
-import { finishLiveMachine, prepareLiveMachine } from './live/destination.ts';
+import { dropLiveClaimMachine, finishLiveMachine, prepareLiveMachine } from './live/destination.ts';
 import { migrateLiveMachine } from './live/source.ts';
 import { unshelveMachine } from './shelving/conduct.ts';
 import { respawnMachine } from './shelving/respawn.ts';
@@ -51,6 +51,7 @@ export const MOVE_MACHINES = {
   migrateLive: migrateLiveMachine,
   prepareLive: prepareLiveMachine,
   finishLive: finishLiveMachine,
+  dropLiveClaim: dropLiveClaimMachine,
   evacuate: evacuateMachine,
   rebuild: rebuildMachine,
   shelve: shelveMachine,

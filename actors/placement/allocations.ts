@@ -1,6 +1,6 @@
 import { ask, type Call, call, Procedure, send } from '../../src/kernel/effects.ts';
 import { Table } from '../../src/kernel/roles.ts';
-import { allocationFor, type Claim } from '../claims.ts';
+import { type Claim, demandFor } from '../claims.ts';
 import { type CloudStore, type Deployment, PLACEMENT } from '../deployment.ts';
 import type { AllocateReply, Done } from '../messages.ts';
 import { including } from '../names.ts';
@@ -47,8 +47,16 @@ export function releaseAllocations(env: Deployment, consumers: readonly string[]
   return env.hasPlacement ? ask(deleteAllocations, consumers) : ask(holdNothing, null);
 }
 
-export function allocate(host: string, claim: Claim): Call<AllocateReply> {
-  return call(providerAt(host), { type: 'allocate', allocation: allocationFor(claim) });
+/** Claims what the scheduler asked Placement for. For the hosts in `fallback` that was `VCPU` in place of `PCPU`. */
+export function allocate(
+  env: Deployment,
+  host: string,
+  claim: Claim,
+  fallback?: readonly string[],
+): Call<AllocateReply> {
+  const { resources, unpinned = resources } = demandFor(env, claim);
+  const allocation = { consumer: claim.server, resources: fallback?.includes(host) ? unpinned : resources };
+  return call(providerAt(host), { type: 'allocate', allocation });
 }
 
 export type ConsumersReply = { readonly type: 'consumers'; readonly consumers: readonly string[] };

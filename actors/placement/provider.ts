@@ -2,8 +2,8 @@ import { assign, emit } from 'xstate';
 import { all, perform, reply } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
 import { addResources, fitsHost } from '../../src/resources/capacity.ts';
-import { allocationFor, sumOf } from '../claims.ts';
-import { hostOf, initialClaims, type Types } from '../deployment.ts';
+import { allocationFor, initialClaims, sumOf } from '../claims.ts';
+import { hostOf, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
 import { PROVIDER, type ProviderLedger } from '../roles.ts';
 import { indexConsumer } from './allocations.ts';
@@ -65,7 +65,7 @@ export const providerMachine = defineActor({
 }).createMachine({
   id: 'provider',
   context: ({ input: { env, name } }) => {
-    const allocations = initialClaims(env, name).map(allocationFor);
+    const allocations = initialClaims(env, name).map((claim) => allocationFor(env, name, claim));
     return { env, host: name, allocations, used: sumOf(allocations, hostOf(env, name).leaked) };
   },
   initial: 'registering',

@@ -1,6 +1,6 @@
 import { Procedure, send } from '../../src/kernel/effects.ts';
 import type { RequestSpec } from '../../src/nova/topology.ts';
-import type { HostView, RequestView } from '../../src/nova/views.ts';
+import type { GuestCell, HostView, RequestView } from '../../src/nova/views.ts';
 import { pickWindows } from '../../src/ranking/ranker.ts';
 import { type CloudStore, hostOf } from '../deployment.ts';
 import { note } from '../facts.ts';
@@ -38,6 +38,8 @@ export interface Round {
   readonly group: GroupSnapshot | null;
   readonly nodes: readonly NodeSnapshot[];
   readonly tried?: readonly string[];
+  /** The guest's cells as the round before has left them. */
+  readonly cells?: readonly GuestCell[];
 }
 
 export type RankedReply = { readonly type: 'ranked'; readonly ranked: RankedHosts };
@@ -87,7 +89,11 @@ export function decide(store: CloudStore, args: Round): Decision {
     (spec.group?.policy.startsWith('soft-') || (spec.group?.policy === 'anti-affinity' && env.flow.membersOnHost))
   )
     noteCacheRead(store, args, eligible, seen);
-  const request = { ...requestView(server, spec, group), retry_hosts: args.tried };
+  const request = {
+    ...requestView(env.release, server, spec, group),
+    retry_hosts: args.tried,
+    ...(args.cells && { numa: args.cells }),
+  };
   const bounds = env.flow.freshBounds ? undefined : store.actor(SCALES.at(worker)).context.bounds;
   const ranking = env.ranker.order(seen, request, round, bounds);
   if (bounds && ranking.bounds !== bounds)

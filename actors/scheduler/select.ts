@@ -1,16 +1,19 @@
 import { assign, emit } from 'xstate';
 import { all, ask, choose, type Picked, reply, send } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
-import { consume } from '../../src/resources/usage.ts';
+import type { GuestCell } from '../../src/nova/views.ts';
 import { type NodesReply, readNodes } from '../database/hosts.ts';
 import type { Deployment, Types } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { AllocateReply, Done, NodeSnapshot, SelectOrder } from '../messages.ts';
-import { including } from '../names.ts';
+import { excluding, including } from '../names.ts';
 import { allocate, deleteAllocations } from '../placement/allocations.ts';
-import { type CandidatesReply, listCandidates } from '../placement/candidates.ts';
+import { asksTwice, type CandidatesReply, limitOf, listCandidates, listFallback } from '../placement/candidates.ts';
+import { lacksAggregate } from '../placement/scope.ts';
 import { CACHE, SELECT } from '../roles.ts';
+import { consumeOn } from './consuming.ts';
 import { afterPick, inOrderOf, NO_HOSTS, type RankedHosts, type RankedReply, rankHosts } from './decision.ts';
+import { afterDrawing, type Draw, drawn, isDrawn, pickCandidate, startDraw } from './drawing.ts';
 import {
   type CacheReply,
   findUntrusted,
@@ -30,6 +33,13 @@ interface Context extends SelectOrder {
   readonly ranked: RankedHosts;
   /** The hosts picked from the ranking, in order. */
   readonly picked: readonly string[];
+  /** Placement's answer, until it is no longer than its limit. */
+  readonly draw?: Draw;
+  /** The candidates, until their nodes have been read. */
+  readonly found?: readonly string[];
+  /** Those that only the second query found, once that has been made. */
+  readonly fallback?: readonly string[];
+  readonly cells?: readonly GuestCell[];
 }
 
 type Answers = Picked | CandidatesReply | NodesReply | CacheReply | InstancesReply | RankedReply | AllocateReply | Done;
@@ -48,12 +58,28 @@ function alternatesOf(context: Context): string[] {
   return picked.filter((host) => !claimed.includes(host)).slice(0, alternatesWanted(context));
 }
 
+/** The hosts' rows are read in their declared order, whatever that of the candidates. */
+function inDeclaredOrder({ hosts }: Deployment, names: readonly string[]): string[] {
+  const wanted = new Set(names);
+  return [...hosts.keys()].filter((name) => wanted.has(name));
+}
+
+function afterAnswer({ env, draw, found }: Context): Pick<Context, 'draw' | 'found' | 'fallback'> {
+  const { kept } = draw as Draw;
+  const hosts = drawn(draw as Draw);
+  if (!found) return { draw: undefined, found: kept.length > 0 ? inDeclaredOrder(env, hosts) : hosts };
+  return { draw: undefined, found: inDeclaredOrder(env, [...found, ...hosts]), fallback: excluding(hosts, found) };
+}
+
 /** A scheduler worker's handling of one request: rank the candidates, claim in Placement, add alternates. */
 export const selectMachine = defineActor({
   role: SELECT,
   types: {} as Types<Context, Answers>,
   guards: {
-    foundAny: ({ event }) => narrow(event, 'candidates').hosts.length > 0,
+    lacksAggregate: ({ context: { env, spec } }) => lacksAggregate(env, spec),
+    isDrawn: ({ context }) => isDrawn(context.draw as Draw),
+    asksAgain: ({ context: { env, spec, fallback } }) => fallback === undefined && asksTwice(env, spec),
+    foundAny: ({ context: { found = [] } }) => found.length > 0,
     needsInstances: ({ context: { env, spec } }) => needsInstances(env, spec),
     hasHostLeft: ({ context }) => context.ranked.hosts.length > 0,
     hasServerLeft: ({ context }) => context.claimed.length < context.servers.length,
@@ -64,21 +90,56 @@ export const selectMachine = defineActor({
   },
   calls: {
     askPlacement: ({ context }) => ask(listCandidates, { server: current(context), spec: context.spec }),
-    readNodes: ({ context, event }) =>
-      ask(readNodes, { server: current(context), hosts: narrow(event, 'candidates').hosts }),
+    askAgain: ({ context }) =>
+      ask(listFallback, { server: current(context), spec: context.spec, found: context.found ?? [] }),
+    pickCandidate: ({ context }) => pickCandidate(context.draw as Draw),
+    readNodes: ({ context }) => ask(readNodes, { server: current(context), hosts: context.found ?? [] }),
     consultCache: ({ context: { worker, nodes } }) => ask(findUntrusted, { worker, nodes }),
     readInstances: ({ context, event }) =>
       readNextHost(context.env, current(context), context.nodes, narrow(event, 'untrusted')),
     rank: ({ context }) => {
-      const { worker, spec, group, nodes, tried } = context;
-      return ask(rankHosts, { worker, spec, group, nodes, tried, server: current(context), round: roundOf(context) });
+      const { worker, spec, group, nodes, tried, cells } = context;
+      return ask(rankHosts, {
+        worker,
+        spec,
+        group,
+        nodes,
+        tried,
+        cells,
+        server: current(context),
+        round: roundOf(context),
+      });
     },
     pickHost: ({ context: { ranked } }) => choose('host', ranked.hosts.slice(0, ranked.open)),
-    claim: ({ context }) => allocate(lastPick(context), { server: current(context), flavor: context.spec.flavor }),
+    claim: ({ context }) =>
+      allocate(
+        context.env,
+        lastPick(context),
+        { server: current(context), flavor: context.spec.flavor },
+        context.fallback,
+      ),
     rollBack: ({ context }) => ask(deleteAllocations, context.servers.slice(0, context.claimed.length)),
   },
   actions: {
-    keepNodes: assign(({ event }) => ({ nodes: narrow(event, 'nodes').nodes })),
+    noteNoAggregate: emit(({ context }) =>
+      note({
+        type: 'queryFailed',
+        server: current(context),
+        cause: `no aggregate names its project, ${context.spec.project_id}`,
+      }),
+    ),
+    startDraw: assign(({ context: { env, spec }, event }) => ({
+      draw: startDraw(narrow(event, 'candidates').hosts, limitOf(env, spec)),
+    })),
+    keepDrawn: assign(({ context, event }) => ({
+      draw: afterDrawing(context.draw as Draw, narrow(event, 'picked').option),
+    })),
+    noteDrawn: emit(({ context }) => {
+      const draw = context.draw as Draw;
+      return all(isDrawn(draw) && note({ type: 'candidatesDrawn', server: current(context), hosts: drawn(draw) }));
+    }),
+    keepCandidates: assign(({ context }) => afterAnswer(context)),
+    keepNodes: assign(({ event }) => ({ nodes: narrow(event, 'nodes').nodes, found: undefined })),
     keepInstances: assign(({ context, event }) => ({
       nodes: withInstances(context.nodes, narrow(event, 'hostInstances', 'instances')),
     })),
@@ -102,16 +163,19 @@ export const selectMachine = defineActor({
       return all(isShared && context.group !== null && context.env.flow.membersOnHost && assume);
     }),
     consume: assign(({ context }) => {
-      const { spec, group, claimed } = context;
+      const { env, spec, group, claimed } = context;
       const host = lastPick(context);
+      const before = context.nodes.find((node) => node.host === host);
+      const after = before && consumeOn(env, host, spec, { usage: before.usage, cells: context.cells });
       const consumed = ({ usage, instances, ...rest }: NodeSnapshot): NodeSnapshot => ({
         ...rest,
-        usage: consume(usage, spec.flavor),
+        usage: after?.usage ?? usage,
         instances:
           group && instances && context.env.flow.membersOnHost ? including(instances, current(context)) : instances,
       });
       return {
         claimed: [...claimed, host],
+        cells: context.servers.length > 1 ? after?.cells : undefined,
         group: group && { members: group.members, hosts: including(group.hosts, host) },
         nodes: context.nodes.map((node) => (node.host === host ? consumed(node) : node)),
       };
@@ -119,9 +183,10 @@ export const selectMachine = defineActor({
     answer: emit(({ context }) => {
       const { servers, worker, claimed: hosts } = context;
       const alternates = alternatesOf(context);
+      const fallback = alternates.filter((host) => context.fallback?.includes(host));
       return all(
         note({ type: 'selected', servers, worker, hosts, alternates }),
-        reply({ type: 'selected', hosts, alternates }),
+        reply({ type: 'selected', hosts, alternates, ...(fallback.length > 0 && { fallback }) }),
       );
     }),
     refuse: emit(reply({ type: 'noValidHost' })),
@@ -137,11 +202,24 @@ export const selectMachine = defineActor({
     ranked: NO_HOSTS,
     picked: [],
   }),
-  initial: 'askingPlacement',
+  initial: 'received',
   states: {
-    askingPlacement: {
-      entry: 'askPlacement',
-      on: { candidates: [{ guard: 'foundAny', target: 'readingNodes' }, { target: 'noValidHost' }] },
+    received: {
+      always: [
+        { guard: 'lacksAggregate', target: 'noValidHost', actions: 'noteNoAggregate' },
+        { target: 'askingPlacement' },
+      ],
+    },
+    askingPlacement: { entry: 'askPlacement', on: { candidates: { target: 'limiting', actions: 'startDraw' } } },
+    askingAgain: { entry: 'askAgain', on: { candidates: { target: 'limiting', actions: 'startDraw' } } },
+    limiting: { always: [{ guard: 'isDrawn', target: 'answered', actions: 'keepCandidates' }, { target: 'drawing' }] },
+    drawing: { entry: 'pickCandidate', on: { picked: { target: 'limiting', actions: ['keepDrawn', 'noteDrawn'] } } },
+    answered: {
+      always: [
+        { guard: 'asksAgain', target: 'askingAgain' },
+        { guard: 'foundAny', target: 'readingNodes' },
+        { target: 'noValidHost' },
+      ],
     },
     readingNodes: {
       entry: 'readNodes',

@@ -1,5 +1,7 @@
+import type { ReleaseName } from '../../src/nova/releases.ts';
 import type { Host, RequestSpec } from '../../src/nova/topology.ts';
 import type { HostView, RequestView } from '../../src/nova/views.ts';
+import { demandOf } from '../../src/resources/demand.ts';
 import type { GroupSnapshot, NodeSnapshot } from '../messages.ts';
 
 /** Written out field by field: this runs for every host of every decision, and a spread costs ten times as much. */
@@ -8,7 +10,7 @@ export function hostView(
   { usage, disabled, expired }: Pick<NodeSnapshot, 'usage' | 'disabled' | 'expired'>,
   instances: readonly string[],
 ): HostView {
-  return {
+  const view = {
     name: host.name,
     vcpus: host.vcpus,
     memory_mb: host.memory_mb,
@@ -31,10 +33,19 @@ export function hostView(
     disabled,
     instances,
   };
+  const { numa, resources, traits, pci_devices } = host;
+  if (!numa && !resources && !traits && !pci_devices) return view;
+  return { ...view, numa, resources, traits, pci_devices, numa_used: usage.numa_used, pci_used: usage.pci_used };
 }
 
-export function requestView(server: string, spec: RequestSpec, snapshot: GroupSnapshot | null): RequestView {
+export function requestView(
+  release: ReleaseName,
+  server: string,
+  spec: RequestSpec,
+  snapshot: GroupSnapshot | null,
+): RequestView {
   const { flavor, group, project_id, availability_zone, forced_host, image_properties, scheduler_hints } = spec;
+  const { cells, devices } = demandOf(release, spec);
   return {
     server,
     flavor,
@@ -45,6 +56,9 @@ export function requestView(server: string, spec: RequestSpec, snapshot: GroupSn
     force_hosts: forced_host === undefined ? [] : [forced_host],
     ignore_hosts: spec.ignore_hosts ?? [],
     ...(spec.move && { move: { ...spec.move, requested_host: spec.requested_host ?? null } }),
+    ...(cells && { numa: cells }),
+    ...(devices && { pci_devices: devices }),
+    ...(spec.volume && { volume: spec.volume }),
     group:
       group && snapshot
         ? { policy: group.policy, max_server_per_host: group.max_server_per_host, ...snapshot }

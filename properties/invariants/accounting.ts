@@ -1,11 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Claim } from '../../actors/claims.ts';
+import { type Allocation, allocationFor, type Claim } from '../../actors/claims.ts';
 import { accountedOn, auditCounts, guestsOn } from '../../actors/compute/accounting.ts';
 import { migrationsOf } from '../../actors/database/migrations.ts';
 import type { CloudView } from '../../actors/deployment.ts';
 import { ALLOCATED_ON } from '../../actors/placement/allocations.ts';
 import { rowOf } from '../../actors/roles.ts';
-import { resourcesOf } from '../../src/resources/capacity.ts';
+import { isPinned } from '../../src/resources/cells.ts';
 import { liveGuestsOn } from './guests.ts';
 import { healingOfGuest, healingOfResources } from './healing.ts';
 import { A_CHANGE_OF_BOOKS, PLACEMENT } from './needs.ts';
@@ -67,12 +67,20 @@ function strayText(view: CloudView, host: string, server: string): string {
   return `the hypervisor of ${host} holds ${server}, but nothing is accounted to it there; ${healingOfGuest(view, host, server)}`;
 }
 
-function accountingOf(view: CloudView, host: string, { server, flavor }: Claim): string | undefined {
-  const holders = holdersOf(view, server);
-  const held = accountedOn(view, host).filter(({ consumer }) => holders.includes(consumer));
-  if (held.length === 0) return strayText(view, host, server);
-  if (held.some(({ resources }) => isDeepStrictEqual(resources, resourcesOf(flavor)))) return undefined;
+function misfitOf(view: CloudView, host: string, guest: Claim, held: readonly Allocation[]): string | undefined {
+  const { server, flavor, cells } = guest;
+  const needed = allocationFor(view.env, host, guest).resources;
+  if (held.some(({ resources }) => isDeepStrictEqual(resources, needed))) return undefined;
+  if (isPinned(cells) && !held.some(({ resources }) => resources.PCPU)) {
+    return `${server} is pinned on ${host}, but its allocation there has no PCPU; no periodic task corrects that`;
+  }
   return `the guest of ${server} on ${host} has the flavor ${flavor.name}, but its allocation there is of another size`;
+}
+
+function accountingOf(view: CloudView, host: string, guest: Claim): string | undefined {
+  const holders = holdersOf(view, guest.server);
+  const held = accountedOn(view, host).filter(({ consumer }) => holders.includes(consumer));
+  return held.length === 0 ? strayText(view, host, guest.server) : misfitOf(view, host, guest, held);
 }
 
 export const guestsAccounted: Property = {
@@ -80,9 +88,14 @@ export const guestsAccounted: Property = {
   kind: 'invariant',
   needs: [A_CHANGE_OF_BOOKS],
   atRest: eachHost((view, host) => {
-    const accounted = new Set(accountedOn(view, host).map(({ consumer }) => consumer));
-    const stray = guestsOn(view, host).find(({ server }) => !accounted.has(server) && !isOnTheRows(view, server, host));
-    return stray && strayText(view, host, stray.server);
+    const accounted = new Map(accountedOn(view, host).map((held) => [held.consumer, held]));
+    for (const guest of guestsOn(view, host)) {
+      const held = accounted.get(guest.server);
+      if (!held && !isOnTheRows(view, guest.server, host)) return strayText(view, host, guest.server);
+      const misfit = held && guest.cells && misfitOf(view, host, guest, [held]);
+      if (misfit) return misfit;
+    }
+    return undefined;
   }),
   withMoves: eachSettledHost((view, host, isSettled) =>
     liveGuestsOn(view, host)

@@ -1,12 +1,13 @@
-import { type Allocation, allocationFor, type Claim, sumOf } from '../../actors/claims.ts';
+import { type Allocation, allocationFor, type Claim, demandFor, sumOf } from '../../actors/claims.ts';
 import { accountedOn, guestsOn } from '../../actors/compute/accounting.ts';
 import { type CloudView, type Deployment, hostOf } from '../../actors/deployment.ts';
 import { including } from '../../actors/names.ts';
 import { HYPERVISOR, PROVIDER, TRACKER } from '../../actors/roles.ts';
 import { Table } from '../../src/kernel/roles.ts';
 import type { Resources } from '../../src/nova/views.ts';
-import { exceededClasses, NO_RESOURCES, resourcesOf } from '../../src/resources/capacity.ts';
+import { exceededClasses, NO_RESOURCES } from '../../src/resources/capacity.ts';
 import { capacityIn } from '../../src/resources/limits.ts';
+import { excessOfHardware } from './cells.ts';
 import { runningOn } from './guests.ts';
 import { A_FORCED_BOOT, A_LOAD } from './needs.ts';
 import { firstViolation, type Property } from './property.ts';
@@ -16,7 +17,7 @@ const capacityFor = (env: Deployment, host: string): Resources => capacityIn(env
 /** The classes of which a host could not hold these and one more server. */
 export function overfilledWith(env: Deployment, host: string, held: readonly Allocation[], added: Claim): string[] {
   const others = held.filter(({ consumer }) => consumer !== added.server);
-  return exceededClasses(sumOf(others, resourcesOf(added.flavor)), capacityFor(env, host));
+  return exceededClasses(sumOf(others, demandFor(env, added).resources), capacityFor(env, host));
 }
 
 /** Sums them anew, so that a mistake in a running total cannot hide itself. */
@@ -37,7 +38,8 @@ function excess(
 
 function checkGuests(view: CloudView, host: string): string | undefined {
   const guests = view.env.hasMoves ? runningOn(view, host) : guestsOn(view, host);
-  return excess(view.env, host, 'guests', guests.map(allocationFor), NO_RESOURCES);
+  const held = guests.map((guest) => allocationFor(view.env, host, guest));
+  return excess(view.env, host, 'guests', held, NO_RESOURCES) ?? excessOfHardware(view.env, host, guests);
 }
 
 function checkBooks(view: CloudView, host: string): string | undefined {

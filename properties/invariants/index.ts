@@ -2,6 +2,7 @@ import { guestsAccounted, noLeakedAllocation, noStrandedCapacity } from './accou
 import { faultNamesCause, hostBlame } from './blame.ts';
 import { attemptLimit, noStuckBuild, singleGuest, staysDeleted } from './builds.ts';
 import { capacity, forcedHostConsistent } from './capacity.ts';
+import { pinsExclusive } from './cells.ts';
 import { affinity, antiAffinity } from './groups.ts';
 import { guestSurvives, usageTracked } from './moves.ts';
 import { noNeedlessFailure, softPolicyHonoured } from './placement-quality.ts';
@@ -24,6 +25,7 @@ export const PROPERTIES: readonly Property[] = [
   guestsAccounted,
   staysDeleted,
   usageTracked,
+  pinsExclusive,
   guestSurvives,
   refusalHarmless,
   noStrandedCapacity,

@@ -28,8 +28,13 @@ function isUnclaimed(view: CloudView, host: string, server: string): boolean {
 export const usageTracked: Property = {
   name: 'usage-tracked',
   kind: 'invariant',
-  isAboutMoves: true,
+  isAbout: 'moves',
   needs: [A_MOVE, A_MOVE_THAT_BEGINS],
+  observe(_, fact) {
+    if (fact.type !== 'pinningFailed') return undefined;
+    const { host, server, error, inAudit } = fact;
+    return `the ${inAudit ? 'audit' : 'tracker'} of ${host} crashes with ${error} on the pinned CPUs of ${server}`;
+  },
   withMoves: eachSettledHost((view, host, isSettled) => {
     if (lifeOf(view, host) !== 'up' || hasCrashed(view, host)) return undefined;
     // A guest that its server has nothing to do with any more is for other properties to find.
@@ -40,7 +45,7 @@ export const usageTracked: Property = {
     const guests = liveGuestsOn(view, host).filter(
       ({ server }) => isSettled(server) && isOwn(server) && !isUnclaimed(view, host, server),
     );
-    const [counted, needed] = [trackedOn(view, host), totalOf(guests)];
+    const [counted, needed] = [trackedOn(view, host), totalOf(view.env, guests)];
     const short = (['VCPU', 'MEMORY_MB', 'DISK_GB'] as const).find((each) => counted[each] < needed[each]);
     if (!short) return undefined;
     const names = listed(guests.map(({ server }) => server));
@@ -55,7 +60,7 @@ const NOT_STARTED = new Table<boolean, Deployment>('history: not started', () =>
 export const guestSurvives: Property = {
   name: 'guest-survives',
   kind: 'invariant',
-  isAboutMoves: true,
+  isAbout: 'moves',
   needs: [A_MOVE],
   observe(store, fact) {
     if (fact.type === 'guestFailed' || fact.type === 'guestStarted')

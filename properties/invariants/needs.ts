@@ -1,8 +1,10 @@
+import { demandFor } from '../../actors/claims.ts';
 import { HOST_OF, MEMBERS } from '../../actors/database/tables.ts';
 import { bootOf, type CloudView, type Deployment, groupOf } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
 import type { Group } from '../../src/nova/topology.ts';
-import type { Policy } from '../../src/nova/views.ts';
+import type { Flavor, Policy } from '../../src/nova/views.ts';
+import { isPinned } from '../../src/resources/cells.ts';
 
 type Test<Type> = (fact: CloudFact & { readonly type: Type }, view: CloudView) => boolean;
 
@@ -76,6 +78,18 @@ export const A_MOVE_THAT_ENDS_EARLY: Need = {
   facts: {
     migrationSaved: ({ migration: { type, status } }) =>
       type !== 'evacuation' && (status === 'error' || status === 'failed'),
+  },
+};
+
+export const RIVAL_PINS: Need = {
+  lack: 'fewer than two servers could be pinned',
+  atStart: (env) => {
+    const sizes = [
+      ...[...env.servers.values()].map(({ name: server, flavor }) => ({ server, flavor })),
+      ...env.resizes.map(({ server, flavor }) => ({ server, flavor: env.flavors.get(flavor) as Flavor })),
+    ];
+    const pinned = sizes.filter((claim) => isPinned(demandFor(env, claim).cells)).map(({ server }) => server);
+    return env.hasCells && new Set(pinned).size > 1;
   },
 };
 

@@ -1,16 +1,17 @@
-import { allocationFor, withoutClaim } from '../../actors/claims.ts';
+import { allocationFor, demandFor, withoutClaim } from '../../actors/claims.ts';
 import { guestsOn } from '../../actors/compute/accounting.ts';
+import { fitClaim } from '../../actors/compute/fitting.ts';
+import { usageWith } from '../../actors/compute/usage.ts';
 import { isSeenUp } from '../../actors/database/liveness.ts';
 import { visibleMigrationsOf } from '../../actors/database/migrations.ts';
 import { DISABLED, HOST_OF, MEMBERS, SERVERS_ON } from '../../actors/database/tables.ts';
 import { bootOf, type CloudStore, type CloudView, type Deployment, groupOf } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
 import { excluding } from '../../actors/names.ts';
-import { hostsInScope } from '../../actors/placement/candidates.ts';
+import { hostsInScope } from '../../actors/placement/scope.ts';
 import { hypervisorAt, rowOf } from '../../actors/roles.ts';
 import { hostView, requestView } from '../../actors/scheduler/views.ts';
 import { Table } from '../../src/kernel/roles.ts';
-import { nodeUsage } from '../../src/resources/usage.ts';
 import { overfilledWith } from './capacity.ts';
 import { A_BOOT, type Need, rivalMembers } from './needs.ts';
 import { eachServer, type Property } from './property.ts';
@@ -22,11 +23,18 @@ function peerHosts(view: CloudView, server: string): string[] {
   return peers.filter((peer) => rowOf(view, peer).isBuilt).flatMap((peer) => view.get(HOST_OF, peer) ?? []);
 }
 
+const withoutSlips = (env: Deployment): Deployment => ({
+  ...env,
+  quirks: { ...env.quirks, cell_claim_needs_filter: false },
+  fitRules: { ...env.fitRules, settlesEarly: false, confusesCells: false },
+});
+
 /** The healthy hosts that really have room for a server, and that the filters pass when they are told the truth. */
 function suitableHosts(view: CloudView, name: string): string[] {
   const { env } = view;
   const { flavor, launched } = rowOf(view, name);
   const spec = { ...bootOf(env, name), flavor, ...(launched && { forced_host: undefined }) };
+  const claim = { server: name, flavor, cells: demandFor(env, { server: name, flavor }).cells };
   const hosts = [...hostsInScope(env, spec)]
     .filter(
       ({ name: host }) =>
@@ -34,11 +42,16 @@ function suitableHosts(view: CloudView, name: string): string[] {
     )
     .filter(
       ({ name: host }) =>
-        overfilledWith(env, host, guestsOn(view, host).map(allocationFor), { server: name, flavor }).length === 0,
+        overfilledWith(
+          env,
+          host,
+          guestsOn(view, host).map((guest) => allocationFor(env, host, guest)),
+          { server: name, flavor },
+        ).length === 0,
     )
-    .map((host) => {
-      const flavors = withoutClaim(guestsOn(view, host.name), name).map((guest) => guest.flavor);
-      const usage = nodeUsage(host, flavors, 0, 0);
+    .flatMap((host) => {
+      const usage = usageWith(env, host.name, withoutClaim(guestsOn(view, host.name), name));
+      if (fitClaim(withoutSlips(env), host.name, usage, claim, 'scheduled').type !== 'fits') return [];
       return hostView(
         host,
         { usage, disabled: false, expired: false },
@@ -50,7 +63,8 @@ function suitableHosts(view: CloudView, name: string): string[] {
   const group = spec.group
     ? { members: view.get(MEMBERS, spec.group.name), hosts: [...peerHosts(view, name), ...(own ? [own] : [])] }
     : null;
-  const request = { ...requestView(name, spec, group), force_hosts: [] };
+  // The cells have been tested above, without the mistakes that the filter can make.
+  const request = { ...requestView(env.release, name, spec, group), force_hosts: [], numa: undefined };
   return env.ranker.order(hosts, request).hosts.map((host) => host.name);
 }
 

@@ -11,8 +11,8 @@ export interface Property extends Monitor<Deployment, CloudFact> {
   readonly kind: 'invariant' | 'advisory';
   /** Unless a search meets all of these, the property had nothing to act on. */
   readonly needs: readonly Need[];
-  /** It has nothing to say of a scenario without moves, and is checked there only when it is named. */
-  readonly isAboutMoves?: true;
+  /** It has nothing to say of a scenario without these, and is checked there only when it is named. */
+  readonly isAbout?: 'moves' | 'cells';
   /** What takes the place of these parts in a scenario with moves. */
   readonly withMoves?: Partial<Omit<Property, 'name' | 'kind' | 'withMoves'>>;
 }

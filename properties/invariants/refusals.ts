@@ -98,7 +98,7 @@ function atRest(store: CloudStore, server: string): string | undefined {
 export const refusalHarmless: Property = {
   name: 'refusal-harmless',
   kind: 'invariant',
-  isAboutMoves: true,
+  isAbout: 'moves',
   needs: [A_MOVE, A_MOVE_THAT_ENDS_EARLY],
   withMoves: {
     watches: [INSTANCE, MIGRATION],

@@ -16,3 +16,7 @@ export function shellWord(word: string): string {
 export function markupText(text: string): string {
   return text.replace(/[&<>"']/g, (character) => `&#${character.charCodeAt(0)};`);
 }
+
+/** Such as "CPU 3" or "CPUs 0 and 1". */
+export const numbered = (noun: string, numbers: readonly number[]): string =>
+  `${noun}${numbers.length === 1 ? '' : 's'} ${listed(numbers.map(String))}`;

@@ -5,7 +5,7 @@ import { weigherPath } from '../nova/classes.ts';
 import { acting, type ReleaseName } from '../nova/releases.ts';
 import type { BootSpec, Group, Host } from '../nova/topology.ts';
 import type { Flavor } from '../nova/views.ts';
-import { resourcesOf } from '../resources/capacity.ts';
+import { demandOf } from '../resources/demand.ts';
 import { resolveSettings } from '../scenario/resolve.ts';
 import type { Scenario } from '../scenario/types.ts';
 
@@ -79,7 +79,7 @@ export function layoutOf(scenario: Scenario, env: Deployment, release: ReleaseNa
       servers.map((name) => ({
         server: serverLayout(env, [name]),
         host,
-        resources: withoutZeros(resourcesOf(bootOf(env, name).flavor)),
+        resources: withoutZeros(demandOf(env.release, bootOf(env, name)).resources),
       })),
     ),
   };

@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Allocation, Claim } from '../../actors/claims.ts';
-import { plus } from '../../actors/compute/move-books.ts';
+import { totalOf } from '../../actors/compute/move-books.ts';
 import { migrationName } from '../../actors/copies.ts';
 import { LAUNCHED } from '../../actors/database/instance.ts';
 import { MIGRATIONS_OF } from '../../actors/database/migrations.ts';
@@ -18,7 +18,7 @@ import type { ActorView } from '../kernel/effects.ts';
 import { Key } from '../kernel/keys.ts';
 import type { Address, AnyTable, Resident, Table } from '../kernel/roles.ts';
 import type { Flavor } from '../nova/views.ts';
-import { NO_RESOURCES } from '../resources/capacity.ts';
+import { addResources, NO_RESOURCES } from '../resources/capacity.ts';
 import type { Gate, HostRecords, NovaState, ServerRecords } from './protocol.ts';
 import { NovaError } from './puppet.ts';
 
@@ -66,7 +66,7 @@ const flavorOf = (env: Deployment, server: string, name = ''): Flavor =>
 function booksOf(env: Deployment, records: HostRecords): Pick<TrackerMemory, 'tracked' | 'moves'> {
   const claimOf = (server: string): Claim => ({ server, flavor: bootOf(env, server).flavor });
   const tracked = records.tracked_instances.map((server) => ({ ...claimOf(server), building: false }));
-  const extra = tracked.reduce((sum, { flavor }) => plus(sum, flavor, -1), records.tracked);
+  const extra = addResources(records.tracked, totalOf(env, tracked), -1);
   return { tracked, moves: { moving: records.tracked_migrations.map(claimOf), extra, inStatistics: [] } };
 }
 

@@ -94,12 +94,14 @@ function bootedInCompany(requests: readonly RequestEntry[]): string[] {
 
 /** Whether a build could raise a host's `failed_builds`, other than by a race with its delete or a call that fails. */
 function canBlame(
-  { hosts, groups, quirks }: Topology,
+  { hosts, groups, quirks, flavors, hasCells }: Topology,
   requests: readonly RequestEntry[],
   spawnFailures: number,
 ): boolean {
   return (
     spawnFailures > 0 ||
+    (quirks.failed_claim_counts_as_failed_build &&
+      (hasCells || [...flavors.values()].some(({ extra_specs }) => 'pci_passthrough:alias' in extra_specs))) ||
     requests.some((request) => verbOf(request) === 'break') ||
     [...hosts.values()].some(({ spawn }) => spawn !== 'ok') ||
     (quirks.late_check_counts_as_failed_build && [...groups.values()].some(({ policy }) => !policy.startsWith('soft')))
@@ -141,7 +143,7 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
     options.plugins?.propertiesFor(env) ?? [],
     options.properties,
     scenario.expect,
-    env.hasMoves,
+    env,
   );
   const down = new Set([...env.hosts.values()].filter(({ up }) => !up).map(({ name }) => computeProcess(name)));
   const system: System<Deployment> = {

@@ -5,6 +5,7 @@ import type { Topology } from '../nova/topology.ts';
 import type { Flavor } from '../nova/views.ts';
 import type { PluginSet } from '../plugins/plugin-set.ts';
 import { createRanker } from '../ranking/ranker.ts';
+import { fitRules } from '../resources/fit.ts';
 import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../resources/quota.ts';
 
 /** Which limits would be passed if every server of the scenario existed at once, in every size that it is given. */
@@ -38,6 +39,11 @@ function initialServersOf({ servers }: Topology): Map<string, string[]> {
   return byHost;
 }
 
+function pciAliasesOf({ settings, hosts }: Topology): Set<string> {
+  const pools = [...hosts.values()].flatMap(({ pci_devices = {} }) => Object.keys(pci_devices));
+  return new Set([...settings.pci.alias, ...pools]);
+}
+
 export interface DeployOptions {
   readonly plugins?: PluginSet;
   /** For a cloud that takes further boots while it runs, and so may reach any limit. */
@@ -62,9 +68,12 @@ export function deploy(
     ranker: createRanker(filter_scheduler, {
       release: topology.release,
       defaultZone: DEFAULT.default_availability_zone,
+      fitRules: fitRules(topology),
       imagePropertiesOf: (server) => topology.servers.get(server)?.image_properties,
       ...own,
     }),
+    fitRules: fitRules(topology),
+    pciAliases: pciAliasesOf(topology),
     workers: Array.from({ length: scheduler.workers }, (_, index) => `scheduler-${index + 1}`),
     initialServers: initialServersOf(topology),
     canReach: open

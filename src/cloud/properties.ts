@@ -7,6 +7,7 @@ import { PROPERTIES } from '../../properties/invariants/index.ts';
 import type { Property } from '../../properties/invariants/property.ts';
 import { InputError } from '../base/errors.ts';
 import { unknownName } from '../base/suggest.ts';
+import type { Topology } from '../nova/topology.ts';
 import type { BoundProperty } from '../plugins/plugin-set.ts';
 import { hasMoves } from '../scenario/requests.ts';
 import type { Scenario } from '../scenario/types.ts';
@@ -27,16 +28,22 @@ function asProperty({ name, when, check }: BoundProperty, hasMoves: boolean): Ch
   return { name, kind: 'invariant', isGoal: true, watches, atStart: isMet, changed: isMet };
 }
 
-/** Without moves, a property of moves has no actors to read. It is left with no hooks, and nothing to act on. */
-function fitted(property: Property, hasMoves: boolean): Checked {
-  const { name, kind, isAboutMoves, withMoves } = property;
-  if (hasMoves) return { ...property, ...withMoves };
-  return isAboutMoves ? { name, kind, isAboutMoves } : property;
+type Features = Pick<Topology, 'hasMoves' | 'hasCells'>;
+
+const appliesTo = ({ isAbout }: Checked, { hasMoves, hasCells }: Features): boolean =>
+  isAbout === undefined || (isAbout === 'moves' ? hasMoves : hasCells);
+
+/** Without what it is about, a property has no actors to read. It is left with no hooks, and nothing to act on. */
+function fitted(property: Property, features: Features): Checked {
+  const { name, kind, isAbout, withMoves } = property;
+  if (!appliesTo(property, features)) return { name, kind, isAbout };
+  return features.hasMoves ? { ...property, ...withMoves } : property;
 }
 
 /** The names of the built-in invariants that a scenario is checked for unasked, and of the further ones given. */
 export function invariantsAnd(scenario: Scenario, further: readonly string[]): string[] {
-  return selectProperties([], undefined, further, hasMoves(scenario)).map(({ name }) => name);
+  const features = { hasMoves: hasMoves(scenario), hasCells: scenario.hosts.some(({ numa }) => numa) };
+  return selectProperties([], undefined, further, features).map(({ name }) => name);
 }
 
 /** Those that are named, or by default the invariants and any advisory that is expected to fail. */
@@ -44,13 +51,18 @@ export function selectProperties(
   own: readonly BoundProperty[],
   named: readonly string[] | undefined,
   expected: readonly string[],
-  hasMoves = false,
+  features: Features = { hasMoves: false, hasCells: false },
 ): Checked[] {
-  const known = [...PROPERTIES.map((each) => fitted(each, hasMoves)), ...own.map((each) => asProperty(each, hasMoves))];
+  const known = [
+    ...PROPERTIES.map((each) => fitted(each, features)),
+    ...own.map((each) => asProperty(each, features.hasMoves)),
+  ];
   const names = known.map(({ name }) => name);
   const unknown = named?.find((name) => !names.includes(name));
   if (unknown !== undefined) throw new InputError(unknownName('property', unknown, names));
-  return known.filter(({ name, kind, isAboutMoves }: Checked) =>
-    named ? named.includes(name) : (kind === 'invariant' && (hasMoves || !isAboutMoves)) || expected.includes(name),
+  return known.filter((each) =>
+    named
+      ? named.includes(each.name)
+      : (each.kind === 'invariant' && appliesTo(each, features)) || expected.includes(each.name),
   );
 }

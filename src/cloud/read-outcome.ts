@@ -1,11 +1,14 @@
+import { NOT_CREATED } from '../../actors/api/ticket.ts';
 import { accountedOn, allocatedOn, guestsOn, trackedOn } from '../../actors/compute/accounting.ts';
 import { serverOfMigration } from '../../actors/copies.ts';
 import { visibleMigrationsOf } from '../../actors/database/migrations.ts';
 import { REFUSED } from '../../actors/database/updates.ts';
-import type { CloudView } from '../../actors/deployment.ts';
+import { type CloudView, hostOf } from '../../actors/deployment.ts';
 import { lifeAt, MIGRATION } from '../../actors/move-roles.ts';
 import { rowOf, ticketAt, trackerAt } from '../../actors/roles.ts';
 import type { Key } from '../kernel/keys.ts';
+import type { Resources } from '../nova/views.ts';
+import { isPinned, pinsOf } from '../resources/cells.ts';
 import type { HostOutcome, Outcome, ServerOutcome } from '../trace/outcome.ts';
 import type { TracedHost } from '../trace/trace.ts';
 
@@ -15,16 +18,20 @@ function statusOf(view: CloudView, name: string): ServerOutcome | undefined {
   const { status } = row;
   if (status === undefined || row.state === 'withdrawn') {
     const { refusal } = view.actor(ticketAt(name)).context;
+    if (refusal === NOT_CREATED) return { status: 'NOT_CREATED', host: null, fault: null };
     if (refusal !== null) return { status: 'REJECTED', host: null, fault: refusal };
   }
   const fault = status === 'ERROR' ? (row.fault?.name ?? null) : null;
-  return status && { status, host: status === 'DELETED' ? null : row.host, fault };
+  const host = status === 'DELETED' ? null : row.host;
+  const cells = host === null ? undefined : row.cells;
+  const place = cells && { cells: cells.map(({ cell }) => cell), ...(isPinned(cells) && { pins: pinsOf(cells) }) };
+  return status && { status, host, fault, ...place };
 }
 
 export function serverOutcome(view: CloudView, name: string): ServerOutcome | undefined {
   const outcome = statusOf(view, name);
   if (!outcome || !view.env.hasMoves) return outcome;
-  const isShown = outcome.status !== 'DELETED' && outcome.status !== 'REJECTED';
+  const isShown = !['DELETED', 'REJECTED', 'NOT_CREATED'].includes(outcome.status);
   return {
     ...outcome,
     flavor: isShown ? rowOf(view, name).flavor.name : null,
@@ -39,7 +46,10 @@ export function serverOutcome(view: CloudView, name: string): ServerOutcome | un
 
 export function hostOutcome(view: CloudView, name: string): HostOutcome {
   const { failedBuilds } = view.actor(trackerAt(name)).context;
-  const outcome = { failed_builds: failedBuilds, allocated: allocatedOn(view, name) };
+  const held = allocatedOn(view, name);
+  const { VCPU: _, ...withoutShared } = held;
+  const allocated = hostOf(view.env, name).vcpus > 0 ? held : (withoutShared as Resources);
+  const outcome = { failed_builds: failedBuilds, allocated };
   if (!view.env.hasMoves) return outcome;
   return { ...outcome, guests: guestsOn(view, name).map(({ server }) => server), tracked: trackedOn(view, name) };
 }

@@ -1,6 +1,7 @@
 // The symptoms where servers move. Rows lag behind guests there, and a migration can hold an allocation.
 
 import { isDeepStrictEqual } from 'node:util';
+import { allocationFor } from '../../actors/claims.ts';
 import { accountedOn, guestsOn, trackedOn } from '../../actors/compute/accounting.ts';
 import { isOpen, type Migration, serverOfMigration } from '../../actors/copies.ts';
 import { migrationsOf } from '../../actors/database/migrations.ts';
@@ -8,7 +9,6 @@ import { bootOf, type CloudView, type Deployment, groupOf, hostOf } from '../../
 import { lifeOf } from '../../actors/move-roles.ts';
 import { rowOf } from '../../actors/roles.ts';
 import type { Resources } from '../nova/views.ts';
-import { resourcesOf } from '../resources/capacity.ts';
 import { nodeUsage } from '../resources/usage.ts';
 import { type Code, call, type Value } from './python.ts';
 import {
@@ -193,7 +193,9 @@ const MOVE_SYMPTOMS: Readonly<Record<string, Reader>> = {
     if (heldFor(moment.view, server, host).length === 0) return isAmong(server, unaccountedGuests(host));
     const missized = probe('missized_guests', [host], (now) =>
       guestsOn(now, host).flatMap((guest) =>
-        heldFor(now, guest.server, host).some((held) => isDeepStrictEqual(held, resourcesOf(guest.flavor)))
+        heldFor(now, guest.server, host).some((held) =>
+          isDeepStrictEqual(held, allocationFor(now.env, host, guest).resources),
+        )
           ? []
           : guest.server,
       ),

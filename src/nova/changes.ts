@@ -49,21 +49,31 @@ export const CHANGES = {
     from: '20.0.0',
     meaning: "A member stops counting against its group's quota as soon as the API has accepted its delete.",
   },
+  resources: {
+    from: '20.0.0',
+    meaning:
+      'NUMA cells, PCI devices, traits, further resource classes, volumes and `min_count` are modelled. Older releases count pinned CPUs in another way.',
+  },
   freshBounds: {
     from: '22.0.0',
     meaning: 'A weigher scales over the hosts at hand, and forgets the extremes of earlier requests.',
   },
   moves: { from: '22.0.0', meaning: 'Moves and outages are modelled. Older releases move servers in other ways.' },
   forcedZone: { from: '23.1.0', meaning: 'The API replaces the zone of a forced boot by that of its host.' },
+  overQuotaFault: { from: '25.0.0', meaning: 'A group with too many members gives OverQuota, not QuotaError.' },
+  sortedCells: { from: '25.0.0', meaning: "A fit sorts the host's cells, to pack or to spread the guests." },
   dropUntracksServer: {
     from: '27.0.0',
     meaning: 'Dropping the claim of a resize to the same host also takes the server off the list of those tracked.',
+  },
+  pinnedNeedsFreePages: {
+    from: '30.0.0',
+    meaning: "A pinned guest with no page size needs free small pages, and not only a share of the cell's free memory.",
   },
   tenantPrefix: {
     from: '30.0.0',
     meaning: 'AggregateMultiTenancyIsolation reads every key that starts with `filter_tenant_id`.',
   },
-  overQuotaFault: { from: '25.0.0', meaning: 'A group with too many members gives OverQuota, not QuotaError.' },
 } as const satisfies Record<string, ChangeRow>;
 
 export type Change = keyof typeof CHANGES;

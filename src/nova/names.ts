@@ -7,7 +7,7 @@ export const OTHER_SECTIONS = words(`
   api api_database barbican barbican_service_user cache cells cinder cloudpipe conductor console consoleauth cors
   crypto cyborg database devices ephemeral_storage_encryption glance guestfs healthcheck hyperv image_cache
   image_file_url ironic key_manager keystone keystone_authtoken libvirt manila metrics mks neutron notifications
-  os_brick os_vif_linux_bridge os_vif_ovs osapi_v21 pci placement placement_database powervm privsep profiler rdp
+  os_brick os_vif_linux_bridge os_vif_ovs osapi_v21 placement_database powervm privsep profiler rdp
   remote_debug serial_console service_user spice trusted_computing upgrade_levels vault vendordata_dynamic_auth
   vmware vnc wsgi xenserver xvp zvm`);
 
@@ -46,20 +46,20 @@ export const OTHER_OPTIONS: Readonly<Record<keyof Settings, readonly string[]>> 
     vcpu_pin_set verbose vif_plugging_is_fatal vif_plugging_timeout virt_mkfs volume_usage_poll_interval
     watch_log_file web`),
   scheduler: words(`
-    discover_hosts_in_cells_interval driver enable_isolated_aggregate_filtering host_manager
-    image_metadata_prefilter limit_tenants_to_placement_aggregate periodic_task_interval
-    placement_aggregate_required_for_tenants query_placement_for_image_type_support
+    discover_hosts_in_cells_interval driver host_manager
+    image_metadata_prefilter periodic_task_interval
+    query_placement_for_image_type_support
     query_placement_for_routed_network_aggregates`),
   filter_scheduler: words(`
     available_filters baremetal_enabled_filters cross_cell_move_weight_multiplier isolated_hosts isolated_images
-    pci_in_placement pci_weight_multiplier restrict_isolated_hosts_to_isolated_images use_baremetal_filters`),
+    pci_in_placement restrict_isolated_hosts_to_isolated_images use_baremetal_filters`),
   compute: words(`
     cpu_dedicated_set cpu_shared_set image_type_exclude_list live_migration_wait_for_vif_plug
-    max_concurrent_disk_ops max_disk_devices_to_attach packing_host_numa_cells_allocation_strategy
+    max_concurrent_disk_ops max_disk_devices_to_attach
     provider_config_location resource_provider_association_refresh sharing_providers_max_uuids_per_request
     shutdown_retry_interval vmdk_allowed_types`),
   workarounds: words(`
-    disable_compute_service_check_for_ffu disable_deep_image_inspection disable_fallback_pcpu_query
+    disable_compute_service_check_for_ffu disable_deep_image_inspection
     disable_libvirt_livesnapshot disable_native_luksv1 disable_rootwrap enable_consoleauth
     enable_numa_live_migration enable_qemu_monitor_announce_self ensure_libvirt_rbd_instance_dir_cleanup
     handle_virt_lifecycle_events libvirt_disable_apic never_download_image_if_on_rbd
@@ -67,18 +67,37 @@ export const OTHER_OPTIONS: Readonly<Record<keyof Settings, readonly string[]>> 
     report_ironic_standard_resource_class_inventory reserve_disk_resource_for_image_cache
     skip_cpu_compare_at_startup skip_cpu_compare_on_dest skip_hypervisor_version_check_on_lm
     skip_reserve_in_use_ironic_nodes unified_limits_count_pcpu_as_vcpu wait_for_vif_plugged_event_during_hard_reboot`),
+  placement: [],
+  pci: words('device_spec passthrough_whitelist report_in_placement'),
   quota: words(`
     count_usage_from_placement driver fixed_ips floating_ips injected_file_content_bytes injected_file_path_length
     injected_files key_pairs max_age metadata_items reservation_expire security_group_rules security_groups
     unified_limits_resource_list unified_limits_resource_strategy until_refresh`),
 };
 
+/** The options of these vary with the client library and the release, so no name in them is taken for misspelt. */
+export const OPEN_SECTIONS: readonly string[] = ['placement', 'pci'];
+
+/** The resource classes that Placement defines. Any other must start with `CUSTOM_`. */
+const STANDARD_CLASSES = words(`
+  VCPU MEMORY_MB DISK_GB PCPU FPGA IPV4_ADDRESS MEM_ENCRYPTION_CONTEXT NET_BW_EGR_KILOBIT_PER_SEC
+  NET_BW_IGR_KILOBIT_PER_SEC NET_PACKET_RATE_EGR_KILOPACKET_PER_SEC NET_PACKET_RATE_IGR_KILOPACKET_PER_SEC
+  NET_PACKET_RATE_KILOPACKET_PER_SEC NUMA_CORE NUMA_MEMORY_MB NUMA_SOCKET NUMA_THREAD PCI_DEVICE PGPU SRIOV_NET_VF
+  VGPU VGPU_DISPLAY_HEAD`);
+
+export const isCustom = (name: string): boolean => /^CUSTOM_[A-Z0-9_]+$/.test(name);
+
+export const isResourceClass = (name: string): boolean => STANDARD_CLASSES.includes(name) || isCustom(name);
+
+/** Placement's own traits grow with each release, so they are known here only by their families. */
+export const isStandardTrait = (name: string): boolean => /^(COMPUTE|HW|MISC|OWNER|STORAGE)_[A-Z0-9_]+$/.test(name);
+
 export const NOVA_FILTERS = words(`
   AggregateCoreFilter AggregateDiskFilter AggregateRamFilter ExactCoreFilter ExactDiskFilter ExactRamFilter
-  GroupAffinityFilter IsolatedHostsFilter JsonFilter MetricsFilter NUMATopologyFilter PciPassthroughFilter
+  GroupAffinityFilter IsolatedHostsFilter JsonFilter MetricsFilter
   SimpleCIDRAffinityFilter TrustedFilter TypeAffinityFilter`);
 
 /** In `weight_classes`, stands for the release's own weighers. */
 export const ALL_WEIGHERS = 'all_weighers';
 
-export const NOVA_WEIGHERS = words('CrossCellWeigher MetricsWeigher PCIWeigher');
+export const NOVA_WEIGHERS = words('CrossCellWeigher MetricsWeigher');

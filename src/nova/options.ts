@@ -14,6 +14,8 @@ interface Values {
   'text or none': string | null;
   list: readonly string[];
   'property weights': readonly string[];
+  /** Only their names are kept. */
+  aliases: readonly string[];
 }
 
 export type OptionType = keyof Values;
@@ -209,6 +211,25 @@ export const OPTIONS = {
       meaning:
         'Whether Placement leaves out the hosts of other zones, which is otherwise left to AvailabilityZoneFilter.',
     },
+    enable_isolated_aggregate_filtering: {
+      type: 'flag',
+      default: false,
+      actsIn: CHANGES.resources,
+      meaning:
+        'Whether the hosts of an aggregate with `trait:NAME=required` take only servers that require that trait.',
+    },
+    limit_tenants_to_placement_aggregate: {
+      type: 'flag',
+      default: false,
+      actsIn: { from: '18.0.0' },
+      meaning: 'Whether a project is kept to the aggregates that name it in a key that starts with `filter_tenant_id`.',
+    },
+    placement_aggregate_required_for_tenants: {
+      type: 'flag',
+      default: false,
+      actsIn: { from: '18.0.0' },
+      meaning: 'Whether that limit leaves no host to a project that no aggregate names.',
+    },
   },
   filter_scheduler: {
     enabled_filters: {
@@ -287,6 +308,13 @@ export const OPTIONS = {
       oldName: 'io_ops_weight_multiplier',
       oldUntil: XENA,
       meaning: 'The weight of the builds that a host has under way.',
+    },
+    pci_weight_multiplier: {
+      type: 'real',
+      min: 0,
+      default: 1,
+      actsIn: WEIGHER_VERSIONS.PCIWeigher,
+      meaning: 'The weight against a host of its free PCI devices.',
     },
     soft_affinity_weight_multiplier: {
       type: 'real',
@@ -382,6 +410,31 @@ export const OPTIONS = {
       actsIn: CHANGES.failedBuilds,
       meaning: 'Any value above 0 makes a host count its failed builds.',
     },
+    packing_host_numa_cells_allocation_strategy: {
+      type: 'flag',
+      default: false,
+      defaultIn: [{ until: '26.0.0', value: true }],
+      actsIn: CHANGES.sortedCells,
+      meaning: "Whether a guest goes to the fullest of a host's cells that fit it, and not to the emptiest.",
+    },
+  },
+  placement: {
+    randomize_allocation_candidates: {
+      type: 'flag',
+      default: false,
+      actsIn: CHANGES.cappedCandidates,
+      meaning:
+        'Whether the candidates that survive `max_placement_results` are drawn at random, and not the first ones.',
+    },
+  },
+  pci: {
+    alias: {
+      type: 'aliases',
+      default: [],
+      actsIn: CHANGES.resources,
+      oldName: 'pci_alias',
+      meaning: "The PCI aliases that a flavor may name, besides those in a host's `pci_devices`.",
+    },
   },
   workarounds: {
     disable_group_policy_check_upcall: {
@@ -392,6 +445,12 @@ export const OPTIONS = {
       actsIn: { from: '16.0.0' },
       safe: { value: false, cause: 'the late check is off, and nothing else looks at the group again' },
       meaning: "Whether a host skips the late check of a server's group policy.",
+    },
+    disable_fallback_pcpu_query: {
+      type: 'flag',
+      default: false,
+      actsIn: CHANGES.resources,
+      meaning: 'Whether the scheduler leaves out its second query for a pinned server, which asks for `VCPU`.',
     },
   },
   quota: {

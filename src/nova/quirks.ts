@@ -3,6 +3,7 @@
 import { CHANGES } from './changes.ts';
 import { MOVE_QUIRKS } from './move-quirks.ts';
 import { POLICY_EXCEPTION, type QuirkRow, type QuirkValue, quirk } from './quirk-row.ts';
+import { CELL_MOVE_QUIRKS, RESOURCE_QUIRKS } from './resource-quirks.ts';
 import type { Versions } from './versions.ts';
 
 const BEFORE_PLACEMENT: Versions = { until: CHANGES.placement.from };
@@ -252,6 +253,8 @@ export const QUIRKS = {
     caught: [{ value: true, shownOn: 'grizzly', breaks: 'no-needless-failure' }],
   }),
   ...MOVE_QUIRKS,
+  ...RESOURCE_QUIRKS,
+  ...CELL_MOVE_QUIRKS,
 };
 
 export type Quirks = { readonly [Name in keyof typeof QUIRKS]: (typeof QUIRKS)[Name]['values'][number] };
@@ -267,5 +270,10 @@ export function quirksAt(pick: (row: QuirkRow) => QuirkValue): Quirks {
 
 export const EVERY_FIX: Quirks = quirksAt(({ fix }) => fix);
 
+/** It does nothing in a scenario whose flavors and images ask only for CPUs, memory and whole GB of disk. */
+export const isResourceQuirk = (name: string): boolean =>
+  Object.hasOwn(RESOURCE_QUIRKS, name) || Object.hasOwn(CELL_MOVE_QUIRKS, name);
+
 /** It does nothing in a scenario without moves. */
-export const isMoveQuirk = (name: string): boolean => Object.hasOwn(MOVE_QUIRKS, name);
+export const isMoveQuirk = (name: string): boolean =>
+  Object.hasOwn(MOVE_QUIRKS, name) || Object.hasOwn(CELL_MOVE_QUIRKS, name);

@@ -1,7 +1,7 @@
 import type { Settings } from './options.ts';
 import type { Quirks } from './quirks.ts';
 import type { ReleaseName } from './releases.ts';
-import type { Aggregate, Flavor, HostTraits, MoveView, Policy, SchedulerHints, StandardResources } from './views.ts';
+import type { Aggregate, Flavor, GuestCell, HostSpec, MoveView, Policy, Resources, SchedulerHints } from './views.ts';
 
 export type SpawnBehaviour = 'ok' | 'fail' | 'fail_dirty';
 
@@ -9,7 +9,7 @@ export type SpawnBehaviour = 'ok' | 'fail' | 'fail_dirty';
 export type SchedulerCache = 'warm' | 'cold';
 
 /** A host as declared. A zone other than the default one is also among its aggregates, as in Nova. */
-export interface Host extends HostTraits {
+export interface Host extends HostSpec {
   readonly reserved_host_memory_mb: number;
   readonly reserved_host_disk_mb: number;
   readonly reserved_host_cpus: number;
@@ -17,8 +17,8 @@ export interface Host extends HostTraits {
   /** Whether the service starts out disabled. */
   readonly disabled: boolean;
   readonly spawn: SpawnBehaviour;
-  /** Allocations in Placement that no server owns. */
-  readonly leaked: StandardResources;
+  /** Allocations in Placement that no server owns, with a key for each class that the host has. */
+  readonly leaked: Resources;
 }
 
 export interface Group {
@@ -36,6 +36,8 @@ export interface RequestSpec {
   readonly forced_host?: string;
   readonly image_properties: Readonly<Record<string, string>>;
   readonly scheduler_hints: SchedulerHints;
+  /** The root disk is a volume. */
+  readonly volume?: true;
   readonly ignore_hosts?: readonly string[];
   /** The only candidate of a move. Unlike a forced host, it must pass the filters. */
   readonly requested_host?: string;
@@ -47,6 +49,10 @@ export interface BootSpec extends RequestSpec {
   readonly name: string;
   /** Set for a server that is ACTIVE there before the first step. */
   readonly initial_host?: string;
+  /** Its place among that host's cells. */
+  readonly initial_cells?: readonly GuestCell[];
+  /** The fewest servers with which its multi-create is content, if that is not all. */
+  readonly min_count?: number;
 }
 
 /** Everything about a cloud that no run changes, with defaults filled in. Maps keep the declared order. */
@@ -63,5 +69,7 @@ export interface Topology {
   readonly servers: ReadonlyMap<string, BootSpec>;
   /** Whether servers can move and hosts go down. Otherwise no step is spent on migrations. */
   readonly hasMoves: boolean;
+  /** Whether any host has NUMA cells. */
+  readonly hasCells: boolean;
   readonly resizes: readonly { readonly server: string; readonly flavor: string }[];
 }

@@ -20,8 +20,45 @@ export interface CpuInfo {
   readonly [key: string]: string | number | readonly string[] | CpuInfo;
 }
 
+/** One NUMA cell of a host. A host's CPUs are numbered from 0 in the order of its cells, the dedicated ones first. */
+export interface HostCell {
+  readonly dedicated: number;
+  readonly shared: number;
+  /** Huge pages included. */
+  readonly memory_mb: number;
+  readonly pages_2m?: number;
+  readonly pages_1g?: number;
+}
+
+/** What guests take of one host cell. */
+export interface CellUsage {
+  /** The dedicated CPUs that are taken, in order. */
+  readonly pins: readonly number[];
+  /** The guests' CPUs that float over the shared ones. */
+  readonly shared: number;
+  /** Huge pages included. */
+  readonly memory_mb: number;
+  readonly pages_2m: number;
+  readonly pages_1g: number;
+}
+
+/** One NUMA cell of a guest. Its CPUs are all dedicated or all shared. */
+export interface GuestCell {
+  readonly dedicated: number;
+  readonly shared: number;
+  readonly memory_mb: number;
+  /** A fit replaces a word by the size that it finds. */
+  readonly page_kb: number | 'small' | 'large' | 'any' | null;
+  /** The host cell that it was fitted to. Before that it is its own index, and -1 once a claim has been aborted. */
+  readonly cell: number;
+  readonly pins: readonly number[];
+}
+
+/** Amounts by name, such as that of a resource class or a PCI alias. */
+export type Amounts = Readonly<Record<string, number>>;
+
 /** What a host is, whatever runs on it. */
-export interface HostTraits {
+export interface HostSpec {
   readonly name: string;
   readonly vcpus: number;
   readonly memory_mb: number;
@@ -35,6 +72,13 @@ export interface HostTraits {
   readonly hypervisor_type: string;
   readonly hypervisor_version: number;
   readonly cpu_info: CpuInfo;
+  /** These four are there only for a host that declares them. */
+  readonly numa?: readonly HostCell[];
+  /** Its inventory beyond CPUs, memory and disk. */
+  readonly resources?: Amounts;
+  readonly traits?: readonly string[];
+  /** By alias. */
+  readonly pci_devices?: Amounts;
 }
 
 /** What a compute node reports as used. The reserved amounts are included. */
@@ -45,10 +89,14 @@ export interface HostUsage {
   readonly num_instances: number;
   readonly num_io_ops: number;
   readonly failed_builds: number;
+  /** One for each cell of `numa`. */
+  readonly numa_used?: readonly CellUsage[];
+  /** Only for a host with `pci_devices`. */
+  readonly pci_used?: Amounts;
 }
 
 /** A host as one scheduling decision sees it, which may be out of date. */
-export interface HostView extends HostTraits, HostUsage {
+export interface HostView extends HostSpec, HostUsage {
   readonly disabled: boolean;
   /** The names of the servers that the scheduler believes are on the host. */
   readonly instances: readonly string[];
@@ -93,13 +141,19 @@ export interface RequestView {
   readonly retry_hosts?: readonly string[];
   /** Absent for a boot. */
   readonly move?: MoveView;
+  /** The cells that the guest needs, if its flavor or image asks for a topology. */
+  readonly numa?: readonly GuestCell[];
+  /** By alias, if the flavor asks for any. */
+  readonly pci_devices?: Amounts;
+  /** Set if the root disk is a volume. */
+  readonly volume?: true;
 }
 
 /** The resource classes that every host and flavor has. */
 export type StandardResources = { readonly VCPU: number; readonly MEMORY_MB: number; readonly DISK_GB: number };
 
 /** Amounts by Placement's resource class. One that is left out is 0. */
-export type Resources = StandardResources & Readonly<Record<string, number>>;
+export type Resources = StandardResources & Amounts;
 
 export const SERVER_STATUSES = [
   'ACTIVE',
@@ -114,6 +168,7 @@ export const SERVER_STATUSES = [
   'REBUILD',
   'SHELVED',
   'SHELVED_OFFLOADED',
+  'NOT_CREATED',
 ] as const;
 export type ServerStatus = (typeof SERVER_STATUSES)[number];
 

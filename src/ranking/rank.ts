@@ -1,16 +1,20 @@
 import { z } from 'zod';
 import { type FilterSchedulerSettings, mapOptions, type OptionType } from '../nova/options.ts';
 import { releaseOf } from '../nova/releases.ts';
-import type { Flavor, GroupView, HostView, MoveView, RequestView } from '../nova/views.ts';
+import type { CellUsage, Flavor, GroupView, HostView, MoveView, RequestView } from '../nova/views.ts';
+import { idleCells } from '../resources/cells.ts';
+import { demandOf } from '../resources/demand.ts';
 import { createRanker } from './ranker.ts';
 
 /** A host to rank. Unless it says otherwise it is idle and in service, with 16 vCPUs, 32,768 MB and 500 GB. */
-export interface RankHost extends Partial<HostView> {
+export interface RankHost extends Partial<Omit<HostView, 'numa_used'>> {
   readonly name: string;
+  readonly numa_used?: readonly Partial<CellUsage>[];
 }
 
 /** A request to place. Unless it says otherwise it is project `alpha`'s, for 1 vCPU, 2,048 MB and 20 GB. */
-export interface RankRequest extends Partial<Omit<RequestView, 'flavor' | 'group'>> {
+export interface RankRequest
+  extends Partial<Omit<RequestView, 'flavor' | 'group' | 'numa' | 'pci_devices' | 'volume'>> {
   readonly flavor?: Partial<Flavor>;
   readonly group?: Partial<GroupView> & Pick<GroupView, 'policy'>;
 }
@@ -60,6 +64,9 @@ const texts = whole('a list of strings', z.array(text));
 const textsByName = whole('an object of strings', mapOf(text));
 const POLICIES = ['affinity', 'anti-affinity', 'soft-affinity', 'soft-anti-affinity'] as const;
 
+const amounts = whole('an object of numbers', mapOf(number));
+const pages = { pages_2m: number.optional(), pages_1g: number.optional() };
+
 const HOST_FIELDS: Record<keyof RankHost, z.ZodType> = {
   name: text,
   vcpus: number,
@@ -85,6 +92,18 @@ const HOST_FIELDS: Record<keyof RankHost, z.ZodType> = {
   hypervisor_type: text,
   hypervisor_version: number,
   cpu_info: z.object({}, 'must be an object'),
+  numa: whole(
+    'a list of { dedicated, shared, memory_mb }, with pages_2m and pages_1g if there are any',
+    z.array(z.strictObject({ dedicated: number, shared: number, memory_mb: number, ...pages })),
+  ),
+  numa_used: whole(
+    'a list with any of pins, shared, memory_mb, pages_2m and pages_1g for each cell',
+    z.array(z.strictObject({ pins: z.array(number), shared: number, memory_mb: number, ...pages }).partial()),
+  ),
+  resources: amounts,
+  traits: texts,
+  pci_devices: amounts,
+  pci_used: amounts,
 };
 const HOST = record<RankHost>(HOST_FIELDS, 'name');
 
@@ -127,6 +146,7 @@ const OPTION_BY_TYPE: Record<OptionType, z.ZodType> = {
   'text or none': text,
   list: texts,
   'property weights': texts,
+  aliases: texts,
 };
 const CONFIG = record<FilterSchedulerSettings>(mapOptions(({ type }) => OPTION_BY_TYPE[type]).filter_scheduler);
 const INPUT = record<RankInput>(
@@ -179,7 +199,7 @@ const KVM_ON_X86 = [['x86_64', 'kvm', 'hvm']];
 const NO_CPU_INFO = {};
 
 // Field by field, because that gives every view one shape and is many times faster than spreading defaults.
-function hostView(host: RankHost): HostView {
+function plainView(host: RankHost): HostView {
   return {
     name: host.name,
     vcpus: host.vcpus ?? 16,
@@ -206,8 +226,20 @@ function hostView(host: RankHost): HostView {
   };
 }
 
-function requestView({ flavor, group, ...request }: RankRequest): RequestView {
+function hostView(host: RankHost): HostView {
+  const { numa, pci_devices } = host;
+  if (!numa && !pci_devices) return plainView(host);
+  const numa_used = numa ? idleCells(numa).map((idle, index) => ({ ...idle, ...host.numa_used?.[index] })) : undefined;
   return {
+    ...plainView(host),
+    ...(numa && { numa, numa_used }),
+    ...(pci_devices && { pci_devices }),
+    pci_used: host.pci_used ?? {},
+  };
+}
+
+function requestView({ flavor, group, ...request }: RankRequest): RequestView {
+  const view = {
     server: request.server,
     flavor: {
       name: flavor?.name ?? 'small',
@@ -231,6 +263,8 @@ function requestView({ flavor, group, ...request }: RankRequest): RequestView {
       hosts: group.hosts ?? NONE,
     },
   };
+  const { cells, devices } = demandOf('zed', view);
+  return { ...view, numa: cells, pci_devices: devices };
 }
 
 function settingsFrom(config: Partial<FilterSchedulerSettings>): FilterSchedulerSettings {

@@ -1,6 +1,7 @@
 import type { FilterSchedulerSettings } from '../nova/options.ts';
 import { lacksClass, type Release, type ReleaseName, releaseOf } from '../nova/releases.ts';
 import type { HostView, RequestView } from '../nova/views.ts';
+import { type FitRules, fitRules } from '../resources/fit.ts';
 import { FILTER_LIMITS, type Limit } from '../resources/limits.ts';
 import { FILTERS } from './filters/built-in.ts';
 import type { Filter } from './filters/filter.ts';
@@ -34,6 +35,8 @@ export interface RankerOptions {
   /** `zed` by default. */
   readonly release?: ReleaseName;
   readonly defaultZone?: string;
+  /** The release's own by default. */
+  readonly fitRules?: FitRules;
   /** Without it, `ImagePropertiesWeigher` finds nothing in common on any host. */
   readonly imagePropertiesOf?: ImagePropertiesOf;
   readonly filters?: ReadonlyMap<string, ExtraFilter>;
@@ -99,14 +102,15 @@ function resolve<Part, Extra>(
 /** Throws if the settings name a filter or weigher that is neither built in nor among the extras. */
 export function createRanker(settings: FilterSchedulerSettings, options: RankerOptions = {}): Ranker {
   const { release = 'zed' } = options;
-  const { has, defaults } = releaseOf(release);
+  const { has, defaults, quirks } = releaseOf(release);
   const weighHosts = weighingOf(has);
   const ownFilters = new Map([...FILTERS].filter(([name]) => !lacksClass(release, name)));
   const filters = resolve('filter', settings.enabled_filters, ownFilters, asFilter, options.filters);
   const builtIn = builtInWeighers(settings, options.imagePropertiesOf);
   const weighers = resolve('weigher', settings.weight_classes, builtIn, asWeigher, options.weighers);
   const defaultZone = options.defaultZone ?? defaults.DEFAULT.default_availability_zone;
-  const context = { has, settings, defaultZone };
+  const rules = options.fitRules ?? fitRules({ release, settings: defaults, quirks });
+  const context = { has, settings, defaultZone, fitRules: rules };
 
   function screen(request: RequestView, round = 0): Screen {
     return screenFor(filters, context, request, round);

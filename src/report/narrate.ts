@@ -2,10 +2,12 @@ import { type Deployment, groupOf } from '../../actors/deployment.ts';
 import { type CloudFact, factsOf } from '../../actors/facts.ts';
 import type { Failure, InstanceFault } from '../../actors/faults.ts';
 import type { OnHost } from '../../actors/messages.ts';
-import { counted, listed } from '../base/words.ts';
+import { counted, listed, numbered } from '../base/words.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { QUEUE } from '../kernel/network.ts';
 import type { Step } from '../kernel/step.ts';
+import type { GuestCell } from '../nova/views.ts';
+import { isPinned, PAGE_KB, pinsOf } from '../resources/cells.ts';
 import { isVerb } from '../scenario/verbs.ts';
 import type { Sentence } from '../trace/trace.ts';
 import { type Doer, doerOf, processName } from './doer.ts';
@@ -30,6 +32,20 @@ const REASONS: Record<Failure | 'deleted', string> = {
 const whereabouts = (placed: readonly OnHost[]): string =>
   listed(placed.map(({ server, host }) => `${server} on ${host}`));
 const groupName = (env: Deployment, server: string): string => groupOf(env, server)?.name ?? '';
+
+function placeText(cells: readonly GuestCell[]): string {
+  const pageKb = cells[0]?.page_kb;
+  const pins = isPinned(cells) ? `, on ${numbered('CPU', pinsOf(cells))}` : '';
+  const pages = typeof pageKb === 'number' && pageKb > PAGE_KB.small ? `, with pages of ${pageKb / 1024} MB` : '';
+  return (
+    numbered(
+      'cell',
+      cells.map(({ cell }) => cell),
+    ) +
+    pins +
+    pages
+  );
+}
 
 function faultText(fault: InstanceFault | null): string {
   if (!fault) return 'with no fault recorded';
@@ -57,6 +73,28 @@ const TELLERS: Tellers = {
     hosts.length > 0
       ? routine(`Placement offers ${listed(hosts)} for ${server}`)
       : notable(`Placement has no host with room for ${server}`),
+  fallbackListed: ({ server, hosts }) =>
+    hosts.length > 0
+      ? context(`a second query for ${server}, for VCPU in place of PCPU, adds ${listed(hosts)}`)
+      : routine(`a second query for ${server}, for VCPU in place of PCPU, adds no host`),
+  candidatesDrawn: ({ server, hosts }) => context(`of those for ${server}, Placement draws ${listed(hosts)} at random`),
+  queryFailed: ({ server, cause }) => notable(`the query for ${server} fails, because ${cause}`),
+  bootCutDown: ({ servers, dropped }) =>
+    notable(`quota has room only for ${listed(servers)}, so the API leaves out ${listed(dropped)}`),
+  cellsClaimed: ({ server, host, cells }) =>
+    notable(
+      cells
+        ? `${host} fits ${server} into ${placeText(cells)}`
+        : `${host} has no cells, and takes ${server} without its topology`,
+    ),
+  claimRefused: ({ server, host, device }) =>
+    notable(
+      `${host} refuses to claim ${server}: ${device === null ? 'it fits none of its cells' : `it has too few ${device} devices left`}`,
+    ),
+  pinningFailed: ({ server, host, error, pins, inAudit }) =>
+    notable(
+      `${host}'s ${inAudit ? 'audit' : 'tracker'} crashes with ${error} as it ${error.includes('Unpin') ? 'frees' : 'pins'} ${numbered('CPU', pins)} for ${server}`,
+    ),
   nodesRead: ({ server }) => routine(`the scheduler reads the hosts' usage for ${server}`),
   hostInstancesRead: ({ server, host, members }) =>
     members.length > 0

@@ -1,6 +1,6 @@
 import { listed } from '../base/words.ts';
 import type { Topology } from '../nova/topology.ts';
-import { resourcesOf } from '../resources/capacity.ts';
+import { demandOf } from '../resources/demand.ts';
 import { capacityIn } from '../resources/limits.ts';
 import { requestText } from '../scenario/requests.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
@@ -19,7 +19,7 @@ function tightFit({ release, hosts, flavors, servers }: Topology, name: string):
   const host = hosts.get(name);
   if (!flavor || another || !host) return '';
   const capacity = capacityIn(release, host);
-  const demand = resourcesOf(flavor);
+  const demand = demandOf(release, servers.values().next().value ?? { flavor, image_properties: {} }).resources;
   const fits = Math.min(
     ...Object.entries(demand).map(([name, amount]) => (amount ? (capacity[name] ?? 0) / amount : Infinity)),
   );

@@ -1,5 +1,5 @@
 import type { Host } from '../nova/topology.ts';
-import type { Flavor, Resources } from '../nova/views.ts';
+import type { Amounts, HostSpec, Resources } from '../nova/views.ts';
 
 /** A provider's stock of one resource class. What is left out has Placement's default. */
 export interface Inventory {
@@ -24,7 +24,7 @@ export const NO_RESOURCES: Resources = { VCPU: 0, MEMORY_MB: 0, DISK_GB: 0 };
 const DEFAULT_MAX_UNIT = 2 ** 31 - 1;
 const inventoriesByHost = new WeakMap<Host, Inventories>();
 
-function wholeGigabytes(megabytes: number): number {
+export function wholeGigabytes(megabytes: number): number {
   return Math.ceil(megabytes / 1024);
 }
 
@@ -39,13 +39,11 @@ export function fitsInventory(inventory: Inventory, used: number, amount: number
   return used + amount <= usable(inventory) && amount >= min_unit && amount <= max_unit && amount % step_size === 0;
 }
 
-/** What a server of this flavor claims. */
-export function resourcesOf(flavor: Flavor): Resources {
-  return {
-    VCPU: flavor.vcpus,
-    MEMORY_MB: flavor.memory_mb,
-    DISK_GB: flavor.root_gb + flavor.ephemeral_gb + wholeGigabytes(flavor.swap),
-  };
+/** What a host has beyond the three standard classes, by class. */
+export function furtherTotals({ numa = [], resources = {} }: Pick<HostSpec, 'numa' | 'resources'>): Amounts {
+  const dedicated = numa.reduce((sum, cell) => sum + cell.dedicated, 0);
+  const others = Object.entries(resources).sort(([a], [b]) => (a < b ? -1 : 1));
+  return { ...(dedicated > 0 && { PCPU: dedicated }), ...Object.fromEntries(others) };
 }
 
 function reported(total: number, reserved: number, allocation_ratio: number): Inventory {
@@ -57,9 +55,10 @@ export function inventoriesOf(host: Host): Inventories {
   const known = inventoriesByHost.get(host);
   if (known) return known;
   const inventories = {
-    VCPU: reported(host.vcpus, host.reserved_host_cpus, host.cpu_allocation_ratio),
+    ...(host.vcpus > 0 && { VCPU: reported(host.vcpus, host.reserved_host_cpus, host.cpu_allocation_ratio) }),
     MEMORY_MB: reported(host.memory_mb, host.reserved_host_memory_mb, host.ram_allocation_ratio),
     DISK_GB: reported(host.disk_gb, wholeGigabytes(host.reserved_host_disk_mb), host.disk_allocation_ratio),
+    ...Object.fromEntries(Object.entries(furtherTotals(host)).map(([name, total]) => [name, reported(total, 0, 1)])),
   };
   inventoriesByHost.set(host, inventories);
   return inventories;

@@ -1,7 +1,7 @@
 import type { FilterSchedulerSettings } from '../nova/options.ts';
 import { hasPlacement, type ReleaseName } from '../nova/releases.ts';
 import type { Host } from '../nova/topology.ts';
-import type { Flavor, HostTraits, HostUsage, Resources, StandardResources } from '../nova/views.ts';
+import type { Flavor, HostSpec, HostUsage, Resources, StandardResources } from '../nova/views.ts';
 import { capacityOf } from './capacity.ts';
 
 /** A ceiling that a scheduler hands to a compute's claim. Its value is always total times ratio, so the name is enough. */
@@ -20,7 +20,7 @@ export function limitsOf({ enabled_filters }: FilterSchedulerSettings): Limit[] 
 }
 
 /** What is left under a limit. Unlike in Placement, the ratio does not multiply the reserve, which counts as used. */
-export function headroom(host: HostTraits, usage: HostUsage, limit: Limit): number {
+export function headroom(host: HostSpec, usage: HostUsage, limit: Limit): number {
   if (limit === 'VCPU') return host.vcpus * host.cpu_allocation_ratio - usage.vcpus_used;
   if (limit === 'MEMORY_MB') return host.memory_mb * host.ram_allocation_ratio - usage.memory_mb_used;
   return host.disk_gb * host.disk_allocation_ratio - usage.disk_gb_used;

@@ -21,6 +21,13 @@ export function isOverLimit(amount: number, limit: number): boolean {
   return limit >= 0 && amount > limit;
 }
 
+/** How many more servers of this flavor fit. Nova takes an unlimited number of servers for no room at all. */
+export function serversThatFit(usage: QuotaUsage, { vcpus, memory_mb }: Flavor, quota: Settings['quota']): number {
+  const room = (resource: keyof QuotaUsage, each: number): number =>
+    quota[resource] < 0 && resource !== 'instances' ? Infinity : Math.floor((quota[resource] - usage[resource]) / each);
+  return Math.min(room('instances', 1), room('cores', vcpus), room('ram', memory_mb));
+}
+
 /** The first quota that this usage exceeds. */
 export function exceededQuota(usage: QuotaUsage, quota: Settings['quota']): keyof QuotaUsage | undefined {
   return (['instances', 'cores', 'ram'] as const).find((resource) => isOverLimit(usage[resource], quota[resource]));

@@ -5,6 +5,8 @@ import { readConfig } from './config.ts';
 import { readFleet } from './fleet.ts';
 import { settingsWithNoEffect } from './no-effect.ts';
 import { type Locate, Problems } from './problems.ts';
+import { misfitsOf } from './residents.ts';
+import { resolveTopology } from './resolve.ts';
 import { scenarioSchema } from './schema.ts';
 import { readSteps } from './steps.ts';
 import type { Scenario } from './types.ts';
@@ -68,5 +70,11 @@ export function canonicalScenario(value: unknown, origin: Origin, options: LoadO
     if (hasPlugins || properties === undefined || properties.includes(property)) continue;
     problems.error(['expect', property], () => unknownName('property', property, properties));
   }
-  return { warnings: problems.finish(), scenario: { ...cloud, steps } };
+  const loaded = { warnings: problems.finish(), scenario: { ...cloud, steps } };
+  // Only a scenario that is otherwise sound can be resolved.
+  if (cloud.servers.length > 0 && cloud.hosts.some(({ numa }) => numa)) {
+    for (const [path, cause] of misfitsOf(resolveTopology(loaded.scenario))) problems.error(path, cause);
+    problems.finish();
+  }
+  return loaded;
 }

@@ -1,7 +1,7 @@
 import type { z } from 'zod';
 import { quoted } from '../base/printable.ts';
 import { unknownName } from '../base/suggest.ts';
-import { OTHER_OPTIONS, OTHER_SECTIONS, SECTION_FAMILIES } from '../nova/names.ts';
+import { OPEN_SECTIONS, OTHER_OPTIONS, OTHER_SECTIONS, SECTION_FAMILIES } from '../nova/names.ts';
 import { OPTION_ROWS, RATIOS, SECTIONS, type Section } from '../nova/options.ts';
 import { type ClassContext, readFilters, readWeighers } from './classes.ts';
 import { OPTION_SCHEMAS } from './options.ts';
@@ -39,6 +39,10 @@ function misplacement(option: string): string | undefined {
   return undefined;
 }
 
+/** The conductor has a `workers` of its own. */
+const isModelled = (option: string): boolean =>
+  option !== 'workers' && SECTIONS.some((home) => Object.hasOwn(OPTION_SCHEMAS[home], option));
+
 function readSection(section: Section, given: Values, path: Path, problems: Problems): Values {
   const values: Values = {};
   for (const [option, value] of Object.entries(given)) {
@@ -47,7 +51,7 @@ function readSection(section: Section, given: Values, path: Path, problems: Prob
     if (schema !== undefined) {
       if (value === undefined || (value === null && !schema.safeParse(null).success)) continue;
       values[option] = validate(schema, value, place, problems);
-    } else if (OTHER_OPTIONS[section].includes(option)) {
+    } else if (OTHER_OPTIONS[section].includes(option) || (OPEN_SECTIONS.includes(section) && !isModelled(option))) {
       problems.warn(place, `option ${section}.${option} is not modelled and is ignored.`);
     } else {
       problems.error(place, () => misplacement(option) ?? unknownName(`${section} option`, option, optionsOf(section)));
@@ -66,9 +70,7 @@ function skipSection(section: string, given: unknown, problems: Problems): void 
   }
   problems.warn(path, `section ${section} is not modelled and is ignored.`);
   for (const option of isMapping(given) ? Object.keys(given) : []) {
-    // The conductor has a `workers` of its own.
-    const modelled = option !== 'workers' && SECTIONS.some((home) => Object.hasOwn(OPTION_SCHEMAS[home], option));
-    const cause = modelled ? misplacement(option) : undefined;
+    const cause = isModelled(option) ? misplacement(option) : undefined;
     if (cause !== undefined) problems.error([...path, option], cause);
   }
 }

@@ -1,6 +1,7 @@
 import { quoted } from '../base/printable.ts';
 import { unknownName } from '../base/suggest.ts';
 import { RATIOS } from '../nova/options.ts';
+import { checkHardware } from './hardware.ts';
 import { LIMITS } from './limits.ts';
 import type { Path, Problems } from './problems.ts';
 import type { WrittenScenario } from './schema.ts';
@@ -32,6 +33,7 @@ export function readFleet(written: WrittenScenario, problems: Problems): Pick<Sc
   const series = new Map<string, string[]>();
   for (const [index, { count, ...entry }] of written.hosts.entries()) {
     checkHost(entry, ['hosts', index], problems);
+    checkHardware(entry, written.release ?? 'zed', ['hosts', index], problems);
     // As in Nova, a ratio of 0 is unset.
     for (const ratio of RATIOS) if (entry[ratio] === 0) delete entry[ratio];
     const names = count ? Array.from({ length: count }, (_, offset) => `${entry.name}-${offset + 1}`) : [entry.name];

@@ -8,6 +8,8 @@ export const LIMITS = {
   hosts: 100_000,
   /** Hosts listed by all aggregates together. */
   aggregateMembers: 2_000_000,
+  cellsPerHost: 64,
+  cpusPerCell: 4096,
   servers: 500_000,
   stepsPerRun: 50_000_000,
 } as const;

@@ -14,7 +14,9 @@ import {
 } from '../nova/releases.ts';
 import type { BootSpec, Group, Host, Topology } from '../nova/topology.ts';
 import type { Aggregate } from '../nova/views.ts';
+import { furtherTotals, NO_RESOURCES } from '../resources/capacity.ts';
 import { hasMoves, isBoot, requestsOf, serverNames } from './requests.ts';
+import { withCells } from './residents.ts';
 import type { Boot, FaultBudget, HostEntry, LatencyClass, Scenario } from './types.ts';
 import { splitZone } from './zones.ts';
 
@@ -41,6 +43,8 @@ function bootOf(name: string, request: Omit<Boot, 'boot'>, { flavors, groups }: 
     ...(group && { group }),
     ...(zone !== undefined && { availability_zone: zone }),
     ...(host !== undefined && { forced_host: host }),
+    ...(request.volume && { volume: true as const }),
+    ...(request.min_count !== undefined && { min_count: request.min_count }),
   };
 }
 
@@ -69,6 +73,8 @@ export function resolveSettings({ release, config }: Pick<Scenario, 'release' | 
       weight_classes: weighers.filter(exists),
     },
     compute: section('compute'),
+    placement: section('placement'),
+    pci: section('pci'),
     workarounds: section('workarounds'),
     quota: section('quota'),
   };
@@ -84,6 +90,7 @@ function hostOf(
   release: ReleaseName,
 ): Host {
   const reservedCpus = actsIn(release, 'reserved_host_cpus') ? entry.reserved_host_cpus : undefined;
+  const furtherClasses = Object.keys(furtherTotals(entry)).map((name) => [name, 0]);
   return {
     name: entry.name,
     vcpus: entry.vcpus,
@@ -100,11 +107,15 @@ function hostOf(
     disabled: entry.disabled ?? false,
     up: entry.up ?? true,
     spawn: entry.spawn ?? 'ok',
-    leaked: { VCPU: 0, MEMORY_MB: 0, DISK_GB: 0, ...(hasPlacement(release) && entry.leaked) },
+    leaked: { ...NO_RESOURCES, ...Object.fromEntries(furtherClasses), ...(hasPlacement(release) && entry.leaked) },
     supported_instances: entry.supported_instances ?? [['x86_64', 'kvm', 'hvm']],
     hypervisor_type: entry.hypervisor_type ?? 'QEMU',
     hypervisor_version: entry.hypervisor_version ?? 7_002_000,
     cpu_info: entry.cpu_info ?? {},
+    ...(entry.numa && { numa: entry.numa }),
+    ...(entry.resources && { resources: entry.resources }),
+    ...(entry.traits && { traits: entry.traits }),
+    ...(entry.pci_devices && { pci_devices: entry.pci_devices }),
   };
 }
 
@@ -154,22 +165,27 @@ export function resolveTopology(scenario: Scenario): Topology {
     ),
     groups: resolveGroups(scenario, settings),
   };
-  const servers = new Map<string, BootSpec>();
-  for (const entry of scenario.servers) {
-    servers.set(entry.name, { ...bootOf(entry.name, entry, catalogue), initial_host: entry.host });
-  }
+  const cloud = {
+    release: scenario.release,
+    quirks: { ...releaseOf(scenario.release).quirks, ...acting(scenario.release, scenario.quirks) },
+    settings,
+    ...resolveFleet(scenario, settings.DEFAULT),
+  };
+  const residents = scenario.servers.map((entry) => ({
+    ...bootOf(entry.name, entry, catalogue),
+    initial_host: entry.host,
+  }));
+  const servers = new Map(withCells(cloud, residents).map((server) => [server.name, server]));
   for (const request of scenario.steps.flatMap(requestsOf)) {
     if (isBoot(request)) for (const server of bootsOf(request, catalogue)) servers.set(server.name, server);
   }
   return {
-    release: scenario.release,
-    quirks: { ...releaseOf(scenario.release).quirks, ...acting(scenario.release, scenario.quirks) },
-    settings,
+    ...cloud,
     scheduler_cache: scenario.scheduler_cache ?? 'warm',
-    ...resolveFleet(scenario, settings.DEFAULT),
     ...catalogue,
     servers,
     hasMoves: hasMoves(scenario),
+    hasCells: scenario.hosts.some(({ numa }) => numa),
     resizes: scenario.steps
       .flatMap(requestsOf)
       .flatMap((entry) => ('resize' in entry ? { server: entry.resize, flavor: entry.flavor } : [])),

@@ -44,10 +44,18 @@ function cpuInfo(depth: number): z.ZodType<CpuInfo> {
   );
 }
 
+const cell = fields('cell key', {
+  dedicated: integer(0, LIMITS.cpusPerCell),
+  shared: integer(0, LIMITS.cpusPerCell),
+  memory_mb: sizeOrZero,
+  pages_2m: sizeOrZero.optional(),
+  pages_1g: sizeOrZero.optional(),
+});
+
 const host = fields('host key', {
   name,
   count: integer(1, LIMITS.hosts).optional(),
-  vcpus: size,
+  vcpus: sizeOrZero,
   memory_mb: size,
   disk_gb: size,
   cpu_allocation_ratio: nonNegative.optional(),
@@ -60,15 +68,15 @@ const host = fields('host key', {
   disabled: flag.optional(),
   up: flag.optional(),
   spawn: oneOf('spawn behaviour', ['ok', 'fail', 'fail_dirty']).optional(),
-  leaked: fields('resource class', {
-    VCPU: sizeOrZero.optional(),
-    MEMORY_MB: sizeOrZero.optional(),
-    DISK_GB: sizeOrZero.optional(),
-  }).optional(),
+  leaked: dictionary(sizeOrZero.nullable().transform((amount) => amount ?? 0)).optional(),
   supported_instances: list(list(text)).optional(),
   hypervisor_type: text.optional(),
   hypervisor_version: integer(0).optional(),
   cpu_info: cpuInfo(4).optional(),
+  numa: list(cell).optional(),
+  resources: dictionary(size).optional(),
+  traits: commaList.optional(),
+  pci_devices: dictionary(sizeOrZero).optional(),
 });
 
 const flavor = fields('flavor key', {
@@ -113,6 +121,7 @@ const KEY_SCHEMAS: Readonly<Record<KeyKind, z.ZodType>> = {
   name,
   zone: name,
   count: integer(1, LIMITS.servers),
+  flag,
   properties: textByKey,
   hints,
   way: oneOf('way to drain', DRAIN_WAYS),
@@ -139,6 +148,10 @@ const REQUESTS = new Map(
       .refine((entry) => entry.count === undefined || entry.burst === undefined, {
         path: ['burst'],
         error: 'a boot takes either count or burst, not both.',
+      })
+      .refine((entry) => Number(entry.min_count ?? 1) <= Number(entry.count ?? 1), {
+        path: ['min_count'],
+        error: 'min_count must not be above count, which is 1 unless it is given.',
       })
       .refine((entry) => verb !== 'boot' || entry.parallelism === undefined || entry.burst !== undefined, {
         path: ['parallelism'],
@@ -219,6 +232,7 @@ export const scenarioSchema = fields('key', {
       group: name.optional(),
       project_id: name.optional(),
       image_properties: textByKey.optional(),
+      volume: flag.optional(),
     }),
   ).optional(),
   steps: list(stepSchema).optional(),

@@ -1,6 +1,7 @@
 import { quoted } from '../base/printable.ts';
 import { unknownName } from '../base/suggest.ts';
 import { releaseOf } from '../nova/releases.ts';
+import { refusalOfKey } from './hardware.ts';
 import { LIMITS } from './limits.ts';
 import type { Path, Problems } from './problems.ts';
 import { isBoot, isMove, referencesOf, removes, serverNames, verbOf } from './requests.ts';
@@ -144,6 +145,13 @@ export function readSteps(
       if (!isBoot(request)) continue;
       const { boot, count, burst }: WrittenBoot = request;
       declare(boot, count ?? burst ?? 1, step, [...path, 'boot']);
+    }
+  }
+  const booted = [...cloud.servers.map((server, index) => [server, ['servers', index]] as const), ...requests.flat()];
+  for (const [entry, path] of booted) {
+    for (const key of ['volume', 'min_count'].filter((each) => each in entry)) {
+      const refusal = refusalOfKey(key, cloud.release);
+      if (refusal) problems.error([...path, key], refusal);
     }
   }
   const move = requests.flat().find(([request]) => isMove(request));

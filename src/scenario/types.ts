@@ -2,10 +2,10 @@ import type { Settings } from '../nova/options.ts';
 import type { Quirks } from '../nova/quirks.ts';
 import type { ReleaseName } from '../nova/releases.ts';
 import type { SchedulerCache, SpawnBehaviour } from '../nova/topology.ts';
-import type { HostTraits, Policy, StandardResources } from '../nova/views.ts';
+import type { Amounts, HostSpec, Policy } from '../nova/views.ts';
 import type { EntryOf, Verb } from './verbs.ts';
 
-export interface HostEntry extends Partial<Omit<HostTraits, 'aggregates'>> {
+export interface HostEntry extends Partial<Omit<HostSpec, 'aggregates'>> {
   readonly name: string;
   readonly vcpus: number;
   readonly memory_mb: number;
@@ -17,7 +17,7 @@ export interface HostEntry extends Partial<Omit<HostTraits, 'aggregates'>> {
   readonly disabled?: boolean;
   readonly spawn?: SpawnBehaviour;
   /** Allocations in Placement that no server owns. */
-  readonly leaked?: Partial<StandardResources>;
+  readonly leaked?: Partial<Amounts>;
 }
 
 export interface FlavorEntry {
@@ -46,6 +46,8 @@ export interface ServerEntry {
   readonly group?: string;
   readonly project_id?: string;
   readonly image_properties?: Readonly<Record<string, string>>;
+  /** Its root disk is a volume. */
+  readonly volume?: boolean;
 }
 
 export type Boot = EntryOf<'boot'>;

@@ -19,6 +19,7 @@ interface KeyValues extends Record<Referent, string> {
   zone: string;
   /** One multi-create request for `NAME-1` to `NAME-N`. With 1 the server is `NAME`. */
   count: number;
+  flag: boolean;
   properties: Readonly<Record<string, string>>;
   hints: SchedulerHints;
   way: (typeof DRAIN_WAYS)[number];
@@ -96,6 +97,8 @@ export const VERBS = {
       image_properties: { holds: 'properties' },
       scheduler_hints: { holds: 'hints' },
       count: { holds: 'count' },
+      min_count: { holds: 'count' },
+      volume: { holds: 'flag' },
     },
     help: 'request a server',
     steps: 55,

@@ -1,7 +1,8 @@
 import { compile, type Model } from '../cloud/compile.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { OPTION_ROWS } from '../nova/options.ts';
-import { isMoveQuirk, QUIRK_ROWS } from '../nova/quirks.ts';
+import { isMoveQuirk, isResourceQuirk, QUIRK_ROWS } from '../nova/quirks.ts';
+import type { Topology } from '../nova/topology.ts';
 import { notableIn } from '../report/narrate.ts';
 import { hasClient } from '../scenario/requests.ts';
 import type { Scenario } from '../scenario/types.ts';
@@ -43,6 +44,15 @@ function withCure(scenario: Scenario, { setting, value }: Cure): Scenario {
   return { ...scenario, config: { ...config, [row.section]: { ...config[row.section], [row.name]: value } } };
 }
 
+function canAct({ hasMoves, flavors, servers }: Topology, quirk: string): boolean {
+  if (isMoveQuirk(quirk) && !hasMoves) return false;
+  return (
+    !isResourceQuirk(quirk) ||
+    [...flavors.values()].some(({ extra_specs, swap }) => swap > 0 || Object.keys(extra_specs).length > 0) ||
+    [...servers.values()].some(({ image_properties }) => Object.keys(image_properties).length > 0)
+  );
+}
+
 /** Finds out what a violation depends on, by running it again with one thing changed. No experiment is made twice. */
 export class Experiments {
   readonly model: Model;
@@ -68,9 +78,7 @@ export class Experiments {
   /** The fixes and safe values that the scenario does not have yet. */
   possibleCures(): Cure[] {
     const { scenario, env } = this.model;
-    const byQuirk = QUIRK_ROWS.filter(
-      ({ name, fix }) => env.quirks[name] !== fix && (env.hasMoves || !isMoveQuirk(name)),
-    );
+    const byQuirk = QUIRK_ROWS.filter(({ name, fix }) => env.quirks[name] !== fix && canAct(env, name));
     const byOption = OPTION_ROWS.flatMap(({ section, name, safe }) =>
       safe && name in (scenario.config[section] ?? {}) ? { setting: `${section}.${name}`, value: safe.value } : [],
     );
@@ -79,7 +87,7 @@ export class Experiments {
 
   /** The violation that is left when the run is followed with a cure. */
   *under(cure: Cure): Work<Finding | undefined> {
-    if (!this.model.env.hasMoves && isMoveQuirk(cure.setting)) return this.finding;
+    if (!canAct(this.model.env, cure.setting)) return this.finding;
     if (!this.#underCure.has(cure.setting)) {
       this.#underCure.set(cure.setting, yield* this.#underAll([cure]));
     }

@@ -45,6 +45,7 @@ const FAILURES: Readonly<Record<ServerStatus, string | undefined>> = {
   BUILD: 'stuck in BUILD',
   ERROR: 'ERROR with no fault',
   REJECTED: 'rejected',
+  NOT_CREATED: 'not created',
   VERIFY_RESIZE: undefined,
   SHELVED: undefined,
   SHELVED_OFFLOADED: undefined,

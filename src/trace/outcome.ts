@@ -1,10 +1,14 @@
-import type { ServerStatus, StandardResources } from '../nova/views.ts';
+import type { Resources, ServerStatus, StandardResources } from '../nova/views.ts';
 
 export interface ServerOutcome {
   readonly status: ServerStatus;
   readonly host: string | null;
   /** The class of Nova's exception, for a server in ERROR or one that the API rejected. */
   readonly fault: string | null;
+  /** The host cell of each of its own. Only for a server that has a host and a NUMA topology. */
+  readonly cells?: readonly number[];
+  /** Its host CPUs, in order. Only if it is pinned as well. */
+  readonly pins?: readonly number[];
   /** Only with moves. As the API shows it, and `null` for a server that is deleted or was rejected. */
   readonly flavor?: string | null;
   /** Only with moves. Oldest first; a delete removes them. */
@@ -22,8 +26,8 @@ export interface MigrationOutcome {
 export interface HostOutcome {
   /** The compute's own counter. The scheduler's copy can lag behind it. */
   readonly failed_builds: number;
-  /** Leaked allocations included. */
-  readonly allocated: StandardResources;
+  /** Each class that the host has, so one with only dedicated CPUs lacks `VCPU`. Leaked allocations are included. */
+  readonly allocated: Resources;
   /** Only with moves. The servers that are defined on the hypervisor, running or not. */
   readonly guests?: readonly string[];
   /** Only with moves. What the resource tracker counts as used, less what is reserved. */

@@ -18,10 +18,14 @@ const server = z.object({
   status: z.string(),
   host: textOrNull,
   fault: textOrNull,
+  cells: z.array(z.int()).optional(),
+  pins: z.array(z.int()).optional(),
   flavor: textOrNull.optional(),
   migrations: z.array(migration).optional(),
 });
-const amounts = z.object({ VCPU: z.number(), MEMORY_MB: z.number(), DISK_GB: z.number() }).catchall(z.number());
+const amounts = z
+  .object({ VCPU: z.number().optional(), MEMORY_MB: z.number(), DISK_GB: z.number() })
+  .catchall(z.number());
 const host = z.object({
   failed_builds: z.number(),
   allocated: amounts,

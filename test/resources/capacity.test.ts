@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { addResources, capacityOf, fitsHost, NO_RESOURCES, resourcesOf } from '../../src/resources/capacity.ts';
+import { addResources, capacityOf, fitsHost, NO_RESOURCES } from '../../src/resources/capacity.ts';
 
 const host = {
   vcpus: 4,
@@ -13,10 +13,6 @@ const host = {
   reserved_host_disk_mb: 1025,
 };
 const small = { VCPU: 1, MEMORY_MB: 512, DISK_GB: 10 };
-
-it('rounds swap up to whole gigabytes of disk', () => {
-  expect(resourcesOf({ vcpus: 1, memory_mb: 512, root_gb: 5, ephemeral_gb: 3, swap: 1025 })).toEqual(small);
-});
 
 it('takes the reserve off before the ratio and rounds down', () => {
   expect(capacityOf(host)).toEqual({ VCPU: 48, MEMORY_MB: 5376, DISK_GB: 114 });

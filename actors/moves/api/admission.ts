@@ -1,6 +1,7 @@
 // What the API asks of each kind of move before it accepts it, and what it then saves.
 
 import type { Flavor } from '../../../src/nova/views.ts';
+import { objectionToFlavor } from '../../api/validation.ts';
 import type { Copy, MoveRequest, MoveVerb } from '../../copies.ts';
 import { bootOf, type Deployment } from '../../deployment.ts';
 import type { Task, VmState } from '../../vm-states.ts';
@@ -34,7 +35,10 @@ export function objectionTo(env: Deployment, { verb, flavor, host }: MoveRequest
   if (host === copy.host && verb !== 'live_migrate') return 'CannotMigrateToSameHost';
   if (flavor === undefined) return undefined;
   if (flavor === copy.flavor.name) return 'CannotResizeToSameFlavor';
-  const { root_gb } = env.flavors.get(flavor) as Flavor;
+  const wanted = env.flavors.get(flavor) as Flavor;
+  const objection = objectionToFlavor(env, { server: copy.server, flavor: wanted });
+  if (objection || bootOf(env, copy.server).volume) return objection;
+  const { root_gb } = wanted;
   if (root_gb === 0) return copy.flavor.root_gb > 0 ? 'CannotResizeDisk' : undefined;
   // A boot records its flavor's disk as the least that the image needs.
   return root_gb < bootOf(env, copy.server).flavor.root_gb ? 'FlavorDiskSmallerThanMinDisk' : undefined;

@@ -51,7 +51,7 @@ export const finishDeleteMachine = defineActor({
   actions: {
     keep: assign(({ event }) => kept(event)),
     castTerminate: emit(({ context: { copy } }) =>
-      castTerminate({ server: copy.server, host: copy.host ?? '', flavor: copy.flavor }),
+      castTerminate({ server: copy.server, host: copy.host ?? '', flavor: copy.flavor, cells: copy.cells }),
     ),
     answer: emit(reply(RETURNED)),
   },

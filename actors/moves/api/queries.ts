@@ -3,7 +3,17 @@
 import { Procedure } from '../../../src/kernel/effects.ts';
 import type { Flavor } from '../../../src/nova/views.ts';
 import { isOverLimit } from '../../../src/resources/quota.ts';
-import { type Copy, type MoveRequest, NOT_FOUND, RETURNED, type Result, raised, withChanges } from '../../copies.ts';
+import {
+  type Copy,
+  cellChange,
+  type MoveRequest,
+  type MoveVerb,
+  NOT_FOUND,
+  RETURNED,
+  type Result,
+  raised,
+  withChanges,
+} from '../../copies.ts';
 import { isSeenUp } from '../../database/liveness.ts';
 import { ROWS } from '../../database/quota.ts';
 import { DISABLED } from '../../database/tables.ts';
@@ -17,6 +27,9 @@ function passesForUp(view: CloudView, host: string): boolean {
   return isSeenUp(view, host) || (view.env.quirks.disabled_dead_host_takes_resize && view.get(DISABLED, host));
 }
 
+/** The requests for which the API loads a server's cells with the rest of its row. */
+const LOAD_CELLS: readonly MoveVerb[] = ['resize', 'revert', 'live_migrate'];
+
 /** Reads the server, and for a cold move its host's service too, and tests the request against what it finds. */
 export const admitMove = new Procedure(
   'admitMove',
@@ -26,7 +39,9 @@ export const admitMove = new Procedure(
     store.emit(note({ type: 'rowRead', server, found: isGone ? null : { state, task, host } }));
     if (isGone) return raised(NOT_FOUND);
     if (!launched) return raised('InstanceInvalidState');
-    const copy = copyOf(store, server);
+    const found = copyOf(store, server);
+    const loadsCells = store.env.quirks.saves_rewrite_cells && LOAD_CELLS.includes(request.verb);
+    const copy = loadsCells ? withChanges(found, cellChange(found, found.cells)) : found;
     const objection = objectionTo(store.env, request, copy);
     if (objection) return raised(objection);
     const isCold = request.verb === 'resize' || request.verb === 'migrate';

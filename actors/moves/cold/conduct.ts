@@ -71,11 +71,12 @@ export const coldMoveMachine = defineActor({
     swapAllocation: ({ context }) =>
       context.copy.host === null ? raise('ComputeHostNotFound') : reallocate(context, 'swap', context.copy.host),
     callScheduler: ({ context }) => selectHost(context, context.ignoredHosts, true),
-    claimAlternate: ({ context: { dest, copy, flavor } }) => allocate(dest ?? '', { server: copy.server, flavor }),
+    claimAlternate: ({ context: { env, dest, copy, flavor, fallback } }) =>
+      allocate(env, dest ?? '', { server: copy.server, flavor }, fallback),
     runOut: () => raise(OUT_OF_HOSTS),
     castToDestination: ({ context }) => {
-      const { dest, flavor, requestedHost, alternates, ignoredHosts } = context;
-      return castTo(context, PREPARE_RESIZE, dest, { flavor, requestedHost, alternates, ignoredHosts });
+      const { dest, flavor, requestedHost, alternates, fallback, ignoredHosts } = context;
+      return castTo(context, PREPARE_RESIZE, dest, { flavor, requestedHost, alternates, fallback, ignoredHosts });
     },
     saveSpec: ({ context: { copy, flavor } }) => ask(saveSpec, { server: copy.server, flavor }),
     errorMigration: ({ context }) => writeMigration(context, { status: 'error' }),
@@ -91,7 +92,10 @@ export const coldMoveMachine = defineActor({
   actions: {
     keep: assign(({ event }) => scheduled(event)),
     keepSwap: assign(({ context }) => ({ hasSwapped: context.yes })),
-    keepAlternates: assign(({ event }) => ({ alternates: narrow(event, 'selected').alternates })),
+    keepAlternates: assign(({ event }) => {
+      const { alternates, fallback } = narrow(event, 'selected');
+      return { alternates, fallback };
+    }),
     takeAlternate: assign(({ context: { alternates } }) => ({
       dest: alternates?.[0] ?? null,
       alternates: alternates?.slice(1) ?? [],

@@ -1,6 +1,6 @@
 import { assign } from 'xstate';
 import { defineActor } from '../../../src/kernel/statechart.ts';
-import { isOpen } from '../../copies.ts';
+import { applying, isOpen } from '../../copies.ts';
 import { FINISH_REVERT } from '../../move-roles.ts';
 import {
   branch,
@@ -35,12 +35,14 @@ export const finishRevertMachine = defineActor({
   calls: {
     saveOldHost: ({ context }) => {
       const { oldFlavor: flavor } = context.copy;
-      return flavor ? save(context, { flavor, host: migrationIn(context).source }, REVERTING) : raise('AttributeError');
+      if (!flavor) return raise('AttributeError');
+      // Nova's destination has saved the old cells already, unless a fix has it leave that to the source.
+      return save(context, { flavor, host: migrationIn(context).source, ...applying(context.copy, 'from') }, REVERTING);
     },
     countArrival: ({ context }) => updateUsage(context, true),
     closeMigration: ({ context }) => writeMigration(context, { status: 'reverted' }),
     restoreAllocation: ({ context }) => reallocate(context, 'restore'),
-    restartGuest: ({ context }) => restartGuest(context, context.copy.server, context.copy.flavor),
+    restartGuest: ({ context }) => restartGuest(context, context.copy),
     saveLaunch: ({ context }) => save(context, {}, { ...REVERTING, context: null, touches: true }),
     saveActive: ({ context }) =>
       save(context, { state: 'active', task: null, ...(!context.env.quirks.flavors_cleared_late && NO_FLAVORS) }),

@@ -1,6 +1,6 @@
 import { assign } from 'xstate';
 import { defineActor } from '../../../src/kernel/statechart.ts';
-import { withChanges } from '../../copies.ts';
+import { applying, withChanges } from '../../copies.ts';
 import { FINISH_RESIZE, FINISH_REVERT } from '../../move-roles.ts';
 import {
   announce,
@@ -38,10 +38,14 @@ export const finishResizeMachine = defineActor({
     saveFlavor: ({ context }) => {
       const { flavor: oldFlavor, newFlavor } = context.copy;
       const flavor = isResize(context) ? (newFlavor ?? oldFlavor) : oldFlavor;
-      return save(context, { oldFlavor, flavor, task: 'resize_finish' }, { expects: ['resize_migrated'] });
+      return save(
+        context,
+        { oldFlavor, flavor, ...applying(context.copy, 'to'), task: 'resize_finish' },
+        { expects: ['resize_migrated'] },
+      );
     },
     countArrival: ({ context }) => updateUsage(context, true),
-    startGuest: ({ context }) => startGuest(context, context.copy.server, context.copy.flavor),
+    startGuest: ({ context }) => startGuest(context, context.copy),
     markFinished: ({ context }) => writeMigration(context, { status: 'finished' }),
     saveResized: ({ context }) =>
       save(context, { state: 'resized', task: null, isOff: false }, { expects: ['resize_finish'] }),

@@ -1,5 +1,6 @@
 import { assign, emit } from 'xstate';
 import { defineActor } from '../../../src/kernel/statechart.ts';
+import { NO_ROOM } from '../../compute/fitting.ts';
 import { CONDUCTOR } from '../../deployment.ts';
 import { note } from '../../facts.ts';
 import { CLAIM_MOVE, COLD_MOVE, type ColdMove, LEAVE_SOURCE, PREPARE_RESIZE } from '../../move-roles.ts';
@@ -32,7 +33,9 @@ type Context = Handling & ColdMove & { readonly refusal: string | null };
 const TO_SELF = 'UnableToMigrateToSelf';
 
 const isHarmless = ({ env, refusal }: Context): boolean =>
-  refusal === violationIn(env) && !env.quirks.refused_move_sets_error;
+  refusal === NO_ROOM
+    ? !env.quirks.refused_claim_sets_error
+    : refusal === violationIn(env) && !env.quirks.refused_move_sets_error;
 
 /** The destination's first part of a cold move. Its late check comes before its claim, so two arrivals can miss each other. */
 export const prepareResizeMachine = defineActor({
@@ -61,8 +64,8 @@ export const prepareResizeMachine = defineActor({
     saveRetry: ({ context }) => save(context, { task: 'resize_prep' }),
     updateUsage: ({ context }) => updateUsage(context),
     callConductor: ({ context }) => {
-      const { flavor, alternates, ignoredHosts } = context;
-      return callOn(context, COLD_MOVE, CONDUCTOR, { flavor, alternates, ignoredHosts });
+      const { flavor, alternates, fallback, ignoredHosts } = context;
+      return callOn(context, COLD_MOVE, CONDUCTOR, { flavor, alternates, fallback, ignoredHosts });
     },
     recordRefusal: ({ context }) => noteFault(context, context.refusal),
     recordFault: ({ context }) => noteFault(context, context.error),

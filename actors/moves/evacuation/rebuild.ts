@@ -1,8 +1,9 @@
 import { assign, emit } from 'xstate';
 import { acquire, all, drive, type Granted, release } from '../../../src/kernel/effects.ts';
 import { defineActor } from '../../../src/kernel/statechart.ts';
+import { NO_ROOM } from '../../compute/fitting.ts';
 import { TRACKER_LOCK } from '../../compute/services.ts';
-import { BEING_DELETED, NOT_FOUND } from '../../copies.ts';
+import { applying, BEING_DELETED, NOT_FOUND } from '../../copies.ts';
 import { note } from '../../facts.ts';
 import { CLAIM_MOVE, REBUILD } from '../../move-roles.ts';
 import { hypervisorAt } from '../../roles.ts';
@@ -29,8 +30,6 @@ import {
 } from '../handling.ts';
 
 type Context = Handling & { readonly source: string | null; readonly stateBefore: VmState };
-
-const NO_ROOM = 'ComputeResourcesUnavailable';
 
 /** The destination's part of an evacuation. It clears the task before it saves its own name, and is never retried. */
 export const rebuildMachine = defineActor({
@@ -66,13 +65,14 @@ export const rebuildMachine = defineActor({
     saveMapping: ({ context }) => save(context, { task: 'rebuild_block_device_mapping' }, { expects: ['rebuilding'] }),
     saveSpawning: ({ context }) =>
       save(context, { task: 'rebuild_spawning' }, { expects: ['rebuild_block_device_mapping'] }),
-    startGuest: ({ context }) => startGuest(context, context.copy.server, context.copy.flavor),
+    startGuest: ({ context }) => startGuest(context, { ...context.copy, ...applying(context.copy, 'to') }),
     trimSource: ({ context }) => reallocate(context, 'trim', context.source),
     saveActive: ({ context }) =>
       save(context, { state: 'active', task: null, isOff: false }, { expects: ['rebuild_spawning'] }),
     tellSchedulers: ({ context }) => announce(context, 'arrived'),
     lockTracker: () => acquire(TRACKER_LOCK),
-    saveNewHost: ({ context }) => save(context, { host: context.host }, { context: null }),
+    saveNewHost: ({ context }) =>
+      save(context, { host: context.host, ...applying(context.copy, 'to') }, { context: null }),
     markDone: ({ context }) => writeMigration(context, { status: 'done' }),
     countArrival: ({ context }) => updateUsage(context, true),
     dropClaim: ({ context }) => dropClaim(context, context.copy.flavor),

@@ -68,7 +68,7 @@ const residentFor = ({ residents, unread }: Context): Copy | undefined =>
 
 /** Nova takes a migration for abandoned if its server's context names another. */
 const isAbandoned = ([{ name }, { context }]: Context['moves'][number]): boolean =>
-  context !== null && context !== name;
+  context !== null && context.migration !== name;
 
 /** A migration's allocation is never looked at. */
 const strangers = ({ env, residents }: Context, { consumers }: ConsumersReply): string[] =>
@@ -97,7 +97,7 @@ export const recountMachine = defineActor({
     readMover: ({ context }) => viaConductor(ask(readMover, context.unread[0]?.server ?? '')),
     errorMigration: ({ context }) =>
       viaConductor(ask(saveMigration, { name: context.moves.find(isAbandoned)?.[0].name ?? '', status: 'error' })),
-    count: ({ context: { host, residents, moves } }) => ask(countMoves, { host, residents, moves }),
+    count: ({ context: { host, residents, moves, due } }) => ask(countMoves, { host, residents, moves, due }),
     resetTracker: ({ context, event }) => {
       const { tracked, moving } = narrow(event, 'counted');
       return call(trackerAt(context.host), { type: 'recount', tracked, moving });
@@ -110,7 +110,10 @@ export const recountMachine = defineActor({
   },
   actions: {
     keepResidents: assign(({ event }) => ({ residents: narrow(event, 'copies').copies })),
-    keepMigrations: assign(({ event }) => ({ unread: narrow(event, 'migrations').migrations })),
+    keepMigrations: assign(({ event }) => {
+      const { migrations: unread, due } = narrow(event, 'migrations');
+      return { unread, due };
+    }),
     pairUp: assign(({ context, event }) => {
       const [migration, ...unread] = context.unread;
       const copy = residentFor(context) ?? narrow(event, 'copies').copies[0];
@@ -120,7 +123,7 @@ export const recountMachine = defineActor({
       };
     }),
     forgetAbandoned: assign(({ context: { moves } }) => ({ moves: moves.toSpliced(moves.findIndex(isAbandoned), 1) })),
-    keepUsage: assign(({ event }) => ({ usage: narrow(event, 'usage').usage, moves: [] })),
+    keepUsage: assign(({ event }) => ({ usage: narrow(event, 'usage').usage, moves: [], due: undefined })),
     answer: emit(reply(RETURNED)),
   },
 }).createMachine({
@@ -152,7 +155,10 @@ export const recountMachine = defineActor({
       on: { returned: { target: 'pairing', actions: 'forgetAbandoned' }, raised: 'done', timeout: 'done' },
     },
     counting: { entry: 'count', on: { counted: 'resettingTracker' } },
-    resettingTracker: { entry: 'resetTracker', on: { usage: { target: 'listingAllocations', actions: 'keepUsage' } } },
+    resettingTracker: {
+      entry: 'resetTracker',
+      on: { usage: { target: 'listingAllocations', actions: 'keepUsage' }, raised: 'done' },
+    },
     listingAllocations: {
       entry: 'listConsumers',
       on: { consumers: [{ guard: 'hasStrangers', target: 'lookingUpOwners' }, { target: 'publishing' }] },

@@ -104,7 +104,7 @@ export const startUpMachine = defineActor({
     resumeDelete: ({ context }) => subroutine(context, RESUME_DELETE, repaired(context)),
     saveError: ({ context }) => save(repaired(context), { state: 'error', task: null }),
     clearTask: ({ context }) => save(repaired(context), { task: null }),
-    restartGuest: ({ context }) => restartGuest(context, repaired(context).copy.server, repaired(context).copy.flavor),
+    restartGuest: ({ context }) => restartGuest(context, repaired(context).copy),
     findRunning: ({ context }) =>
       raising(ask(findMigration, { server: repaired(context).copy.server, status: 'running' })),
     errorMigration: ({ event }) =>

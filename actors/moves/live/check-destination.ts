@@ -1,10 +1,11 @@
 import { assign, emit } from 'xstate';
 import { choose, type Picked, reply } from '../../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../../src/kernel/statechart.ts';
+import { NO_ROOM } from '../../compute/fitting.ts';
 import { RETURNED, TIMED_OUT } from '../../copies.ts';
 import type { Types } from '../../deployment.ts';
 import { note } from '../../facts.ts';
-import { CHECK_DESTINATION, CHECK_SOURCE } from '../../move-roles.ts';
+import { CHECK_DESTINATION, CHECK_SOURCE, CLAIM_MOVE } from '../../move-roles.ts';
 import {
   answerOf,
   branch,
@@ -15,6 +16,7 @@ import {
   kept,
   type Steps,
   step,
+  subroutine,
   unwind,
 } from '../handling.ts';
 import { violationIn } from '../subroutines/late-check.ts';
@@ -22,18 +24,26 @@ import { violationIn } from '../subroutines/late-check.ts';
 /** The conductor tries another host after this exception. */
 export const PRE_CHECK_ERROR = 'MigrationPreCheckError';
 
-/** A destination's check before a live migration. The migration does not name this host yet, so nobody else sees it. */
+/** A destination's check before a live migration. Nobody else sees the move yet, unless the guest has cells to claim. */
 export const checkDestinationMachine = defineActor({
   role: CHECK_DESTINATION,
   types: {} as Steps<Handling, Picked>,
   guards: {
     skipsLateCheck: ({ context }) => context.env.quirks.late_check_ignores_moves,
     isPlainRefusal: ({ context: { env, error } }) => error === violationIn(env) && !env.quirks.refused_move_sets_error,
+    hasCells: ({ context }) => context.copy.cells !== undefined,
+    hasNoRoom: ({ context }) => context.error === NO_ROOM,
     timesOutRemotely: ({ context: { env, error } }) => error === TIMED_OUT && env.quirks.silent_source_sets_error,
   },
   calls: {
     checkPolicy: ({ context }) => checkPolicy(context),
     callSource: ({ context }) => callTo(context, CHECK_SOURCE, context.copy.host),
+    claim: ({ context }) =>
+      subroutine(context, CLAIM_MOVE, {
+        copy: context.copy,
+        migration: context.migration,
+        flavor: context.copy.flavor,
+      }),
     unwind: ({ context }) => unwind(context, ['recordFault']),
     // The conductor knows its own timeout, but gets this host's as an exception of no class that it knows.
     pickTimeout: () => choose('first to time out', ['destination', 'conductor']),
@@ -45,7 +55,10 @@ export const checkDestinationMachine = defineActor({
       error: narrow(event, 'picked').option === 'conductor' ? TIMED_OUT : 'RemoteError',
     })),
     noteTry: emit(({ context: { copy, host } }) => note({ type: 'hostTried', server: copy.server, host })),
-    answer: emit(({ context }) => reply(answerOf(context))),
+    // What was claimed goes on to the source with the driver's data, and is not marked as loaded.
+    answer: emit(({ context: { error, copy } }) =>
+      reply({ ...answerOf({ error }), ...(copy.cells && error === null && { claimed: copy.context }) }),
+    ),
   },
 }).createMachine({
   id: 'checkDestination',
@@ -58,7 +71,12 @@ export const checkDestinationMachine = defineActor({
     objecting: {
       always: [{ guard: 'isPlainRefusal', target: 'failing', actions: 'refusePlainly' }, { target: 'failing' }],
     },
-    callingSource: step('callSource', 'done'),
+    callingSource: step('callSource', 'sourceChecked'),
+    sourceChecked: branch('hasCells', 'claiming', 'done'),
+    claiming: step('claim', 'done', 'notClaimed'),
+    notClaimed: {
+      always: [{ guard: 'hasNoRoom', target: 'failing', actions: 'refusePlainly' }, { target: 'failing' }],
+    },
     failing: step('unwind', 'failed', 'failed'),
     failed: branch('timesOutRemotely', 'timingOut', 'done'),
     timingOut: { entry: 'pickTimeout', on: { picked: { target: 'done', actions: 'keepTimeout' } } },

@@ -1,7 +1,8 @@
 import { assign } from 'xstate';
 import { ask } from '../../../src/kernel/effects.ts';
 import { defineActor } from '../../../src/kernel/statechart.ts';
-import { TIMED_OUT } from '../../copies.ts';
+import { demandFor } from '../../claims.ts';
+import { type Brought, TIMED_OUT } from '../../copies.ts';
 import { createMigration } from '../../database/migrations.ts';
 import { readService } from '../../database/updates.ts';
 import { hostOf } from '../../deployment.ts';
@@ -47,7 +48,9 @@ const HARMLESS = [
   'ComputeServiceUnavailable',
 ];
 
-function isCompatible({ env, source, dest }: Context): boolean {
+/** No host suits a guest that has PCI devices. */
+function isCompatible({ env, source, dest, copy }: Context): boolean {
+  if (demandFor(env, copy).devices) return false;
   const [from, to] = [hostOf(env, source ?? ''), hostOf(env, dest ?? '')];
   return from.hypervisor_type === to.hypervisor_type && from.hypervisor_version <= to.hypervisor_version;
 }
@@ -100,6 +103,9 @@ export const liveMoveMachine = defineActor({
   },
   actions: {
     keep: assign(({ event }) => scheduled(event)),
+    keepClaim: assign(({ context: { copy }, event }) => ({
+      copy: { ...copy, context: (event as Brought).claimed ?? copy.context },
+    })),
     keepSwap: assign(({ context }) => ({ hasSwapped: context.yes })),
     ruleOutHost: assign(({ context: { tried, dest } }) => ({ tried: [...tried, dest ?? ''], error: null })),
   },
@@ -135,7 +141,7 @@ export const liveMoveMachine = defineActor({
       on: { selected: 'selected', noValidHost: 'failing', timeout: 'failing' },
     },
     selected: branch('isCompatible', 'checkingDestination', 'trimming'),
-    checkingDestination: step('callDestination', 'namingHosts', 'notAccepted'),
+    checkingDestination: { ...step('callDestination', 'namingHosts', 'notAccepted'), exit: ['keep', 'keepClaim'] },
     notAccepted: branch('isRefusal', 'trimming', 'failing'),
     trimming: { ...step('trimAllocation', 'looking'), entry: ['ruleOutHost', 'trimAllocation'] },
     namingHosts: step('nameHosts', 'handingOn'),

@@ -1,15 +1,17 @@
-// The two calls that the source of a live migration makes to its destination.
+// The calls that the source of a live migration makes to its destination.
 
 import { assign, emit } from 'xstate';
 import { acquire, type Granted, release, reply } from '../../../src/kernel/effects.ts';
 import { defineActor } from '../../../src/kernel/statechart.ts';
 import { TRACKER_LOCK } from '../../compute/services.ts';
-import { FINISH_LIVE, PREPARE_LIVE } from '../../move-roles.ts';
+import { applying } from '../../copies.ts';
+import { DROP_LIVE_CLAIM, FINISH_LIVE, PREPARE_LIVE } from '../../move-roles.ts';
 import {
   announce,
   answerOf,
   branch,
   checkPolicy,
+  dropClaim,
   type Handling,
   handling,
   kept,
@@ -17,6 +19,7 @@ import {
   save,
   step,
   unwind,
+  updateUsage,
 } from '../handling.ts';
 import { passingTracker } from '../tracking.ts';
 
@@ -45,15 +48,25 @@ export const prepareLiveMachine = defineActor({
   },
 });
 
-/** Takes the server's row over. The tracker counts the guest only from its next audit. */
+/** Takes the server's row over. Unless it has cells, the tracker counts the guest only from its next audit. */
 export const finishLiveMachine = defineActor({
   role: FINISH_LIVE,
   types: {} as Steps<Handling, Granted>,
-  guards: { tellsNobody: ({ context }) => context.env.quirks.live_migration_misinforms_schedulers },
+  guards: {
+    tellsNobody: ({ context }) => context.env.quirks.live_migration_misinforms_schedulers,
+    hasCells: ({ context }) => context.copy.cells !== undefined,
+    holdsLock: ({ context: { env, copy } }) => copy.cells !== undefined && !env.quirks.live_migration_ends_outside_lock,
+  },
   calls: {
     lockTracker: () => acquire(TRACKER_LOCK),
+    dropContext: ({ context }) => save({ ...context, copy: { ...context.copy, changed: [] } }, {}, { context: null }),
     saveNewHost: ({ context }) =>
-      save(context, { host: context.host, task: null, isOff: false }, { expects: ['migrating'], context: null }),
+      save(
+        context,
+        { host: context.host, task: null, isOff: false, ...applying(context.copy, 'to') },
+        { expects: ['migrating'], context: null },
+      ),
+    countArrival: ({ context }) => updateUsage(context, true),
     tellSchedulers: ({ context }) => announce(context, 'arrived'),
     unwind: ({ context }) => unwind(context, ['recordFault']),
   },
@@ -65,12 +78,51 @@ export const finishLiveMachine = defineActor({
 }).createMachine({
   id: 'finishLive',
   context: ({ input }) => handling(FINISH_LIVE, input),
-  initial: 'waitingForTracker',
+  initial: 'received',
   states: {
-    waitingForTracker: passingTracker('changingHost'),
+    received: branch('holdsLock', 'endingUnderLock', 'waitingForTracker'),
+    waitingForTracker: passingTracker('trackerPassed'),
+    trackerPassed: branch('hasCells', 'droppingContext', 'changingHost'),
+    droppingContext: {
+      entry: 'dropContext',
+      on: { returned: 'changingHost', raised: { target: 'failing', actions: 'keep' } },
+    },
+    endingUnderLock: {
+      exit: ['keep', 'unlockTracker'],
+      initial: 'waitingForTracker',
+      states: {
+        waitingForTracker: { entry: 'lockTracker', on: { granted: 'changingHost' } },
+        changingHost: { entry: 'saveNewHost' },
+      },
+      on: { returned: 'countingArrival', raised: 'failing' },
+    },
+    countingArrival: step('countArrival', 'hostChanged'),
     changingHost: step('saveNewHost', 'hostChanged'),
     hostChanged: branch('tellsNobody', 'done', 'announcing'),
     announcing: step('tellSchedulers', 'done'),
+    failing: step('unwind', 'done', 'done'),
+    done: { type: 'final', entry: 'answer' },
+  },
+});
+
+/** Frees the cells of a live migration that is being rolled back. */
+export const dropLiveClaimMachine = defineActor({
+  role: DROP_LIVE_CLAIM,
+  types: {} as Steps<Handling>,
+  calls: {
+    dropClaim: ({ context }) => dropClaim(context, context.copy.flavor),
+    unwind: ({ context }) => unwind(context, ['recordFault']),
+  },
+  actions: {
+    keep: assign(({ event }) => kept(event)),
+    answer: emit(({ context }) => reply(answerOf(context))),
+  },
+}).createMachine({
+  id: 'dropLiveClaim',
+  context: ({ input }) => handling(DROP_LIVE_CLAIM, input),
+  initial: 'droppingClaim',
+  states: {
+    droppingClaim: step('dropClaim', 'done'),
     failing: step('unwind', 'done', 'done'),
     done: { type: 'final', entry: 'answer' },
   },

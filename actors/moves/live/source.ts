@@ -3,17 +3,18 @@ import { acquire, ask, drive, type Granted, Procedure, release, sendAtOnce } fro
 import { defineActor } from '../../../src/kernel/statechart.ts';
 import type { Claim } from '../../claims.ts';
 import { TRACKER_LOCK } from '../../compute/services.ts';
-import { DRIVER_ERROR, RETURNED, type Result, raised } from '../../copies.ts';
+import { applying, DRIVER_ERROR, RETURNED, type Result, raised } from '../../copies.ts';
 import { hasCrashed } from '../../database/liveness.ts';
 import { readServer } from '../../database/updates.ts';
 import type { CloudStore } from '../../deployment.ts';
 import { note } from '../../facts.ts';
-import { FINISH_LIVE, MIGRATE_LIVE, PREPARE_LIVE, RECOUNT } from '../../move-roles.ts';
+import { DROP_LIVE_CLAIM, FINISH_LIVE, MIGRATE_LIVE, PREPARE_LIVE, RECOUNT } from '../../move-roles.ts';
 import { hypervisorAt } from '../../roles.ts';
 import {
   announce,
   branch,
   callTo,
+  claimIn,
   FINAL,
   type Handling,
   handling,
@@ -53,6 +54,7 @@ export const migrateLiveMachine = defineActor({
   types: {} as Steps<Handling, Granted>,
   guards: {
     driverRollsBack: ({ context }) => context.error === DRIVER_ERROR,
+    hasCells: ({ context }) => context.copy.cells !== undefined,
     wasRunning: ({ context }) => migrationIn(context).status === 'running',
     cleanupCanFail: ({ context }) => context.env.cleanupCanFail,
     ignoresDestination: ({ context }) => context.env.quirks.failed_live_finish_keeps_source !== 'never',
@@ -79,8 +81,8 @@ export const migrateLiveMachine = defineActor({
       return drive({ device: hypervisorAt(host), channel: 'transfer', done, failures });
     },
     handOver: ({ context }) => {
-      const { server, flavor } = context.copy;
-      return ask(handOver, { guest: { server, flavor }, host: context.host, to: destOf(context) });
+      const guest = claimIn({ ...context.copy, ...applying(context.copy, 'to') });
+      return ask(handOver, { guest, host: context.host, to: destOf(context) });
     },
     cleanUp: ({ context: { host, copy } }) => {
       const done = { type: 'cleanUp', server: copy.server } as const;
@@ -95,6 +97,7 @@ export const migrateLiveMachine = defineActor({
     markCompleted: ({ context }) => writeMigration(context, { status: 'completed' }),
     dropAllocation: ({ context }) => reallocate(context, 'drop'),
     restoreAllocation: ({ context }) => reallocate(context, 'restore'),
+    callDrop: ({ context }) => callTo(context, DROP_LIVE_CLAIM, destOf(context)),
     clearTask: ({ context }) => save(context, { task: null }, { expects: ['migrating'], context: null }),
     markFailed: ({ context }) => writeMigration(context, { status: 'failed' }),
     markError: ({ context }) => writeMigration(context, { status: 'error' }),
@@ -103,7 +106,11 @@ export const migrateLiveMachine = defineActor({
     saveNewHost: ({ context }) =>
       save(
         context,
-        { host: destOf(context), ...(context.env.quirks.failed_live_finish_keeps_allocation && { task: null }) },
+        {
+          host: destOf(context),
+          ...applying(context.copy, 'to'),
+          ...(context.env.quirks.failed_live_finish_keeps_allocation && { task: null }),
+        },
         { context: null },
       ),
     readServer: ({ context }) => raising(ask(readServer, context.copy.server)),
@@ -135,7 +142,9 @@ export const migrateLiveMachine = defineActor({
     completing: step('markCompleted', 'droppingAllocation', 'notFinished'),
     droppingAllocation: step('dropAllocation', 'done', 'notFinished'),
 
-    restoringAllocation: step('restoreAllocation', 'clearingTask', 'notRolledBack'),
+    restoringAllocation: step('restoreAllocation', 'restored', 'notRolledBack'),
+    restored: branch('hasCells', 'droppingClaim', 'clearingTask'),
+    droppingClaim: step('callDrop', 'clearingTask', 'notRolledBack'),
     clearingTask: step('clearTask', 'markingFailed', 'notRolledBack'),
     markingFailed: step('markFailed', 'done', 'notRolledBack'),
     notRolledBack: step('recordFault', 'rollbackFailed', 'rollbackFailed'),

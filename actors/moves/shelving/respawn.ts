@@ -1,8 +1,10 @@
 import { assign, emit } from 'xstate';
 import { acquire, ask, call, release } from '../../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../../src/kernel/statechart.ts';
+import { unfitted } from '../../../src/resources/cells.ts';
+import { askingAgain, NO_ROOM, needsFit } from '../../compute/fitting.ts';
 import { instanceLock, TRACKER_LOCK } from '../../compute/services.ts';
-import { withChanges } from '../../copies.ts';
+import { cellChange, withChanges } from '../../copies.ts';
 import { note } from '../../facts.ts';
 import { RESPAWN } from '../../move-roles.ts';
 import { deleteAllocations } from '../../placement/allocations.ts';
@@ -11,6 +13,7 @@ import {
   announce,
   branch,
   checkPolicy,
+  claimIn,
   FINAL,
   type Handling,
   handling,
@@ -27,21 +30,29 @@ import { publish, type TrackerAnswer } from '../tracking.ts';
 export const respawnMachine = defineActor({
   role: RESPAWN,
   types: {} as Steps<Handling, TrackerAnswer>,
-  guards: { skipsLateCheck: ({ context }) => context.env.quirks.unshelve_skips_late_check },
+  guards: {
+    skipsLateCheck: ({ context }) => context.env.quirks.unshelve_skips_late_check,
+    needsFit: ({ context }) => needsFit(context.env, context.copy),
+  },
   calls: {
     lockInstance: ({ context }) => acquire(instanceLock(context.copy.server)),
     saveSpawning: ({ context }) => save(context, { task: 'spawning' }),
     lockTracker: () => acquire(TRACKER_LOCK),
+    fitClaim: ({ context: { env, host, copy } }) =>
+      call(trackerAt(host), { type: 'fit', claim: askingAgain(env, claimIn(copy)), claimant: 'scheduled' }),
     saveHost: ({ context }) => save(context, { host: context.host }),
     addUsage: ({ context: { host, copy } }) =>
-      call(trackerAt(host), { type: 'claim', claim: { server: copy.server, flavor: copy.flavor }, isUnshelve: true }),
+      call(trackerAt(host), { type: 'claim', claim: claimIn(copy), isUnshelve: true }),
     publishUsage: ({ context, event }) => publish(context, narrow(event, 'usage')),
     checkPolicy: ({ context }) => checkPolicy(context),
-    startGuest: ({ context }) => startGuest(context, context.copy.server, context.copy.flavor),
+    startGuest: ({ context }) => startGuest(context, context.copy),
     saveActive: ({ context }) =>
       save(context, { state: 'active', task: null, isOff: false }, { expects: ['spawning'] }),
     tellSchedulers: ({ context }) => announce(context, 'arrived'),
-    clearHost: ({ context }) => save(context, { host: null }),
+    clearHost: ({ context }) => {
+      const { copy } = context;
+      return save(context, { host: null, ...cellChange(copy, copy.cells && unfitted(copy.cells)) });
+    },
     dropUsage: ({ context: { host, copy } }) => call(trackerAt(host), { type: 'drop', server: copy.server }),
     deleteAllocation: ({ context }) => ask(deleteAllocations, [context.copy.server]),
     unwind: ({ context }) => unwind(context, ['recordFault', 'clearTask']),
@@ -50,6 +61,10 @@ export const respawnMachine = defineActor({
     keep: assign(({ event }) => kept(event)),
     noteTry: emit(({ context: { copy, host } }) => note({ type: 'hostTried', server: copy.server, host })),
     unlockTracker: emit(release(TRACKER_LOCK)),
+    keepCells: assign(({ context: { copy }, event }) => ({
+      copy: withChanges(copy, cellChange(copy, narrow(event, 'fits').cells)),
+    })),
+    keepRefusal: assign({ error: NO_ROOM }),
     forgetHost: assign(({ context }) => ({ copy: withChanges(context.copy, { host: null }) })),
   },
 }).createMachine({
@@ -64,12 +79,20 @@ export const respawnMachine = defineActor({
       exit: ['keep', 'unlockTracker'],
       initial: 'waitingForTracker',
       states: {
-        waitingForTracker: { entry: 'lockTracker', on: { granted: 'settingHost' } },
+        waitingForTracker: {
+          entry: 'lockTracker',
+          on: { granted: [{ guard: 'needsFit', target: 'fitting' }, { target: 'settingHost' }] },
+        },
+        fitting: { entry: 'fitClaim', on: { fits: { target: 'settingHost', actions: 'keepCells' } } },
         settingHost: { entry: 'saveHost', on: { returned: { target: 'addingUsage', actions: 'keep' } } },
         addingUsage: { entry: 'addUsage', on: { usage: 'publishing' } },
         publishing: { entry: 'publishUsage' },
       },
-      on: { done: 'claimed', raised: 'releasingAllocation' },
+      on: {
+        done: 'claimed',
+        insufficient: { target: 'releasingAllocation', actions: 'keepRefusal' },
+        raised: 'releasingAllocation',
+      },
     },
     claimed: branch('skipsLateCheck', 'spawning', 'checkingPolicy'),
     checkingPolicy: step('checkPolicy', 'spawning', 'abortingClaim'),

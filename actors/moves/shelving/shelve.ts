@@ -2,6 +2,7 @@ import { assign } from 'xstate';
 import { acquire, ask, type Granted } from '../../../src/kernel/effects.ts';
 import { defineActor } from '../../../src/kernel/statechart.ts';
 import { instanceLock } from '../../compute/services.ts';
+import { bootOf } from '../../deployment.ts';
 import type { Done } from '../../messages.ts';
 import { SHELVE, UPDATE_USAGE } from '../../move-roles.ts';
 import { deleteAllocations } from '../../placement/allocations.ts';
@@ -26,7 +27,11 @@ import {
 export const shelveMachine = defineActor({
   role: SHELVE,
   types: {} as Steps<Handling, Granted | Done>,
-  guards: { clearsHostLate: ({ context }) => context.env.quirks.offload_clears_host_late },
+  guards: {
+    clearsHostLate: ({ context }) => context.env.quirks.offload_clears_host_late,
+    // The API sends such a server straight to be offloaded, since there is no image to make.
+    isOnVolume: ({ context }) => bootOf(context.env, context.copy.server).volume === true,
+  },
   calls: {
     lockInstance: ({ context }) => acquire(instanceLock(context.copy.server)),
     stopGuestAgain: ({ context }) => stopGuest(context, context.copy.server, 'rpc'),
@@ -44,7 +49,7 @@ export const shelveMachine = defineActor({
       const noHost = !context.env.quirks.offload_clears_host_late && { host: null };
       return save(
         context,
-        { state: 'shelved_offloaded', task: null, ...noHost },
+        { state: 'shelved_offloaded', task: null, ...(!context.copy.isOff && { isOff: true }), ...noHost },
         { expects: ['shelving', 'shelving_offloading'] },
       );
     },
@@ -62,7 +67,10 @@ export const shelveMachine = defineActor({
   context: ({ input }) => handling(SHELVE, input),
   initial: 'waitingForInstance',
   states: {
-    waitingForInstance: { entry: 'lockInstance', on: { granted: 'stoppingGuest' } },
+    waitingForInstance: {
+      entry: 'lockInstance',
+      on: { granted: [{ guard: 'isOnVolume', target: 'stoppingAgain' }, { target: 'stoppingGuest' }] },
+    },
     stoppingGuest: step('stopGuest', 'uploading'),
     uploading: step('saveUploading', 'savingShelved'),
     savingShelved: step('saveShelved', 'stoppingAgain'),

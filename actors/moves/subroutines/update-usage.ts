@@ -4,7 +4,7 @@ import { defineActor, narrow } from '../../../src/kernel/statechart.ts';
 import { TRACKER_LOCK } from '../../compute/services.ts';
 import { UPDATE_USAGE } from '../../move-roles.ts';
 import { trackerAt } from '../../roles.ts';
-import { answerOf, type Handling, handling, kept, type Steps } from '../handling.ts';
+import { answerOf, claimIn, type Handling, handling, kept, type Steps } from '../handling.ts';
 import { holdsNothing, isBusy, publish, type TrackerAnswer } from '../tracking.ts';
 
 /** Tells the tracker how one of its servers now stands. Only a fix has it add a server that it does not know. */
@@ -18,11 +18,11 @@ export const updateUsageMachine = defineActor({
   calls: {
     lockTracker: () => acquire(TRACKER_LOCK),
     dropUsage: ({ context: { host, copy } }) =>
-      call(trackerAt(host), { type: 'drop', server: copy.server, flavor: copy.flavor }),
+      call(trackerAt(host), { type: 'drop', server: copy.server, flavor: copy.flavor, cells: copy.cells ?? null }),
     countUsage: ({ context: { host, copy } }) =>
       call(trackerAt(host), {
         type: 'count',
-        server: { server: copy.server, flavor: copy.flavor, building: isBusy(copy) },
+        server: { ...claimIn(copy), building: isBusy(copy) },
       }),
     refreshUsage: ({ context: { host, copy } }) =>
       call(trackerAt(host), { type: 'refresh', server: copy.server, building: isBusy(copy) }),
@@ -47,7 +47,10 @@ export const updateUsageMachine = defineActor({
         ],
       },
     },
-    dropping: { entry: 'dropUsage', on: { usage: 'publishing', untracked: 'done' } },
+    dropping: {
+      entry: 'dropUsage',
+      on: { usage: 'publishing', untracked: 'done', raised: { target: 'done', actions: 'keep' } },
+    },
     counting: { entry: 'countUsage', on: { usage: 'publishing' } },
     refreshing: { entry: 'refreshUsage', on: { usage: 'publishing', untracked: 'done' } },
     publishing: { entry: 'publishUsage', exit: 'keep', on: { done: 'done', raised: 'done' } },

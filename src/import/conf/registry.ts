@@ -25,6 +25,7 @@ const NOVA_TYPES: Readonly<Record<OptionType, Registered['type']>> = {
   text: 'text',
   'text or none': 'text',
   list: 'list',
+  aliases: 'text',
   'property weights': 'list',
 };
 

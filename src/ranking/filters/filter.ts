@@ -1,6 +1,7 @@
 import type { FilterSchedulerSettings } from '../../nova/options.ts';
 import type { Release } from '../../nova/releases.ts';
 import type { HostView, RequestView } from '../../nova/views.ts';
+import type { FitRules } from '../../resources/fit.ts';
 
 export type HostTest = (host: HostView) => boolean;
 
@@ -9,6 +10,7 @@ export interface FilterContext {
   readonly settings: FilterSchedulerSettings;
   /** The zone of a host that no aggregate puts in one. */
   readonly defaultZone: string;
+  readonly fitRules: FitRules;
 }
 
 export interface Filter {

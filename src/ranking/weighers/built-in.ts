@@ -2,10 +2,13 @@ import { overriddenOption } from '../../nova/aggregates.ts';
 import { parseDecimal } from '../../nova/numbers.ts';
 import type { FilterSchedulerSettings } from '../../nova/options.ts';
 import { type HostView, type Policy, serverCounter } from '../../nova/views.ts';
+import { freeDevices } from '../../resources/devices.ts';
 import { type ImagePropertiesOf, imagePropertiesWeigher } from './image-properties.ts';
 import { scaleFromSmallest, scaleFromZero, type Weigher } from './weigher.ts';
 
 type MultiplierOption = Extract<keyof FilterSchedulerSettings, `${string}_weight_multiplier`>;
+
+const MOST_DEVICES_WEIGHED = 99;
 
 function multiplierFrom(option: MultiplierOption, sign = 1): Weigher['multiplier'] {
   return (settings, aggregates) => sign * overriddenOption(aggregates, option, settings[option], parseDecimal);
@@ -86,6 +89,16 @@ const WEIGHERS: ReadonlyMap<string, Weigher> = new Map(
       },
       scale: scaleFromSmallest,
       multiplier: multiplierFrom('num_instances_weight_multiplier'),
+    },
+    PCIWeigher: {
+      measure(hosts, values) {
+        for (let index = 0; index < hosts.length; index++) {
+          const host = hosts[index] as HostView;
+          values[index] = host.pci_devices ? -Math.min(freeDevices(host), MOST_DEVICES_WEIGHED) : 0;
+        }
+      },
+      scale: scaleFromSmallest,
+      multiplier: multiplierFrom('pci_weight_multiplier'),
     },
     RAMWeigher: {
       measure(hosts, values) {

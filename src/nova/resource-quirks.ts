@@ -1,0 +1,129 @@
+// The quirks that show only with NUMA cells, traits or swap.
+
+import { CHANGES } from './changes.ts';
+import { type Catch, type QuirkRow, quirk } from './quirk-row.ts';
+import type { Versions } from './versions.ts';
+
+const WITH_RESOURCES: Versions = { from: CHANGES.resources.from };
+const WITH_MOVES: Versions = { from: CHANGES.moves.from };
+const SWAP_IS_TRACKED: Versions = { from: '18.0.0' };
+
+type Switch = Pick<QuirkRow<boolean>, 'cause' | 'withFix'> &
+  Partial<Pick<QuirkRow<boolean>, 'presentIn' | 'actsIn' | 'evidence' | 'note'>> &
+  Pick<Catch<boolean>, 'breaks' | 'beside' | 'search'>;
+
+/** A switch that, unless it says otherwise, every release has in which it acts. */
+function resourceQuirk({ breaks, beside, search, actsIn = WITH_RESOURCES, ...row }: Switch): QuirkRow<boolean> {
+  return {
+    values: [true, false],
+    fix: false,
+    presentIn: [{ value: true, ...actsIn }],
+    actsIn,
+    evidence: 'run',
+    caught: [{ value: true, shownOn: 'patched', breaks, beside, search }],
+    ...row,
+  };
+}
+
+export const RESOURCE_QUIRKS = {
+  fallback_query_claims_vcpu: resourceQuirk({
+    cause:
+      'a pinned server that only the second query finds a host for is allocated VCPU, although it takes dedicated CPUs',
+    withFix: 'The scheduler makes no second query.',
+    note: 'The option `disable_fallback_pcpu_query` has the same effect as the fix.',
+    breaks: 'guests-accounted',
+  }),
+  failed_claim_counts_as_failed_build: resourceQuirk({
+    cause: 'a claim that finds its cells or devices taken is handled like any other failed build',
+    withFix: 'The host is not blamed for a claim that does not fit.',
+    breaks: 'host-blame',
+  }),
+  cell_claim_needs_filter: resourceQuirk({
+    cause:
+      'a claim tests the ratios of a cell only if the filter has sent them, and drops the topology on a host with no cells',
+    withFix: "The claim uses its host's own ratios, and refuses a guest that needs cells if the host has none.",
+    breaks: 'capacity',
+  }),
+  page_size_settles_early: resourceQuirk({
+    cause:
+      'the first page size that a cell offers replaces `large` or `any` for good, even if that cell or host then fails',
+    withFix: 'Each cell and each host is tried with the size that was asked for.',
+    breaks: 'no-needless-failure',
+  }),
+  fit_confuses_guest_cells: resourceQuirk({
+    presentIn: [{ value: true, from: '26.0.0' }],
+    cause: "a fit remembers its attempts under the number of the guest's cell, which it overwrites as it goes",
+    withFix: "The attempts are remembered by the cell's place in the guest.",
+    breaks: 'no-needless-failure',
+  }),
+  unknown_forbidden_trait_fails: resourceQuirk({
+    cause: 'Placement refuses a query that forbids a custom trait which no host has',
+    withFix: 'The scheduler leaves out a forbidden trait that Placement does not know.',
+    note: 'The model takes a custom trait to exist only if a host has it. `openstack trait create` also makes one.',
+    breaks: 'no-needless-failure',
+  }),
+  saves_rewrite_cells: resourceQuirk({
+    cause:
+      "every save writes back the cells that its copy has loaded, and a delete frees those of the API's first read",
+    withFix: 'A save writes the cells only if it has changed them, and a delete frees those that the host has counted.',
+    breaks: 'pins-exclusive',
+  }),
+  swap_rounds_up_on_removal: resourceQuirk({
+    actsIn: SWAP_IS_TRACKED,
+    cause: "the tracker rounds a server's swap down to whole GB when it adds it, and up when it subtracts it",
+    withFix: 'The tracker subtracts what it added.',
+    breaks: 'usage-tracked',
+    search: 'moves',
+  }),
+};
+
+/** Those that need moves too. */
+export const CELL_MOVE_QUIRKS = {
+  live_claim_gets_no_limits: resourceQuirk({
+    actsIn: WITH_MOVES,
+    cause: "the filter's ratios do not reach the claim of a live migration",
+    withFix: 'The conductor passes them on, as it does for any other move.',
+    breaks: 'capacity',
+    search: 'moves',
+  }),
+  refused_claim_sets_error: resourceQuirk({
+    actsIn: WITH_MOVES,
+    cause: 'a cold move whose claim does not fit, and that has no alternate left, is handled like any other failure',
+    withFix: 'The move is rolled back, and the server keeps its state.',
+    breaks: 'refusal-harmless',
+    search: 'moves',
+  }),
+  live_migration_ends_outside_lock: resourceQuirk({
+    actsIn: WITH_MOVES,
+    cause:
+      "a live migration drops its context and saves its host outside the tracker's lock, so an audit can free its cells",
+    withFix: "The destination writes both in one save, under the tracker's lock.",
+    breaks: 'pins-exclusive',
+    search: 'moves',
+  }),
+  dropped_claim_keeps_cells: resourceQuirk({
+    actsIn: WITH_MOVES,
+    cause: "a destination that drops its claim leaves cells in the server's records, which its audit then counts",
+    withFix: "The destination clears them while it still holds the tracker's lock.",
+    breaks: 'pins-exclusive',
+    search: 'moves',
+  }),
+  audit_counts_foreign_cells: quirk({
+    values: ['of_source', 'of_any_claim', 'never'],
+    fix: 'never',
+    presentIn: [
+      { value: 'of_source', ...WITH_MOVES, until: ['22.4.0', '23.2.0', '24.1.0'] },
+      { value: 'of_any_claim', ...WITH_MOVES },
+    ],
+    actsIn: WITH_MOVES,
+    cause: 'an audit counts cells that a moving server has on another host, or counts the same cells twice',
+    withFix:
+      'With `never`, the context names the host of its claim, and an audit counts those cells once and only there.',
+    evidence: 'run',
+    note: "With `of_source`, a destination counts the source's cells until it has saved the new ones. Nova's own fix gives `of_any_claim`: it counts the cells of the last claim for any server that was ever due here in an open or failed migration, even in a resize within the host.",
+    caught: [
+      { value: 'of_source', shownOn: 'patched', breaks: 'pins-exclusive', search: 'moves' },
+      { value: 'of_any_claim', shownOn: 'patched', breaks: 'usage-tracked', search: 'moves' },
+    ],
+  }),
+};
