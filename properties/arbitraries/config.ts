@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { actsIn, hasPlacement, releaseOf } from '../../src/nova/releases.ts';
 import type { Scenario } from '../../src/scenario/types.ts';
-import { mostly, withoutUndefined } from './draws.ts';
+import { mostly, seldom, withoutUndefined } from './draws.ts';
 import { type Bounds, isAboutMoves } from './options.ts';
 
 /** Without Placement, a resource has no limit unless its filter sets one. */
@@ -9,10 +9,6 @@ function capacityFilters({ release }: Bounds): string[] | undefined {
   if (hasPlacement(release)) return undefined;
   const { defaults } = releaseOf(release);
   return [...new Set([...defaults.filter_scheduler.enabled_filters, 'CoreFilter', 'DiskFilter'])];
-}
-
-function seldom<const Value>(odds: number, ...values: Value[]): fc.Arbitrary<Value | undefined> {
-  return mostly(undefined, odds, fc.constantFrom(...values));
 }
 
 function section<Fields extends object>(

@@ -9,6 +9,10 @@ export function mostly<Usual, Rare>(usual: Usual, odds: number, rare: fc.Arbitra
   );
 }
 
+export function seldom<const Value>(odds: number, ...values: Value[]): fc.Arbitrary<Value | undefined> {
+  return mostly(undefined, odds, fc.constantFrom(...values));
+}
+
 /** Refers to a host, server or group by position, so that it stays valid while the list that it points into shrinks. */
 export const position: fc.Arbitrary<number> = mostly(0, 1, fc.nat(59));
 

@@ -119,7 +119,7 @@ function moversAfter(scenario: Scenario): Mover[] {
   const { world } = play(kernel, new Follower(kernel, []));
   const down = downAfter(scenario);
   return Object.entries(outcomeOf(kernel.view(world)).servers).flatMap(([name, { status, host, flavor }]) => {
-    if (status === 'DELETED' || status === 'REJECTED' || (status === 'ERROR' && host === null)) return [];
+    if (['DELETED', 'REJECTED', 'NOT_CREATED'].includes(status) || (status === 'ERROR' && host === null)) return [];
     const standing = STANDINGS[status] ?? (down.includes(host ?? '') ? 'stranded' : 'active');
     return { name, host, flavor: flavor ?? bootOf(env, name).flavor.name, standing };
   });

@@ -47,6 +47,21 @@ export const USUAL_OPERATIONS: readonly OperationKind[] = [...OPERATIONS].flatMa
 export const isAboutMoves = (kinds: readonly OperationKind[]): boolean =>
   kinds.some((kind) => kind === 'drain' || MOVE_KINDS.includes(kind));
 
+/** What `resources` brings, with the share of scenarios that may use each. */
+export const FEATURES = {
+  cells: 75,
+  pages: 30,
+  'unequal cells': 10,
+  devices: 15,
+  classes: 15,
+  traits: 20,
+  'request filters': 15,
+  volumes: 25,
+  swap: 15,
+} as const;
+
+export type Feature = keyof typeof FEATURES;
+
 /** Bounds on what `arbitraryScenario` generates. */
 export interface ScenarioOptions {
   /** Any name or version that a scenario's `release` takes. `zed` by default. */
@@ -59,13 +74,15 @@ export interface ScenarioOptions {
   readonly maxServers?: number;
   /** Adds the four kinds of move to `operations`. Every scenario then has a move, and servers to move. */
   readonly moves?: boolean;
+  /** Adds NUMA cells, devices, traits, further resource classes, volumes and `min_count`, and flavors that use them. */
+  readonly resources?: boolean;
   /** By default every kind but `restart`, the moves, `sudden-outage` and `drain`. */
   readonly operations?: readonly OperationKind[];
   /** The fault budgets that may be above 0: `spawn_failures` and `audits` by default. */
   readonly faults?: readonly FaultBudget[];
 }
 
-export type Bounds = Required<Omit<ScenarioOptions, 'moves'>>;
+export type Bounds = Required<Omit<ScenarioOptions, 'moves'>> & { readonly features: readonly Feature[] };
 
 export function boundsOf({
   release = 'zed',
@@ -73,6 +90,7 @@ export function boundsOf({
   maxHosts = 3,
   maxServers = 6,
   moves = false,
+  resources = false,
   operations = USUAL_OPERATIONS,
   faults = ['spawn_failures', 'audits'],
 }: ScenarioOptions): Bounds {
@@ -87,5 +105,9 @@ export function boundsOf({
   if (isAboutMoves(kinds) && !releaseOf(named).has.moves) {
     throw new RangeError(`arbitraryScenario: moves are modelled from victoria on, but the release is ${named}.`);
   }
-  return { release: named, quirks, maxHosts, maxServers, operations: kinds, faults };
+  if (resources && !releaseOf(named).has.resources) {
+    throw new RangeError(`arbitraryScenario: resources are modelled from train on, but the release is ${named}.`);
+  }
+  const features = resources ? (Object.keys(FEATURES) as Feature[]) : [];
+  return { release: named, quirks, maxHosts, maxServers, operations: kinds, faults, resources, features };
 }

@@ -1,9 +1,17 @@
 import fc from 'fast-check';
-import type { Scenario, ServerEntry } from '../../src/scenario/types.ts';
+import { bootOf, hostOf } from '../../actors/deployment.ts';
+import { compile } from '../../src/cloud/compile.ts';
+import { fitsHost, NO_RESOURCES } from '../../src/resources/capacity.ts';
+import { demandOf } from '../../src/resources/demand.ts';
+import { lackingDevice } from '../../src/resources/devices.ts';
+import { toScenario } from '../../src/scenario/load.ts';
+import type { Scenario, ScenarioInput, ServerEntry } from '../../src/scenario/types.ts';
+import { Follower } from '../../src/search/follow.ts';
+import { play } from '../../src/search/play.ts';
 import { at, mostly, oneOrMore, position, withoutUndefined } from './draws.ts';
 import { arbitrarySize, type Size, type SizedHost, SLOTS_TAKEN } from './fleet.ts';
 
-interface Resident {
+export interface Resident {
   readonly flavor: Size;
   readonly host: number;
   readonly group: number | undefined;
@@ -39,8 +47,25 @@ function isLawful(servers: readonly ServerEntry[], host: SizedHost, { groups, co
   });
 }
 
+/** Where cells decide, only the model can say whether a host holds these servers, of which the last is new. */
+export function fitsModel(cloud: ScenarioInput, servers: readonly ServerEntry[]): boolean {
+  const empty = toScenario(cloud, 'arbitraryScenario').scenario;
+  const { kernel, env } = compile({ ...empty, servers, faults: {} }, { properties: ['capacity', 'quota'] });
+  const { name, host: hostName } = servers.at(-1) as ServerEntry;
+  const [server, host] = [bootOf(env, name), hostOf(env, hostName)];
+  const { resources, cells, devices } = demandOf(env.release, server);
+  const isAtHome =
+    (!cells || server.initial_cells) && fitsHost(host, NO_RESOURCES, resources) && !lackingDevice(host, devices);
+  return Boolean(isAtHome) && play(kernel, new Follower(kernel, [])).findings.length === 0;
+}
+
 /** The servers that are there before the first step. One that would break an invariant is left out. */
-export function settle(residents: readonly Resident[], hosts: readonly SizedHost[], rules: Rules): ServerEntry[] {
+export function settle(
+  residents: readonly Resident[],
+  hosts: readonly SizedHost[],
+  rules: Rules,
+  fits: (servers: readonly ServerEntry[]) => boolean = () => true,
+): ServerEntry[] {
   const groupNames = Object.keys(rules.groups);
   const servers: ServerEntry[] = [];
   for (const resident of residents) {
@@ -53,7 +78,7 @@ export function settle(residents: readonly Resident[], hosts: readonly SizedHost
       host: host.entry.name,
       group: resident.group === undefined ? undefined : at(groupNames, resident.group),
     });
-    if (isLawful([...servers, server], host, rules)) servers.push(server);
+    if (isLawful([...servers, server], host, rules) && fits([...servers, server])) servers.push(server);
   }
   return servers;
 }

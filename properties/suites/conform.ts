@@ -22,6 +22,7 @@ interface Flags {
   readonly scenarios?: number;
   readonly moves?: boolean;
   readonly drains?: boolean;
+  readonly resources?: boolean;
   readonly fault?: readonly FaultBudget[];
 }
 
@@ -30,7 +31,7 @@ const MOST_SERVERS = 4;
 async function soak(
   nova: Nova,
   timeMs: number,
-  { seed: first, runs, scenarios = Infinity, fault, moves, drains }: Flags,
+  { seed: first, runs, scenarios = Infinity, fault, moves, drains, resources }: Flags,
 ): Promise<void> {
   console.log(`Comparing the model with Nova ${nova.version} from seed ${first}.`);
   const generated = arbitraryScenario({
@@ -38,6 +39,7 @@ async function soak(
     maxServers: MOST_SERVERS,
     faults: fault,
     moves,
+    resources,
     operations: drains ? [...USUAL_OPERATIONS, 'drain'] : undefined,
   });
   const deadline = performance.now() + timeMs;
@@ -69,6 +71,7 @@ await new Command('npm run conform --')
   .option('--runs <n>', 'how many runs of each scenario, in each direction', wholeNumber(1), 3)
   .option('--scenarios <n>', 'stop after this many', wholeNumber(1))
   .option('--moves', 'give every scenario moves')
+  .option('--resources', 'add NUMA cells, devices, traits and volumes')
   .option('--drains', 'add drains and limits of parallelism')
   .option('--fault <budget>', 'a fault budget that may be above 0 (default: spawn_failures and audits)', repeatable)
   .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : 2))

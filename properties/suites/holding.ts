@@ -33,6 +33,12 @@ export const HOLDING_SUITES: readonly Suite[] = [
   { name: 'patched', options: { release: 'patched' }, properties: INVARIANTS },
   { name: 'patched with moves', options: { release: 'patched', ...MOVES }, properties: INVARIANTS },
   { name: 'patched with moves and drains', options: { release: 'patched', ...DRAINS }, properties: INVARIANTS },
+  { name: 'patched with resources', options: { release: 'patched', resources: true }, properties: INVARIANTS },
+  {
+    name: 'patched with resources and moves',
+    options: { release: 'patched', resources: true, ...MOVES },
+    properties: INVARIANTS,
+  },
   stock('zed'),
   { ...stock('2025.1'), name: '2025.1 with moves', options: { release: '2025.1', ...MOVES } },
   stock('mitaka'),
