@@ -120,7 +120,9 @@ export type TrackerEvent =
       readonly stays: Claim | null;
     }
   | { readonly type: 'buildFailed'; readonly server: string; readonly failure: Failure | 'deleted' }
-  | { readonly type: 'buildSucceeded' };
+  | { readonly type: 'buildSucceeded' }
+  /** An audit has begun, and could not read what to count. */
+  | { readonly type: 'emptyCells' };
 
 export type UsageReply = { readonly type: 'usage'; readonly usage: HostUsage };
 

@@ -10,7 +10,7 @@ import { excluding } from '../names.ts';
 import { type ConsumersReply, deleteAllocations, listConsumers } from '../placement/allocations.ts';
 import { AUDIT, castTerminate, trackerAt } from '../roles.ts';
 import { auditCounts, isDeletedInCell } from './accounting.ts';
-import { STARTING, TRACKER_LOCK, tellSchedulers, viaConductor } from './services.ts';
+import { abandonAudit, STARTING, TRACKER_LOCK, tellSchedulers, viaConductor } from './services.ts';
 
 interface Count {
   readonly tracked: readonly Tracked[];
@@ -93,6 +93,7 @@ export const auditMachine = defineActor({
       const { found: servers = [] } = narrow(event, 'rows');
       return all(servers.length > 0 && tellSchedulers(env, host, { type: 'listed', servers }));
     }),
+    abandon: emit(({ context: { env, host } }) => abandonAudit(env, host)),
     keepCount: assign(({ event }) => {
       const { tracked, writtenOff, terminated } = narrow(event, 'counted');
       return { tracked, writtenOff, terminated };
@@ -119,7 +120,7 @@ export const auditMachine = defineActor({
       entry: 'abandonBuilds',
       on: { rows: { target: 'listingServers', actions: ['resumeDeletes', 'announceServers'] }, timeout: 'recovering' },
     },
-    listingServers: { entry: 'listServers', on: { rows: 'counting', timeout: 'done' } },
+    listingServers: { entry: 'listServers', on: { rows: 'counting', timeout: { target: 'done', actions: 'abandon' } } },
     counting: { entry: 'countRows', on: { counted: { target: 'resettingTracker', actions: 'keepCount' } } },
     resettingTracker: {
       entry: 'resetTracker',

@@ -3,9 +3,9 @@ import { all, ask, type Call, call, drive, type Effect, send, type Timeout } fro
 import type { Lock } from '../../src/kernel/roles.ts';
 import type { Claim } from '../claims.ts';
 import { writeNode } from '../database/hosts.ts';
-import type { Deployment } from '../deployment.ts';
+import { type Deployment, hostOf } from '../deployment.ts';
 import type { DestroyReply, Done, Notice, Save, SaveReply, SpawnReply, UsageReply } from '../messages.ts';
-import { CACHE, hypervisorAt, instanceAt } from '../roles.ts';
+import { CACHE, hypervisorAt, instanceAt, trackerAt } from '../roles.ts';
 
 // What the handlers of a compute host share: its locks, its driver and its ways of telling others.
 
@@ -72,4 +72,9 @@ export function publishUsage(host: string, { usage }: UsageReply): Call<Done | T
 export function tellSchedulers(env: Deployment, host: string, notice: Notice): Effect {
   const workers = env.settings.filter_scheduler.track_instance_changes ? env.workers : [];
   return all(workers.map((worker) => send(CACHE.at(worker, host), notice)));
+}
+
+/** An audit starts from the driver's empty cells, so one that ends before it has counted leaves every CPU free. */
+export function abandonAudit(env: Deployment, host: string): Effect {
+  return all(hostOf(env, host).numa !== undefined && send(trackerAt(host), { type: 'emptyCells' }));
 }

@@ -2,7 +2,7 @@ import { assign, emit } from 'xstate';
 import { all, reply } from '../../src/kernel/effects.ts';
 import { defineActor, ignore, narrow } from '../../src/kernel/statechart.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
-import { usageOfGuests } from '../../src/resources/cells.ts';
+import { idleCells, usageOfGuests } from '../../src/resources/cells.ts';
 import { exceededLimits } from '../../src/resources/limits.ts';
 import { holds, initialClaims } from '../claims.ts';
 import { raised } from '../copies.ts';
@@ -110,6 +110,7 @@ export const trackerMachine = defineActor({
     replyWithUsage: emit(({ context }) => reply({ type: 'usage', usage: usageOf(context) })),
     replyUntracked: emit(reply({ type: 'untracked' })),
     countFailure: assign(({ context }) => ({ failedBuilds: context.failedBuilds + 1 })),
+    emptyCells: assign(({ context: { env, host } }) => ({ cells: idleCells(hostOf(env, host).numa ?? []) })),
     forgive: assign({ failedBuilds: 0 }),
     noteFailure: emit(({ context: { host, failedBuilds }, event }) => {
       const { server, failure } = narrow(event, 'buildFailed');
@@ -146,6 +147,7 @@ export const trackerMachine = defineActor({
     refresh: [{ guard: 'isTracked', actions: ['refresh', 'replyWithUsage'] }, { actions: 'replyUntracked' }],
     claimMove: changing('claimMove'),
     dropMove: changing('dropMove'),
+    emptyCells: { actions: 'emptyCells' },
     buildFailed: { target: '.blamed', actions: ['countFailure', 'noteFailure'] },
   },
 });

@@ -38,6 +38,14 @@ const SEARCHES = {
     runs: 60,
     runsPerOutcome: 60,
   },
+  'tight cells': {
+    maxServers: 3,
+    maxHosts: 2,
+    operations: ['resize', 'live_migrate', 'delete', 'audit'],
+    faults: ['audits'],
+    runs: 600,
+    runsPerOutcome: 200,
+  },
   outages: { ...WITH_MOVES, operations: ['sudden-outage', 'audit'], runs: 400, runsPerOutcome: 100 },
 } as const;
 const MOST_RUNS_WHEN_STORED = 50_000;
@@ -83,7 +91,7 @@ export function searchStored(row: Catch, scenario: Scenario): { planted: string[
 export function findCatch(row: Catch, seed: number, scenarios: number): Scenario | undefined {
   const { runs, runsPerOutcome, ...size } = SEARCHES[row.search ?? 'broad'];
   // The generator knows nothing of the quirk.
-  const drawn = arbitraryCase({ release: row.shownOn, ...size });
+  const drawn = arbitraryCase({ release: row.shownOn, resources: row.resources, ...size });
   const cases =
     row.search === 'quota'
       ? drawn

@@ -14,9 +14,11 @@ export interface Catch<Value> {
    * The fewer schedules show it, the deeper its search goes, and the smaller its scenarios. `quota` is a deep search of
    * boots and deletes that ask for more servers than their quota allows. `moves` searches scenarios with moves, and
    * `outages` those in which hosts also go down in the midst of requests. `lone mover` has one
-   * server go back and forth between two hosts that fail.
+   * server go back and forth between two hosts that fail. `tight cells` has moves, boots and audits on two hosts.
    */
-  readonly search?: 'deep' | 'deepest' | 'quota' | 'moves' | 'deep moves' | 'outages' | 'lone mover';
+  readonly search?: 'deep' | 'deepest' | 'quota' | 'moves' | 'deep moves' | 'outages' | 'lone mover' | 'tight cells';
+  /** Its scenarios have cells, traits and the rest. */
+  readonly resources?: true;
 }
 
 export interface QuirkRow<Value extends QuirkValue = QuirkValue> {

@@ -20,7 +20,7 @@ function resourceQuirk({ breaks, beside, search, actsIn = WITH_RESOURCES, ...row
     presentIn: [{ value: true, ...actsIn }],
     actsIn,
     evidence: 'run',
-    caught: [{ value: true, shownOn: 'patched', breaks, beside, search }],
+    caught: [{ value: true, shownOn: 'patched', breaks, beside, search, resources: true }],
     ...row,
   };
 }
@@ -67,6 +67,7 @@ export const RESOURCE_QUIRKS = {
       "every save writes back the cells that its copy has loaded, and a delete frees those of the API's first read",
     withFix: 'A save writes the cells only if it has changed them, and a delete frees those that the host has counted.',
     breaks: 'pins-exclusive',
+    search: 'tight cells',
   }),
   swap_rounds_up_on_removal: resourceQuirk({
     actsIn: SWAP_IS_TRACKED,
@@ -84,7 +85,7 @@ export const CELL_MOVE_QUIRKS = {
     cause: "the filter's ratios do not reach the claim of a live migration",
     withFix: 'The conductor passes them on, as it does for any other move.',
     breaks: 'capacity',
-    search: 'moves',
+    search: 'tight cells',
   }),
   refused_claim_sets_error: resourceQuirk({
     actsIn: WITH_MOVES,
@@ -99,14 +100,22 @@ export const CELL_MOVE_QUIRKS = {
       "a live migration drops its context and saves its host outside the tracker's lock, so an audit can free its cells",
     withFix: "The destination writes both in one save, under the tracker's lock.",
     breaks: 'pins-exclusive',
-    search: 'moves',
+    search: 'tight cells',
+  }),
+  live_rollback_needs_destination: resourceQuirk({
+    actsIn: WITH_MOVES,
+    cause:
+      'the rollback of a guest with cells stops, before it has cleared the task, if the destination does not answer',
+    withFix: 'The rollback goes on, and leaves the claim to the audit with which that host starts.',
+    breaks: 'no-stuck-build',
+    search: 'outages',
   }),
   dropped_claim_keeps_cells: resourceQuirk({
     actsIn: WITH_MOVES,
     cause: "a destination that drops its claim leaves cells in the server's records, which its audit then counts",
     withFix: "The destination clears them while it still holds the tracker's lock.",
     breaks: 'pins-exclusive',
-    search: 'moves',
+    search: 'tight cells',
   }),
   audit_counts_foreign_cells: quirk({
     values: ['of_source', 'of_any_claim', 'never'],
@@ -122,8 +131,8 @@ export const CELL_MOVE_QUIRKS = {
     evidence: 'run',
     note: "With `of_source`, a destination counts the source's cells until it has saved the new ones. Nova's own fix gives `of_any_claim`: it counts the cells of the last claim for any server that was ever due here in an open or failed migration, even in a resize within the host.",
     caught: [
-      { value: 'of_source', shownOn: 'patched', breaks: 'pins-exclusive', search: 'moves' },
-      { value: 'of_any_claim', shownOn: 'patched', breaks: 'usage-tracked', search: 'moves' },
+      { value: 'of_source', shownOn: 'patched', breaks: 'pins-exclusive', search: 'tight cells', resources: true },
+      { value: 'of_any_claim', shownOn: 'patched', breaks: 'usage-tracked', search: 'tight cells', resources: true },
     ],
   }),
 };

@@ -13,7 +13,7 @@ import { defineActor, narrow } from '../../../src/kernel/statechart.ts';
 import type { HostUsage } from '../../../src/nova/views.ts';
 import type { Claim } from '../../claims.ts';
 import { isDeletedInCell } from '../../compute/accounting.ts';
-import { TRACKER_LOCK, viaConductor } from '../../compute/services.ts';
+import { abandonAudit, TRACKER_LOCK, viaConductor } from '../../compute/services.ts';
 import { type Copy, type Migration, RETURNED, type Result, type Returned } from '../../copies.ts';
 import { type RowsReply, readRows, writeNode } from '../../database/hosts.ts';
 import { saveMigration } from '../../database/migrations.ts';
@@ -124,6 +124,7 @@ export const recountMachine = defineActor({
     }),
     forgetAbandoned: assign(({ context: { moves } }) => ({ moves: moves.toSpliced(moves.findIndex(isAbandoned), 1) })),
     keepUsage: assign(({ event }) => ({ usage: narrow(event, 'usage').usage, moves: [], due: undefined })),
+    abandon: emit(({ context: { env, host } }) => abandonAudit(env, host)),
     answer: emit(reply(RETURNED)),
   },
 }).createMachine({
@@ -134,11 +135,11 @@ export const recountMachine = defineActor({
     waitingForTracker: { entry: 'lockTracker', on: { granted: 'listingServers' } },
     listingServers: {
       entry: 'listServers',
-      on: { copies: { target: 'listingMigrations', actions: 'keepResidents' }, timeout: 'done' },
+      on: { copies: { target: 'listingMigrations', actions: 'keepResidents' }, timeout: 'abandoned' },
     },
     listingMigrations: {
       entry: 'listMigrations',
-      on: { migrations: { target: 'pairing', actions: 'keepMigrations' }, timeout: 'done' },
+      on: { migrations: { target: 'pairing', actions: 'keepMigrations' }, timeout: 'abandoned' },
     },
     pairing: {
       always: [
@@ -154,6 +155,7 @@ export const recountMachine = defineActor({
       entry: 'errorMigration',
       on: { returned: { target: 'pairing', actions: 'forgetAbandoned' }, raised: 'done', timeout: 'done' },
     },
+    abandoned: { entry: 'abandon', always: 'done' },
     counting: { entry: 'count', on: { counted: 'resettingTracker' } },
     resettingTracker: {
       entry: 'resetTracker',

@@ -55,6 +55,7 @@ export const migrateLiveMachine = defineActor({
   guards: {
     driverRollsBack: ({ context }) => context.error === DRIVER_ERROR,
     hasCells: ({ context }) => context.copy.cells !== undefined,
+    needsDestination: ({ context }) => context.env.quirks.live_rollback_needs_destination,
     wasRunning: ({ context }) => migrationIn(context).status === 'running',
     cleanupCanFail: ({ context }) => context.env.cleanupCanFail,
     ignoresDestination: ({ context }) => context.env.quirks.failed_live_finish_keeps_source !== 'never',
@@ -144,7 +145,8 @@ export const migrateLiveMachine = defineActor({
 
     restoringAllocation: step('restoreAllocation', 'restored', 'notRolledBack'),
     restored: branch('hasCells', 'droppingClaim', 'clearingTask'),
-    droppingClaim: step('callDrop', 'clearingTask', 'notRolledBack'),
+    droppingClaim: step('callDrop', 'clearingTask', 'claimKept'),
+    claimKept: branch('needsDestination', 'notRolledBack', 'clearingTask'),
     clearingTask: step('clearTask', 'markingFailed', 'notRolledBack'),
     markingFailed: step('markFailed', 'done', 'notRolledBack'),
     notRolledBack: step('recordFault', 'rollbackFailed', 'rollbackFailed'),
