@@ -81,7 +81,7 @@ function defectSection(name, evidence) {
   const releases = DEBIAN_RELEASES.map((each) => each.name).filter((each) => shown.some((row) => row.release === each));
   const facts = [
     `Versions: ${quirk.presentIn.map(versions).join('. ')}. The scenario was reproduced on ${codes(releases)}.`,
-    `Steps: Start with ${servers}${policy}. Send ${steps.join(', then ')}${faults.join('')}.`,
+    `Steps: ${servers && `Start with ${servers}${policy}. `}Send ${steps.join(', then ')}${faults.join('')}.`,
     `Harm: It violates ${codes(scenario.expect)}.`,
     `Fix (${code(quirk.name)}): ${quirk.withFix}`,
     ...(report ? [`Report: <${report}>`] : []),

@@ -110,8 +110,10 @@ describe('rank', () => {
 
   it('has no filter or weigher of zed that the vectors leave out', () => {
     const used = (option) => new Set(readVectors('rank').flatMap(({ input }) => input.config[option] ?? []));
-    expect(new Set(FILTER_NAMES)).toEqual(used('enabled_filters'));
-    expect(new Set(defaults.weight_classes)).toEqual(used('weight_classes'));
+    // These read what no ranking was recorded with, and are tested in hardware.test.ts.
+    const filters = [...used('enabled_filters'), 'NUMATopologyFilter', 'PciPassthroughFilter'];
+    expect(new Set(FILTER_NAMES)).toEqual(new Set(filters));
+    expect(new Set(defaults.weight_classes)).toEqual(new Set([...used('weight_classes'), 'PCIWeigher']));
     expect(new Set(WEIGHER_NAMES)).toEqual(new Set(releaseOf('2026.1').defaults.filter_scheduler.weight_classes));
   });
 });
