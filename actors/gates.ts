@@ -34,6 +34,8 @@ export interface GateRule {
   readonly waits?: true;
   /** It only reads the server's host, at any time up to the next step, and is put off until that is about to change. */
   readonly lazy?: true;
+  /** Placement may draw a sample in it, which the model picks afterwards. */
+  readonly draws?: true;
 }
 
 /** A call that stays within its process's memory, or that starts a handler and so is a message. */
@@ -49,6 +51,7 @@ export const rule = (step: string, at: RegExp, more: Omit<GateRule, 'steps' | 'a
 
 const SAVES_ERROR = /^Instance\.save .*vm_state=error/;
 export const FREES = /^placement delete_allocation_for_instance/;
+export const ASKS_PLACEMENT = /^placement get_allocation_candidates/;
 export const TRACKER_LOCK = /^lock tracker/;
 
 export const lockInstance: GateRule = { steps: [], at: /^lock instance/, silent: true };
@@ -62,8 +65,8 @@ const saveFault = rule('fail', SAVES_ERROR);
 const setHost = rule('setHost', /^Instance\.save host=/, { waits: true });
 
 const boot: Rules<typeof bootMachine> = {
-  // The members that are counted are those of the group as it was first read.
-  checkQuota: rule('checkQuota', /^Flavor\./, { also: /^Flavor\./, effect: /^Quotas\./ }),
+  // The members that are counted are those of the group as it was first read. A request that is cut down counts again.
+  checkQuota: rule('checkQuota', /^Flavor\.|^count again/, { also: /^Flavor\./, effect: /^Quotas\./ }),
   admit: rule('admit', /^InstanceGroup\.add_members/, { also: /add_members/, optional: true }),
   recheckMembers: rule('recheckMembers', /^$/),
   withdraw: rule('withdraw', /^RequestSpec\.destroy/, { also: /./, silent: true }),
@@ -112,10 +115,13 @@ const reschedule: Rules<typeof rescheduleMachine> = {
   saveFault: { ...saveFault, also: /^Instance\.save/ },
 };
 
+/** A forced host is looked up first. */
+const query = (step: string, at: RegExp): GateRule =>
+  rule(step, new RegExp(`^cells|${at.source}`), { also: at, draws: true });
+
 const select: Rules<typeof selectMachine> = {
-  // A forced host is looked up first.
-  askPlacement: rule('listCandidates', /^cells|^placement get_allocation_c/, { also: /^placement get_allocation_c/ }),
-  askAgain: rule('listFallback', /^cells|^placement get_allocation_c/),
+  askPlacement: query('listCandidates', /^placement get_allocation_candidates$/),
+  askAgain: query('listFallback', /^placement get_allocation_candidates fallback/),
   pickCandidate: NO_GATE,
   readNodes: rule('readNodes', /^cells/, { waits: true }),
   consultCache: NO_GATE,

@@ -279,6 +279,9 @@ export function narrowed(general: GateRule, step: string, args: unknown): GateRu
 /** The pick that has a call time out although its callee has answered. */
 export const SOURCE_TIMEOUT = { role: 'checkDestination', callerFirst: 'conductor' } as const;
 
+/** A server on a volume needs no image, so its shelve is cast with this method. */
+export const OFFLOAD_METHOD = 'shelve_offload_instance';
+
 /** The method behind each message of a move. */
 export const MOVE_METHODS = {
   coldMove: 'migrate_server',

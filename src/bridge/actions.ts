@@ -7,8 +7,8 @@ import type { MoveRequest } from '../../actors/copies.ts';
 import type { Deployment } from '../../actors/deployment.ts';
 import { factsOf } from '../../actors/facts.ts';
 import { GATE_RULES, type GateRule, RPC_METHODS, type RulesByRole } from '../../actors/gates.ts';
-import { SUBROUTINES } from '../../actors/move-roles.ts';
-import { MOVE_METHODS, MOVE_RULES, narrowed } from '../../actors/moves/gates.ts';
+import { SHELVE, SUBROUTINES } from '../../actors/move-roles.ts';
+import { MOVE_METHODS, MOVE_RULES, narrowed, OFFLOAD_METHOD } from '../../actors/moves/gates.ts';
 import { TERMINATE } from '../../actors/roles.ts';
 import type { Key } from '../kernel/keys.ts';
 import { QUEUE } from '../kernel/network.ts';
@@ -82,6 +82,9 @@ function subjectOf(role: string, name: string): string {
 
 const METHODS: Readonly<Record<string, string>> = { ...RPC_METHODS, ...MOVE_METHODS };
 
+const methodFor = (env: Deployment, role: string, server: string): string =>
+  role === SHELVE.name && env.servers.get(server)?.volume ? OFFLOAD_METHOD : (METHODS[role] as string);
+
 const rulesFor = ({ hasMoves }: Deployment): RulesByRole => (hasMoves ? MOVE_RULES : GATE_RULES);
 
 const CALLED_LOCALLY = new Set([...SUBROUTINES, TERMINATE].map(({ name }) => name));
@@ -120,11 +123,12 @@ function delivery(env: Deployment, { pending, option }: Move, step: Step, order:
   if (message?.type === 'start') {
     const started = option.message && step.writes.find(({ family }: Key) => family === message.to.role);
     const process = option.message?.type === 'start' ? option.message.to.process : message.to.process;
+    const server = subjectOf(message.to.role.name, message.to.name);
     return {
       kind: 'message',
-      method: METHODS[message.to.role.name] as string,
+      method: methodFor(env, message.to.role.name, server),
       sender,
-      server: subjectOf(message.to.role.name, message.to.name),
+      server,
       to: process,
       actor: started ? actorOf(env, started.label) : undefined,
       isHeld: factsOf(step).some(({ type }) => type === 'castHeld'),
@@ -178,6 +182,13 @@ export function starts(entry: RequestEntry, { role, subject }: Actor, { request 
 export function isWatched({ writes, sent }: Step): boolean {
   return writes.some(({ family }) => family === WATCHES) || sent.some(({ to }) => to.startsWith(`${CLIENT.name}/`));
 }
+
+/** The hosts that are left of Placement's sample, if the step ends the drawing of one. */
+export const drawnIn = (step: Step): readonly string[] | undefined =>
+  factsOf(step).find((fact) => fact.type === 'candidatesDrawn')?.hosts;
+
+/** Whether the step has the API refuse a boot. Within a request's own step, that is before any call. */
+export const refusesBoot = (step: Step): boolean => factsOf(step).some(({ type }) => type === 'bootRefused');
 
 /** How many rounds of filtering and weighing the step holds. */
 export const roundsIn = (step: Step): number => factsOf(step).filter(({ type }) => type === 'ranked').length;

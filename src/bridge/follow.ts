@@ -12,6 +12,7 @@ import { narrate } from '../report/narrate.ts';
 import type { Finding } from '../search/play.ts';
 import type { Entry, Recording } from '../search/record.ts';
 import type { Outcome } from '../trace/outcome.ts';
+import { describeCells } from './cell-text.ts';
 import type { Nova } from './nova.ts';
 import type { NovaRun } from './run.ts';
 import { Steering } from './steer.ts';
@@ -84,7 +85,7 @@ function describe(view: CloudView): Map<string, string> {
       [`guests ${name}`, `${name} runs ${guests.join(', ') || 'no guest'}`],
     ] as const;
   });
-  return new Map([...servers, ...hosts]);
+  return new Map([...servers, ...hosts, ...describeCells(view)]);
 }
 
 export function stepText({ env }: Model, { choice, step }: Pick<Entry, 'choice' | 'step'>): string {

@@ -79,7 +79,7 @@ export class Judge {
 
   /** An audit that crashes leaves its tracker as it was, and so will each later one. */
   sawRaised(error: string): void {
-    if (!error.startsWith('audit raised') || error.endsWith(TIMED_OUT)) return;
+    if (!this.mirror.env.hasMoves || !error.startsWith('audit raised') || error.endsWith(TIMED_OUT)) return;
     this.#judge(({ name }) => (name === usageTracked.name ? `an ${error}` : undefined));
   }
 

@@ -1,11 +1,12 @@
 // A scenario's cloud and requests in the puppet's terms.
 
+import { allocationFor } from '../../actors/claims.ts';
 import { bootOf, type Deployment } from '../../actors/deployment.ts';
 import { weigherPath } from '../nova/classes.ts';
 import { acting, type ReleaseName } from '../nova/releases.ts';
 import type { BootSpec, Group, Host } from '../nova/topology.ts';
 import type { Flavor } from '../nova/views.ts';
-import { demandOf } from '../resources/demand.ts';
+import { furtherTotals } from '../resources/capacity.ts';
 import { resolveSettings } from '../scenario/resolve.ts';
 import type { Scenario } from '../scenario/types.ts';
 
@@ -17,8 +18,10 @@ function hostLayout(host: Host): object {
   const { cpu_allocation_ratio, ram_allocation_ratio, disk_allocation_ratio } = host;
   const { reserved_host_cpus, reserved_host_memory_mb, reserved_host_disk_mb } = host;
   const { hypervisor_type, hypervisor_version, supported_instances, cpu_info } = host;
+  const { numa = [], traits = [], pci_devices = {} } = host;
   return {
-    ...{ name, vcpus, memory_mb, disk_gb, up, disabled },
+    ...{ name, vcpus, memory_mb, disk_gb, up, disabled, numa, traits, pci_devices },
+    totals: furtherTotals(host),
     options: {
       ...{ cpu_allocation_ratio, ram_allocation_ratio, disk_allocation_ratio },
       ...{ reserved_host_cpus, reserved_host_memory_mb, reserved_host_disk_mb },
@@ -42,13 +45,26 @@ export function serverLayout(env: Deployment, names: readonly string[]): object 
   const { availability_zone: zone, forced_host: host } = spec;
   return {
     names,
+    min_count: spec.min_count ?? names.length,
     flavor: spec.flavor.name,
     group: spec.group?.name ?? null,
     project: spec.project_id,
     zone: host === undefined ? (zone ?? null) : `${zone ?? ''}:${host}`,
     image_properties: spec.image_properties,
     hints: spec.scheduler_hints,
+    volume: spec.volume ?? false,
   };
+}
+
+/** Nova lists rows in the order in which they were made, which decides where an audit fails on their cells. */
+function residentsLayout(env: Deployment): object[] {
+  const names = env.hasCells ? [...env.servers.keys()] : [...env.initialServers.values()].flat();
+  return names.flatMap((server) => {
+    const { flavor, initial_host: host, initial_cells: cells = [] } = bootOf(env, server);
+    if (host === undefined) return [];
+    const { resources } = allocationFor(env, host, { server, flavor, cells });
+    return { server: serverLayout(env, [server]), host, cells, resources: withoutZeros(resources) };
+  });
 }
 
 /**
@@ -58,7 +74,8 @@ export function serverLayout(env: Deployment, names: readonly string[]): object 
 function optionsLayout({ config }: Scenario, release: ReleaseName): unknown[] {
   const { enabled_filters, weight_classes } = resolveSettings({ release, config }).filter_scheduler;
   const classes = new Map(Object.entries({ enabled_filters, weight_classes: weight_classes.map(weigherPath) }));
-  return Object.entries(config).flatMap(([section, options]) =>
+  const { placement: _, pci: __, ...ofNova } = config;
+  return Object.entries(ofNova).flatMap(([section, options]) =>
     Object.entries(acting(release, options)).map(([option, value]) => [section, option, classes.get(option) ?? value]),
   );
 }
@@ -67,6 +84,8 @@ function optionsLayout({ config }: Scenario, release: ReleaseName): unknown[] {
 export function layoutOf(scenario: Scenario, env: Deployment, release: ReleaseName): object {
   return {
     options: optionsLayout(scenario, release),
+    placement_options: acting(release, scenario.config.placement),
+    aliases: [...env.pciAliases],
     workers: env.workers,
     warm: env.scheduler_cache === 'warm' && env.settings.filter_scheduler.track_instance_changes,
     // Only then do initial servers get a request spec, and hosts that start down hold their messages back.
@@ -75,12 +94,6 @@ export function layoutOf(scenario: Scenario, env: Deployment, release: ReleaseNa
     aggregates: [...env.aggregates.values()].map(({ name, metadata, hosts }) => ({ name, extra: metadata, hosts })),
     flavors: [...env.flavors.values()].map(flavorLayout),
     groups: [...env.groups.values()].map(groupLayout),
-    residents: [...env.initialServers].flatMap(([host, servers]) =>
-      servers.map((name) => ({
-        server: serverLayout(env, [name]),
-        host,
-        resources: withoutZeros(demandOf(env.release, bootOf(env, name)).resources),
-      })),
-    ),
+    residents: residentsLayout(env),
   };
 }

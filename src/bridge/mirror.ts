@@ -54,7 +54,7 @@ function allocationsOn({ allocations }: NovaState, host: string): Allocation[] {
   return [...held.keys()].sort().map((consumer) => ({ consumer, resources: held.get(consumer) ?? NO_RESOURCES }));
 }
 
-type Cell = readonly [family: AnyTable | Resident, name: string, value: unknown];
+type Entry = readonly [family: AnyTable | Resident, name: string, value: unknown];
 
 const hostsHeldBy = ({ allocations }: NovaState, consumer: string): string[] =>
   [...new Set(allocations.flatMap(([on, by]) => (by === consumer ? on : [])))].sort();
@@ -70,7 +70,7 @@ function booksOf(env: Deployment, records: HostRecords): Pick<TrackerMemory, 'tr
   return { tracked, moves: { moving: records.tracked_migrations.map(claimOf), extra, inStatistics: [] } };
 }
 
-function* cellsOfMoves(env: Deployment, state: NovaState): Generator<Cell> {
+function* entriesOfMoves(env: Deployment, state: NovaState): Generator<Entry> {
   for (const server of env.servers.keys()) {
     const own = state.migrations.filter((each) => each.server === server);
     const refused = state.refused.flatMap((each) => (each.split(/ (.*)/)[1] === server ? each.split(' ', 1) : []));
@@ -86,7 +86,7 @@ function* cellsOfMoves(env: Deployment, state: NovaState): Generator<Cell> {
     yield [LIFE, host, { value: life, context: { queuedFor: [] } }];
 }
 
-function* cellsOf(env: Deployment, state: NovaState, broken: ReadonlySet<string>): Generator<Cell> {
+function* entriesOf(env: Deployment, state: NovaState, broken: ReadonlySet<string>): Generator<Entry> {
   const serversOn = new Map<string | null, string[]>();
   const byName = new Map(state.servers.map((records) => [records.name, records]));
   for (const name of [...env.servers.keys()].sort()) {
@@ -103,6 +103,7 @@ function* cellsOf(env: Deployment, state: NovaState, broken: ReadonlySet<string>
       buried: records?.row?.buried ?? false,
       queuedForDelete: records?.queued ?? false,
       ...(env.hasMoves && records?.row?.launched && { launched: LAUNCHED }),
+      ...(live?.cells && { cells: live.cells }),
     };
     const refusal = state.refusals[name] ?? null;
     yield [INSTANCE, name, { value: stateOf(records), context }];
@@ -112,13 +113,14 @@ function* cellsOf(env: Deployment, state: NovaState, broken: ReadonlySet<string>
     serversOn.set(host, [...(serversOn.get(host) ?? []), name]);
   }
   for (const [host, records] of Object.entries(state.hosts)) {
-    const { guests, domains, failed_builds: failedBuilds } = records;
+    const { guests, domains, failed_builds: failedBuilds, cells } = records;
     const claims = guests.map((server) => ({
       server,
       flavor: flavorOf(env, server, domains[server]?.flavor),
       ...(domains[server]?.running === false && { isStopped: true }),
+      ...(domains[server]?.cells && { cells: domains[server].cells }),
     }));
-    const books = env.hasMoves ? booksOf(env, records) : { tracked: [] };
+    const books = { ...(env.hasMoves ? booksOf(env, records) : { tracked: [] }), ...(cells && { cells }) };
     yield [PROVIDER, host, { value: 'enabled', context: { host, allocations: allocationsOn(state, host) } }];
     yield [HYPERVISOR, host, { value: broken.has(host) ? 'broken' : 'healthy', context: { host, guests: claims } }];
     yield [TRACKER, host, { value: 'inGoodStanding', context: { host, ...books, failedBuilds } }];
@@ -129,12 +131,12 @@ function* cellsOf(env: Deployment, state: NovaState, broken: ReadonlySet<string>
     const members = state.members.flatMap(([of, server]) => (of === group && env.servers.has(server) ? server : []));
     yield [MEMBERS, group, members.sort()];
   }
-  if (env.hasMoves) yield* cellsOfMoves(env, state);
+  if (env.hasMoves) yield* entriesOfMoves(env, state);
 }
 
 export class Mirror implements CloudStore {
   readonly env: Deployment;
-  readonly #cells = new Map<AnyTable | Resident, Map<string, unknown>>();
+  readonly #entries = new Map<AnyTable | Resident, Map<string, unknown>>();
 
   constructor(env: Deployment) {
     this.env = env;
@@ -148,10 +150,10 @@ export class Mirror implements CloudStore {
     const isHidden = ({ name }: ServerRecords): boolean =>
       unsettled.has(name) && ['withdrawn', 'orphaned'].includes(this.actor(instanceAt(name)).value);
     const servers = state.servers.map((records) => (isHidden(records) ? { ...records, mapped: false } : records));
-    const changed = [...cellsOf(this.env, { ...state, servers }, broken)].filter(
-      ([family, name, value]) => !isDeepStrictEqual(this.#cellsOf(family).get(name), value),
+    const changed = [...entriesOf(this.env, { ...state, servers }, broken)].filter(
+      ([family, name, value]) => !isDeepStrictEqual(this.#entriesOf(family).get(name), value),
     );
-    for (const [family, name, value] of changed) this.#cellsOf(family).set(name, value);
+    for (const [family, name, value] of changed) this.#entriesOf(family).set(name, value);
     return changed.map(([family, name]) => new Key(0, family, name, '', undefined));
   }
 
@@ -159,21 +161,21 @@ export class Mirror implements CloudStore {
   queue(casts: readonly Gate[]): void {
     for (const host of this.env.hasMoves ? this.env.hosts.keys() : []) {
       const servers = casts.flatMap(({ takers, server }) => (takers?.includes(computeProcess(host)) && server) || []);
-      this.#cellsOf(LIFE).set(host, { value: lifeOf(this, host), context: { queuedFor: including([], servers) } });
+      this.#entriesOf(LIFE).set(host, { value: lifeOf(this, host), context: { queuedFor: including([], servers) } });
     }
   }
 
   get<Value>(table: Table<Value, Deployment>, name: string): Value {
-    const cells = this.#cellsOf(table);
-    return cells.has(name) ? (cells.get(name) as Value) : table.initial(name, this.env);
+    const entries = this.#entriesOf(table);
+    return entries.has(name) ? (entries.get(name) as Value) : table.initial(name, this.env);
   }
 
   set<Value>(table: Table<Value, Deployment>, name: string, value: Value): void {
-    this.#cellsOf(table).set(name, value);
+    this.#entriesOf(table).set(name, value);
   }
 
   actor<R extends Resident>({ role, name }: Address<R>): ActorView<R> {
-    const actor = this.#cellsOf(role).get(name);
+    const actor = this.#entriesOf(role).get(name);
     if (!actor) throw new Error(`Nova's state has nothing for ${role.name}(${name})`);
     return actor as ActorView<R>;
   }
@@ -182,9 +184,9 @@ export class Mirror implements CloudStore {
     throw new Error('a monitor has no effects');
   }
 
-  #cellsOf(family: AnyTable | Resident): Map<string, unknown> {
-    const cells = this.#cells.get(family) ?? new Map<string, unknown>();
-    this.#cells.set(family, cells);
-    return cells;
+  #entriesOf(family: AnyTable | Resident): Map<string, unknown> {
+    const entries = this.#entries.get(family) ?? new Map<string, unknown>();
+    this.#entries.set(family, entries);
+    return entries;
   }
 }

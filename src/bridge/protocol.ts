@@ -1,8 +1,10 @@
 // What passes between the controller and the puppet, whose side is in puppet/.
 
 import type { MigrationFields, MigrationStatus } from '../../actors/copies.ts';
+import type { CloudFact } from '../../actors/facts.ts';
 import type { Life } from '../../actors/move-roles.ts';
 import type { Task } from '../../actors/vm-states.ts';
+import type { CellUsage, GuestCell } from '../nova/views.ts';
 
 /** A green thread of Nova's that has stopped just before a call. */
 export interface Gate {
@@ -37,7 +39,7 @@ export interface Order {
   readonly fault?: 'lost' | 'late' | 'unanswered';
   /** It stops again, at `return`, when the call is back. */
   readonly pause?: boolean;
-  /** Hosts, which take the place of the scheduler's random draws. */
+  /** Hosts, which take the place of the random draws of the scheduler or of Placement. */
   readonly prefer?: readonly string[];
   /** Whether the driver raises an error or rolls a live migration back, and whether it then holds the guest. */
   readonly fails?: boolean;
@@ -57,6 +59,7 @@ export interface ServerRecords {
     readonly task: Task;
     readonly host: string | null;
     readonly flavor: string;
+    readonly cells: readonly GuestCell[] | null;
     readonly deleted: boolean;
     /** Whether it has ever been ACTIVE. */
     readonly launched: boolean;
@@ -72,11 +75,18 @@ export interface MigrationRecord extends MigrationFields {
   readonly deleted: boolean;
 }
 
+/** What a guest was defined with. */
+interface Domain {
+  readonly flavor: string;
+  readonly running: boolean;
+  readonly cells: readonly GuestCell[] | null;
+}
+
 export interface HostRecords {
   /** The servers that are defined on the hypervisor, running or not. */
   readonly guests: readonly string[];
   /** The same guests, by server. */
-  readonly domains: Readonly<Record<string, { readonly flavor: string; readonly running: boolean }>>;
+  readonly domains: Readonly<Record<string, Domain>>;
   readonly failed_builds: number;
   /** It holds its messages back unless it is up. */
   readonly life: Life;
@@ -84,6 +94,8 @@ export interface HostRecords {
   readonly tracked: Readonly<Record<'VCPU' | 'MEMORY_MB' | 'DISK_GB', number>>;
   readonly tracked_instances: readonly string[];
   readonly tracked_migrations: readonly string[];
+  /** The tracker's sums for each NUMA cell. */
+  readonly cells: readonly CellUsage[] | null;
 }
 
 /** What Nova's databases, Placement and the hypervisors hold. */
@@ -92,6 +104,7 @@ export interface NovaState {
   readonly servers: readonly ServerRecords[];
   /** Oldest first. */
   readonly migrations: readonly MigrationRecord[];
+  /** By server, the exception that refused its boot, or `NOT_CREATED`. */
   readonly refusals: Readonly<Record<string, string>>;
   /** `VERB SERVER` for each request that was answered with 4xx or 5xx, sorted. */
   readonly refused: readonly string[];
@@ -108,6 +121,8 @@ export interface Settled {
   readonly state: NovaState | null;
   /** The exceptions that escaped from handlers or ended an audit. */
   readonly raised: readonly string[];
+  /** The CPUs that a tracker could not pin or free, whether or not that exception escaped. */
+  readonly pinning: readonly Omit<Extract<CloudFact, { type: 'pinningFailed' }>, 'type'>[];
 }
 
 export type Command =

@@ -12,6 +12,7 @@ import type { Step } from '../kernel/step.ts';
 import type { World } from '../kernel/world.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import { actionOf } from './actions.ts';
+import { describeCells } from './cell-text.ts';
 import { type Difference, stepText } from './follow.ts';
 import type { Move as NovaMove } from './run.ts';
 import { Log, type Progress, type Span, take } from './spans.ts';
@@ -32,7 +33,13 @@ function isPrivate({ pending }: Move, step: Step): boolean {
   return pending.options.length === 1 && pending.kind === 'delivery' && touched.every(isOwn);
 }
 
-export function retrace(given: Model, moves: readonly NovaMove[], outcome: Outcome): Retraced {
+/** `cells` tells what Nova's cells hold at the end, as `describeCells` does. */
+export function retrace(
+  given: Model,
+  moves: readonly NovaMove[],
+  outcome: Outcome,
+  cells: ReadonlyMap<string, string> = new Map(),
+): Retraced {
   const model = compile(given.scenario, { ...given.options, stepping: 'table' });
   const { kernel } = model;
   const log = new Log(model.env, moves);
@@ -48,11 +55,12 @@ export function retrace(given: Model, moves: readonly NovaMove[], outcome: Outco
 
   function search(world: World, progress: Progress, clock: number): boolean {
     if (world.finished) {
-      const ending = outcomeOf(kernel.view(world));
-      return (
-        isDeepStrictEqual(ending, outcome) ||
-        stuck(`it ends as ${JSON.stringify(ending)}`, `Nova ends as ${JSON.stringify(outcome)}`)
-      );
+      const view = kernel.view(world);
+      const ending = outcomeOf(view);
+      if (!isDeepStrictEqual(ending, outcome))
+        return stuck(`it ends as ${JSON.stringify(ending)}`, `Nova ends as ${JSON.stringify(outcome)}`);
+      const [subject, text] = [...describeCells(view)].find(([each, text]) => cells.get(each) !== text) ?? [];
+      return subject === undefined || stuck(`at the end ${text}`, `on Nova ${cells.get(subject)}`);
     }
     const cursors = [...progress.places.values()].map(({ real, cursor }) => `${real} ${cursor}`).sort();
     const key = `${world.fingerprintHigh} ${world.fingerprintLow} ${clock} ${cursors}`;

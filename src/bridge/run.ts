@@ -219,13 +219,14 @@ export class NovaRun {
     return { fails, guest };
   }
 
-  #saw({ gates, state, raised }: Settled, facts: readonly CloudFact[], mover?: Mover): void {
+  #saw({ gates, state, raised, pinning }: Settled, facts: readonly CloudFact[], mover?: Mover): void {
     this.gates = gates;
     this.raised.push(...raised);
     for (const { awaited, sender = '', actor } of gates) if (awaited) this.#callee.set(sender, actor);
     const scheduling = gates.filter(({ process }) => process === CONDUCTOR).map(({ actor }) => actor);
     const unsettled = scheduling.flatMap((actor) => this.#scheduled.get(actor) ?? []);
-    this.judge.saw(state, new Set(unsettled), facts, mover);
+    const failures = pinning.map((failure) => ({ type: 'pinningFailed' as const, ...failure }));
+    this.judge.saw(state, new Set(unsettled), [...facts, ...failures], mover);
     for (const error of raised) this.judge.sawRaised(error);
     this.#tellClients(state);
   }

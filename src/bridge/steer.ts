@@ -16,6 +16,7 @@ import {
   type Call,
   callOf,
   continues,
+  drawnIn,
   ends,
   failsSave,
   fits,
@@ -24,6 +25,7 @@ import {
   isWatched,
   lastCallOf,
   precedes,
+  refusesBoot,
   roundsIn,
   starts,
 } from './actions.ts';
@@ -174,6 +176,16 @@ export class Steering {
     return picks;
   }
 
+  /** Placement draws its sample as it answers, and the model picks it before the actor's next call. */
+  #sampleAhead(actor: Actor): Order {
+    for (const [action, { step }] of this.#ahead(actor)) {
+      if (action.kind === 'call') break;
+      const prefer = drawnIn(step);
+      if (prefer) return { prefer };
+    }
+    return {};
+  }
+
   async #releaseOne(wanted: (gate: Gate) => boolean, order: Order = {}): Promise<void> {
     const gate = this.#run.gates.find(wanted);
     if (gate) await this.#run.release(gate, order);
@@ -213,7 +225,7 @@ export class Steering {
       await this.#call(reader.actor, reader.call, {});
     }
     if (call.rule.lazy) this.#putOff.set(actor.label, action);
-    else await this.#call(actor, call, order);
+    else await this.#call(actor, call, call.rule.draws ? { ...order, ...this.#sampleAhead(actor) } : order);
     if (call.name === 'abandonBuilds') this.#dismissResumed(actor);
   }
 
@@ -251,6 +263,13 @@ export class Steering {
       const audit = writes.find(({ family }) => family.name === 'audit');
       if (real && audit) this.#real.set(audit.label, real);
     } else if (entry && takesNoTime(entry)) await this.#run.request(entry);
+    else if (entry && refusesBoot(step)) await this.#refusedBoot(entry);
+  }
+
+  /** A boot that is refused for its flavor makes no call in the model. Nova only reads until it refuses. */
+  async #refusedBoot(entry: RequestEntry): Promise<void> {
+    const [real] = await this.#run.request(entry);
+    for (let [gate] = this.#run.gatesOf(real); gate; [gate] = this.#run.gatesOf(real)) await this.#run.release(gate);
   }
 
   async #restart(entry: RequestEntry, service: string): Promise<void> {

@@ -1,6 +1,7 @@
 // Moves Nova in an order that a seed draws, with no model to follow.
 
 import { computeProcess, hostIn, hostOf, isComputeProcess } from '../../actors/deployment.ts';
+import { ASKS_PLACEMENT } from '../../actors/gates.ts';
 import type { Random } from '../base/random.ts';
 import { resolveFaults } from '../scenario/resolve.ts';
 import type { RequestEntry } from '../scenario/types.ts';
@@ -28,7 +29,9 @@ function isDownForGood({ model: { env } }: NovaRun, process: string): boolean {
 
 function orderFor(run: NovaRun, { call, takers = [], blocked }: Gate, random: Random): Order {
   if (blocked || takers.some((taker) => isDownForGood(run, taker))) return { fault: 'lost' };
-  if (call === 'rank') return { prefer: shuffled([...run.model.env.hosts.keys()], random) };
+  const { hosts, settings } = run.model.env;
+  const draws = call === 'rank' || (ASKS_PLACEMENT.test(call) && settings.placement.randomize_allocation_candidates);
+  if (draws) return { prefer: shuffled([...hosts.keys()], random) };
   return takers.length > 1 ? { worker: random.pick(takers) } : {};
 }
 

@@ -3,6 +3,7 @@
 
 import { PROPERTY_NAMES } from '../../properties/invariants/index.ts';
 import { Random } from '../base/random.ts';
+import { describeCells } from '../bridge/cell-text.ts';
 import { type Difference, follow } from '../bridge/follow.ts';
 import type { Nova } from '../bridge/nova.ts';
 import { retrace } from '../bridge/retrace.ts';
@@ -74,11 +75,11 @@ async function modelToNova(nova: Nova, model: Model, recording: Recording): Prom
 }
 
 async function novaToModel(nova: Nova, model: Model, random: Random): Promise<Compared> {
-  const { log, outcome } = await nova.run(model, async (run) => {
+  const { log, outcome, cells } = await nova.run(model, async (run) => {
     await wander(run, random, { injectsFaults: true });
-    return { log: run.log, outcome: run.outcome() };
+    return { log: run.log, outcome: run.outcome(), cells: describeCells(run.judge.mirror) };
   });
-  const { choices, difference, isUndecided } = retrace(model, log, outcome);
+  const { choices, difference, isUndecided } = retrace(model, log, outcome, cells);
   const recording = record(model.kernel, new Follower(model.kernel, choices, { finish: false }));
   return { recording, difference, isUndecided };
 }

@@ -32,11 +32,23 @@ it.each(['zed', 'patched'])('has something for Nova to do for each step of %s, w
   expect(actions.map(({ kind }) => kind)).toContain('timeout');
 });
 
+const numa = [{ dedicated: 2, shared: 1, memory_mb: 8192 }];
+const rolledBack = modelOf({
+  hosts: ['h1', 'h2'].map((name) => host(name, { vcpus: 1, memory_mb: 8192, numa, spawn: 'fail' })),
+  flavors: { pinned: { ...SMALL.small, extra_specs: { 'hw:cpu_policy': 'dedicated' } } },
+  servers: [{ name: 'a', flavor: 'pinned', host: 'h1', volume: true }],
+  steps: [{ live_migrate: 'a' }, { shelve: 'a' }],
+});
+
 it('has something for Nova to do for each step of a move', () => {
-  const actions = [...generated({ moves: true }, 10), ...generated({ moves: true, faults: [] }, 35)];
+  const actions = [
+    ...generated({ moves: true }, 10),
+    ...generated({ moves: true, faults: [] }, 35),
+    ...actionsOf(rolledBack),
+  ];
   const methods = new Set(actions.flatMap((action) => ('method' in action ? action.method : [])));
   const parts = new Set(actions.flatMap(({ kind, actor }) => (kind === 'call' && actor.part?.role) || []));
-  expect([...methods]).toEqual(expect.arrayContaining(Object.values(MOVE_METHODS)));
+  expect([...methods]).toEqual(expect.arrayContaining([...Object.values(MOVE_METHODS), 'shelve_offload_instance']));
   expect(methods).not.toContain(undefined);
   expect([...parts]).toEqual(expect.arrayContaining(SUBROUTINES.map(({ name }) => name)));
 });

@@ -14,6 +14,7 @@ from typing import cast
 import oslo_messaging
 from nova import context, loadables, objects, utils
 from nova.compute import api, resource_tracker
+from nova.compute import utils as compute_utils
 from nova.objects import base
 from nova.scheduler import host_manager
 from nova.scheduler.client import report
@@ -25,6 +26,7 @@ from gates import me, park
 from patching import Call, Function, around
 
 HTTP_VERBS = ("get", "put", "post", "delete")
+QUERY = "get_allocation_candidates"
 
 # The scenario's name for each UUID.
 names: dict[str, str] = {}
@@ -142,7 +144,10 @@ def placement_call(method: str, call: Call) -> object:
     consumer = next(filter(None, map(consumer_named, uuids)), None)
     # A call about one consumer may name the host that it is to gain or lose.
     named = [*(uuid for each in claims for uuid in each), *(uuids if consumer else [])]
-    order = park(f"placement {method}", host=next(filter(None, map(providers.get, named)), None), server=consumer)
+    label = f"placement {method} fallback" if method == QUERY and "keep" in notes else f"placement {method}"
+    order = park(label, host=next(filter(None, map(providers.get, named)), None), server=consumer)
+    if method == QUERY:
+        notes["keep"] = order.get("prefer", [])
     notes["requests"], notes["method"], notes["consumer"] = [], [method], [consumer] if consumer else []
     try:
         return call.proceed()
@@ -222,6 +227,18 @@ def announced(name: str, call: Call) -> object:
     return call.proceed()
 
 
+def count_quota(call: Call) -> object:
+    """The function calls itself for a request that it has cut down."""
+    notes = me().notes
+    if "counting" in notes:
+        park("count again")
+    notes["counting"] = []
+    try:
+        return call.proceed()
+    finally:
+        notes.pop("counting", None)
+
+
 def install() -> None:
     gate_database()
     gate_placement()
@@ -232,6 +249,7 @@ def install() -> None:
     around(loadables.BaseLoader, "get_all_classes", classes_by_name)
     around(random, "choice", lambda call: draw(call, shuffles=False))
     around(random, "shuffle", lambda call: draw(call, shuffles=True))
+    around(compute_utils, "check_num_instances_quota", count_quota)
     around(api.API, "delete", functools.partial(announced, "API.delete"))
     for method in ("build_failed", "build_succeeded"):
         around(resource_tracker.ResourceTracker, method, functools.partial(announced, method))

@@ -22,17 +22,22 @@ from nova.tests.functional import fixtures as functional_fixtures
 from oslo_db.sqlalchemy import engines
 
 import boundaries
+import candidates
+import devices
 import gates
 import hosts
 import messages
 import moves
 import offline
+import pinning
 import residents
 import slots
 import stores
+import volumes
 from boundaries import uuid_of
 from gates import me
 from patching import Call, around
+from residents import Resident, Server
 
 try:
     from nova.db.main import api as main_db
@@ -45,22 +50,7 @@ CONF = nova.conf.CONF
 MICROVERSION = "2.87"  # The newest that Victoria has.
 USER = "admin"
 TARGET_CELL = context.target_cell
-
-
-class Server(TypedDict):
-    names: list[str]
-    flavor: str
-    group: str | None
-    project: str
-    zone: str | None
-    image_properties: dict[str, str]
-    hints: dict[str, str | list[str]]
-
-
-class Resident(TypedDict):
-    server: Server
-    host: str
-    resources: dict[str, int]
+NOT_CREATED = "NOT_CREATED"
 
 
 class Named(TypedDict):
@@ -72,6 +62,8 @@ class Named(TypedDict):
 
 class Layout(TypedDict):
     options: list[tuple[str, str, object]]
+    placement_options: dict[str, object]
+    aliases: list[str]
     workers: list[str]
     warm: bool
     moves: bool
@@ -95,10 +87,13 @@ def note_fault(call: Call) -> object:
 def note_refusal(call: Call) -> object:
     servers = list(me().notes["booting"])
     try:
-        return call.proceed()
+        result = call.proceed()
     except Exception as error:
         stores.refusals.update(dict.fromkeys(servers, type(error).__name__))
         raise
+    # Each server that was made has taken its name from the list.
+    stores.refusals.update(dict.fromkeys(me().notes["booting"], NOT_CREATED))
+    return result
 
 
 class Cloud(test.TestCase):
@@ -121,7 +116,9 @@ class Cloud(test.TestCase):
         self.useFixture(RealPolicyFixture())
         self.useFixture(fixtures.NeutronFixture(self))
         self.glance = self.useFixture(fixtures.GlanceFixture(self))
-        self.placement = self.useFixture(functional_fixtures.PlacementFixture()).api
+        self.useFixture(fixtures.CinderFixture(self))
+        placement = self.useFixture(functional_fixtures.PlacementFixture())
+        self.placement, self.placement_conf = placement.api, placement.conf_fixture
         self.admin = self.useFixture(fixtures.OSAPIFixture(api_version="v2.1")).admin_api
         self.admin.microversion = MICROVERSION
         self.moves = moves.Moves(self)
@@ -130,7 +127,7 @@ class Cloud(test.TestCase):
         cell = main_db.create_context_manager(self.cell_mappings["cell1"].database_connection)
         context.target_cell = TARGET_CELL
         main_db.get_context_manager = lambda caller: getattr(caller, "db_connection", None) or cell
-        for module in (boundaries, messages, hosts, slots):
+        for module in (boundaries, messages, hosts, slots, pinning, candidates, volumes):
             module.install()
         around(utils, "add_instance_fault_from_exc", note_fault)
         around(api.API, "create", note_refusal)
@@ -145,11 +142,17 @@ class Cloud(test.TestCase):
                 CONF.set_override(option, value, None if section == "DEFAULT" else section)
             except (AttributeError, ValueError) as error:
                 raise RefusalError(f"the option {section}.{option} ({error})") from error
+        self.placement_conf.config(group="placement", **layout["placement_options"])
+        devices.configure(layout["aliases"])
         self.flavors = {each["name"]: self.add_flavor(each) for each in layout["flavors"]}
         self.groups = {each["name"]: self.add_group(each) for each in layout["groups"]}
         self.start("conductor")
         for host in layout["hosts"]:
-            self.add_host(host, [each for each in layout["residents"] if each["host"] == host["name"]])
+            self.add_host(host)
+        for resident in layout["residents"]:
+            self.add_resident(resident)
+        for host in layout["hosts"]:
+            self.fill(host, [each for each in layout["residents"] if each["host"] == host["name"]])
         for aggregate in layout["aggregates"]:
             self.add_aggregate(aggregate)
         for host in layout["hosts"]:
@@ -189,18 +192,21 @@ class Cloud(test.TestCase):
             made.add_host(host)
             api.AggregateAPI().placement_client.aggregate_add_host(context.get_admin_context(), made.uuid, host)
 
-    def add_host(self, host: hosts.Host, servers: list[Resident]) -> None:
+    def add_host(self, host: hosts.Host) -> None:
         name, process, admin = host["name"], f"compute:{host['name']}", context.get_admin_context()
         boundaries.host_order.append(name)
         hosts.hypervisors[process] = hosts.Hypervisor(host)
         objects.HostMapping(admin, host=name, cell_mapping=self.cell_mappings["cell1"]).create()
         node = self.start(process).manager.rt.compute_nodes[name]
         boundaries.providers[node.uuid] = name
-        holders = {self.add_resident(each["server"], node): each["resources"] for each in servers}
+
+    def fill(self, host: hosts.Host, servers: list[Resident]) -> None:
+        name = host["name"]
+        holders = {uuid_of(each["server"]["names"][0]): each["resources"] for each in servers if each["resources"]}
         if host["leaked"]:
             holders[str(uuid.uuid4())] = host["leaked"]
         if holders:
-            self.allocate(node.uuid, holders)
+            self.allocate(self.manager_of(name).rt.compute_nodes[name].uuid, holders)
         # Until an audit, the node's row also shows the initial allocation ratios instead of the host's.
         self.audit(name)
 
@@ -211,27 +217,23 @@ class Cloud(test.TestCase):
         unlimited = {name: {"total": 2**31 - 1} for name in limits["inventories"]}
         self.placement.put(url, {**limits, "inventories": unlimited})
         for consumer, resources in holders.items():
+            for missing in sorted(resources.keys() - unlimited.keys()):
+                raise RefusalError(f"an allocation of {missing} on {boundaries.providers[provider]}, which has none")
             body = {"allocations": {provider: {"resources": resources}}, "project_id": USER, "user_id": USER}
             self.placement.put(f"/allocations/{consumer}", body, version="1.12")
         self.placement.put(url, {**self.placement.get(url).body, "inventories": limits["inventories"]})
 
-    def add_resident(self, server: Server, node: objects.ComputeNode) -> str:
-        admin, flavor, key = context.get_admin_context(), self.flavors[server["flavor"]], str(uuid.uuid4())
+    def add_resident(self, resident: Resident) -> None:
+        admin, server, key = context.get_admin_context(), resident["server"], str(uuid.uuid4())
         boundaries.names[key] = server["names"][0]
         owner = {"project_id": server["project"], "user_id": USER}
-        sizes = {size: getattr(flavor, size) for size in ("vcpus", "memory_mb", "root_gb", "ephemeral_gb")}
-        state = {"vm_state": "active", "power_state": 1, "host": node.host, "node": node.host, "launched_on": node.host}
-        properties = {f"image_{name}": value for name, value in server["image_properties"].items()}
-        instance = objects.Instance(admin, uuid=key, flavor=flavor, instance_type_id=flavor.id, **sizes, **owner)
-        instance.update({**state, "system_metadata": properties, "image_ref": self.image_with({})})
-        instance.update({"compute_id": node.id} if "compute_id" in instance.fields else {})
-        instance.info_cache = objects.InstanceInfoCache(network_info="[]")
-        instance.create()
+        instance = objects.Instance(admin, uuid=key, flavor=self.flavors[server["flavor"]], **owner)
+        image = self.glance.show(None, self.image_with(server["image_properties"]))
+        residents.create(instance, resident, image, self.manager_of(resident["host"]).rt)
         objects.InstanceMapping(admin, instance_uuid=key, cell_mapping=self.cell_mappings["cell1"], **owner).create()
         if server["group"]:
             objects.InstanceGroup.add_members(admin, self.groups[server["group"]], [key])
-        hosts.hypervisors[f"compute:{node.host}"].define(instance)
-        return key
+        hosts.hypervisors[f"compute:{resident['host']}"].define(instance)
 
     def make_movable(self, server: Server) -> None:
         image = self.glance.show(None, self.image_with(server["image_properties"]))
@@ -289,9 +291,12 @@ class Cloud(test.TestCase):
 
     def boot(self, server: Server) -> None:
         me().notes["booting"] = list(server["names"])
-        count, flavor = len(server["names"]), self.flavors[server["flavor"]]
-        body = {"name": "server", "flavorRef": flavor.flavorid, "min_count": count, "max_count": count}
-        body.update(imageRef=self.image_with(server["image_properties"]), networks="none")
+        counts = {"min_count": server["min_count"], "max_count": len(server["names"])}
+        body = {"name": "server", "flavorRef": self.flavors[server["flavor"]].flavorid, "networks": "none", **counts}
+        image = self.image_with(server["image_properties"])
+        body.update(
+            {"block_device_mapping_v2": [volumes.request_for(image)]} if server["volume"] else {"imageRef": image}
+        )
         body.update({"availability_zone": server["zone"]} if server["zone"] else {})
         hints, user = self.hints_of(server), copy.copy(self.admin)
         user.project_id = server["project"]

@@ -7,12 +7,15 @@ from typing import TypedDict
 
 import nova.conf
 from nova import exception, objects
-from nova.compute import power_state, resource_tracker
+from nova.compute import claims, power_state, provider_tree, resource_tracker
 from nova.context import RequestContext as Caller
+from nova.objects.migrate_data import LiveMigrateData
 from nova.virt import driver, fake
 
+import cells
+import devices
 from boundaries import names
-from gates import Order, me, park
+from gates import Order, acting, me, park
 from patching import Function
 
 SPAWN_ERROR = "the driver could not spawn the guest"
@@ -29,6 +32,10 @@ class Host(TypedDict):
     options: dict[str, float]
     reports: dict[str, object]
     leaked: dict[str, int]
+    numa: list[dict[str, int]]
+    totals: dict[str, int]  # Of the classes beyond CPUs, memory and disk.
+    traits: list[str]
+    pci_devices: dict[str, int]
 
 
 def gate(call: str, instance: objects.Instance, host: str | None = None) -> Order:
@@ -41,19 +48,40 @@ class Hypervisor(fake.FakeDriver):
         super().__init__(None)
         self.host = host
         self.flavor_ids: dict[str, int] = {}  # What each guest was defined with.
+        self.cells: dict[str, list[cells.GuestCell]] = {}
+        self.claimed: dict[str, list[cells.GuestCell]] = {}  # By live migration.
 
     def get_available_nodes(self, refresh: bool = False) -> list[str]:
         return [self.host["name"]]
 
     def get_available_resource(self, nodename: str) -> dict[str, object]:
         reports = {**self.host["reports"], "cpu_info": json.dumps(self.host["reports"]["cpu_info"])}
+        if self.host["numa"]:
+            reports["numa_topology"] = cells.idle_topology(self.host["numa"])
+        if self.host["pci_devices"]:
+            reports["pci_passthrough_devices"] = devices.reported(self.host["pci_devices"])
         # The stock driver reports no disk available, which would blind the disk weigher.
         return {**super().get_available_resource(nodename), **reports, "disk_available_least": None}
+
+    def update_provider_tree(self, tree: provider_tree.ProviderTree, nodename: str, allocations: object = None) -> None:
+        super().update_provider_tree(tree, nodename, allocations)
+        inventory = {name: each for name, each in tree.data(nodename).inventory.items() if each["total"] > 0}
+        for name, total in self.host["totals"].items():
+            units = {"min_unit": 1, "max_unit": total, "step_size": 1}
+            inventory[name] = {"total": total, "reserved": 0, "allocation_ratio": 1.0, **units}
+        tree.update_inventory(nodename, inventory)
+        tree.add_traits(nodename, *self.host["traits"])
+
+    def capabilities_as_traits(self) -> dict[str, bool]:
+        """A host has the traits that the scenario gives it, whatever the stock driver can do."""
+        return {}
 
     def define(self, instance: objects.Instance, is_running: bool = True) -> None:
         state = power_state.RUNNING if is_running else power_state.SHUTDOWN
         self.instances[instance.uuid] = fake.FakeInstance(instance.name, state, instance.uuid)
         self.flavor_ids[instance.uuid] = instance.flavor.id
+        with acting(sealed=True):
+            self.cells[instance.uuid] = cells.cells_of(instance.numa_topology)
 
     def start(self, call: str, instance: objects.Instance, is_running: bool = True) -> None:
         order = gate(call, instance)
@@ -122,6 +150,28 @@ class Hypervisor(fake.FakeDriver):
     ) -> None:
         self.start("finish_revert_migration", instance, power_on)
 
+    def check_can_live_migrate_destination(
+        self, caller: Caller, instance: objects.Instance, *args: object, **more: object
+    ) -> LiveMigrateData:
+        """As with libvirt, each side says that it can move a guest that has cells. Only then does Nova claim them."""
+        data = super().check_can_live_migrate_destination(caller, instance, *args, **more)
+        if instance.numa_topology:
+            data.dst_supports_numa_live_migration = True
+        return data
+
+    def check_can_live_migrate_source(
+        self, caller: Caller, instance: objects.Instance, data: LiveMigrateData, block_device_info: object = None
+    ) -> LiveMigrateData:
+        if instance.numa_topology:
+            data.src_supports_numa_live_migration = True
+        return data
+
+    def post_claim_migrate_data(
+        self, caller: Caller, instance: objects.Instance, data: LiveMigrateData, claim: claims.MoveClaim
+    ) -> LiveMigrateData:
+        self.claimed[claim.migration.uuid] = cells.cells_of(claim.claimed_numa_topology)
+        return data
+
     def live_migration(
         self,
         caller: Caller,
@@ -129,8 +179,8 @@ class Hypervisor(fake.FakeDriver):
         dest: str,
         post_method: Function,
         recover_method: Function,
-        block_migration: bool = False,
-        migrate_data: object = None,
+        block_migration: bool,
+        migrate_data: LiveMigrateData,
     ) -> None:
         order = gate("live_migration", instance, host=dest)
         if instance.uuid not in self.instances:
@@ -139,7 +189,9 @@ class Hypervisor(fake.FakeDriver):
             recover_method(caller, instance, dest, migrate_data)
             return
         del self.instances[instance.uuid]
-        hypervisors[f"compute:{dest}"].define(instance)
+        there = hypervisors[f"compute:{dest}"]
+        there.define(instance)
+        there.cells[instance.uuid] = there.claimed.pop(migrate_data.migration.uuid, self.cells[instance.uuid])
         post_method(caller, instance, dest, block_migration, migrate_data)
 
     def post_live_migration(self, caller: Caller, instance: objects.Instance, *args: object, **more: object) -> None:

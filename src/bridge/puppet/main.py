@@ -58,6 +58,7 @@ def send(pipe: int, reply: dict[str, object]) -> None:
 def obey(cloud: Cloud, command: Command) -> dict[str, object]:
     import gates
     import messages
+    import pinning
 
     def request() -> None:
         try:
@@ -77,8 +78,9 @@ def obey(cloud: Cloud, command: Command) -> dict[str, object]:
     if problems:
         raise problems.pop()
     raised, messages.errors[:] = list(messages.errors), []
+    failures, pinning.failures[:] = list(pinning.failures), []
     parked = [{**gate.shown, "blocked": gate.is_blocked()} for gate in gates.parked.values()]
-    return {"gates": parked, "state": cloud.stores.read_if_changed(), "raised": raised}
+    return {"gates": parked, "state": cloud.stores.read_if_changed(), "raised": raised, "pinning": failures}
 
 
 problems: list[Exception] = []

@@ -10,6 +10,7 @@ from nova import objects
 from nova.compute import power_state, resource_tracker
 from placement import db_api
 
+import cells
 import gates
 import hosts
 import messages
@@ -28,7 +29,8 @@ REQUESTED = "SELECT instance_uuid FROM build_requests"
 ROWS = """
     SELECT uuid, vm_state, task_state, host, deleted != 0, launched_at IS NOT NULL, (
         SELECT message || coalesce(details, '') FROM instance_faults WHERE instance_uuid = uuid ORDER BY id DESC), (
-        SELECT flavor FROM instance_extra WHERE instance_uuid = uuid)
+        SELECT flavor FROM instance_extra WHERE instance_uuid = uuid), (
+        SELECT numa_topology FROM instance_extra WHERE instance_uuid = uuid)
     FROM instances"""
 MIGRATIONS = """
     SELECT uuid, migration_type, status, source_compute, dest_compute, source_node, dest_node, old_instance_type_id,
@@ -65,6 +67,7 @@ def usage_of(tracker: resource_tracker.ResourceTracker) -> dict[str, object]:
         },
         "tracked_instances": sorted(names[uuid] for uuid in tracker.tracked_instances),
         "tracked_migrations": sorted(names[uuid] for uuid in tracker.tracked_migrations),
+        "cells": cells.usage_in(node.numa_topology) if node.numa_topology else None,
     }
 
 
@@ -76,11 +79,11 @@ def connection_of(engine: main_db.Engine) -> sqlite3.Connection:
 
 
 class Stores:
-    def __init__(self, cells: dict[str, objects.CellMapping]) -> None:
+    def __init__(self, mappings: dict[str, objects.CellMapping]) -> None:
         self.api, self.placement = connection_of(api_engine()), connection_of(db_api.get_placement_engine())
         self.cells = {
             name: connection_of(main_db.create_context_manager(cell.database_connection).writer.get_engine())
-            for name, cell in cells.items()
+            for name, cell in mappings.items()
         }
         self.last: object = None
         self.trackers: dict[str, resource_tracker.ResourceTracker] = {}  # A host that is starting shows its last.
@@ -110,7 +113,11 @@ class Stores:
         if running:
             self.trackers[process] = running.manager.rt
         domains = {
-            names[uuid]: {"flavor": flavors[hypervisor.flavor_ids[uuid]], "running": guest.state == power_state.RUNNING}
+            names[uuid]: {
+                "flavor": flavors[hypervisor.flavor_ids[uuid]],
+                "running": guest.state == power_state.RUNNING,
+                "cells": hypervisor.cells[uuid] or None,
+            }
             for uuid, guest in hypervisor.instances.items()
         }
         return {
@@ -133,11 +140,12 @@ class Stores:
     def servers(self) -> list[dict[str, object]]:
         rows = {}
         for cell, connection in self.cells.items():
-            for uuid, vm_state, task, host, deleted, launched, text, sizes in connection.execute(ROWS):
+            for uuid, vm_state, task, host, deleted, launched, text, sizes, topology in connection.execute(ROWS):
                 errors = {"driver": hosts.SPAWN_ERROR, "cleanup": hosts.DESTROY_ERROR}
                 shows = next((cause for cause, error in errors.items() if error in (text or "")), None)
                 fault = {"name": faults.get(uuid), "shows": shows}
                 row = {"vm_state": vm_state, "task": task, "host": host, "deleted": bool(deleted), "fault": fault}
+                row["cells"] = cells.cells_in(topology) or None
                 flavor = flavors[json.loads(sizes)["cur"]["nova_object.data"]["id"]]
                 rows[uuid] = {**row, "flavor": flavor, "launched": bool(launched), "buried": cell == "cell0"}
         queries = {"mapped": MAPPED, "requested": REQUESTED, "queued": QUEUED}
