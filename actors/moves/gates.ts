@@ -172,7 +172,7 @@ const UNGATED = [
     'runOut',
   ] as const),
   ...(['callConductor', 'callConfirm', 'callDestination', 'callFinish', 'callPrepare', 'callScheduler'] as const),
-  ...(['callDrop', 'callSource', 'castToDestination', 'castToSource', 'handOn'] as const),
+  ...(['callDrop', 'callTakeOver', 'callSource', 'castToDestination', 'castToSource', 'handOn'] as const),
 ] as const;
 
 type Subroutine =

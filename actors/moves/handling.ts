@@ -218,8 +218,8 @@ export function callOn<R extends Called>(move: Move, role: R, process: string, m
   return raising(callHandler<Called>(jobFor(move, role, process, more)));
 }
 
-export function callTo(move: Move, role: Called, host: string | null): Call<Result> {
-  return host === null ? raise(NO_HOST) : callOn(move, role, computeProcess(host));
+export function callTo<R extends Called>(move: Move, role: R, host: string | null, more?: Passed<R>): Call<Result> {
+  return host === null ? raise(NO_HOST) : callOn(move, role, computeProcess(host), more);
 }
 
 /** The callee of a remote call has copies of its own, so only an exception comes back. */

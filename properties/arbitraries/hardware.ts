@@ -16,7 +16,7 @@ function arbitraryCell(features: readonly Feature[]): fc.Arbitrary<HostCell> {
   const pages = fc.constantFrom({}, { pages_2m: 512 }, { pages_1g: 1 }, { pages_2m: 1024 }, { pages_1g: 2 });
   return fc
     .record({
-      dedicated: fc.constantFrom(2, 1, 3, 2, 0, 4),
+      dedicated: features.includes('pins only') ? fc.constantFrom(4, 6) : fc.constantFrom(2, 1, 3, 2, 1, 0, 4),
       shared: fc.constantFrom(1, 0, 2, 2),
       memory_mb: fc.constantFrom(4096, 3072),
       pages: features.includes('pages') ? pages : fc.constant({}),
@@ -32,7 +32,11 @@ type HostParts = Pick<HostEntry, 'numa' | 'resources' | 'traits' | 'pci_devices'
 function arbitraryParts(features: readonly Feature[]): fc.Arbitrary<HostParts> {
   const has = (feature: Feature): boolean => features.includes(feature);
   const cell = arbitraryCell(features);
-  const cells = fc.oneof(fc.tuple(cell), fc.tuple(cell, cell), fc.tuple(cell, cell), fc.tuple(cell, cell, cell));
+  const cells = fc.oneof(
+    ...(has('unequal cells') ? [3, 3, 4] : [1, 2, 2, 3]).map((length) =>
+      fc.array(cell, { minLength: length, maxLength: length }),
+    ),
+  );
   const count = fc.integer({ min: 1, max: 2 });
   const often = <Value>(value: fc.Arbitrary<Value>, freq: number) => fc.option(value, { nil: undefined, freq });
   return fc
@@ -49,7 +53,10 @@ function topologySpecs(vcpus: number, memoryMb: number, features: readonly Featu
   const pinned = { 'hw:cpu_policy': 'dedicated' };
   const policy = fc.oneof(
     { arbitrary: fc.constant(pinned), weight: 6 },
-    { arbitrary: fc.constantFrom({ 'hw:numa_nodes': '1' }, { 'hw:numa_nodes': '1' }, {}), weight: 4 },
+    {
+      arbitrary: fc.constantFrom({ 'hw:numa_nodes': '1' }, { 'hw:numa_nodes': '1' }, {}),
+      weight: features.includes('pins only') ? 0 : 4,
+    },
     { arbitrary: fc.constant({ 'resources:PCPU': String(vcpus) }), weight: 1 },
   );
   const halves = { 'hw:numa_nodes': '2' };

@@ -79,8 +79,10 @@ const ON_HOSTS: readonly ActingVerb[] = [
   'restart',
 ];
 
-export function arbitraryStepDrafts({ operations }: Bounds): fc.Arbitrary<StepDraft[]> {
-  const weights = { fitting: 10, sequel: 3, echo: 6, any: 1, boot: 2, host: 4 } as const;
+export function arbitraryStepDrafts({ operations, features }: Bounds): fc.Arbitrary<StepDraft[]> {
+  // Cells that an audit has lost do harm only once a boot takes them.
+  const [boot, host] = features.includes('cells') ? [6, 7] : [2, 4];
+  const weights = { fitting: 10, sequel: 3, echo: 6, any: 1, boot, host };
   const kind = fc.oneof(
     ...Object.entries(weights).map(([name, weight]) => ({ arbitrary: fc.constant(name as Draft['kind']), weight })),
   );

@@ -50,6 +50,8 @@ export const isAboutMoves = (kinds: readonly OperationKind[]): boolean =>
 /** What `resources` brings, with the share of scenarios that may use each. */
 export const FEATURES = {
   cells: 75,
+  /** Every cell has room for several pinned guests, and every flavor is pinned. */
+  'pins only': 35,
   pages: 30,
   'unequal cells': 10,
   devices: 15,

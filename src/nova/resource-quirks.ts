@@ -98,7 +98,7 @@ export const CELL_MOVE_QUIRKS = {
     actsIn: WITH_MOVES,
     cause:
       "a live migration drops its context and saves its host outside the tracker's lock, so an audit can free its cells",
-    withFix: "The destination writes both in one save, under the tracker's lock.",
+    withFix: "The destination writes both in one save, under the tracker's lock, even after a failure of the source.",
     breaks: 'pins-exclusive',
     search: 'tight cells',
   }),

@@ -53,7 +53,9 @@ export const readMigrationsAt = new Procedure(
 );
 
 /** A migration counts only while its server shows that it is under way. */
-export function showsMove({ state, task }: Copy): boolean {
+export function showsMove({ quirks }: Deployment, { state, task }: Copy): boolean {
+  // Only this fix reverts a move that has not reached `resized`.
+  if (state === 'active' && task === 'resize_reverting') return !quirks.failed_finish_strands_guest;
   const isResizing = ['resize_prep', 'resize_migrating', 'resize_migrated', 'resize_finish'].includes(task ?? '');
   return state === 'resized' || (state === 'active' && (isResizing || isRebuilding(task) || task === 'migrating'));
 }

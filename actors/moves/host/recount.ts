@@ -119,7 +119,10 @@ export const recountMachine = defineActor({
       const copy = residentFor(context) ?? narrow(event, 'copies').copies[0];
       return {
         unread,
-        moves: migration && copy && showsMove(copy) ? [...context.moves, [migration, copy] as const] : context.moves,
+        moves:
+          migration && copy && showsMove(context.env, copy)
+            ? [...context.moves, [migration, copy] as const]
+            : context.moves,
       };
     }),
     forgetAbandoned: assign(({ context: { moves } }) => ({ moves: moves.toSpliced(moves.findIndex(isAbandoned), 1) })),

@@ -51,7 +51,7 @@ export const prepareLiveMachine = defineActor({
 /** Takes the server's row over. Unless it has cells, the tracker counts the guest only from its next audit. */
 export const finishLiveMachine = defineActor({
   role: FINISH_LIVE,
-  types: {} as Steps<Handling, Granted>,
+  types: {} as Steps<Handling & { readonly keepsTask?: true }, Granted>,
   guards: {
     tellsNobody: ({ context }) => context.env.quirks.live_migration_misinforms_schedulers,
     hasCells: ({ context }) => context.copy.cells !== undefined,
@@ -63,7 +63,12 @@ export const finishLiveMachine = defineActor({
     saveNewHost: ({ context }) =>
       save(
         context,
-        { host: context.host, task: null, isOff: false, ...applying(context.copy, 'to') },
+        {
+          host: context.host,
+          ...(!context.keepsTask && { task: null }),
+          isOff: false,
+          ...applying(context.copy, 'to'),
+        },
         { expects: ['migrating'], context: null },
       ),
     countArrival: ({ context }) => updateUsage(context, true),

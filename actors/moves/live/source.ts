@@ -56,6 +56,8 @@ export const migrateLiveMachine = defineActor({
     driverRollsBack: ({ context }) => context.error === DRIVER_ERROR,
     hasCells: ({ context }) => context.copy.cells !== undefined,
     needsDestination: ({ context }) => context.env.quirks.live_rollback_needs_destination,
+    endsUnderLock: ({ context: { env, copy } }) =>
+      copy.cells !== undefined && !env.quirks.live_migration_ends_outside_lock,
     wasRunning: ({ context }) => migrationIn(context).status === 'running',
     cleanupCanFail: ({ context }) => context.env.cleanupCanFail,
     ignoresDestination: ({ context }) => context.env.quirks.failed_live_finish_keeps_source !== 'never',
@@ -92,6 +94,7 @@ export const migrateLiveMachine = defineActor({
     },
     lockTracker: () => acquire(TRACKER_LOCK),
     callFinish: ({ context }) => callTo(context, FINISH_LIVE, destOf(context)),
+    callTakeOver: ({ context }) => callTo(context, FINISH_LIVE, destOf(context), { keepsTask: true }),
     recount: ({ context }) => subroutine(context, RECOUNT, { host: context.host }),
     tellSchedulers: ({ context }) =>
       announce(context, context.env.quirks.live_migration_misinforms_schedulers ? 'arrived' : 'left'),
@@ -153,7 +156,14 @@ export const migrateLiveMachine = defineActor({
     rollbackFailed: branch('wasRunning', 'failing', 'done'),
 
     notFinished: step('recordFault', 'finishFailed', 'finishFailed'),
-    finishFailed: branch('leavesRowBehind', 'failing', 'changingHost'),
+    finishFailed: {
+      always: [
+        { guard: 'leavesRowBehind', target: 'failing' },
+        { guard: 'endsUnderLock', target: 'askingDestination' },
+        { target: 'changingHost' },
+      ],
+    },
+    askingDestination: step('callTakeOver', 'changingHost', 'changingHost'),
     changingHost: step('saveNewHost', 'hostChanged'),
     hostChanged: branch('keepsAllocation', 'failing', 'droppingAfterAll'),
     droppingAfterAll: step('dropAllocation', 'failing'),
