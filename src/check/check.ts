@@ -1,8 +1,8 @@
 import type { Model } from '../cloud/compile.ts';
 import type { Violation } from '../kernel/system.ts';
-import { assumptionsOf } from '../nova/assumptions.ts';
 import { digestOf, type ShardTag, shardTag } from '../parallel/shards.ts';
 import { runsOfShard } from '../parallel/threads.ts';
+import { assumptionsFor } from '../scenario/ignored.ts';
 import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
 import { within } from '../search/work.ts';
@@ -11,6 +11,7 @@ import { type CorpusResult, runCorpus } from './corpus.ts';
 import { missedAims } from './exercise.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
 import { type Find, reportFinds } from './findings.ts';
+import { withIgnored } from './ignored-in-shards.ts';
 import {
   countedRuns,
   deadlineOf,
@@ -33,7 +34,7 @@ export interface CheckShard extends ShardTag, Unseen {
 
 export interface CheckReport extends Judgement {
   readonly scenario: string;
-  /** What is taken for granted of the release, as sentences. */
+  /** What is taken for granted of the release and of what is not modelled, as sentences. */
   readonly assumptions: readonly string[];
   readonly seed: number;
   /** For an exhaustive search, the distinct final states. */
@@ -165,7 +166,7 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
     scenario: model.scenario.name,
     verdict,
     no_verdict,
-    assumptions: assumptionsOf(model.scenario.release),
+    assumptions: assumptionsFor(model.scenario),
     seed: plan.seed,
     runs: tally.runs,
     states,
@@ -178,6 +179,6 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
     corpus: corpus.results,
     interrupted,
     ...(exhaustive && { exhaustive }),
-    ...(shard && { shard }),
+    ...(shard && { shard: withIgnored(shard, model.scenario) }),
   };
 }

@@ -6,9 +6,9 @@ import { counted } from '../base/words.ts';
 import { compile, type Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import type { Choice } from '../kernel/choice.ts';
-import { assumptionsOf } from '../nova/assumptions.ts';
 import { SLICE_MS, type Workload } from '../parallel/threads.ts';
 import { guarded, type PluginSet } from '../plugins/plugin-set.ts';
+import { assumptionsFor } from '../scenario/ignored.ts';
 import { LIMITS } from '../scenario/limits.ts';
 import { resolveFaults } from '../scenario/resolve.ts';
 import { ReducedSearch } from '../search/exhaustive/reduced.ts';
@@ -61,7 +61,7 @@ function boundsOf({ scenario, env }: Model): string {
     counted(env.settings.scheduler.max_attempts, 'attempt'),
     faults.map(([name, budget]) => `${name} up to ${budget}`).join(', ') || 'no injected faults',
   ].join(', ');
-  return [sizes, ...assumptionsOf(scenario.release).map((sentence) => sentence.slice(0, -1))].join('. ');
+  return [sizes, ...assumptionsFor(scenario).map((sentence) => sentence.slice(0, -1))].join('. ');
 }
 
 function isOutOfMemory({ states }: ExhaustiveSearch, memoryMb: number): boolean {

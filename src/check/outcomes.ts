@@ -1,8 +1,9 @@
 import type { Model } from '../cloud/compile.ts';
-import { assumptionsOf } from '../nova/assumptions.ts';
 import { type ShardTag, shardTag } from '../parallel/shards.ts';
+import { assumptionsFor } from '../scenario/ignored.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
+import { withIgnored } from './ignored-in-shards.ts';
 import { deadlineOf, planSample, type SearchSettings, sample } from './sample.ts';
 import type { Tally } from './tally.ts';
 
@@ -15,7 +16,7 @@ export interface OutcomesReport {
   readonly outcomes: readonly { readonly outcome: Outcome; readonly count: number }[];
   /** Runs that ended in further outcomes, once the list had reached its limit. */
   readonly unlisted_runs: number;
-  /** What is taken for granted of the release, as sentences. */
+  /** What is taken for granted of the release and of what is not modelled, as sentences. */
   readonly assumptions: readonly string[];
   readonly interrupted: boolean;
   readonly exhaustive?: Exhaustion;
@@ -40,9 +41,9 @@ export async function outcomesOfModel(model: Model, settings: SearchSettings = {
   return {
     complete: exhausted?.exhaustion.complete === true && listed.unlisted_runs === 0,
     ...listed,
-    assumptions: assumptionsOf(model.scenario.release),
+    assumptions: assumptionsFor(model.scenario),
     interrupted: settings.signal?.aborted ?? false,
     ...(exhausted && { exhaustive: exhausted.exhaustion }),
-    ...(shard && { shard: shardTag('outcomes', shard, model, { seed, strategy, runs }) }),
+    ...(shard && { shard: withIgnored(shardTag('outcomes', shard, model, { seed, strategy, runs }), model.scenario) }),
   };
 }

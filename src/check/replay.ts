@@ -5,9 +5,9 @@ import { invariantsAnd } from '../cloud/properties.ts';
 import { traceOf } from '../cloud/tracing.ts';
 import type { Choice } from '../kernel/choice.ts';
 import type { Violation } from '../kernel/system.ts';
-import { assumptionsOf } from '../nova/assumptions.ts';
 import { explain } from '../report/explain.ts';
 import type { ReplayStatus } from '../report/replay-status.ts';
+import { assumptionsFor } from '../scenario/ignored.ts';
 import { Follower } from '../search/follow.ts';
 import { findNearby, runsNear } from '../search/nearby.ts';
 import { type Recording, recording } from '../search/record.ts';
@@ -32,7 +32,7 @@ export interface ReplayReport extends ReplayStatus {
   readonly first_difference: Difference | null;
   /** The story of the recorded violation, if it happened again. */
   readonly explanation: string | null;
-  /** What is taken for granted of the release, as sentences. */
+  /** What is taken for granted of the release and of what is not modelled, as sentences. */
   readonly assumptions: readonly string[];
 }
 
@@ -146,6 +146,6 @@ export function replayOnModel(model: Model, recorded: Trace): ReplayReport {
     violations: violationsOf(run),
     first_difference,
     explanation,
-    assumptions: assumptionsOf(model.scenario.release),
+    assumptions: assumptionsFor(model.scenario),
   };
 }

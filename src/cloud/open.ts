@@ -5,6 +5,7 @@ import { loadPlugins } from '../plugins/load.ts';
 import type { Plugin } from '../plugins/plugin.ts';
 import { PluginSet } from '../plugins/plugin-set.ts';
 import { locateScenario } from '../scenario/catalogue.ts';
+import { ignoredCauses } from '../scenario/ignored.ts';
 import { type Loaded, type LoadOptions, readScenario, toScenario } from '../scenario/load.ts';
 import { applyOverrides, type Overrides, standingWarnings } from '../scenario/overrides.ts';
 import type { Scenario, ScenarioInput } from '../scenario/types.ts';
@@ -52,10 +53,8 @@ export function openScenario(source: string | ScenarioInput | Scenario, options:
   if (loaded.scenario.plugins.length > 0) {
     // Only now can the names be checked that the scenario's own plugins might have defined.
     plugins = pluginSet([...loaded.scenario.plugins, ...given]);
-    loaded = {
-      ...loaded,
-      scenario: toScenario({ ...loaded.scenario, plugins: [] }, origin, namesKnownWith(plugins)).scenario,
-    };
+    const { scenario } = toScenario({ ...loaded.scenario, plugins: [] }, origin, namesKnownWith(plugins));
+    loaded = { scenario, warnings: standingWarnings(loaded, scenario, {}) };
   }
   return { ...overridden(loaded, options, namesKnownWith(plugins)), plugins };
 }
@@ -69,6 +68,10 @@ function absentParts(trace: Trace, { used }: PluginSet, origin: string): string[
       : printable(`${origin}: it was made with ${kind} that no plugin given defines: ${absent.join(', ')}.`);
   });
 }
+
+/** Only what is ignored is told again. A shrunk scenario lacks hosts and flavors, and any other warning would blame that. */
+export const traceWarnings = ({ scenario }: Trace, origin: string): string[] =>
+  ignoredCauses(scenario).map((cause) => `${printable(origin)}: ${cause}`);
 
 /** Loads only the plugins that the caller names, never those that the trace does. */
 export function openTrace(
@@ -89,5 +92,6 @@ export function openTrace(
   const plugins = pluginSet(options.plugins ?? []);
   const known = { ...namesKnownWith(plugins), properties: undefined };
   const { scenario } = toScenario({ ...trace.scenario, plugins: [] }, origin, known);
-  return { ...overridden({ scenario, warnings: absentParts(trace, plugins, origin) }, options, known), plugins, trace };
+  const warnings = [...absentParts(trace, plugins, origin), ...traceWarnings(trace, origin)];
+  return { ...overridden({ scenario, warnings }, options, known), plugins, trace };
 }

@@ -7,7 +7,7 @@ import { type RunReport, runScenario } from '../check/run.ts';
 import { compile } from '../cloud/compile.ts';
 import { type LoadedScenario, openScenario, openTrace } from '../cloud/open.ts';
 import type { LiveOptions } from '../embed/environment.ts';
-import { type Cloud, LiveCloud } from '../embed/live-cloud.ts';
+import type { Cloud } from '../embed/live-cloud.ts';
 import { checkOnNova } from '../on-nova/check.ts';
 import { replayOnNova } from '../on-nova/replay.ts';
 import { runOnNova } from '../on-nova/run.ts';
@@ -15,9 +15,8 @@ import { withNova } from '../on-nova/with-nova.ts';
 import { asExplorer } from '../repl/commands.ts';
 import type { Explorer } from '../repl/explorer.ts';
 import { type ExplorerSource, open as openBranch } from '../repl/open.ts';
-import { Session } from '../repl/session.ts';
 import type { Scenario, ScenarioInput } from '../scenario/types.ts';
-import { type SimulationReport, simulateScenario } from '../simulate/simulate.ts';
+import type { SimulationReport } from '../simulate/simulate.ts';
 import type { Trace } from '../trace/trace.ts';
 import {
   type CheckOptions,
@@ -29,6 +28,8 @@ import {
   type SearchOptions,
   type SimulateOptions,
 } from './options.ts';
+import { simulateAndQualify } from './simulation.ts';
+import { WarningCloud, WarningSession } from './warning.ts';
 
 /** A scenario itself, the path of its file, or the name of one in the catalogue. */
 export type ScenarioSource = string | ScenarioInput | Scenario;
@@ -98,20 +99,22 @@ export async function replay(source: string | Trace, options: NovaOptions = {}):
 
 /** Starts the scenario's cloud on real timers. Its steps run at once, and it takes further requests until stopped. */
 export function startCloud(source: ScenarioSource, options: CloudOptions = {}): Cloud {
-  return new LiveCloud(open('startCloud', source, options), options);
+  return new WarningCloud(open('startCloud', source, options), options, (warnings) =>
+    passOnWarnings(warnings, options),
+  );
 }
 
 /** Opens a scenario, a trace or, given nothing, a small cloud, to step by hand as in the REPL. */
 export function explore(source?: ExplorerSource, options: CommonOptions = {}): Explorer {
   const { warnings, ...branch } = openBranch(source, openOptionsFor('explore', options));
   passOnWarnings(warnings, options);
-  return asExplorer(new Session(branch, options.plugins));
+  return asExplorer(new WarningSession(branch, options.plugins, (later) => passOnWarnings(later, options)));
 }
 
 /** Makes timed runs, and compares every combination of the varied settings on the same seeds. */
 export async function simulate(source: ScenarioSource, options: SimulateOptions = {}): Promise<SimulationReport> {
   const onWarnings = (warnings: readonly string[]): void => passOnWarnings(warnings, options);
-  return simulateScenario(open('simulate', source, options), {
+  return simulateAndQualify(open('simulate', source, options), {
     ...options,
     vary: Object.entries(options.vary ?? {}),
     onWarnings,

@@ -23,7 +23,7 @@ interface Checked {
   readonly nova?: string;
   readonly breakdown?: string;
   readonly interrupted?: boolean;
-  readonly exhaustive?: { readonly complete: boolean };
+  readonly exhaustive?: { readonly complete: boolean; readonly bounds?: string };
 }
 
 interface Case {
@@ -102,7 +102,7 @@ function caseFor(name: string, report: Checked): Case {
     return { name, text: `There was ${message}.`, problem: { tag: 'skipped', message } };
   }
   const text = exhaustive
-    ? 'No violation exists: the search covered every order.'
+    ? `No violation exists: the search covered every order${exhaustive.bounds ? `, within these bounds: ${exhaustive.bounds}` : ''}.`
     : `No violation found in ${search}. The search is a sample, so this is no proof.`;
   if (!missing.includes(name)) return { name, text };
   const message = `expected a violation of ${name}, but found none`;

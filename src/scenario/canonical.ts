@@ -3,7 +3,7 @@ import { unknownName } from '../base/suggest.ts';
 import { borrowedFlowNotice } from '../nova/assumptions.ts';
 import { readConfig } from './config.ts';
 import { readFleet } from './fleet.ts';
-import { settingsWithNoEffect } from './no-effect.ts';
+import { IgnoredConfig } from './ignored-config.ts';
 import { type Locate, Problems } from './problems.ts';
 import { misfitsOf } from './residents.ts';
 import { resolveTopology } from './resolve.ts';
@@ -11,6 +11,7 @@ import { scenarioSchema } from './schema.ts';
 import { readSteps } from './steps.ts';
 import type { Scenario } from './types.ts';
 import { validate } from './values.ts';
+import { warningsOf } from './warnings.ts';
 
 export interface LoadOptions {
   /** The names valid in `expect`. They go unchecked if this is omitted or the scenario lists plugins. */
@@ -46,12 +47,15 @@ export function canonicalScenario(value: unknown, origin: Origin, options: LoadO
   const { groups = {}, plugins = [], expect = [] } = written;
   const hasPlugins = plugins.length > 0;
   const { changesRelease } = origin;
-  const context = { ...options, release, changesRelease, hasPlugins, groupCount: Object.keys(groups).length };
+  const ignored = new IgnoredConfig(written.ignored ?? [], problems);
+  const context = { ...options, release, changesRelease, hasPlugins, ignored, groupCount: Object.keys(groups).length };
+  const config = readConfig(written.config ?? {}, context, problems);
   const cloud: Omit<Scenario, 'steps'> = {
     name: written.name ?? (origin.defaultName || 'scenario'),
     release,
     quirks: written.quirks ?? {},
-    config: readConfig(written.config ?? {}, context, problems),
+    config,
+    ...(ignored.names.length > 0 && { ignored: ignored.names }),
     ...(written.scheduler_cache && { scheduler_cache: written.scheduler_cache }),
     ...(written.moves && { moves: true as const }),
     ...readFleet(written, problems),
@@ -64,7 +68,7 @@ export function canonicalScenario(value: unknown, origin: Origin, options: LoadO
     expect: [...new Set(expect)],
   };
   const steps = readSteps(cloud, written.steps ?? [], (index) => ['steps', index], problems);
-  for (const [path, cause] of settingsWithNoEffect({ ...cloud, steps })) problems.warn(path, cause);
+  for (const [path, cause] of warningsOf({ ...cloud, steps })) problems.warn(ignored.asWritten(path), cause);
   const { properties } = options;
   for (const property of cloud.expect) {
     if (hasPlugins || properties === undefined || properties.includes(property)) continue;

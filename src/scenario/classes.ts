@@ -5,10 +5,12 @@ import { hasPlacement, isIn, lacksClass, type ReleaseName } from '../nova/releas
 import { FILTER_NAMES, RETIRED_FILTERS } from '../ranking/filters/built-in.ts';
 import { WEIGHER_NAMES } from '../ranking/weighers/built-in.ts';
 import { FILTER_LIMITS } from '../resources/limits.ts';
+import type { IgnoredConfig } from './ignored-config.ts';
 import type { Path, Problems } from './problems.ts';
 
 export interface ClassContext {
   readonly release: ReleaseName;
+  readonly ignored: IgnoredConfig;
   /** The lists were written for another release, so a filter that this one lacks is no mistake. */
   readonly changesRelease?: boolean;
   /** Plugins that are not loaded yet may define any filter or weigher. */
@@ -30,11 +32,14 @@ function keeper(
   problems: Problems,
 ): Keep {
   return (word, place) => {
-    if (known.includes(word)) return true;
-    if (real.includes(word)) problems.warn(place, `${kind} ${word} is not modelled and is ignored.`);
-    else if (context.hasPlugins) return true;
-    else problems.error(place, () => unknownName(kind, word, [...known, ...real]));
-    return false;
+    if (known.includes(word)) {
+      context.ignored.remove(word);
+      return true;
+    }
+    if (real.includes(word)) context.ignored.add(word, place);
+    else if (!context.hasPlugins) problems.error(place, () => unknownName(kind, word, [...known, ...real]));
+    // A plugin may also stand in for one of Nova's, which the next reading finds out.
+    return context.hasPlugins;
   };
 }
 
@@ -54,7 +59,10 @@ export function readFilters(
   return written.flatMap((word) => {
     // The class's name ends the path, so that a list's item is located on its own line.
     const place = [...path, word];
-    if (extraFilters.includes(word)) return word;
+    if (extraFilters.includes(word)) {
+      context.ignored.remove(word);
+      return word;
+    }
     if (word === GRIZZLY_ANTI_AFFINITY) {
       if (isIn(release, SHORT_FILTER_NAME)) return ANTI_AFFINITY;
       problems.error(place, `filter ${word} is an old name. Write it as ${ANTI_AFFINITY}.`);

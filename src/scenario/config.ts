@@ -43,7 +43,13 @@ function misplacement(option: string): string | undefined {
 const isModelled = (option: string): boolean =>
   option !== 'workers' && SECTIONS.some((home) => Object.hasOwn(OPTION_SCHEMAS[home], option));
 
-function readSection(section: Section, given: Values, path: Path, problems: Problems): Values {
+function readSection(
+  section: Section,
+  given: Values,
+  path: Path,
+  { ignored }: ConfigContext,
+  problems: Problems,
+): Values {
   const values: Values = {};
   for (const [option, value] of Object.entries(given)) {
     const place = [...path, option];
@@ -51,8 +57,11 @@ function readSection(section: Section, given: Values, path: Path, problems: Prob
     if (schema !== undefined) {
       if (value === undefined || (value === null && !schema.safeParse(null).success)) continue;
       values[option] = validate(schema, value, place, problems);
+      if (option === 'alias' && values[option]) ignored.takeAliases(value, place);
     } else if (OTHER_OPTIONS[section].includes(option) || (OPEN_SECTIONS.includes(section) && !isModelled(option))) {
-      problems.warn(place, `option ${section}.${option} is not modelled and is ignored.`);
+      const name = `${section}.${option}`;
+      if (!ignored.takeOption(name, value, place))
+        problems.warn(place, `option ${name} is not modelled and is ignored.`);
     } else {
       problems.error(place, () => misplacement(option) ?? unknownName(`${section} option`, option, optionsOf(section)));
     }
@@ -60,7 +69,7 @@ function readSection(section: Section, given: Values, path: Path, problems: Prob
   return values;
 }
 
-function skipSection(section: string, given: unknown, problems: Problems): void {
+function skipSection(section: string, given: unknown, { ignored }: ConfigContext, problems: Problems): void {
   const path = ['config', section];
   const lowered = section.toLowerCase();
   if (!OTHER_SECTIONS.includes(lowered) && !SECTION_FAMILIES.test(lowered)) {
@@ -68,8 +77,13 @@ function skipSection(section: string, given: unknown, problems: Problems): void 
     problems.error(path, () => asOption ?? unknownName('section', section, [...SECTIONS, ...OTHER_SECTIONS]));
     return;
   }
-  problems.warn(path, `section ${section} is not modelled and is ignored.`);
-  for (const option of isMapping(given) ? Object.keys(given) : []) {
+  const options = isMapping(given) ? Object.entries(given) : [];
+  const others = options.filter(
+    ([option, value]) => !ignored.takeOption(`${lowered}.${option}`, value, [...path, option]),
+  );
+  if (others.length > 0 || options.length === 0)
+    problems.warn(path, `section ${section} is not modelled and is ignored.`);
+  for (const [option] of others) {
     const cause = isModelled(option) ? misplacement(option) : undefined;
     if (cause !== undefined) problems.error([...path, option], cause);
   }
@@ -119,11 +133,11 @@ export function readConfig(given: Values, context: ConfigContext, problems: Prob
   for (const [written, options] of Object.entries(given)) {
     const section = sectionNamed(written);
     const path = ['config', written];
-    if (section === undefined) skipSection(written, options, problems);
+    if (section === undefined) skipSection(written, options, context, problems);
     else if (seen.has(section)) problems.error(path, `section ${section} is given twice.`);
     else if (isMapping(options)) {
       seen.add(section);
-      const values = readSection(section, options, path, problems);
+      const values = readSection(section, options, path, context, problems);
       settle(section, values, path, context, problems);
       const kept = Object.entries(values).filter(([, value]) => value !== undefined);
       if (kept.length > 0) config[section] = Object.fromEntries(kept);

@@ -8,8 +8,8 @@ import { LIMITS } from './limits.ts';
 import { locateByPath, Problems, pathText } from './problems.ts';
 import { membersOf } from './requests.ts';
 import { stepSchema } from './schema.ts';
-import { readSteps } from './steps.ts';
-import type { Batch, RequestEntry, Scenario } from './types.ts';
+import { readSteps, writtenOut } from './steps.ts';
+import type { Batch, Phase, RequestEntry, Scenario } from './types.ts';
 import { validate } from './values.ts';
 
 export type { Loaded, LoadOptions };
@@ -35,6 +35,12 @@ export function parseScenario(text: string, fileName: string, options: LoadOptio
 /** Validates an object. Errors start with `origin` and the path within the object. */
 export function toScenario(value: unknown, origin: string, options: LoadOptions = {}): Loaded {
   return canonicalScenario(value, { locate: locateByPath(origin) }, options);
+}
+
+/** The step in its canonical spelling, or none if it is malformed. The names in it are not checked. */
+export function requestsWrittenAs(value: unknown): Phase[] {
+  const { data } = stepSchema.safeParse(value);
+  return data ? [writtenOut(data)] : [];
 }
 
 /** Validates one more step after the scenario's own, and gives what it sets going. */

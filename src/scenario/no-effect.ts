@@ -6,12 +6,12 @@ import type { Settings } from '../nova/options.ts';
 import { isMoveQuirk } from '../nova/quirks.ts';
 import { actsIn, groupActsIn, hasPlacement, isIn, lacksClass, releaseOf } from '../nova/releases.ts';
 import type { Path } from './problems.ts';
+import type { Warning } from './remarks.ts';
 import { hasMoves } from './requests.ts';
 import { resolveSettings } from './resolve.ts';
 import type { Scenario } from './types.ts';
 
 type Cloud = Omit<Scenario, 'steps'>;
-type Warning = readonly [Path, string];
 
 const noEffect = (what: string, { release }: Cloud): string => `${what} has no effect in ${release} and is ignored.`;
 

@@ -4,9 +4,10 @@ import { borrowedFlowNotice } from '../nova/assumptions.ts';
 import { releaseOf } from '../nova/releases.ts';
 import { canonicalScenario, type Loaded, type LoadOptions } from './canonical.ts';
 import { sectionNamed } from './config.ts';
-import { settingsWithNoEffect } from './no-effect.ts';
+import { ignoredWithout } from './ignored-config.ts';
 import { withBurst, withParallelism } from './step-keys.ts';
 import type { Scenario } from './types.ts';
+import { warningsOf } from './warnings.ts';
 
 export interface Overrides {
   readonly release?: string;
@@ -43,15 +44,17 @@ function withOption(scenario: Scenario, key: string, value: string): object {
   if (written === 'latency' || written === 'faults') return { [written]: { ...scenario[written], ...change } };
   const section = sectionNamed(written);
   return {
+    ignored: ignoredWithout(scenario.ignored ?? [], `${section ?? written}.${key.slice(dot + 1)}`),
     config: { ...scenario.config, [section ?? written]: { ...(section && scenario.config[section]), ...change } },
   };
 }
 
+const causesOf = (scenario: Scenario): string[] => warningsOf(scenario).map(([, cause]) => printable(cause));
+
 /** The warnings of a scenario as it was read, without those that the overrides have made untrue. */
 export function standingWarnings(read: Loaded, changed: Scenario, { release }: Overrides): string[] {
-  const causes = (scenario: Scenario): string[] => settingsWithNoEffect(scenario).map(([, cause]) => printable(cause));
-  const standing = new Set(causes(changed));
-  const stale = causes(read.scenario).filter((cause) => !standing.has(cause));
+  const standing = new Set(causesOf(changed));
+  const stale = causesOf(read.scenario).filter((cause) => !standing.has(cause));
   const notice = borrowedFlowNotice(read.scenario.release);
   if (release !== undefined && notice !== undefined) stale.push(notice);
   return read.warnings.filter((warning) => !stale.some((cause) => warning.endsWith(cause)));
@@ -60,12 +63,13 @@ export function standingWarnings(read: Loaded, changed: Scenario, { release }: O
 /** Applies command-line flags in order. Each is validated like a file's own line, so errors name their flag. */
 export function applyOverrides(original: Scenario, overrides: Overrides, options: LoadOptions = {}): Loaded {
   let scenario = overrides.ignoreExpect ? { ...original, expect: [] } : original;
-  const warnings: string[] = [];
+  let warnings: string[] = [];
   const apply = (flag: string, change: object): void => {
     const origin = { locate: () => flag, changesRelease: 'release' in change };
     const loaded = canonicalScenario({ ...scenario, ...change }, origin, options);
-    // What had no effect before this flag was warned of then.
-    const told = new Set(settingsWithNoEffect(scenario).map(([, cause]) => printable(`${flag}: ${cause}`)));
+    // What held before this flag was warned of then.
+    const told = new Set(causesOf(scenario).map((cause) => `${printable(flag)}: ${cause}`));
+    if (warnings.length > 0) warnings = standingWarnings({ scenario, warnings }, loaded.scenario, {});
     scenario = loaded.scenario;
     for (const warning of loaded.warnings) if (!told.has(warning)) warnings.push(warning);
   };

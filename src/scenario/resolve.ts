@@ -18,6 +18,7 @@ import { furtherTotals, NO_RESOURCES } from '../resources/capacity.ts';
 import { hasMoves, isBoot, requestsOf, serverNames } from './requests.ts';
 import { withCells } from './residents.ts';
 import type { Boot, FaultBudget, HostEntry, LatencyClass, Scenario } from './types.ts';
+import { flavorsOf } from './uses.ts';
 import { splitZone } from './zones.ts';
 
 const DEFAULT_PROJECT = 'alpha';
@@ -157,12 +158,7 @@ function resolveGroups({ release, groups }: Scenario, { filter_scheduler }: Sett
 export function resolveTopology(scenario: Scenario): Topology {
   const settings = resolveSettings(scenario);
   const catalogue: Catalogue = {
-    flavors: new Map(
-      Object.entries(scenario.flavors).map(([name, flavor]) => [
-        name,
-        { name, ephemeral_gb: 0, swap: 0, extra_specs: {}, ...flavor },
-      ]),
-    ),
+    flavors: flavorsOf(scenario),
     groups: resolveGroups(scenario, settings),
   };
   const cloud = {

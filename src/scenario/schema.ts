@@ -216,6 +216,7 @@ export const scenarioSchema = fields('key', {
   release: text.transform((word, context) => releaseNamed(word) ?? reject(context, unknownRelease(word))).optional(),
   quirks: quirks.optional(),
   config: dictionary(z.unknown()).optional(),
+  ignored: commaList.optional(),
   moves: flag.optional(),
   scheduler_cache: oneOf('scheduler_cache value', ['warm', 'cold']).optional(),
   hosts: list(host).refine((hosts) => hosts.length > 0, { error: ' must list at least one host.' }),

@@ -99,7 +99,7 @@ function withoutBursts(step: WrittenPhase): (RequestEntry | Batch)[] {
   );
 }
 
-function writtenOut(step: WrittenPhase): Phase {
+export function writtenOut(step: WrittenPhase): Phase {
   const parallel = withoutBursts(step);
   const [first] = parallel;
   return ('parallel' in step && step.parallelism === undefined) || parallel.length > 1 || first === undefined

@@ -83,6 +83,8 @@ export interface Scenario {
   readonly release: ReleaseName;
   readonly quirks: Partial<Quirks>;
   readonly config: { readonly [Section in keyof Settings]?: Partial<Settings[Section]> };
+  /** The options, filters and weighers that were dropped from `config` although Nova would act on them. */
+  readonly ignored?: readonly string[];
   /** `warm` by default. */
   readonly scheduler_cache?: SchedulerCache;
   /** Makes it a scenario with moves although no step moves anything, as for a live cloud that will be asked to. */

@@ -9,6 +9,8 @@ import { CHANGES } from '../../src/nova/changes.ts';
 import { FILTER_VERSIONS, WEIGHER_VERSIONS } from '../../src/nova/classes.ts';
 import { OPTION_ROWS } from '../../src/nova/options.ts';
 import { QUIRK_ROWS } from '../../src/nova/quirks.ts';
+import { namesIn, UNMODELLED } from '../../src/nova/unmodelled.ts';
+import { KINDS } from '../../src/nova/unmodelled-row.ts';
 import { COMMANDS } from '../../src/repl/commands.ts';
 import { catalogueNames, cataloguePath, catalogueSummary } from '../../src/scenario/catalogue.ts';
 import { parseScenario } from '../../src/scenario/load.ts';
@@ -176,10 +178,22 @@ function requestCommands() {
   return table(['Command', 'Use it to'], rows);
 }
 
+function unmodelled() {
+  const rows = UNMODELLED.map((row) => [
+    KINDS.filter((kind) => row.names[kind])
+      .map((kind) => `${sentence(kind).slice(0, -1)} ${codes(namesIn(row, kind))}`)
+      .join('. '),
+    [row.when, row.needs && `with ${row.needs === 'moves' ? 'moves' : code(row.needs)}`].filter(Boolean).join(', '),
+    versions(row),
+    row.cause,
+  ]);
+  return table(['Name', 'Only if', 'Versions', 'What Nova does'], rows);
+}
+
 const TABLES = {
   'docs/repl.md': { requestCommands },
   'docs/model.md': { changes, assumptions, quirks },
-  'docs/scenarios.md': { verbs, options, classes },
+  'docs/scenarios.md': { verbs, options, classes, unmodelled },
   'docs/catalogue.md': { catalogue },
   'docs/open-defects.md': { defects },
 };

@@ -41,10 +41,21 @@ const AGAINST_H1 = {
   ServerGroupAntiAffinityFilter: grouped('anti-affinity', 'h1'),
   AvailabilityZoneFilter: { ...tagged('h2', { availability_zone: 'east' }), request: { availability_zone: 'east' } },
   ComputeFilter: { h1: { up: false } },
+  NUMATopologyFilter: {
+    h2: { numa: [{ dedicated: 0, shared: 8, memory_mb: 16384 }] },
+    ...specs({ 'hw:numa_nodes': '1' }),
+  },
+  PciPassthroughFilter: {
+    h2: { pci_devices: { gpu: 1 } },
+    ...specs({ 'pci_passthrough:alias': 'gpu:1' }),
+  },
 };
 
-async function hostChosen({ h1, request, settings, ...rest }) {
-  const hosts = [host('h1', { vcpus: 64, memory_mb: 131072, ...h1 }), host('h2', { cpu_info: { vendor: 'Intel' } })];
+async function hostChosen({ h1, h2, request, settings, ...rest }) {
+  const hosts = [
+    host('h1', { vcpus: 64, memory_mb: 131072, ...h1 }),
+    host('h2', { cpu_info: { vendor: 'Intel' }, ...h2 }),
+  ];
   const scenario = {
     hosts,
     flavors: SMALL,
@@ -60,7 +71,8 @@ describe('a scenario', () => {
     const enabling = (...enabled_filters) => hostChosen({ ...setup, settings: { ...setup.settings, enabled_filters } });
     expect(await enabling(filter)).toBe('h2');
     // Without their filter, groups are refused, a dead host never answers and Placement still keeps to the zone.
-    if (!/^(ServerGroup|AvailabilityZone|ComputeFilter)/.test(filter))
+    // A host's claim refuses devices that it lacks.
+    if (!/^(ServerGroup|AvailabilityZone|ComputeFilter|Pci)/.test(filter))
       expect(await enabling('ComputeFilter')).toBe('h1');
   });
 

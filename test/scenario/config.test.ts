@@ -33,12 +33,8 @@ test.each([
   [{ conductor: { workers: 4 } }, {}, 'section conductor is not modelled'],
   [{ quota: { server_groups: 0 } }, {}, 'allows 0 groups'],
   [{ scheduler: { workers: 0 } }, {}, 'one per CPU'],
-  [
-    scheduling({ enabled_filters: 'NUMATopologyFilter' }),
-    scheduling({ enabled_filters: [] }),
-    'NUMATopologyFilter is not',
-  ],
-  [scheduling({ weight_classes: 'PCIWeigher' }), scheduling({ weight_classes: [] }), 'PCIWeigher is not'],
+  [scheduling({ enabled_filters: 'JsonFilter' }), scheduling({ enabled_filters: [] }), 'JsonFilter is not'],
+  [scheduling({ weight_classes: 'MetricsWeigher' }), scheduling({ weight_classes: [] }), 'MetricsWeigher is not'],
 ])('%j is dropped with a warning', (config, kept, warning) => {
   const { scenario, warnings } = load({ config });
   expect([scenario.config, warnings]).toEqual([kept, [expect.stringContaining(warning)]]);

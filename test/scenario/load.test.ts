@@ -27,7 +27,7 @@ test('counted hosts and bursts are written out, and a multi-create stays one req
 test.each([
   [{ hosts: [] }, 'hosts: hosts must list at least one host.'],
   [{ hosts: undefined }, 'hosts is missing.'],
-  [{ hosts: [{ name: 'h', ...size, vcpus: 0 }] }, 'input: hosts[0].vcpus: vcpus must be a whole number from 1'],
+  [{ hosts: [{ name: 'h', ...size, vcpus: 0 }] }, 'input: hosts[0].vcpus: vcpus must be at least 1, unless'],
   [{ hosts: [{ name: 'h', ...size, reserved_host_cpus: 5 }] }, "more than the host's total of 4"],
   [{ hosts: [{ name: 'h', ...size, count: 1e9 }] }, 'from 1 to 100000'],
   [{ hosts: ['a', 'b'].map((name) => ({ name, ...size, count: 60_000 })) }, '120000 hosts are more than the limit'],

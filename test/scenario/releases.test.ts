@@ -78,7 +78,7 @@ test('--release zed drops the old filters, and all_weighers follows it', () => {
     OLD.map((name) => `--release zed: zed has no ${name}: Placement replaced it. It is dropped.`),
   );
   expect(settingsOf(moved).enabled_filters).toEqual(['ComputeFilter']);
-  expect(settingsOf(moved).weight_classes).toHaveLength(8);
+  expect(settingsOf(moved).weight_classes).toHaveLength(9);
 });
 
 test('--release mitaka warns once of what it ignores, and loses none of it', () => {

@@ -1,9 +1,10 @@
 import type { Command } from 'commander';
 import { InputError } from '../../base/errors.ts';
+import { shardWarnings } from '../../check/ignored-in-shards.ts';
 import { mergeChecks, mergeOutcomes } from '../../check/merge.ts';
 import { readShards } from '../../parallel/shards.ts';
 import { mergeSimulations } from '../../simulate/simulate.ts';
-import { type Finish, present } from '../output.ts';
+import { type Finish, present, warn } from '../output.ts';
 import { checkExitCode, checkLines, outcomesLines } from '../search-results.ts';
 import { presentSimulation, type SimulationFiles, withSimulationFiles } from '../simulation-output.ts';
 
@@ -17,6 +18,7 @@ export function mergeCommand(program: Command, finish: Finish): void {
       const command = files[0]?.tag.command;
       if (command !== 'simulate' && (html ?? csv) !== undefined)
         throw new InputError('--html and --csv are for the shards of a simulation.');
+      warn(shardWarnings(files));
       if (command === 'simulate') {
         presentSimulation(mergeSimulations(files), flags);
       } else if (command === 'outcomes') {

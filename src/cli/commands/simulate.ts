@@ -1,5 +1,5 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { simulateScenario } from '../../simulate/simulate.ts';
+import { simulateAndQualify } from '../../library/simulation.ts';
 import { parseAxis } from '../../simulate/variants.ts';
 import { repeatable, type ScenarioFlags, type SharingFlags, withScenarioFlags, withSharingFlags } from '../flags.ts';
 import { openInput } from '../input.ts';
@@ -51,7 +51,7 @@ export function simulateCommand(program: Command, finish: Finish): void {
       vary: flags.vary?.map(parseAxis),
       onWarnings: warn,
     };
-    const report = await watched((watch) => simulateScenario(loaded, { ...settings, ...watch }));
+    const report = await watched((watch) => simulateAndQualify(loaded, { ...settings, ...watch }));
     presentSimulation(report, flags);
     finish(searchExitCode({ interrupted: report.interrupted }));
   });

@@ -2,10 +2,11 @@ import { join, parse } from 'node:path';
 import { type Command, Option } from 'commander';
 import { InputError } from '../../base/errors.ts';
 import { printable } from '../../base/printable.ts';
+import { traceWarnings } from '../../cloud/open.ts';
 import { readTrace } from '../../trace/file.ts';
 import { formatFor, renderView, VIEW_FORMATS, type ViewFormat, writeView } from '../../viewer/formats.ts';
 import { inconsistencyIn } from '../../viewer/validate.ts';
-import { print } from '../output.ts';
+import { print, warn } from '../output.ts';
 
 interface ViewFlags {
   readonly format?: ViewFormat;
@@ -22,6 +23,7 @@ function view(path: string, { out, format = formatFor(out ?? '') }: ViewFlags): 
   const trace = readTrace(path);
   const cause = inconsistencyIn(trace);
   if (cause) throw new InputError(printable(`${path}: the trace is damaged: ${cause}.`));
+  warn(traceWarnings(trace, path));
   if (out !== undefined) {
     writeView(trace, format, out, path);
   } else if (format === 'html' && process.stdout.isTTY) {
