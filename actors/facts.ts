@@ -2,9 +2,8 @@ import type { Effect, Fact } from '../src/kernel/effects.ts';
 import type { Flavor, GuestCell, HostUsage, HostView, RequestView } from '../src/nova/views.ts';
 import type { Bounds } from '../src/ranking/ranker.ts';
 import type { Limit } from '../src/resources/limits.ts';
-import type { PinningFailure } from './compute/cell-books.ts';
 import type { Drain } from './copies.ts';
-import type { Failure, InstanceFault } from './faults.ts';
+import type { Failure, InstanceFault, PinningFailure } from './faults.ts';
 import type { NodeSnapshot, OnHost } from './messages.ts';
 import type { MoveFact } from './move-facts.ts';
 

@@ -13,3 +13,12 @@ export interface InstanceFault {
   /** It was recorded because the save of a build's own fault had timed out. */
   readonly isSecond?: true;
 }
+
+/** An exception with which a tracker refuses to pin or to free CPUs. */
+export interface PinningFailure {
+  readonly error: string;
+  readonly server: string;
+  readonly pins: readonly number[];
+  /** For an audit, the other servers that it has counted on those CPUs. */
+  readonly others: readonly string[];
+}

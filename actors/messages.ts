@@ -2,7 +2,6 @@ import type { RequestSpec } from '../src/nova/topology.ts';
 import type { Flavor, GuestCell, HostUsage } from '../src/nova/views.ts';
 import type { Limit } from '../src/resources/limits.ts';
 import type { Allocation, Claim } from './claims.ts';
-import type { Claimant, FitReply } from './compute/fitting.ts';
 import type { Columns, Copy, Flavors, MoveContext, MoveRequest } from './copies.ts';
 import type { Failure, InstanceFault } from './faults.ts';
 import type { Task } from './vm-states.ts';
@@ -93,6 +92,13 @@ export interface Tracked extends Claim {
   /** Whether it counts as I/O, as of the last claim or audit. A finished build or move does until then. */
   readonly building: boolean;
 }
+
+/** Who has asked for the claim. A forced boot has passed no filter. */
+export type Claimant = 'scheduled' | 'forced' | 'live-migration';
+
+export type FitReply =
+  | { readonly type: 'fits'; readonly cells?: readonly GuestCell[] }
+  | { readonly type: 'insufficient'; readonly lacks?: string };
 
 export type TrackerEvent =
   | { readonly type: 'test'; readonly claim: Claim; readonly limits: readonly Limit[] }

@@ -2,7 +2,6 @@ import { cast, type Effect } from '../src/kernel/effects.ts';
 import { type Address, Handler, Resident } from '../src/kernel/roles.ts';
 import type { CellUsage, Flavor, GuestCell, Resources, StandardResources } from '../src/nova/views.ts';
 import type { Allocation, Claim, Guest } from './claims.ts';
-import type { FitReply } from './compute/fitting.ts';
 import type { Copy, Raised, Result, Returned } from './copies.ts';
 import { API, type CloudView, computeProcess, DATABASE, PLACEMENT } from './deployment.ts';
 import type { InstanceFault } from './faults.ts';
@@ -15,6 +14,7 @@ import type {
   DeleteReply,
   DestroyReply,
   Done,
+  FitReply,
   HypervisorEvent,
   InstanceEvent,
   ProviderEvent,

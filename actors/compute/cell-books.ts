@@ -5,6 +5,7 @@ import type { CellUsage, GuestCell } from '../../src/nova/views.ts';
 import { idleCells, pinningError, pinsOf, usageOfGuests, withGuest } from '../../src/resources/cells.ts';
 import { type Claim, claimOf, holds } from '../claims.ts';
 import { type Deployment, hostOf } from '../deployment.ts';
+import type { PinningFailure } from '../faults.ts';
 import type { TrackerEvent } from '../messages.ts';
 import type { TrackerMemory } from '../roles.ts';
 
@@ -12,14 +13,6 @@ interface Entry {
   readonly server: string;
   readonly cells: readonly GuestCell[] | undefined;
   readonly sign: 1 | -1;
-}
-
-export interface PinningFailure {
-  readonly error: string;
-  readonly server: string;
-  readonly pins: readonly number[];
-  /** For an audit, the other servers that it has counted on those CPUs. */
-  readonly others: readonly string[];
 }
 
 const added = ({ server, cells }: Claim): Entry => ({ server, cells, sign: 1 });

@@ -1,19 +1,13 @@
 // A claim's test of the host's cells and devices. Placement sees neither.
 
-import type { GuestCell, HostUsage } from '../../src/nova/views.ts';
+import type { HostUsage } from '../../src/nova/views.ts';
 import { lackingDevice } from '../../src/resources/devices.ts';
 import { fitCells } from '../../src/resources/fit.ts';
 import { type Claim, demandFor } from '../claims.ts';
 import { type Deployment, hostOf } from '../deployment.ts';
+import type { Claimant, FitReply } from '../messages.ts';
 
 export const NO_ROOM = 'ComputeResourcesUnavailable';
-
-/** Who has asked for the claim. A forced boot has passed no filter. */
-export type Claimant = 'scheduled' | 'forced' | 'live-migration';
-
-export type FitReply =
-  | { readonly type: 'fits'; readonly cells?: readonly GuestCell[] }
-  | { readonly type: 'insufficient'; readonly lacks?: string };
 
 export const needsFit = (env: Deployment, claim: Claim): boolean =>
   claim.cells !== undefined || demandFor(env, claim).devices !== undefined;

@@ -8,12 +8,13 @@ import { holds, initialClaims } from '../claims.ts';
 import { raised } from '../copies.ts';
 import { type Deployment, hostOf, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
+import type { PinningFailure } from '../faults.ts';
 import type { TrackerEvent } from '../messages.ts';
 import { TRACKER, type TrackerMemory } from '../roles.ts';
-import { cellsAfter, failureOf, type PinningFailure, recountCells } from './cell-books.ts';
+import { devicesOf, usageWith } from '../usage.ts';
+import { cellsAfter, failureOf, recountCells } from './cell-books.ts';
 import { fitClaim } from './fitting.ts';
 import { claimMove, count, dropMove, recount, track, untrack } from './move-books.ts';
-import { devicesOf, usageWith } from './usage.ts';
 
 type Context = TrackerMemory & { readonly env: Deployment };
 type Books = Pick<TrackerMemory, 'tracked' | 'moves' | 'cells'>;

@@ -1,8 +1,8 @@
 import { Table } from '../../src/kernel/roles.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
 import { initialClaims } from '../claims.ts';
-import { usageWith } from '../compute/usage.ts';
 import { bootOf, type Deployment, groupOf, hostOf } from '../deployment.ts';
+import { usageWith } from '../usage.ts';
 
 // Indexes over the instance actors. A query reads these, so its footprint is only the column that it needs.
 

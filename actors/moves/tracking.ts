@@ -1,11 +1,10 @@
 // How the handlers of moves reach their host's resource tracker.
 
 import { type Call, type Granted, orElse } from '../../src/kernel/effects.ts';
-import type { FitReply } from '../compute/fitting.ts';
 import { publishUsage } from '../compute/services.ts';
 import { type Columns, type Raised, raised, TIMED_OUT } from '../copies.ts';
 import type { Deployment } from '../deployment.ts';
-import type { Done, UsageReply } from '../messages.ts';
+import type { Done, FitReply, UsageReply } from '../messages.ts';
 import type { Place } from './handling.ts';
 
 export type TrackerAnswer = FitReply | Granted | UsageReply | Done | { readonly type: 'untracked' };

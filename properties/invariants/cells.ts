@@ -1,10 +1,10 @@
 // What guests may take of a host's cells and devices, which Placement does not see.
 
 import { type Claim, demandFor } from '../../actors/claims.ts';
-import { devicesOf } from '../../actors/compute/usage.ts';
 import { SERVERS_ON } from '../../actors/database/tables.ts';
 import { type CloudView, type Deployment, hostOf } from '../../actors/deployment.ts';
 import { HYPERVISOR, rowOf } from '../../actors/roles.ts';
+import { devicesOf } from '../../actors/usage.ts';
 import { listed, numbered } from '../../src/base/words.ts';
 import { HUGE_PAGES, pinsOf, usageOfGuests } from '../../src/resources/cells.ts';
 import { lackingDevice } from '../../src/resources/devices.ts';

@@ -1,7 +1,6 @@
 import { allocationFor, demandFor, withoutClaim } from '../../actors/claims.ts';
 import { guestsOn } from '../../actors/compute/accounting.ts';
 import { fitClaim } from '../../actors/compute/fitting.ts';
-import { usageWith } from '../../actors/compute/usage.ts';
 import { isSeenUp } from '../../actors/database/liveness.ts';
 import { visibleMigrationsOf } from '../../actors/database/migrations.ts';
 import { DISABLED, HOST_OF, MEMBERS, SERVERS_ON } from '../../actors/database/tables.ts';
@@ -11,6 +10,7 @@ import { excluding } from '../../actors/names.ts';
 import { hostsInScope } from '../../actors/placement/scope.ts';
 import { hypervisorAt, rowOf } from '../../actors/roles.ts';
 import { hostView, requestView } from '../../actors/scheduler/views.ts';
+import { usageWith } from '../../actors/usage.ts';
 import { Table } from '../../src/kernel/roles.ts';
 import { overfilledWith } from './capacity.ts';
 import { A_BOOT, type Need, rivalMembers } from './needs.ts';

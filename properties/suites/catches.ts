@@ -46,6 +46,14 @@ const SEARCHES = {
     runs: 600,
     runsPerOutcome: 200,
   },
+  'lone guest': {
+    maxServers: 1,
+    maxHosts: 2,
+    operations: ['live_migrate', 'delete'],
+    faults: ['audits'],
+    runs: 3000,
+    runsPerOutcome: 1500,
+  },
   outages: { ...WITH_MOVES, operations: ['sudden-outage', 'audit'], runs: 400, runsPerOutcome: 100 },
 } as const;
 const MOST_RUNS_WHEN_STORED = 50_000;

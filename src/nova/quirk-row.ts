@@ -14,9 +14,18 @@ export interface Catch<Value> {
    * The fewer schedules show it, the deeper its search goes, and the smaller its scenarios. `quota` is a deep search of
    * boots and deletes that ask for more servers than their quota allows. `moves` searches scenarios with moves, and
    * `outages` those in which hosts also go down in the midst of requests. `lone mover` has one
-   * server go back and forth between two hosts that fail. `tight cells` has moves, boots and audits on two hosts.
+   * server go back and forth between two hosts that fail. `tight cells` has moves, boots and audits on two hosts, and `lone guest` only the live migrations, deletes and audits of one server.
    */
-  readonly search?: 'deep' | 'deepest' | 'quota' | 'moves' | 'deep moves' | 'outages' | 'lone mover' | 'tight cells';
+  readonly search?:
+    | 'deep'
+    | 'deepest'
+    | 'quota'
+    | 'moves'
+    | 'deep moves'
+    | 'outages'
+    | 'lone mover'
+    | 'tight cells'
+    | 'lone guest';
   /** Its scenarios have cells, traits and the rest. */
   readonly resources?: true;
 }

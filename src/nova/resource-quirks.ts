@@ -66,8 +66,8 @@ export const RESOURCE_QUIRKS = {
     cause:
       "every save writes back the cells that its copy has loaded, and a delete frees those of the API's first read",
     withFix: 'A save writes the cells only if it has changed them, and a delete frees those that the host has counted.',
-    breaks: 'pins-exclusive',
-    search: 'tight cells',
+    breaks: 'usage-tracked',
+    search: 'lone guest',
   }),
   swap_rounds_up_on_removal: resourceQuirk({
     actsIn: SWAP_IS_TRACKED,

@@ -13,6 +13,7 @@ import { defineActor, narrow } from '../../../src/kernel/statechart.ts';
 import type { HostUsage } from '../../../src/nova/views.ts';
 import type { Claim } from '../../claims.ts';
 import { isDeletedInCell } from '../../compute/accounting.ts';
+import { recountCells } from '../../compute/cell-books.ts';
 import { abandonAudit, TRACKER_LOCK, viaConductor } from '../../compute/services.ts';
 import { type Copy, type Migration, RETURNED, type Result, type Returned } from '../../copies.ts';
 import { type RowsReply, readRows, writeNode } from '../../database/hosts.ts';
@@ -22,6 +23,7 @@ import type { Done, Tracked, UsageReply } from '../../messages.ts';
 import { RECOUNT } from '../../move-roles.ts';
 import { type ConsumersReply, deleteAllocations, listConsumers } from '../../placement/allocations.ts';
 import { AUDIT, trackerAt } from '../../roles.ts';
+import { holdsNothing } from '../tracking.ts';
 import {
   type CopiesReply,
   countOf,
@@ -84,6 +86,12 @@ export const recountMachine = defineActor({
   role: RECOUNT,
   types: {} as Types<Context, Answers>,
   guards: {
+    // Before it applied contexts, Nova counted the servers before it read the migrations.
+    crashesOnServers: ({ context: { env, host }, event }) => {
+      if (env.quirks.audit_counts_foreign_cells !== 'of_source') return false;
+      const counted = narrow(event, 'copies').copies.filter((copy) => !holdsNothing(env, copy));
+      return recountCells(env, host, counted, []).failure !== undefined;
+    },
     knowsMover: ({ context }) => residentFor(context) !== undefined,
     hasUnread: ({ context }) => context.unread.length > 0,
     hasAbandoned: ({ context }) => context.moves.some(isAbandoned),
@@ -138,7 +146,13 @@ export const recountMachine = defineActor({
     waitingForTracker: { entry: 'lockTracker', on: { granted: 'listingServers' } },
     listingServers: {
       entry: 'listServers',
-      on: { copies: { target: 'listingMigrations', actions: 'keepResidents' }, timeout: 'abandoned' },
+      on: {
+        copies: [
+          { guard: 'crashesOnServers', target: 'counting', actions: 'keepResidents' },
+          { target: 'listingMigrations', actions: 'keepResidents' },
+        ],
+        timeout: 'abandoned',
+      },
     },
     listingMigrations: {
       entry: 'listMigrations',
