@@ -11,7 +11,7 @@ import { assignment, asWarnings, joined, type Owner, type Remark } from './remar
 import { hasMoves } from './requests.ts';
 import { resolveSettings } from './resolve.ts';
 import type { Scenario } from './types.ts';
-import { perSizing, type Use, usesOf } from './uses.ts';
+import { perKindOfUse, type Use, usesOf } from './uses.ts';
 
 const IGNORED = ' is not modelled and is ignored.';
 
@@ -49,7 +49,7 @@ const placed = (found: readonly Found[], path: Path, owner: Owner): Remark[] =>
   found.map(({ name, ...words }) => ({ ...words, path: [...path, name], owner }));
 
 function* ofRequests(uses: readonly Use[], applies: Applies): Generator<Remark> {
-  const foundFor = perSizing(({ flavor, image_properties: image, volume = false }) => {
+  const foundFor = perKindOfUse(({ flavor, image_properties: image, volume = false }) => {
     const context = { flavor, specs: flavor.extra_specs, image, volume };
     return {
       specs: foundAmong('extra spec', flavor.extra_specs, applies, context),

@@ -8,11 +8,11 @@ import { groupOf } from '../nova/unmodelled-row.ts';
 import type { GuestCell } from '../nova/views.ts';
 import { furtherTotals, NO_RESOURCES } from '../resources/capacity.ts';
 import { type Demand, demandOf } from '../resources/demand.ts';
-import { assignment, type Remark } from './remarks.ts';
+import { assignment, type Owner, type Remark } from './remarks.ts';
 import { hasMoves } from './requests.ts';
 import { resolveSettings } from './resolve.ts';
 import type { HostEntry, Scenario } from './types.ts';
-import { perSizing, type Use } from './uses.ts';
+import { perKindOfUse, type Use } from './uses.ts';
 
 const PAGES = { 2048: ['pages_2m'], 1048576: ['pages_1g'], large: ['pages_2m', 'pages_1g'] } as const;
 
@@ -92,12 +92,14 @@ interface Cloud {
   readonly filters: readonly string[];
   readonly offers: ReadonlySet<string>;
   readonly aliases: ReadonlySet<string>;
+  /** A scenario that expects a violation is a known bad setting, whose missing filters are part of the story. */
+  readonly isKnownBad: boolean;
 }
 
 type Words = readonly [opening: string, rest: string];
 
 function* doubtsAbout(demand: Demand, use: Use, isScheduled: boolean, cloud: Cloud): Generator<Words> {
-  const { hasCells, filters, offers, aliases } = cloud;
+  const { hasCells, filters, offers, aliases, isKnownBad } = cloud;
   const unknown = Object.keys(demand.devices ?? {}).find((alias) => !aliases.has(alias));
   if (demand.error !== undefined) return yield ['the API refuses a request for', ` with ${demand.error}.`];
   if (unknown !== undefined && isScheduled) {
@@ -109,13 +111,14 @@ function* doubtsAbout(demand: Demand, use: Use, isScheduled: boolean, cloud: Clo
   if (demand.cells && !hasCells) {
     const result = isFiltered && fitsCells ? 'NUMATopologyFilter refuses every host' : 'the topology is dropped';
     yield ['no host has numa for the cells of', `, so ${result}.`];
-  } else if (demand.cells && isFiltered && !fitsCells) {
+  } else if (demand.cells && isFiltered && !fitsCells && !isKnownBad) {
     yield ["NUMATopologyFilter is not enabled, so only a host's claim fits the cells of", '.'];
   }
   if (!isScheduled) return;
   const lacking = wantsOf(demand, hasCells).filter((want) => !offers.has(want));
   for (const want of lacking) yield [`no host has ${want} for`, '.'];
-  if (Object.values(demand.devices ?? {}).some(Boolean) && isFiltered && !filters.includes('PciPassthroughFilter')) {
+  const hasDevices = Object.values(demand.devices ?? {}).some(Boolean);
+  if (hasDevices && isFiltered && !isKnownBad && !filters.includes('PciPassthroughFilter')) {
     yield ["PciPassthroughFilter is not enabled, so only a host's claim counts the devices of", '.'];
   }
 }
@@ -128,34 +131,35 @@ export function* unlikelyIn(scenario: Scenario, uses: readonly Use[]): Generator
     hasCells: hosts.some(({ numa }) => numa),
     filters: filter_scheduler.enabled_filters,
     offers: offersOf(hosts),
+    isKnownBad: scenario.expect.length > 0,
     aliases: new Set([...pci.alias, ...hosts.flatMap(({ pci_devices = {} }) => Object.keys(pci_devices))]),
   };
-  const hostsByName = new Map(hosts.map((host) => [host.name, host]));
+  const offersByHost = new Map(hosts.map((host) => [host.name, offersOf([host])]));
   const residentsMove = hasMoves(scenario);
-  const demandFor = perSizing((use) => demandOf(release, use));
-  const flavorsOwn = perSizing((use) => demandOf(release, { ...use, image_properties: {} }));
-  for (const use of uses) {
-    const { flavor, server, path } = use;
-    const host = use.host === undefined ? undefined : hostsByName.get(use.host);
-    const doubts = (demand: Demand): Words[] => [...doubtsAbout(demand, use, !host || residentsMove, cloud)];
+  const doubtsFor = perKindOfUse((use) => {
+    const isScheduled = use.host === undefined || residentsMove;
+    const doubts = (demand: Demand): Words[] => [...doubtsAbout(demand, use, isScheduled, cloud)];
+    const demand = demandOf(release, use);
     // What the flavor would not cause alone is the image's doing, and is told of the server.
-    const ofFlavor = new Set(doubts(flavorsOwn(use)).map(String));
+    const ofFlavor = new Set(doubts(demandOf(release, { ...use, image_properties: {} })).map(String));
+    return {
+      doubts: doubts(demand).map((words) => [...words, ofFlavor.has(String(words))] as const),
+      holdings: holdingsOf(demand, cloud.hasCells),
+    };
+  });
+  for (const use of uses) {
+    const { flavor, path, host } = use;
+    const server: Owner = { kind: 'server', name: use.server };
+    const { doubts, holdings } = doubtsFor(use);
     yield* skippedIn(use);
-    for (const words of doubts(demandFor(use))) {
-      const [opening, rest] = words;
-      yield ofFlavor.has(String(words))
+    for (const [opening, rest, isOfFlavor] of doubts) {
+      yield isOfFlavor
         ? { path: ['flavors', flavor.name], opening, owner: { kind: 'flavor', name: flavor.name }, rest }
-        : { path, opening, owner: { kind: 'server', name: server }, rest };
+        : { path, opening, owner: server, rest };
     }
-    const held = host ? holdingsOf(demandFor(use), cloud.hasCells) : [];
-    for (const want of host ? held.filter((each) => !offersOf([host]).has(each)) : []) {
-      const rest = want.startsWith('the class') ? ', so the model leaves it out of what is allocated.' : '.';
-      yield {
-        path: [...path, 'host'],
-        opening: `${want} is not on the host of`,
-        owner: { kind: 'server', name: server },
-        rest,
-      };
+    for (const held of holdings.filter((each) => offersByHost.get(host ?? '')?.has(each) === false)) {
+      const rest = held.startsWith('the class') ? ', so the model leaves it out of what is allocated.' : '.';
+      yield { path: [...path, 'host'], opening: `${held} is not on the host of`, owner: server, rest };
     }
   }
 }

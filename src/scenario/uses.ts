@@ -61,10 +61,16 @@ export function usesOf(scenario: Scenario): Use[] {
 }
 
 /** Keeps what is worked out for a use from being worked out again for each of many like servers. */
-export function perSizing<Result>(work: (use: Use) => Result): (use: Use) => Result {
+export function perKindOfUse<Result>(work: (use: Use) => Result): (use: Use) => Result {
   const known = new Map<string, Result>();
   return (use) => {
-    const key = JSON.stringify([use.flavor.name, use.image_properties, use.volume]);
+    const key = JSON.stringify([
+      use.flavor.name,
+      use.image_properties,
+      use.volume,
+      use.isForced,
+      use.host === undefined,
+    ]);
     if (!known.has(key)) known.set(key, work(use));
     return known.get(key) as Result;
   };

@@ -222,8 +222,6 @@ describe('what is probably not meant', () => {
   });
 });
 
-it('ignores nothing in the catalogue', () => {
-  expect(catalogueNames().flatMap((name) => ignoredAssumptions(readScenario(cataloguePath(name)).scenario))).toEqual(
-    [],
-  );
+it('has nothing to warn of in the catalogue', () => {
+  expect(catalogueNames().flatMap((name) => readScenario(cataloguePath(name)).warnings)).toEqual([]);
 });
