@@ -217,8 +217,10 @@ class Cloud(test.TestCase):
         unlimited = {name: {"total": 2**31 - 1} for name in limits["inventories"]}
         self.placement.put(url, {**limits, "inventories": unlimited})
         for consumer, resources in holders.items():
-            for missing in sorted(resources.keys() - unlimited.keys()):
-                raise RefusalError(f"an allocation of {missing} on {boundaries.providers[provider]}, which has none")
+            if missing := resources.keys() - unlimited.keys():
+                raise RefusalError(
+                    f"an allocation of {min(missing)} on {boundaries.providers[provider]}, which has none"
+                )
             body = {"allocations": {provider: {"resources": resources}}, "project_id": USER, "user_id": USER}
             self.placement.put(f"/allocations/{consumer}", body, version="1.12")
         self.placement.put(url, {**self.placement.get(url).body, "inventories": limits["inventories"]})
