@@ -34,7 +34,7 @@ export type Save =
       /** The servers of its request, if the end of their burial can be cut short. */
       readonly buriedWith?: readonly string[];
     }
-  | { readonly type: 'markTerminated' }
+  | { readonly type: 'markTerminated'; readonly sawCells?: readonly GuestCell[] }
   | { readonly type: 'destroy'; readonly ifHostless?: boolean };
 
 export type InstanceEvent =

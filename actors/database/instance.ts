@@ -85,7 +85,7 @@ const saves = {
   touch: { actions: 'accept' },
   fail: { target: 'error', actions: ['indexHost', 'setHost', 'recordFault', 'noteFault', 'accept', 'goOnBurying'] },
   delete: deletion(false),
-  markTerminated: { target: 'terminated', actions: [task(null), 'powerOff', 'acceptTermination'] },
+  markTerminated: { target: 'terminated', actions: [task(null), 'powerOff', 'rewriteCells', 'acceptTermination'] },
   destroy: [
     { guard: 'hasGainedHost', actions: 'refuseDestroy' },
     { target: 'destroyed', actions: 'accept' },
@@ -236,7 +236,9 @@ export const instanceMachine = defineActor({
     setTask: assign((_, { to }: { to: Task }) => ({ task: to })),
     setHost: assign(({ context, event }) => ({ host: hostAfter(context, event) })),
     setCells: assign(({ event }) => ({ cells: narrow(event, 'setHost').cells })),
-    rewriteCells: assign(({ context, event }) => ({ cells: narrow(event, 'delete').sawCells ?? context.cells })),
+    rewriteCells: assign(({ context, event }) => ({
+      cells: narrow(event, 'delete', 'markTerminated').sawCells ?? context.cells,
+    })),
     indexHost: emit(({ context, event }) =>
       all(
         hostAfter(context, event) !== context.host &&

@@ -46,13 +46,21 @@ const SEARCHES = {
     runs: 600,
     runsPerOutcome: 200,
   },
-  'lone guest': {
+  neighbours: {
+    maxServers: 2,
+    maxHosts: 2,
+    operations: ['resize'],
+    faults: ['audits'],
+    runs: 600,
+    runsPerOutcome: 200,
+  },
+  'lone boot': {
     maxServers: 1,
     maxHosts: 2,
-    operations: ['live_migrate', 'delete'],
-    faults: ['audits'],
-    runs: 3000,
-    runsPerOutcome: 1500,
+    operations: ['delete', 'break'],
+    faults: [],
+    runs: 4000,
+    runsPerOutcome: 2000,
   },
   outages: { ...WITH_MOVES, operations: ['sudden-outage', 'audit'], runs: 400, runsPerOutcome: 100 },
 } as const;

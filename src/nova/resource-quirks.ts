@@ -66,8 +66,8 @@ export const RESOURCE_QUIRKS = {
     cause:
       "every save writes back the cells that its copy has loaded, and a delete frees those of the API's first read",
     withFix: 'A save writes the cells only if it has changed them, and a delete frees those that the host has counted.',
-    breaks: 'usage-tracked',
-    search: 'lone guest',
+    breaks: 'no-stranded-capacity',
+    search: 'lone boot',
   }),
   swap_rounds_up_on_removal: resourceQuirk({
     actsIn: SWAP_IS_TRACKED,
@@ -115,7 +115,8 @@ export const CELL_MOVE_QUIRKS = {
     cause: "a destination that drops its claim leaves cells in the server's records, which its audit then counts",
     withFix: "The destination clears them while it still holds the tracker's lock.",
     breaks: 'pins-exclusive',
-    search: 'tight cells',
+    beside: { revert_closes_migration_early: true },
+    search: 'neighbours',
   }),
   audit_counts_foreign_cells: quirk({
     values: ['of_source', 'of_any_claim', 'never'],

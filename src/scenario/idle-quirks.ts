@@ -55,6 +55,7 @@ const NEEDS: Partial<Record<keyof Quirks, Need>> = {
   live_claim_gets_no_limits: CELLS,
   refused_claim_sets_error: CLAIM,
   live_migration_ends_outside_lock: CELLS,
+  live_rollback_needs_destination: CELLS,
   dropped_claim_keeps_cells: CELLS,
   audit_counts_foreign_cells: CELLS,
 };
