@@ -29,6 +29,7 @@ import {
   unheld,
 } from './functions.ts';
 import { gateOfMove, gateOfReply, serverIn } from './move-gates.ts';
+import { isDraw } from './resource-set-up.ts';
 
 const COUNT_QUOTA = anonymous(computeUtils('check_num_instances_quota'));
 const CHECK_REQUEST = object('BuildRequest', 'get_by_instance_uuid');
@@ -97,6 +98,9 @@ const WORKER = /^scheduler-\d+(?=\/|$)/;
 /** What an item has in common with its repeats. */
 export const nameOf = ({ kind, thread, what, from, to }: Pending): string =>
   [kind, thread, what, from.replace(WORKER, ''), to.replace(WORKER, '')].join('\n');
+
+export const isTimeoutPick = ({ kind, what }: Pick<Pending, 'kind' | 'what'>): boolean =>
+  kind === 'pick' && what !== 'host' && !isDraw(what);
 
 /** Tells the items of one run apart, and finds their gates. */
 export class Items {

@@ -44,6 +44,7 @@ const HANDLERS: Readonly<Record<string, NovaFunction>> = {
   migrateLive: compute('live_migration'),
   prepareLive: compute('pre_live_migration'),
   finishLive: compute('post_live_migration_at_destination'),
+  dropLiveClaim: compute('drop_move_claim_at_destination'),
   evacuate: conductor('rebuild_instance'),
   rebuild: compute('rebuild_instance'),
   shelve: compute('shelve_instance'),
@@ -120,7 +121,8 @@ interface Sent {
 export function gateOfMove({ env, kind, role = '', step, previous, message }: Sent): Gate | undefined {
   const found = <T>(table: Readonly<Record<string, T>>): T | undefined => table[`${role} ${step}`] ?? table[step];
   if (message.type === 'start') {
-    const method = HANDLERS[role];
+    const isOffload = role === 'shelve' && env.servers.get(serverIn(message) ?? '')?.volume;
+    const method = isOffload ? compute('shelve_offload_instance') : HANDLERS[role];
     // A call is held in its sender, since its host may go down before it arrives.
     return (
       method && around(message.caller && isComputeProcess(message.to.process) ? computeClient(method.name) : method)

@@ -2,15 +2,15 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { allocationFor } from '../../actors/claims.ts';
-import { accountedOn, guestsOn, trackedOn } from '../../actors/compute/accounting.ts';
+import { guestsOn, trackedOn } from '../../actors/compute/accounting.ts';
 import { isOpen, type Migration, serverOfMigration } from '../../actors/copies.ts';
 import { migrationsOf } from '../../actors/database/migrations.ts';
-import { bootOf, type CloudView, type Deployment, groupOf, hostOf } from '../../actors/deployment.ts';
+import { bootOf, type CloudView, groupOf, hostOf } from '../../actors/deployment.ts';
 import { lifeOf } from '../../actors/move-roles.ts';
 import { rowOf } from '../../actors/roles.ts';
-import type { Resources } from '../nova/views.ts';
 import { nodeUsage } from '../resources/usage.ts';
-import { type Code, call, type Value } from './python.ts';
+import { differs, exceeds, heldFor, hostAfter, isAmong, isTrue, type Probe, probe, subjectOf } from './probes.ts';
+import { call } from './python.ts';
 import {
   consumers,
   fellowMembers,
@@ -20,39 +20,9 @@ import {
   type Moment,
   named,
   type Reader,
-  SYMPTOMS,
   type Symptom,
   servers,
 } from './symptoms.ts';
-
-/** A helper of the test, and what it would give on the model. */
-interface Probe<T> {
-  readonly code: Code;
-  readonly read: (view: CloudView) => T;
-}
-
-const probe = <T>(helper: string, args: readonly Value[], read: Probe<T>['read']): Probe<T> => ({
-  code: call(`self.${helper}`, args),
-  read,
-});
-
-const isAmong = (wanted: string, { code, read }: Probe<readonly string[]>): Symptom => ({
-  assertion: 'assertIn',
-  operands: [wanted, code],
-  shows: (now) => read(now).includes(wanted),
-});
-
-const exceeds = ({ code, read }: Probe<number>, most: number): Symptom => ({
-  assertion: 'assertGreater',
-  operands: [code, most],
-  shows: (now) => read(now) > most,
-});
-
-const differs = <T extends Value>(wanted: T, { code, read }: Probe<T>): Symptom => ({
-  assertion: 'assertNotEqual',
-  operands: [wanted, code],
-  shows: (now) => read(now) !== wanted,
-});
 
 const shownHost = (view: CloudView, server: string): string | null => rowOf(view, server).host;
 const waitsForConfirm = (view: CloudView, server: string): boolean => rowOf(view, server).status === 'VERIFY_RESIZE';
@@ -77,12 +47,6 @@ function hostCount(names: readonly string[]): Probe<number> {
   return { code: call('len', [call('set', [code])]), read: (now) => new Set(read(now)).size };
 }
 
-function heldFor(view: CloudView, server: string, host: string): Resources[] {
-  const waiting = migrationsOf(view, server).filter(({ status }) => status === 'finished');
-  const holders = [server, ...waiting.map(({ name }) => name)];
-  return accountedOn(view, host).flatMap(({ consumer, resources }) => (holders.includes(consumer) ? resources : []));
-}
-
 const unaccountedGuests = (host: string): Probe<string[]> =>
   probe('unaccounted_guests', [host], (now) =>
     guests(now, host).filter((server) => heldFor(now, server, host).length === 0),
@@ -99,16 +63,6 @@ function leakedByMigrations(server: string): Probe<string[]> {
 function statuses(server: string): Probe<string[]> {
   return probe('migration_statuses', [server], (now) => migrationsOf(now, server).map(({ status }) => status));
 }
-
-/** The server and the host that a message is about. */
-const subjectOf = ({ view, message }: Moment): { server: string; host: string } => ({
-  server: named(servers(view), message),
-  host: named(hosts(view), message),
-});
-
-/** The host that a message names after these words. */
-const hostAfter = ({ view, message }: Moment, words: string): string =>
-  named(hosts(view), message.slice(message.lastIndexOf(words)));
 
 const NODE_FIELDS = { VCPU: 'vcpus_used', MEMORY_MB: 'memory_mb_used', DISK_GB: 'disk_gb_used' } as const;
 const QUOTA_FIELDS = { cores: ['vcpus', 'vcpus'], ram: ['ram', 'memory_mb'] } as const;
@@ -132,7 +86,7 @@ function quota({ view, message, facts }: Moment): Symptom | undefined {
   return exceeds(used, env.settings.quota[kind ?? (isOfGroup ? 'server_group_members' : 'instances')]);
 }
 
-const MOVE_SYMPTOMS: Readonly<Record<string, Reader>> = {
+export const MOVE_SYMPTOMS: Readonly<Record<string, Reader>> = {
   capacity(moment) {
     if (!moment.message.startsWith('the guests')) return undefined;
     const { host } = subjectOf(moment);
@@ -200,7 +154,7 @@ const MOVE_SYMPTOMS: Readonly<Record<string, Reader>> = {
           : guest.server,
       ),
     );
-    return { ...isAmong(server, missized), needsFlavors: true };
+    return { ...isAmong(server, missized), needs: call('self.note_flavors') };
   },
   'no-stranded-capacity'(moment) {
     const { view, message } = moment;
@@ -230,7 +184,7 @@ const MOVE_SYMPTOMS: Readonly<Record<string, Reader>> = {
         status !== 'DELETED' && status !== 'SHELVED_OFFLOADED' && (host === null || !guests(now, host).includes(server))
       );
     });
-    return { assertion: 'assertTrue', operands: [lacksGuest.code], shows: lacksGuest.read };
+    return isTrue(lacksGuest);
   },
   'refusal-harmless'(moment) {
     const { server, host: source } = subjectOf(moment);
@@ -252,8 +206,3 @@ const MOVE_SYMPTOMS: Readonly<Record<string, Reader>> = {
     };
   },
 };
-
-export function readerOf(property: string, { hasMoves }: Pick<Deployment, 'hasMoves'>): Reader | undefined {
-  const table = [...(hasMoves ? [MOVE_SYMPTOMS] : []), SYMPTOMS].find((each) => Object.hasOwn(each, property));
-  return table?.[property];
-}

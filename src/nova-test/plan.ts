@@ -5,7 +5,7 @@ import { Random } from '../base/random.ts';
 import type { Model } from '../cloud/compile.ts';
 import type { Violation } from '../kernel/system.ts';
 import type { Entry } from '../search/record.ts';
-import { Items, nameOf } from './gates.ts';
+import { Items, isTimeoutPick, nameOf } from './gates.ts';
 import { type Cue, type Order, type Performance, type Plan, rehearse } from './rehearse.ts';
 
 const oldestFirst: Order = () => 0;
@@ -60,8 +60,7 @@ function preferencesIn(entries: readonly Entry[]): Plan['preferences'] {
   const preferences = new Map<string, string[]>();
   for (const { pending, option } of entries.map(({ move }) => move)) {
     // A test can decide a draw among hosts, but not which of two timeouts comes first.
-    if (pending.kind === 'fault' || pending.options.length < 2 || (pending.kind === 'pick' && pending.what !== 'host'))
-      continue;
+    if (pending.kind === 'fault' || pending.options.length < 2 || isTimeoutPick(pending)) continue;
     preferences.set(nameOf(pending), [...(preferences.get(nameOf(pending)) ?? []), option.label]);
   }
   return preferences;

@@ -53,6 +53,9 @@ function source(value: Value): string {
   return `{${entries.join(`,${BREAK}`)}}`;
 }
 
+export const unlessEmpty = <T extends object>(value: T): T | undefined =>
+  Object.keys(value).length > 0 ? value : undefined;
+
 /** Keywords that are `undefined` are left out. */
 export function call(callee: string, values: readonly Value[] = [], keywords: Keywords = {}): Code {
   const named = Object.entries(keywords).flatMap(([key, value]) =>
@@ -110,7 +113,7 @@ export function wordsOf(name: string): string[] {
   return name.slice(0, 36).match(/[A-Za-z0-9]+/g) ?? [];
 }
 
-const STANDARD = ['contextlib', 'functools', 'threading', 'time', 'unittest.mock'];
+const STANDARD = ['collections', 'contextlib', 'functools', 'threading', 'time', 'unittest.mock'];
 
 /** The standard library, then other libraries, then Nova, each sorted by the full name of the module. */
 export function importBlock(lines: Iterable<string>): string[] {

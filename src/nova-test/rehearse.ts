@@ -20,7 +20,7 @@ import type { Entry } from '../search/record.ts';
 import { counts, type Gate, type NovaFunction } from './functions.ts';
 import { type Item, Items, nameOf } from './gates.ts';
 import { serverIn } from './move-gates.ts';
-import { readerOf } from './move-symptoms.ts';
+import { readerOf } from './readers.ts';
 import type { Symptom } from './symptoms.ts';
 
 /** A request or an item that waits for the test, by its key. An injected fault goes by its label. */

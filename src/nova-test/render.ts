@@ -9,11 +9,14 @@ import { releaseOf } from '../nova/releases.ts';
 import { narrate } from '../report/narrate.ts';
 import type { RequestEntry } from '../scenario/types.ts';
 import type { Trace } from '../trace/trace.ts';
+import { isTimeoutPick } from './gates.ts';
 import { whyNoTest } from './limits.ts';
 import { MOVE_CLASSES, MOVE_METHODS } from './move-prelude.ts';
 import { CLASSES, METHODS, type Part, partsUsedBy, SET_UP } from './prelude.ts';
 import { bullet, Code, call, comment, docstring, importBlock, statement, wordsOf } from './python.ts';
 import type { Hold, Turn } from './rehearse.ts';
+import { RESOURCE_CLASSES, RESOURCE_METHODS, RESOURCE_PROBES } from './resource-prelude.ts';
+import { drawsIn } from './resource-set-up.ts';
 import { request, setUp } from './set-up.ts';
 import { type Staged, stage } from './stage.ts';
 import { OPPOSITES } from './symptoms.ts';
@@ -67,6 +70,7 @@ function choicesIn({ steps, failures }: Turn, { workers }: Deployment): Code[] {
     ...failures.map(({ of, host, server }) =>
       of === 'spawn' ? call('self.set_spawn', [host, 'fail'], { server }) : call('self.fail_cleanup', [host]),
     ),
+    ...drawsIn(steps),
     ...(picks.length > 0 ? [call('self.prefer', [...new Set(picks)])] : []),
   ];
 }
@@ -126,10 +130,13 @@ function preparations(staged: Staged, code: readonly string[]): Code[] {
   const needed = {
     separate_locks: needsSeparateLocks(staged),
     allow_outages: uses('take_down') || uses('start_host'),
-    relay_timeouts: choices.some(({ kind, what }) => kind === 'pick' && what !== 'host'),
-    note_flavors: staged.symptom.needsFlavors === true,
+    relay_timeouts: choices.some(isTimeoutPick),
   };
-  return Object.entries(needed).flatMap(([helper, isNeeded]) => (isNeeded ? call(`self.${helper}`) : []));
+  const { needs } = staged.symptom;
+  return [
+    ...Object.entries(needed).flatMap(([helper, isNeeded]) => (isNeeded ? call(`self.${helper}`) : [])),
+    ...(needs ? [needs] : []),
+  ];
 }
 
 function testLines(staged: Staged): string[] {
@@ -149,8 +156,8 @@ function sourceOf(staged: Staged): string {
   const [scene, test] = [setUp(model).flatMap(statement), testLines(staged)];
   const cloud = [...preparations(staged, [...scene, ...test]).flatMap(statement), ...scene];
   const [classes, methods] = [
-    [...CLASSES, ...MOVE_CLASSES],
-    [...METHODS, ...MOVE_METHODS],
+    [...CLASSES, ...MOVE_CLASSES, ...RESOURCE_CLASSES],
+    [...METHODS, ...MOVE_METHODS, ...RESOURCE_METHODS, ...RESOURCE_PROBES],
   ];
   const parts = partsUsedBy([...cloud, ...test].join('\n'), [...classes, ...methods]);
   const wanted = (among: readonly Part[]): string[] => among.filter((part) => parts.has(part)).map(({ code }) => code);

@@ -6,10 +6,12 @@ import { weigherPath } from '../nova/classes.ts';
 import { RATIOS, SECTIONS, type Section } from '../nova/options.ts';
 import { acting, releaseOf } from '../nova/releases.ts';
 import type { BootSpec, Host } from '../nova/topology.ts';
+import { inventoriesOf } from '../resources/capacity.ts';
 import { type ParsedRequest, parseEntry, possibleRequests, serverNames, verbOf } from '../scenario/requests.ts';
 import type { HostEntry, RequestEntry } from '../scenario/types.ts';
 import type { Details, Verb } from '../scenario/verbs.ts';
-import { type Code, call, item, type Keywords, type Value } from './python.ts';
+import { type Code, call, item, type Keywords, unlessEmpty, type Value } from './python.ts';
+import { bootHelper, flavorsIn, hardwareOf, isResourceKey, resourceSetUp } from './resource-set-up.ts';
 
 export const RESERVES = ['reserved_host_memory_mb', 'reserved_host_disk_mb', 'reserved_host_cpus'] as const;
 
@@ -23,7 +25,8 @@ const NOT_PASSED_ON: readonly string[] = [
   'report_interval',
 ];
 
-const unlessEmpty = <T extends object>(value: T): T | undefined => (Object.keys(value).length > 0 ? value : undefined);
+/** A test decides Placement's draws itself, and makes up the products that aliases name. */
+const OWN_SECTIONS: readonly Section[] = ['placement', 'pci'];
 
 function flags(section: Section, options: Keywords): Code[] {
   const group = section === 'DEFAULT' ? undefined : section;
@@ -47,25 +50,26 @@ function optionsOf({ scenario, env }: Model, section: Section): Keywords {
   return options;
 }
 
-function addHost(host: Host, entry: HostEntry, traitsMatter: boolean): Code {
-  const trait = <Key extends keyof Host & keyof HostEntry>(key: Key): Host[Key] | undefined =>
-    traitsMatter || entry[key] !== undefined ? host[key] : undefined;
-  const cpu = trait('cpu_info');
+function addHost(host: Host, entry: HostEntry, kindMatters: boolean): Code {
+  const reported = <Key extends keyof Host & keyof HostEntry>(key: Key): Host[Key] | undefined =>
+    kindMatters || entry[key] !== undefined ? host[key] : undefined;
+  const cpu = reported('cpu_info');
   return call('self.add_host', [host.name], {
     size: [host.vcpus, host.memory_mb, host.disk_gb],
     ratios: RATIOS.map((ratio) => host[ratio]),
-    hypervisor_type: trait('hypervisor_type'),
-    hypervisor_version: trait('hypervisor_version'),
-    supported_instances: trait('supported_instances'),
+    hypervisor_type: reported('hypervisor_type'),
+    hypervisor_version: reported('hypervisor_version'),
+    supported_instances: reported('supported_instances'),
     cpu_info: cpu && JSON.stringify(cpu),
+    ...hardwareOf(host),
   });
 }
 
 /** Placement refuses any one allocation that is larger than the host itself. */
-function addLeaks({ name, leaked, vcpus, memory_mb, disk_gb }: Host): Code[] {
-  const own = { VCPU: vcpus, MEMORY_MB: memory_mb, DISK_GB: disk_gb };
-  return Object.entries(own).flatMap(([resource, most]) => {
-    const amount = leaked[resource as keyof typeof own];
+function addLeaks(host: Host): Code[] {
+  const { name, leaked } = host;
+  return Object.entries(inventoriesOf(host)).flatMap(([resource, { total: most }]) => {
+    const amount = leaked[resource] ?? 0;
     return Array.from({ length: Math.ceil(amount / most) }, (_, index) =>
       call('self.add_leak', [name, { [resource]: Math.min(most, amount - index * most) }]),
     );
@@ -74,19 +78,24 @@ function addLeaks({ name, leaked, vcpus, memory_mb, disk_gb }: Host): Code[] {
 
 const SERVER_HINTS = ['same_host', 'different_host'];
 
-function boot(name: string, spec: BootSpec, count: number): Code {
+function boot(env: Deployment, name: string, spec: BootSpec, count: number): Code {
+  const [helper, more] = bootHelper(env, spec);
+  const fewest = spec.min_count ?? count;
   const host = spec.initial_host ?? spec.forced_host;
   const hints = Object.entries(spec.scheduler_hints).map(([key, value = []]): [string, Value] => [
     key,
     SERVER_HINTS.includes(key) ? call('self.ids_of', [value].flat()) : value,
   ]);
-  return call('self.boot', [name, spec.flavor.name], {
+  return call(helper, [name, spec.flavor.name], {
     project: spec.project_id === 'alpha' ? undefined : spec.project_id,
     group: spec.group?.name,
     hints: unlessEmpty(Object.fromEntries(hints)),
     image_properties: unlessEmpty(spec.image_properties),
     availability_zone: host === undefined ? spec.availability_zone : `${spec.availability_zone ?? ''}:${host}`,
-    min_count: count > 1 ? count : undefined,
+    min_count: count > 1 ? fewest : undefined,
+    max_count: count > fewest ? count : undefined,
+    volume: spec.volume,
+    ...more,
   });
 }
 
@@ -97,7 +106,7 @@ const act = (server: string, action: Value): Code => call('self.act', [server, a
 const REQUESTS: { readonly [V in Verb]?: (target: string, env: Deployment, details: Details<V>) => Code } = {
   boot(name, env, { count = 1 }) {
     const [first = ''] = serverNames({ boot: name, count });
-    return boot(name, env.servers.get(first) as BootSpec, count);
+    return boot(env, name, env.servers.get(first) as BootSpec, count);
   },
   delete: (server) => call('self.delete', [server]),
   audit: (host) => call('self.audit', [host]),
@@ -136,25 +145,24 @@ export function setUp(model: Model): Code[] {
   const hosts = [...env.hosts.values()];
   const servers = [...env.servers.values()];
   const initial = servers.filter(({ initial_host }) => initial_host !== undefined);
-  const flavors = [
-    ...new Set([
-      ...servers.map(({ flavor }) => flavor),
-      ...env.resizes.flatMap(({ flavor }) => env.flavors.get(flavor) ?? []),
-    ]),
-  ];
+  const flavors = flavorsIn(env);
   const movesLive = possibleRequests(scenario, env.servers.keys()).some((entry) => verbOf(entry) === 'live_migrate');
-  const traitsMatter =
-    flavors.some(({ extra_specs }) => unlessEmpty(extra_specs)) ||
-    servers.some(({ image_properties }) => unlessEmpty(image_properties)) ||
+  const kindMatters =
+    [...flavors.map((each) => each.extra_specs), ...servers.map((each) => each.image_properties)]
+      .flatMap(Object.keys)
+      .some((key) => !isResourceKey(key)) ||
     (movesLive && scenario.hosts.some((host) => (host.hypervisor_type ?? host.hypervisor_version) !== undefined));
   const { instances, cores, ram, server_group_members } = env.settings.quota;
   const limits = { instances, cores, ram, server_group_members };
   const isWarm = env.scheduler_cache === 'warm' && env.settings.filter_scheduler.track_instance_changes;
   return [
-    ...SECTIONS.flatMap((section) => flags(section, optionsOf(model, section))),
+    ...SECTIONS.filter((section) => !OWN_SECTIONS.includes(section)).flatMap((section) =>
+      flags(section, optionsOf(model, section)),
+    ),
+    ...resourceSetUp(model),
     call('self.start_service', ['conductor']),
     ...(movesLive ? [call('self.migrate_live_at_once')] : []),
-    ...hosts.map((host, index) => addHost(host, scenario.hosts[index] as HostEntry, traitsMatter)),
+    ...hosts.map((host, index) => addHost(host, scenario.hosts[index] as HostEntry, kindMatters)),
     startSchedulers(env),
     ...[...env.aggregates.values()].map(({ name, hosts: members, metadata }) =>
       call('self.add_aggregate', [name, members, metadata]),
@@ -176,7 +184,7 @@ export function setUp(model: Model): Code[] {
       ? []
       : [
           ...flags('quota', Object.fromEntries(Object.keys(limits).map((name) => [name, -1]))),
-          ...initial.map((server) => boot(server.name, server, 1)),
+          ...initial.map((server) => boot(env, server.name, server, 1)),
           ...[...env.initialServers.keys()].map((host) => request({ audit: host }, env)),
           ...flags('quota', limits),
           ...(isWarm ? [] : [startSchedulers(env)]),

@@ -17,8 +17,9 @@ import { choicesOf, type Entry, record } from '../search/record.ts';
 import { shrinkSchedule } from '../search/shrink.ts';
 import { toEnd } from '../search/work.ts';
 import type { Trace } from '../trace/trace.ts';
-import { readerOf } from './move-symptoms.ts';
+import { whyNoStart } from './limits.ts';
 import { planTest } from './plan.ts';
+import { readerOf } from './readers.ts';
 import { type Performance, Running } from './rehearse.ts';
 
 export type QuirkRow = (typeof QUIRK_ROWS)[number];
@@ -76,6 +77,8 @@ export function stage(trace: Trace): Staged | string {
   if (!violation && trace.nova) return `only Nova violated ${property} in it, and a test is planned on the model`;
   if (!violation) return `the model no longer violates ${property} in it, as "replay" shows`;
   if (violation.step === 1) return `its cloud violates ${property} before the first request`;
+  const obstacle = whyNoStart(own.env);
+  if (obstacle) return obstacle;
 
   const cures = trace.diagnosis?.cures ?? [];
   const causes = QUIRK_ROWS.filter((row) =>

@@ -4,7 +4,7 @@ import { accountedOn, guestsOn } from '../../actors/compute/accounting.ts';
 import { bootOf, type CloudView, groupOf } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
 import { rowOf, trackerAt } from '../../actors/roles.ts';
-import { call, setOf, type Value } from './python.ts';
+import { type Code, call, setOf, type Value } from './python.ts';
 
 /** Each assertion, and the one that holds once the race is fixed. */
 export const OPPOSITES = {
@@ -21,8 +21,8 @@ export interface Symptom {
   readonly operands: readonly Value[];
   /** Whether the assertion would pass on the model. */
   readonly shows: (view: CloudView) => boolean;
-  /** It goes by the flavor with which each guest was started. */
-  readonly needsFlavors?: true;
+  /** The set-up without which Nova would keep no record of it. */
+  readonly needs?: Code;
 }
 
 /** The step that violated the property, and the state after it. */
