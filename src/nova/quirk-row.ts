@@ -13,8 +13,9 @@ export interface Catch<Value> {
   /**
    * The fewer schedules show it, the deeper its search goes, and the smaller its scenarios. `quota` is a deep search of
    * boots and deletes that ask for more servers than their quota allows. `moves` searches scenarios with moves, and
-   * `outages` those in which hosts also go down in the midst of requests. `lone mover` has one
-   * server go back and forth between two hosts that fail. `tight cells` has moves, boots and audits on two hosts, and `neighbours` only the cold moves of two servers there. `lone boot` has one server that is deleted as it is rescheduled.
+   * `outages` those in which hosts also go down in the midst of requests. `lone mover` has one server go back and forth
+   * between two hosts that fail. `tight cells` has moves, boots and audits on two hosts, and `neighbours` only the cold
+   * moves of two servers there. `lone boot` has one server that is deleted as it is rescheduled.
    */
   readonly search?:
     | 'deep'
