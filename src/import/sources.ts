@@ -1,16 +1,21 @@
 import { readdirSync, realpathSync, type Stats, statSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { basename, join, relative, sep } from 'node:path';
 import { InputError } from '../base/errors.ts';
 import { loadTextFile, type TextFile } from '../base/files.ts';
 import { printable } from '../base/printable.ts';
 import { OTHER_SECTIONS } from '../nova/names.ts';
 import { OPTIONS } from '../nova/options.ts';
 import { LIMITS } from '../scenario/limits.ts';
-import { isOpenstackOutput } from './openstack/index.ts';
+import { confsIn, isOpenstackOutput } from './openstack/index.ts';
 import { isImport } from './write.ts';
 
+export interface Source extends TextFile {
+  /** How many folders lie between it and the folder that was named. */
+  readonly depth?: number;
+}
+
 export interface Sources {
-  readonly conf: TextFile[];
+  readonly conf: Source[];
   readonly openstack: TextFile[];
   readonly warnings: string[];
 }
@@ -19,7 +24,8 @@ const MOST = { entries: 50_000, depth: 8, characters: 256 * 1024 * 1024 };
 const NOVA_HEADING = new RegExp(`^[ \\t]*\\[(${[...Object.keys(OPTIONS), ...OTHER_SECTIONS].join('|')})\\]`, 'im');
 const ANY_HEADING = /^\[[a-z][\w -]*\]/im;
 /** These share option names with Nova, such as `scheduler_default_filters`. */
-const OTHER_SERVICE = /^(cinder|designate|glance|heat|ironic|keystone|manila|neutron|octavia|placement)\b.*\.conf$/;
+const OTHER_SERVICE =
+  /^(barbican|ceph|cinder|designate|glance|heat|ironic|keystone|libvirtd|magnum|manila|neutron|octavia|qemu)\b.*\.conf$/;
 const UNRECOGNISED = 'this is neither a nova.conf nor output of "openstack" that can be imported';
 
 function statOf(path: string): Stats | undefined {
@@ -49,28 +55,35 @@ function filesUnder(root: string): string[] {
     if (visited.has(realpathSync(folder))) return;
     visited.add(realpathSync(folder));
     if (depth > MOST.depth) throw tooLarge(`is more than ${MOST.depth} levels deep`);
+    const folders: string[] = [];
     for (const name of namesIn(folder).filter((entry) => !entry.startsWith('.'))) {
       if (++entries > MOST.entries) throw tooLarge(`has more than ${MOST.entries} entries`);
       const path = join(folder, name);
-      if (statOf(path)?.isDirectory()) visit(path, depth + 1);
-      else files.push(path);
+      (statOf(path)?.isDirectory() ? folders : files).push(path);
     }
+    // A folder's own files come first, since nova/nova-compute.conf overrides nova.conf.
+    for (const path of folders) visit(path, depth + 1);
   };
   visit(root, 0);
   return files;
 }
 
 function kindOf(source: TextFile): 'conf' | 'openstack' | undefined {
-  if (NOVA_HEADING.test(source.text)) return 'conf';
   if (isOpenstackOutput(source)) return 'openstack';
-  return source.path.endsWith('.conf') || ANY_HEADING.test(source.text) ? 'conf' : undefined;
+  return source.path.endsWith('.conf') || NOVA_HEADING.test(source.text) || ANY_HEADING.test(source.text)
+    ? 'conf'
+    : undefined;
+}
+
+function whyUnknown({ text }: TextFile): string {
+  return text.trim() === '' ? 'the file is empty, as it is after a command has failed' : UNRECOGNISED;
 }
 
 /** Reads files and folders in order, and sorts them by what they hold. */
 export function readSources(paths: readonly string[]): Sources {
   const sources: Sources = { conf: [], openstack: [], warnings: [] };
   let characters = 0;
-  const add = (kind: 'conf' | 'openstack', source: TextFile): void => {
+  const add = (kind: 'conf' | 'openstack', source: Source): void => {
     characters += source.text.length;
     if (characters > MOST.characters) {
       throw new InputError(
@@ -78,6 +91,7 @@ export function readSources(paths: readonly string[]): Sources {
       );
     }
     sources[kind].push(source);
+    if (kind === 'openstack' && NOVA_HEADING.test(source.text)) sources.conf.push(...confsIn(source));
   };
 
   const addNamed = (path: string): void => {
@@ -85,10 +99,10 @@ export function readSources(paths: readonly string[]): Sources {
     if (isImport(source.text)) throw new InputError(printable(`${path}: this is a scenario already. Run it as it is.`));
     const kind = kindOf(source);
     if (kind !== undefined) add(kind, source);
-    else throw new InputError(printable(`${path}: ${source.text.trim() === '' ? 'the file is empty' : UNRECOGNISED}.`));
+    else throw new InputError(printable(`${path}: ${whyUnknown(source)}.`));
   };
   /** Gives the cause if the file is skipped. */
-  const addFound = (path: string): string | undefined => {
+  const addFound = (path: string, depth: number): string | undefined => {
     if (statOf(path)?.isFile() === false) return 'this is not a regular file';
     if (OTHER_SERVICE.test(basename(path))) return 'its name is that of another service';
     let source: TextFile;
@@ -101,15 +115,15 @@ export function readSources(paths: readonly string[]): Sources {
     }
     if (isImport(source.text)) return undefined;
     const kind = kindOf(source);
-    if (kind === undefined) return source.text.trim() === '' ? 'the file is empty' : UNRECOGNISED;
+    if (kind === undefined) return whyUnknown(source);
     // A backup such as nova.conf.old would otherwise override the file in use.
     if (kind === 'conf' && !path.endsWith('.conf')) return 'it is in a folder and its name does not end in .conf';
-    add(kind, source);
+    add(kind, { ...source, depth });
     return undefined;
   };
   const addFolder = (folder: string): void => {
     for (const path of filesUnder(folder)) {
-      const cause = addFound(path);
+      const cause = addFound(path, relative(folder, path).split(sep).length - 1);
       if (cause !== undefined) sources.warnings.push(`${path}: ${cause}, so it is skipped.`);
     }
   };

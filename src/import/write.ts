@@ -2,6 +2,7 @@ import { Document, isCollection, visit } from 'yaml';
 import { type SignedKind, signed, writeOutput } from '../base/files.ts';
 import { printable } from '../base/printable.ts';
 import type { ScenarioInput } from '../scenario/types.ts';
+import { exampleBurst } from './example.ts';
 
 export interface Imported {
   readonly scenario: ScenarioInput;
@@ -32,18 +33,6 @@ function yamlLines(value: object, flowDepth: number): string[] {
     },
   });
   return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }).trimEnd().split('\n');
-}
-
-/** Three boots of the smallest flavor that asks for nothing special. */
-function exampleBurst({ flavors = {}, servers = [] }: ScenarioInput): object {
-  const specs = (flavor: (typeof flavors)[string]): number => Object.keys(flavor.extra_specs ?? {}).length;
-  const [smallest] = Object.entries(flavors).sort(
-    ([, one], [, other]) => specs(one) - specs(other) || one.memory_mb - other.memory_mb,
-  );
-  const taken = new Set(servers.map(({ name }) => name.replace(/-\d+$/, '')));
-  let boot = 'example';
-  for (let suffix = 2; taken.has(boot); suffix++) boot = `example${suffix}`;
-  return { boot, flavor: smallest?.[0], burst: 3 };
 }
 
 function commentLines(title: string, items: readonly string[]): string[] {

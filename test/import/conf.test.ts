@@ -17,8 +17,10 @@ const filesOf = (texts) =>
     text: text.replace(/^\uFEFF/, ''),
     hasBom: text[0] === '\uFEFF',
   }));
-const read = (texts, named?) =>
-  readConf(filesOf([texts].flat()), { release: named ?? 'zed', isGuess: named === undefined });
+function read(texts, release = 'zed') {
+  const { config, warnings } = readConf(filesOf([texts].flat()), { release });
+  return { config, warnings };
+}
 const FLOATS = { inf: Number.POSITIVE_INFINITY, nan: Number.NaN };
 
 describe('what oslo.config makes of a file', () => {
@@ -85,9 +87,9 @@ describe('warnings', () => {
 
   it('says nothing of a sound file', () => {
     const text = `[DEFAULT]\ncpu_allocation_ratio=0.0\ninitial_cpu_allocation_ratio=3\nram_allocation_ratio=2
-initial_ram_allocation_ratio=5\n[pci]\nalias=a\nalias=b\n[cache]\nworkers=3\n[scheduler]\nworkers=`;
+initial_ram_allocation_ratio=5\n[pci]\nalias={"name": "a"}\nalias={"name": "b"}\n[cache]\nworkers=3\n[scheduler]\nworkers=`;
     expect(read(text)).toEqual({
-      config: { DEFAULT: { cpu_allocation_ratio: 3, ram_allocation_ratio: 2 } },
+      config: { DEFAULT: { cpu_allocation_ratio: 3, ram_allocation_ratio: 2 }, pci: { alias: ['a', 'b'] } },
       warnings: [],
     });
   });
@@ -103,7 +105,7 @@ initial_ram_allocation_ratio=5\n[pci]\nalias=a\nalias=b\n[cache]\nworkers=3\n[sc
   });
 
   it.each([
-    [undefined, 5, /accepted/],
+    [undefined, undefined, /so it is ignored.*--release/],
     ['wallaby', 5, /accepted/],
     ['xena', undefined, /so it is ignored/],
     ['2024.1', undefined, /so it is ignored/],
@@ -115,7 +117,7 @@ initial_ram_allocation_ratio=5\n[pci]\nalias=a\nalias=b\n[cache]\nworkers=3\n[sc
 
   it('leaves out the filters that the release or the model lacks', () => {
     const text = '[DEFAULT]\nscheduler_default_filters=ComputeFilter,\n RamFilter,\n JsonFilter,\n RackFilter';
-    const { config, warnings } = read(text);
+    const { config, warnings } = read(text, 'wallaby');
     expect(config.filter_scheduler.enabled_filters).toEqual(['ComputeFilter']);
     expect(warnings.slice(1).map((line) => /:(\d).*? (\w+Filter)/.exec(line).slice(1).join())).toEqual([
       '3,RamFilter',

@@ -1,39 +1,22 @@
 import { describe, expect, test } from 'vitest';
 import { isOpenstackOutput } from '../../src/import/openstack/index.ts';
-import { type File, json, read, sample, samplesIn, start } from './openstack-sample.ts';
+import {
+  type File,
+  inventory,
+  json,
+  provider,
+  read,
+  sample,
+  samplesIn,
+  server,
+  services,
+  start,
+  stock,
+  uuid,
+} from './openstack-sample.ts';
 
 const edit = (file: File, change: (text: string) => string): File => ({ ...file, text: change(file.text) });
-const uuid = (index: number) => `00000000-0000-4000-8000-${String(index).padStart(12, '0')}`;
-const stock = (resource_class: string, total: number, used = 0, more = {}) => ({
-  resource_class,
-  allocation_ratio: 1,
-  reserved: 0,
-  total,
-  used,
-  ...more,
-});
-const inventory = (owner: string, ...more: object[]) =>
-  json(`${owner}.json`, [stock('VCPU', 8), stock('MEMORY_MB', 8192), ...more]);
-const provider = (index: number, name: string, parent?: number) => ({
-  uuid: uuid(index),
-  name,
-  generation: 1,
-  parent_provider_uuid: parent ? uuid(parent) : null,
-});
-const services = (...hosts: string[]) =>
-  json(
-    'services.json',
-    hosts.map((Host) => ({ Binary: 'nova-compute', Host, Zone: 'nova', Status: 'enabled', State: 'up' })),
-  );
 const flavors = sample('osc6/flavor-list-long.json');
-const server = (index: number, Name: string, more = {}) => ({
-  ID: `${index}-id`,
-  Name,
-  Status: 'ACTIVE',
-  Host: 'h',
-  Flavor: 'm1.small',
-  ...more,
-});
 
 describe('recognising', () => {
   test('every sample is output, refusable or not', () => {
@@ -101,7 +84,7 @@ describe('refusals', () => {
   const providers = json('providers.json', [provider(1, 'a.one'), provider(2, 'a.two')]);
   test.each<[File[], RegExp]>([
     [[sample('osc6/flavor-list-long.wrapped.table.txt')], /wrapped.table.txt:7: the table is wrapped/],
-    [[sample('osc6/server-list-long.wrapped.table.txt')], /:5: the table is wrapped/],
+    [[sample('osc6/server-list-long.wrapped.table.txt')], /:41: the table is wrapped/],
     [[sample('osc6/server-group-list-long.wrapped.table.txt'), sample('osc6/server-group-show/db.json')], /wrapped/],
     [[sample('osc6/hypervisor-list-long.value.txt')], /:1: output of -f value/],
     [[edit(table, (text) => text.split('\n').slice(0, 5).join('\n'))], /:1: .*no closing border/],
@@ -133,20 +116,8 @@ describe('providers and servers', () => {
       json(`${uuid(3)}.json`, [stock('DISK_GB', 9000)]),
       services('h'),
     );
-    expect(cloud.hosts).toMatchObject([{ name: 'h', vcpus: 8 }]);
-    expect(said).toMatch(/child providers .*"h.example_gpu"/);
+    expect(cloud.hosts).toMatchObject([{ name: 'h', vcpus: 8, resources: { VGPU: 4 } }]);
     expect(said).toMatch(/shared storage.*"ceph"/);
-  });
-
-  test('dedicated CPUs are pooled with shared ones at the same capacity', () => {
-    const rows = [
-      stock('VCPU', 8, 3, { allocation_ratio: '4.0E+00' }),
-      stock('PCPU', 8, 2),
-      stock('MEMORY_MB', 8192, 1024),
-    ];
-    const { cloud, outcome } = start(json('h.json', rows));
-    expect(cloud.hosts).toMatchObject([{ vcpus: 16, cpu_allocation_ratio: 2.5 }]);
-    expect(outcome.hosts.h?.allocated.VCPU).toBe(5);
   });
 
   test('usage show completes an old inventory, and usage may exceed the physical total', () => {
@@ -179,8 +150,12 @@ describe('providers and servers', () => {
     ]);
   });
 
+  test('a name with no Latin letters is not a heading', () => {
+    expect(read(json('servers.json', [server(1, '網')])).cloud.servers).toHaveLength(1);
+  });
+
   test('a list of exactly one page is doubted', () => {
     const servers = Array.from({ length: 1000 }, (_, index) => server(index, `s${index}`));
-    expect(read(flavors, json('servers.json', servers)).warnings.join()).toContain('--limit -1');
+    expect(read(flavors, json('servers.json', servers)).warnings.join()).toContain('may be only the first page');
   });
 });

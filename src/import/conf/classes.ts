@@ -4,6 +4,7 @@ import { hasPlacement, lacksClass, type ReleaseName } from '../../nova/releases.
 import { FILTER_NAMES, RETIRED_FILTERS } from '../../ranking/filters/built-in.ts';
 import { WEIGHER_NAMES } from '../../ranking/weighers/built-in.ts';
 import { FILTER_LIMITS } from '../../resources/limits.ts';
+import { kindOf } from '../../scenario/ignored-config.ts';
 import type { Finding } from './mistakes.ts';
 import type { SetOption } from './values.ts';
 
@@ -47,7 +48,8 @@ export function modelledClasses(
       continue;
     }
     const offset = last.lines.findIndex((line) => line.includes(item));
-    findings.push([{ ...last, line: last.line + Math.max(offset, 0) }, whyLeftOut(kind, name, swallows, release)]);
+    const place = { ...last, line: last.line + Math.max(offset, 0) };
+    findings.push([place, whyLeftOut(kind, name, swallows, release), kindOf(name) === kind ? name : undefined]);
   }
   if (kind === 'filter' && !hasPlacement(release) && !kept.some((name) => FILTER_LIMITS.has(name))) {
     findings.push([last, `with no RamFilter, CoreFilter or DiskFilter, nothing checks capacity in ${release}.`]);

@@ -6,12 +6,13 @@ import { type Assignment, at, LOST_SECTION, type ParsedConf, type Place } from '
 import { label, REGISTRY, type Registered, registered } from './registry.ts';
 import type { Dialect, SetOption } from './values.ts';
 
-export type Finding = readonly [Place, string];
+/** `ignored` is the name under which a scenario keeps what is not modelled. */
+export type Finding = readonly [place: Place, cause: string, ignored?: string];
 
 const SHOWN_REFUSALS = 5;
 
 /** Other sections have options of their own by these names. */
-const COMMON_NAMES = /^(workers|driver|required|instances|cores|ram|report_interval|rpc_response_timeout)$/;
+const COMMON_NAMES = /^(workers|driver|alias|required|instances|cores|ram|report_interval|rpc_response_timeout)$/;
 
 const fold = (name: string): string => name.toLowerCase().replace(/[-_\s]/g, '');
 
@@ -38,7 +39,7 @@ function oldName(option: Registered, dialect: Dialect): string {
   const since = `Nova ignores it from ${option.oldUntil.name} on`;
   return dialect.readsOldName(option)
     ? `${opening} It is accepted, but ${since}.`
-    : `${opening} ${since}, so it is ignored.`;
+    : `${opening} ${since}, so it is ignored. For an older cloud, name its release with --release.`;
 }
 
 function misplaced({ section, key }: Assignment): string | undefined {

@@ -25,7 +25,7 @@ const NOVA_TYPES: Readonly<Record<OptionType, Registered['type']>> = {
   text: 'text',
   'text or none': 'text',
   list: 'list',
-  aliases: 'text',
+  aliases: 'repeated',
   'property weights': 'list',
 };
 
@@ -45,13 +45,22 @@ const INITIAL_RATIOS = RATIOS.map(
   (ratio): Registered => ({ section: 'DEFAULT', name: `initial_${ratio}`, type: 'real', min: 0 }),
 );
 
+/** These become a host's `vcpus` and `numa`. */
+const CPU_SETS: readonly Registered[] = [
+  { section: 'DEFAULT', name: 'vcpu_pin_set', type: 'text', default: null },
+  { section: 'compute', name: 'cpu_shared_set', type: 'text', default: null },
+  { section: 'compute', name: 'cpu_dedicated_set', type: 'text', default: null },
+];
+
+export const isCpuSet = ({ section, name }: Pick<Registered, 'section' | 'name'>): boolean =>
+  CPU_SETS.some((option) => option.section === section && option.name === name);
+
 /** Read so that a value other than the default gets a warning, and so that `$name` can refer to it. */
 const NOT_MODELLED: readonly Registered[] = [
   { section: 'DEFAULT', name: 'instance_build_timeout', type: 'integer', min: 0, default: 0 },
   { section: 'DEFAULT', name: 'shelved_offload_time', type: 'integer', default: 0 },
   { section: 'DEFAULT', name: 'resize_confirm_window', type: 'integer', min: 0, default: 0 },
   { section: 'DEFAULT', name: 'reclaim_instance_interval', type: 'integer', default: 0 },
-  { section: 'DEFAULT', name: 'running_deleted_instance_action', type: 'text', default: 'reap' },
   { section: 'DEFAULT', name: 'max_concurrent_snapshots', type: 'integer', min: 0, default: 5 },
   { section: 'quota', name: 'count_usage_from_placement', type: 'flag', default: false },
   { section: 'libvirt', name: 'live_migration_permit_post_copy', type: 'flag', default: false },
@@ -72,7 +81,6 @@ const NOT_MODELLED: readonly Registered[] = [
     oldName: 'scheduler_available_filters',
     oldUntil: XENA,
   },
-  { section: 'filter_scheduler', name: 'pci_weight_multiplier', type: 'real', min: 0, default: 1 },
   { section: 'metrics', name: 'weight_multiplier', type: 'real', default: 1 },
   { section: 'metrics', name: 'weight_setting', type: 'list', default: [] },
   { section: 'metrics', name: 'required', type: 'flag', default: true },
@@ -87,6 +95,7 @@ export const REGISTRY: readonly Registered[] = [
   ...MODELLED.filter(isRatio),
   ...INITIAL_RATIOS,
   ...MODELLED.filter((option) => !isRatio(option)),
+  ...CPU_SETS,
   ...NOT_MODELLED,
 ];
 

@@ -1,4 +1,6 @@
 import { quoted } from '../../base/printable.ts';
+import { releaseOf } from '../../nova/releases.ts';
+import type { CpuSets, Setup } from '../setup.ts';
 import { commandFor } from './kinds.ts';
 import type { Machine } from './machines.ts';
 import type { Notes } from './notes.ts';
@@ -6,6 +8,8 @@ import { errorAt } from './sheet.ts';
 
 export const RESOURCES = ['VCPU', 'MEMORY_MB', 'DISK_GB'] as const;
 export type Resource = (typeof RESOURCES)[number];
+
+export type Amounts = Record<Resource, number>;
 
 export function perResource<Value>(valueFor: (resource: Resource) => Value): Record<Resource, Value> {
   return { VCPU: valueFor('VCPU'), MEMORY_MB: valueFor('MEMORY_MB'), DISK_GB: valueFor('DISK_GB') };
@@ -22,14 +26,19 @@ export interface Stock {
   readonly tracked?: number;
 }
 
-export type Stocks = Record<Resource, Stock>;
+/** A hypervisor's usage does not tell shared CPUs from dedicated ones, so that of `VCPU` includes that of `PCPU`. */
+export type Stocks = Record<Resource, Stock> & { readonly PCPU?: Pick<Stock, 'total' | 'allocated'> };
 
-/** The model has one kind of CPU, so shared and dedicated ones are pooled with their capacity kept. */
+/** What can be allocated, for a class that a scenario gives no reserve and no ratio. */
+export const usableOf = ({ total = 0, reserved = 0, ratio = 1 }: Stock): number =>
+  Math.max(0, Math.floor((total - reserved) * ratio));
+
+/** Before Train the model has one kind of CPU, so shared and dedicated ones are pooled with their capacity kept. */
 function pool(shared: Stock, dedicated: Stock): Stock {
   const sum = (amountOf: (stock: Stock) => number | undefined): number =>
     (amountOf(shared) ?? 0) + (amountOf(dedicated) ?? 0);
   const usable = ({ total = 0, reserved = 0 }: Stock): number => total - reserved;
-  const capacity = sum((stock) => Math.floor(usable(stock) * (stock.ratio ?? 1)));
+  const capacity = sum(usableOf);
   return {
     total: sum(({ total }) => total),
     reserved: sum(({ reserved }) => reserved),
@@ -60,33 +69,81 @@ function placementStock({ name, node }: Machine, resource: string, notes: Notes)
     : { total, reserved, ratio, allocated: used };
 }
 
-export function stocksOf(machine: Machine, notes: Notes): Stocks {
+function listedStocks(machine: Machine, notes: Notes): Record<Resource, Stock> {
   const { hypervisor, inventory } = machine.node ?? {};
   const stocks = perResource((resource) => placementStock(machine, resource, notes));
-  if (inventory?.has('PCPU')) {
-    stocks.VCPU = pool(stocks.VCPU, placementStock(machine, 'PCPU', notes));
-    notes.add('dedicated CPUs (PCPU) are not modelled, and count as VCPU on {}.', machine.name);
-  }
-  for (const resource of inventory?.keys() ?? []) {
-    if (resource !== 'PCPU' && !(resource in stocks))
-      notes.add('these resource classes are not modelled: {}.', resource);
-  }
   const totals = { VCPU: hypervisor?.vcpus, MEMORY_MB: hypervisor?.memoryMb, DISK_GB: hypervisor?.diskGb };
   const tracked = { VCPU: hypervisor?.vcpusUsed, MEMORY_MB: hypervisor?.memoryMbUsed, DISK_GB: hypervisor?.diskGbUsed };
-  const inPlacement = stocks.VCPU.total !== undefined;
-  if (!inPlacement && totals.VCPU) {
+  const inPlacement = (stocks.VCPU.total ?? inventory?.get('PCPU')?.total) !== undefined;
+  if (!inPlacement && totals.MEMORY_MB) {
     notes.add(
       `no inventory for {}: allocation ratios come from nova.conf or the release's defaults, and leaked allocations are unknown. ${commandFor('inventory')} gives both.`,
       machine.name,
     );
   }
   return perResource((resource) => {
+    const stock = { ...stocks[resource], tracked: tracked[resource] };
+    if (!inPlacement || stock.total !== undefined)
+      return { ...stock, total: stock.total ?? (totals[resource] || undefined) };
     // Disk that a host's inventory lacks comes from a shared provider, whatever the hypervisor reports.
-    if (inPlacement && resource === 'DISK_GB' && stocks.DISK_GB.total === undefined) return {};
-    return {
-      ...stocks[resource],
-      total: stocks[resource].total ?? (totals[resource] || undefined),
-      tracked: tracked[resource],
-    };
+    if (resource === 'DISK_GB') return {};
+    return resource === 'VCPU'
+      ? { ...stock, total: 0, reserved: 0 }
+      : { ...stock, total: totals[resource] || undefined };
   });
+}
+
+/** An inventory is what the host made of its own file, so the file counts only where that is missing. */
+function withOwnOptions(
+  stocks: Record<Resource, Stock>,
+  { name }: Machine,
+  setup: Setup,
+  notes: Notes,
+): Record<Resource, Stock> {
+  const options = setup.ofHosts?.get(name)?.options ?? {};
+  const diskMb = options.reserved_host_disk_mb;
+  const own = {
+    VCPU: [options.cpu_allocation_ratio, options.reserved_host_cpus],
+    MEMORY_MB: [options.ram_allocation_ratio, options.reserved_host_memory_mb],
+    DISK_GB: [options.disk_allocation_ratio, diskMb && diskMb / 1024],
+  };
+  return perResource((resource) => {
+    const [ownRatio, ownReserve] = own[resource];
+    const { total, ratio = ownRatio, reserved = ownReserve } = stocks[resource];
+    const differs =
+      ratio !== (ownRatio ?? ratio) || (ownReserve !== undefined && Math.ceil(ownReserve) !== Math.ceil(reserved ?? 0));
+    if (differs && total !== 0)
+      notes.add('the inventory of {} differs from its own nova.conf, and was used instead.', name);
+    if (total === undefined || (reserved ?? 0) <= total) return { ...stocks[resource], ratio, reserved };
+    notes.add(`the nova.conf of {} reserves more ${resource} than the host has, so all of it is reserved.`, name);
+    return { ...stocks[resource], ratio, reserved: total };
+  });
+}
+
+export function stocksOf(machine: Machine, cpuSets: CpuSets | undefined, setup: Setup, notes: Notes): Stocks {
+  const listed = listedStocks(machine, notes);
+  const VCPU = {
+    ...listed.VCPU,
+    ...(cpuSets && { total: cpuSets.shared }),
+    ...(cpuSets?.shared === 0 && { reserved: 0 }),
+  };
+  const stocks = withOwnOptions({ ...listed, VCPU }, machine, setup, notes);
+  const dedicated = { total: cpuSets?.dedicated, ...placementStock(machine, 'PCPU', notes) };
+  if (!dedicated.total) return stocks;
+  if (!releaseOf(setup.release).has.resources) {
+    notes.add(
+      `dedicated CPUs (PCPU) are modelled only from Train on, so for ${setup.release} they count as VCPU on {}.`,
+      machine.name,
+    );
+    return { ...stocks, VCPU: { ...pool(stocks.VCPU, dedicated), tracked: stocks.VCPU.tracked } };
+  }
+  // A scenario's host must have some CPU, even if all are reserved.
+  if (usableOf(dedicated) === 0)
+    return VCPU.total ? stocks : { ...stocks, VCPU: { ...VCPU, total: dedicated.total, reserved: dedicated.total } };
+  const allocated = dedicated.allocated === undefined ? VCPU.allocated : dedicated.allocated + (VCPU.allocated ?? 0);
+  return {
+    ...stocks,
+    VCPU: { ...stocks.VCPU, allocated },
+    PCPU: { total: usableOf(dedicated), allocated: dedicated.allocated },
+  };
 }

@@ -1,12 +1,17 @@
 import { quoted } from '../../base/printable.ts';
 import { isMapping } from '../../scenario/values.ts';
 import { columnKey } from './kinds.ts';
-import { errorAt, type Row } from './sheet.ts';
+import { errorAt, type Row, Wrapped } from './sheet.ts';
 
 const PYTHON_TOKEN = /u?'((?:[^'\\]|\\.)*)'|u?"((?:[^"\\]|\\.)*)"|\b(?:None|True|False)\b/gs;
 const PYTHON_ESCAPE = /\\(?:x([\da-f]{2})|u([\da-f]{4})|U(000[\da-f]{5})|(.))/gs;
 const CONTROLS: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
 const LARGEST = 2 ** 31 - 1;
+/** How the clients write that a cell has no value. */
+const NOTHING: readonly unknown[] = ['', 'None', '-', 'N/A'];
+const WRAPPED =
+  'the table is wrapped: a cell continues on this line, and a break at a space cannot be told from one inside a ' +
+  'word. Print it again with -f json, or without --max-width and --fit-width.';
 
 /** CSV holds lists and maps as Python literals. Gives undefined for any other text. */
 export function parseLiteral(text: string): unknown {
@@ -35,6 +40,16 @@ function parsePairs(text: string): Record<string, string> | undefined {
   return Object.keys(map).length === pairs.length ? map : undefined;
 }
 
+/** The `nova` client prints an aggregate's hosts as `'a', 'b'`, and its metadata as `'k=v', 'l=w'`. */
+function quotedItems(text: string): string[] | undefined {
+  return /^'.*'$/s.test(text) ? text.slice(1, -1).split("', '") : undefined;
+}
+
+function parseQuotedPairs(text: string): Record<string, string> | undefined {
+  const pairs = quotedItems(text)?.map((item) => /^([^=]+)=(.*)$/s.exec(item)?.slice(1));
+  return pairs?.every((pair) => pair !== undefined) ? Object.fromEntries(pairs) : undefined;
+}
+
 const isScalar = (value: unknown): boolean => typeof value !== 'object';
 
 /** Reads a row's cells alike in every form. A column that is absent gives undefined. */
@@ -57,8 +72,21 @@ export class Cells {
   /** Null for an empty cell, which each form spells in its own way. */
   private value(heading: string): unknown {
     const cell = this.row.cells.get(columnKey(heading));
+    if (cell instanceof Wrapped) throw errorAt(cell.place, WRAPPED);
     const value = typeof cell === 'string' ? cell.trim() : cell;
-    return value === '' || value === 'None' ? null : value;
+    return NOTHING.includes(value) ? null : value;
+  }
+
+  /** With the wrapped cells of some columns put together, where a space can stand only after punctuation. */
+  unwrapped(columns: RegExp): Cells {
+    const whole = (key: string, cell: unknown): unknown =>
+      cell instanceof Wrapped && columns.test(key)
+        ? cell.pieces.map((piece) => piece.replace(/(,|['"]:)$/, '$1 ')).join('')
+        : cell;
+    return new Cells({
+      ...this.row,
+      cells: new Map([...this.row.cells].map(([key, cell]) => [key, whole(key, cell)])),
+    });
   }
 
   private refuse(heading: string, expected: string): never {
@@ -73,10 +101,15 @@ export class Cells {
     return isScalar(value) ? String(value) : this.refuse(heading, 'text');
   }
 
-  /** Text that every row has, so that here `None` is a name. */
+  /** Text in which `None` and `-` are names like any other. */
+  label(heading: string): string | undefined {
+    const cell = this.row.cells.get(columnKey(heading));
+    return cell !== '' && NOTHING.includes(cell) ? String(cell) : this.text(heading);
+  }
+
+  /** Text that every row has. */
   name(heading: string): string {
-    if (this.row.cells.get(columnKey(heading)) === 'None') return 'None';
-    return this.text(heading) ?? this.refuse(heading, 'given');
+    return this.label(heading) ?? this.refuse(heading, 'given');
   }
 
   word<const Word extends string>(heading: string, words: readonly Word[]): Word | undefined {
@@ -110,7 +143,9 @@ export class Cells {
   list(heading: string): string[] | undefined {
     const value = this.value(heading);
     if (value === undefined || value === null) return value === null ? [] : undefined;
-    const items = typeof value !== 'string' ? value : value.startsWith('[') ? parseLiteral(value) : value.split(',');
+    const split = (text: string): unknown =>
+      text.startsWith('[') ? parseLiteral(text) : (quotedItems(text) ?? text.split(','));
+    const items = typeof value === 'string' ? split(value) : value;
     if (!Array.isArray(items) || !items.every(isScalar)) return this.refuse(heading, 'a list');
     return items.map((item) => String(item).trim()).sort();
   }
@@ -118,7 +153,8 @@ export class Cells {
   map(heading: string): Record<string, unknown> | undefined {
     const value = this.value(heading);
     if (value === undefined || value === null) return value === null ? {} : undefined;
-    const map = typeof value === 'string' ? (parseLiteral(value) ?? parsePairs(value)) : value;
+    const map =
+      typeof value === 'string' ? (parseLiteral(value) ?? parseQuotedPairs(value) ?? parsePairs(value)) : value;
     return isMapping(map) ? map : this.refuse(heading, "a map such as key='value'");
   }
 
@@ -130,9 +166,13 @@ export class Cells {
     return Object.fromEntries(entries.sort(([a], [b]) => (a < b ? -1 : 1)));
   }
 
-  /** The fields of a map cell, as cells. */
+  /** The fields of a map cell, as cells. The `nova` client gives each a row of its own, such as `cpu_info_arch`. */
   within(heading: string): Cells {
-    const entries = Object.entries(this.map(heading) ?? {});
+    const prefix = columnKey(heading);
+    const flattened = [...this.row.cells].flatMap(([key, value]): [string, unknown][] =>
+      key.startsWith(prefix) ? [[key.slice(prefix.length), value]] : [],
+    );
+    const entries = this.has(heading) ? Object.entries(this.map(heading) ?? {}) : flattened;
     return new Cells({ ...this.row, cells: new Map(entries.map(([key, value]) => [columnKey(key), value])) });
   }
 }

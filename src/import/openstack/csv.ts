@@ -5,6 +5,8 @@ import { errorAt, type Row, type Section, type Sheet } from './sheet.ts';
 const DELIMITERS = [',', ';', '\t', '|'];
 /** How many lines of titles or client warnings may come before the headings. */
 const PREAMBLE_LINES = 20;
+/** The heading of a list of traits, which has one column and so needs no delimiter. */
+const ONE_HEADING = /^[\s,;]*"?name"?\s*([,;])?[\s,;]*$/i;
 
 interface Header {
   readonly index: number;
@@ -15,9 +17,11 @@ interface Header {
 export function findHeader({ lines }: Section): Header | undefined {
   for (const [index, line] of lines.slice(0, PREAMBLE_LINES).entries()) {
     for (const delimiter of DELIMITERS) {
-      const kind = line.includes(delimiter) && !/^\s*[[{]/.test(line) ? kindOf(line.split(delimiter)) : undefined;
-      if (kind) return { index, delimiter, kind };
+      const found = line.includes(delimiter) && !/^\s*[[{]/.test(line) ? kindOf(line.split(delimiter)) : undefined;
+      if (found && found !== 'trait') return { index, delimiter, kind: found };
     }
+    const alone = ONE_HEADING.exec(line);
+    if (alone) return { index, delimiter: alone[1] ?? ',', kind: 'trait' };
   }
   return undefined;
 }

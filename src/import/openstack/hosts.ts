@@ -1,15 +1,15 @@
 import type { HostEntry } from '../../scenario/types.ts';
-import { perResource, RESOURCES, type Resource, type Stocks } from './capacity.ts';
+import { type Amounts, perResource, RESOURCES, type Resource, type Stocks } from './capacity.ts';
+import { isDisabledInPlacement } from './devices.ts';
 import { commandFor } from './kinds.ts';
 import type { Machine } from './machines.ts';
 import type { Notes } from './notes.ts';
-import type { Amounts } from './usage.ts';
 
 /** So large that disk neither runs out nor tells hosts apart. */
 const AMPLE_DISK_GB = 1_000_000;
 const ASSUMED_SIZE = { VCPU: 64, MEMORY_MB: 262_144 };
 
-export const isSized = ({ VCPU, MEMORY_MB }: Stocks): boolean => Boolean(VCPU.total && MEMORY_MB.total);
+export const isSized = ({ VCPU, PCPU, MEMORY_MB }: Stocks): boolean => Boolean((VCPU.total || PCPU) && MEMORY_MB.total);
 
 /** Drops what is undefined, which then stays out of the scenario file. */
 export function compact<Entry extends object>(entry: Entry): Entry {
@@ -19,7 +19,7 @@ export function compact<Entry extends object>(entry: Entry): Entry {
 interface HostFacts {
   readonly stocks: Stocks;
   readonly reserved: Record<Resource, number | undefined>;
-  readonly leaked: Amounts;
+  readonly leaked: Amounts & { readonly PCPU: number };
   /** What its listed servers need. */
   readonly demand: Amounts;
   readonly zone: string | undefined;
@@ -27,18 +27,30 @@ interface HostFacts {
   readonly withCpuInfo: boolean;
 }
 
-export function hostEntryOf({ name, node, service }: Machine, facts: HostFacts, notes: Notes): HostEntry {
+export function hostEntryOf(machine: Machine, facts: HostFacts, notes: Notes): HostEntry {
+  const { name, node, service } = machine;
   const { stocks, reserved, leaked, demand } = facts;
   const hypervisor = node?.hypervisor;
   const [status, state] = [service?.status ?? hypervisor?.status, service?.state ?? hypervisor?.state];
-  if (!status)
+  if (isDisabledInPlacement(machine) && status === 'enabled') {
+    notes.add(
+      'the service of {} is enabled, but its trait COMPUTE_STATUS_DISABLED keeps servers away, so it is taken as disabled.',
+      name,
+    );
+  }
+  if (service?.inDownCell) {
+    notes.add(
+      'the API could not reach the cell of {}, so it is taken as down. Remove "up: false" once the cell is back.',
+      name,
+    );
+  } else if (!status && !node?.traits)
     notes.add(
       `nothing says whether {} is disabled, so it is taken as enabled${state ? '' : ' and up'}. ${commandFor('service')} says.`,
       name,
     );
   if (!isSized(stocks)) {
     notes.add(
-      `no file gives the size of any host, so {} got a made-up ${ASSUMED_SIZE.VCPU} vCPUs and ${ASSUMED_SIZE.MEMORY_MB} MB, or more if needed, and ample disk. ${commandFor('inventory')} gives sizes; hypervisors have none from microversion 2.88.`,
+      `no file gives the size of any host, so {} got a made-up ${ASSUMED_SIZE.VCPU} vCPUs and ${ASSUMED_SIZE.MEMORY_MB} MB, or what its servers and CPU sets call for, and ample disk. ${commandFor('inventory')} gives sizes; hypervisors have none from microversion 2.88.`,
       name,
     );
   } else if (stocks.DISK_GB.total === undefined) {
@@ -47,7 +59,7 @@ export function hostEntryOf({ name, node, service }: Machine, facts: HostFacts, 
       name,
     );
   }
-  const leaks = RESOURCES.filter((resource) => leaked[resource] > 0);
+  const leaks = [...RESOURCES, 'PCPU' as const].filter((resource) => leaked[resource] > 0);
   if (leaks.length > 0) {
     notes.add(
       'Placement counts more on {} than the servers there need. The rest is kept as "leaked": allocations left behind, moves under way or servers missing from the list.',
@@ -57,8 +69,9 @@ export function hostEntryOf({ name, node, service }: Machine, facts: HostFacts, 
   const ratio = perResource((resource) => stocks[resource].ratio);
   return compact({
     name,
-    vcpus: stocks.VCPU.total ?? Math.max(ASSUMED_SIZE.VCPU, 2 * demand.VCPU),
-    memory_mb: stocks.MEMORY_MB.total ?? Math.max(ASSUMED_SIZE.MEMORY_MB, 2 * demand.MEMORY_MB),
+    vcpus: stocks.VCPU.total ?? Math.max(ASSUMED_SIZE.VCPU, 2 * demand.VCPU, reserved.VCPU ?? 0),
+    memory_mb:
+      stocks.MEMORY_MB.total ?? Math.max(ASSUMED_SIZE.MEMORY_MB, 2 * demand.MEMORY_MB, 2 * (reserved.MEMORY_MB ?? 0)),
     disk_gb: stocks.DISK_GB.total ?? AMPLE_DISK_GB,
     cpu_allocation_ratio: ratio.VCPU,
     ram_allocation_ratio: ratio.MEMORY_MB,
@@ -67,8 +80,8 @@ export function hostEntryOf({ name, node, service }: Machine, facts: HostFacts, 
     reserved_host_memory_mb: reserved.MEMORY_MB,
     reserved_host_disk_mb: reserved.DISK_GB && reserved.DISK_GB * 1024,
     availability_zone: facts.zone,
-    disabled: status === 'disabled' ? true : undefined,
-    up: state === 'down' ? false : undefined,
+    disabled: status === 'disabled' || isDisabledInPlacement(machine) ? true : undefined,
+    up: state === 'down' || service?.inDownCell ? false : undefined,
     leaked: leaks.length > 0 ? Object.fromEntries(leaks.map((resource) => [resource, leaked[resource]])) : undefined,
     hypervisor_type: hypervisor?.type === 'QEMU' ? undefined : hypervisor?.type,
     hypervisor_version: hypervisor?.version,

@@ -1,8 +1,9 @@
 import { printable, quoted } from '../../base/printable.ts';
-import { type Collected, merge } from './collect.ts';
+import type { Collected } from './collect.ts';
 import { commandFor } from './kinds.ts';
-import { groupBy, Names } from './names.ts';
-import { type ComputeNode, readNodes, shortName } from './nodes.ts';
+import { merge } from './merge.ts';
+import { groupBy, Names, shortName } from './names.ts';
+import { type ComputeNode, readNodes } from './nodes.ts';
 import type { Notes } from './notes.ts';
 import type { Entry } from './records.ts';
 import { at, errorAt } from './sheet.ts';

@@ -1,6 +1,8 @@
 import { printable } from '../../base/printable.ts';
 import { LIMITS } from '../../scenario/limits.ts';
 
+export const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
+
 /** Leaves room for a suffix. */
 const KEPT_LENGTH = LIMITS.nameLength - 20;
 
@@ -19,6 +21,9 @@ export class Names {
     return name;
   }
 }
+
+export const shortName = (name: string): string =>
+  /^[\d.]+$/.test(name) ? name : name.toLowerCase().replace(/\..*/, '');
 
 export function groupBy<Item>(items: Iterable<Item>, keyOf: (item: Item) => string): Map<string, Item[]> {
   const groups = new Map<string, Item[]>();

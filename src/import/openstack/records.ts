@@ -1,10 +1,12 @@
+import { InputError } from '../../base/errors.ts';
 import { quoted } from '../../base/printable.ts';
 import type { CpuInfo } from '../../nova/views.ts';
-import { Cells } from './cells.ts';
-import { commandFor, type Kind } from './kinds.ts';
+import type { Cells } from './cells.ts';
+import type { Kind } from './kinds.ts';
+import { UUID } from './names.ts';
+import type { Notes } from './notes.ts';
 import { errorAt, type Place } from './sheet.ts';
 
-export const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/i;
 const POLICIES = ['affinity', 'anti-affinity', 'soft-affinity', 'soft-anti-affinity'] as const;
 
 /** A field is undefined where the output does not say, and null where it says there is none. */
@@ -19,7 +21,8 @@ interface Fields {
     stepped?: boolean;
   };
   usage: Fields['inventory'];
-  provider: { uuid: string; name: string; parent?: string };
+  trait: { name: string };
+  provider: { uuid: string; name: string; parent?: string | null };
   hypervisor: {
     name: string;
     uuid?: string;
@@ -38,7 +41,7 @@ interface Fields {
     memoryMbUsed?: number;
     diskGbUsed?: number;
   };
-  service: { binary: string; host: string; zone?: string; status?: string; state?: string };
+  service: { binary: string; host: string; zone?: string; status?: string; state?: string; inDownCell?: true };
   flavor: {
     id?: string;
     name: string;
@@ -60,8 +63,8 @@ interface Fields {
   };
   server: {
     id: string;
-    name: string;
-    status: string;
+    name?: string;
+    status?: string;
     host: string | null;
     flavorName?: string;
     flavorId?: string;
@@ -73,17 +76,38 @@ interface Fields {
 
 export type Entry<Of extends Kind> = Fields[Of] & {
   readonly place: Place;
-  /** The prompt line above the output, if it was pasted too. */
-  readonly command: string;
+  /** Shared by the rows that were printed together. */
+  readonly origin: Origin;
 };
+
+/** What stands around some output, and may say which provider it describes. */
+export interface Origin extends Place {
+  readonly command: string;
+  readonly caption: string;
+}
+
+/** For a cell that the import can do without. */
+function spare<Value>(
+  heading: string,
+  cells: Cells,
+  notes: Notes,
+  read: (heading: string) => Value,
+): Value | undefined {
+  try {
+    return read(heading);
+  } catch (error) {
+    if (!(error instanceof InputError)) throw error;
+    notes.add(`"${heading}" cannot be read in {}, and was left out.`, cells.row.path);
+    return undefined;
+  }
+}
 
 function cpuInfoOf(cells: Cells): CpuInfo | undefined {
   const info = cells.within('cpu_info');
   if (info.row.cells.size === 0) return undefined;
-  // A table flattens the topology into `topology.cores`.
   const nested = info.within('topology');
   const topology = ['cells', 'sockets', 'cores', 'threads'].flatMap((key) => {
-    const amount = nested.count(key) ?? info.count(`topology.${key}`);
+    const amount = nested.count(key);
     return amount === undefined ? [] : [[key, amount]];
   });
   const texts = ['arch', 'model', 'vendor'].flatMap((key) => (info.text(key) ? [[key, info.text(key)]] : []));
@@ -104,35 +128,51 @@ function resourceClassOf(cells: Cells): string {
   return resource.toUpperCase();
 }
 
-function bootOf(cells: Cells): Fields['server'] {
-  const flavor = cells.heading('Flavor Name', 'Flavor');
-  if (!cells.has('Host')) {
-    throw errorAt(cells.row, `this server list has no "Host" column. Print it with ${commandFor('server')}.`);
-  }
-  const image = cells.heading('Image ID', 'Image');
+/** Old clients leave the image of such a server blank, but the name of a deleted image is blank too. */
+function isOnVolume(cells: Cells): boolean | undefined {
+  const heading = cells.heading('Image ID', 'Image', 'Image Name');
+  if (!cells.has(heading)) return undefined;
+  const image = cells.unwrapped(/^image/).text(heading);
+  if (image === undefined) return heading === 'Image Name' ? undefined : true;
+  return image.startsWith('N/A');
+}
+
+export const hostHeading = (cells: Cells): string => cells.heading('Host', 'OS-EXT-SRV-ATTR:hypervisor_hostname');
+
+function serverOf(row: Cells): Fields['server'] {
+  const cells = row.unwrapped(/^(flavorid|projectid|tenantid|schedulerhints)$/);
+  const status = cells.text('Status')?.toUpperCase();
+  const host = cells.text(hostHeading(cells)) ?? null;
+  const id = cells.name('ID');
+  // Of a server in a cell that is down, the API gives little but the ID.
+  if (status === 'UNKNOWN' && host === null) return { id, status, host };
   return {
-    id: cells.name('ID'),
-    name: cells.name('Name'),
-    status: cells.name('Status').toUpperCase(),
-    host: cells.text('Host') ?? null,
-    flavorName: cells.text(flavor),
+    id,
+    name: cells.label('Name'),
+    status,
+    host,
+    flavorName: cells.text(cells.heading('Flavor Name', 'Flavor')),
     flavorId: cells.text('Flavor ID'),
-    // Old clients leave the image blank instead.
-    volumeBacked: cells.has(image) ? (cells.text(image)?.startsWith('N/A') ?? true) : undefined,
-    project: cells.text('Project ID'),
+    volumeBacked: isOnVolume(cells),
+    project: cells.text(cells.heading('Project ID', 'Tenant ID')),
     group: UUID.exec(JSON.stringify(cells.row.cells.get('schedulerhints') ?? '').split(/\bgroup\b/)[1] ?? '')?.[0],
   };
 }
 
-function groupOf(cells: Cells): Fields['group'] {
-  const [given] = cells.list(cells.heading('Policy', 'Policies')) ?? [];
-  const policy = new Cells({ ...cells.row, cells: new Map([['policy', given]]) }).word('Policy', POLICIES);
-  if (!policy) throw errorAt(cells.row, 'this server group has no policy.');
+function groupOf(row: Cells, notes: Notes): Fields['group'] | undefined {
+  const cells = row.unwrapped(/^projectid$/);
+  const id = cells.name('ID');
+  const name = cells.label('Name') ?? id;
+  const given = (cells.list(cells.heading('Policy', 'Policies')) ?? []).map((word) => word.toLowerCase());
+  const policy = POLICIES.find((known) => given.includes(known));
+  if (given.length === 0) return void notes.add('groups without a policy do nothing and were left out: {}.', name);
+  if (!policy)
+    throw errorAt(cells.row, `the policy must be ${POLICIES.join(' or ')}, but it is ${quoted(given.join())}.`);
   const rules = cells.within('rules');
   const limit = rules.has('max_server_per_host') ? rules.size('max_server_per_host', 1) : 1;
   return {
-    id: cells.name('ID'),
-    name: cells.name('Name'),
+    id,
+    name,
     policy,
     members: cells.list('Members'),
     project: cells.text('Project Id'),
@@ -140,63 +180,91 @@ function groupOf(cells: Cells): Fields['group'] {
   };
 }
 
-export const READERS: { readonly [Of in Kind]: (cells: Cells) => Fields[Of] } = {
-  inventory: (cells) => ({
-    resource: resourceClassOf(cells),
-    total: cells.size('total', 1),
-    reserved: cells.has('reserved') ? cells.size('reserved', 0) : undefined,
-    ratio: cells.ratio('allocation_ratio'),
-    used: cells.count('used'),
-    maxUnit: cells.count('max_unit'),
-    stepped: (cells.count('min_unit') ?? 1) > 1 || (cells.count('step_size') ?? 1) > 1 || undefined,
-  }),
-  usage: (cells) => ({ resource: resourceClassOf(cells), used: cells.size('usage', 0) }),
-  provider: (cells) => ({
-    uuid: cells.name('uuid').toLowerCase(),
-    name: cells.name('name'),
-    parent: cells.text('parent_provider_uuid'),
-  }),
-  hypervisor: (cells) => ({
-    name: cells.name('Hypervisor Hostname'),
+const statusOf = (cells: Cells): Pick<Fields['service'], 'status' | 'state'> => ({
+  status: cells.word('Status', ['enabled', 'disabled']),
+  state: cells.word('State', ['up', 'down']),
+});
+
+function hypervisorOf(row: Cells, notes: Notes): Fields['hypervisor'] | undefined {
+  // `nova hypervisor-show` wraps every value at 40 characters.
+  const cells = row.unwrapped(row.has('service_host') ? /^(cpuinfo|hypervisorhostname$|servicehost$)/ : /^cpuinfo/);
+  const name = cells.text('Hypervisor Hostname');
+  if (name === undefined) return void notes.add('hypervisors without a name were left out of {}.', cells.row.path);
+  return {
+    name,
     uuid: UUID.exec(cells.text('ID') ?? '')?.[0].toLowerCase(),
     serviceHost: cells.text('service_host') ?? cells.within('service').text('host'),
-    state: cells.word('State', ['up', 'down']),
-    status: cells.word('Status', ['enabled', 'disabled']),
+    ...statusOf(cells),
     type: cells.text('Hypervisor Type'),
-    version: cells.count('hypervisor_version'),
-    cpuInfo: cpuInfoOf(cells),
-    aggregates: cells.list('aggregates'),
-    servers: cells.count('running_vms'),
+    version: spare('hypervisor_version', cells, notes, (heading) => cells.count(heading)),
+    cpuInfo: spare('cpu_info', cells, notes, () => cpuInfoOf(cells)),
+    aggregates: spare('aggregates', cells, notes, (heading) => cells.list(heading)),
+    servers: spare('running_vms', cells, notes, (heading) => cells.count(heading)),
     vcpus: cells.count('vCPUs'),
     memoryMb: cells.count('Memory MB'),
     diskGb: cells.count('local_gb'),
     vcpusUsed: cells.count('vCPUs Used'),
     memoryMbUsed: cells.count('Memory MB Used'),
     diskGbUsed: cells.count('local_gb_used'),
+  };
+}
+
+function serviceOf(cells: Cells, notes: Notes): Fields['service'] | undefined {
+  const binary = cells.name('Binary').toLowerCase();
+  if (binary === 'nova-scheduler') return { binary, host: cells.unwrapped(/^host$/).text('Host') ?? '' };
+  if (binary !== 'nova-compute') return undefined;
+  const host = cells.text('Host');
+  if (host === undefined) return void notes.add('services without a host were left out of {}.', cells.row.path);
+  if (cells.text('Status')?.toUpperCase() === 'UNKNOWN') return { binary, host, inDownCell: true };
+  return { binary, host, zone: cells.text('Zone'), ...statusOf(cells) };
+}
+
+function aggregateOf(cells: Cells): Fields['aggregate'] {
+  const metadata = cells.textMap(cells.heading('Properties', 'Metadata'));
+  // The `nova` client repeats the zone in the metadata.
+  const { availability_zone: zone, ...properties } = metadata ?? {};
+  return {
+    name: cells.label('Name') ?? cells.name(cells.has('ID') ? 'ID' : 'Name'),
+    zone: cells.text('Availability Zone') ?? (zone || null),
+    hosts: cells.list('Hosts'),
+    properties: metadata && properties,
+  };
+}
+
+/** A reader gives undefined for a row that is of no use. */
+export const READERS: { readonly [Of in Kind]: (cells: Cells, notes: Notes) => Fields[Of] | undefined } = {
+  inventory: (cells, notes) => {
+    const unit = (heading: string): number | undefined => spare(heading, cells, notes, () => cells.count(heading));
+    return {
+      resource: resourceClassOf(cells),
+      total: cells.size('total', 1),
+      reserved: cells.has('reserved') ? cells.size('reserved', 0) : undefined,
+      ratio: cells.ratio('allocation_ratio'),
+      used: cells.count('used'),
+      maxUnit: unit('max_unit'),
+      stepped: (unit('min_unit') ?? 1) > 1 || (unit('step_size') ?? 1) > 1 || undefined,
+    };
+  },
+  usage: (cells) => ({ resource: resourceClassOf(cells), used: cells.size('usage', 0) }),
+  trait: (cells) => ({ name: cells.name('name').toUpperCase() }),
+  provider: (cells) => ({
+    uuid: cells.name('uuid').toLowerCase(),
+    name: cells.name('name'),
+    parent: cells.has('parent_provider_uuid') ? (cells.text('parent_provider_uuid')?.toLowerCase() ?? null) : undefined,
   }),
-  service: (cells) => ({
-    binary: cells.name('Binary').toLowerCase(),
-    host: cells.name('Host'),
-    zone: cells.text('Zone'),
-    status: cells.word('Status', ['enabled', 'disabled']),
-    state: cells.word('State', ['up', 'down']),
-  }),
+  hypervisor: hypervisorOf,
+  service: serviceOf,
   flavor: (cells) => ({
     id: cells.text('ID'),
     name: cells.name('Name'),
     vcpus: cells.size('VCPUs', 1),
-    ram: cells.size('RAM', 1),
+    ram: cells.size(cells.heading('RAM', 'Memory_MB'), 1),
     disk: cells.size('Disk', 0),
-    ephemeral: countOrZero(cells, cells.heading('Ephemeral', 'OS-FLV-EXT-DATA:ephemeral')),
+    ephemeral: countOrZero(cells, 'Ephemeral'),
     swap: countOrZero(cells, 'Swap'),
-    properties: cells.textMap('Properties'),
+    properties: cells.textMap(cells.heading('Properties', 'extra_specs')),
   }),
-  aggregate: (cells) => ({
-    name: cells.name('Name'),
-    zone: cells.text('Availability Zone') ?? null,
-    hosts: cells.list('Hosts'),
-    properties: cells.textMap('Properties'),
-  }),
+  aggregate: aggregateOf,
   group: groupOf,
-  server: bootOf,
+  server: serverOf,
 };

@@ -1,9 +1,10 @@
 import { printable } from '../../base/printable.ts';
 import type { GroupEntry } from '../../scenario/types.ts';
-import { type Collected, merge } from './collect.ts';
+import type { Collected } from './collect.ts';
 import type { Flavors } from './flavors.ts';
 import { commandFor } from './kinds.ts';
 import type { Fleet, Machine } from './machines.ts';
+import { merge } from './merge.ts';
 import { groupBy, Names } from './names.ts';
 import type { Notes } from './notes.ts';
 import type { Entry } from './records.ts';
@@ -15,6 +16,8 @@ export interface Resident {
   readonly host: string;
   readonly group: string | undefined;
   readonly project_id: string | undefined;
+  /** Undefined if the list does not show images. */
+  readonly volume: boolean | undefined;
 }
 
 interface Population {
@@ -51,6 +54,16 @@ function groupEntryOf(
   return { policy };
 }
 
+function whyHostless({ status = '' }: Entry<'server'>): string {
+  if (status === 'UNKNOWN') {
+    return 'the API could not reach the cell of these servers, so their hosts are unknown and they were left out: {}.';
+  }
+  if (/^(ACTIVE|SHUTOFF|PAUSED|SUSPENDED)$/.test(status)) {
+    return "these servers have hosts that the list does not show, and were left out: {}. Only an admin's list shows hosts.";
+  }
+  return 'servers without a host, such as shelved, failed or deleted ones, hold nothing and were left out: {}.';
+}
+
 export function readServers(
   collected: Collected,
   fleet: Fleet,
@@ -79,20 +92,18 @@ export function readServers(
   const names = new Names();
   const residents: Resident[] = [];
   for (const server of servers.values()) {
-    if (server.host === null) {
-      notes.add(
-        'servers without a host, such as shelved or failed ones, hold nothing and were left out: {}.',
-        server.name,
-      );
+    const label = server.name ?? server.id;
+    if (server.host === null || server.status === 'DELETED') {
+      notes.add(whyHostless(server), label);
       continue;
     }
     if (!hosts.has(server.host)) {
       notes.add('servers were left out because their hosts were not imported: those on {}.', server.host);
       continue;
     }
-    const name = names.take(server.name, server.id);
-    if (name !== server.name) notes.add('servers with a repeated or unprintable name were renamed: {}.', name);
-    if (server.status !== 'ACTIVE')
+    const name = names.take(label, server.id);
+    if (name !== label) notes.add('servers with a repeated or unprintable name were renamed: {}.', name);
+    if (server.status !== undefined && server.status !== 'ACTIVE')
       notes.add('servers in these states hold their resources, and start as ACTIVE: {}.', server.status);
     const flavor = flavors.of(server);
     if (flavor === undefined) {
@@ -104,7 +115,15 @@ export function readServers(
     const hinted = groupById.get(server.group ?? '');
     const group = groupOfMember.get(server.id) ?? (hinted?.members ? undefined : hinted);
     const project = server.project ?? group?.project;
-    residents.push({ name, flavor, host: server.host, group: group?.name, project_id: project && printable(project) });
+    const volume = flavors.hasResources && server.volumeBacked;
+    residents.push({
+      name,
+      flavor,
+      host: server.host,
+      group: group?.name,
+      project_id: project && printable(project),
+      volume,
+    });
   }
   const members = groupBy(residents, ({ group }) => group ?? '');
   const entries = groups.map((group) => [group.name, groupEntryOf(group, members.get(group.name) ?? [], notes)]);

@@ -1,7 +1,18 @@
 import { parseDocument } from 'yaml';
 import { isMapping } from '../../scenario/values.ts';
 import { columnKey, type Kind, kindOf } from './kinds.ts';
-import { errorAt, type Place, Refusal, type Row, requireKind, type Section, type Sheet } from './sheet.ts';
+import {
+  errorAt,
+  expectedKind,
+  type Place,
+  type Reading,
+  Refusal,
+  type Row,
+  type Section,
+  type Sheet,
+  Unused,
+  unknownColumns,
+} from './sheet.ts';
 
 export const JSON_START = /^\s*(\{|\[\s*($|[{\]]))/;
 const YAML_KEY = /^(?:- | {2})?['"]?([A-Za-z][\w -]*)['"]?:(?: |$)/;
@@ -13,15 +24,25 @@ function rowOf(value: unknown, place: Place): Row {
   return { ...place, cells: new Map(Object.entries(value).map(([heading, cell]) => [columnKey(heading), cell])) };
 }
 
-function* jsonSheets(value: unknown, place: Place, itemLines: readonly number[]): Generator<Sheet> {
+interface Document extends Place {
+  readonly itemLines: readonly number[];
+  readonly caption: string;
+  readonly expected: Kind | undefined;
+}
+
+function* jsonSheets(value: unknown, { path, line, itemLines, caption, expected }: Document): Generator<Reading> {
   const wrapper = isMapping(value) ? value : {};
   const list = [value, ...API_LISTS.map((key) => wrapper[key])].find((each) => Array.isArray(each));
   const items: unknown[] = list ?? [wrapper.hypervisor ?? value];
-  const [first] = items;
-  if (first === undefined) return;
-  const kind = requireKind(isMapping(first) ? Object.keys(first) : [], place);
-  const rows = items.map((item, index) => rowOf(item, { ...place, line: (list && itemLines[index]) ?? place.line }));
-  yield { kind, isList: list !== undefined, rows, continues: 'hypervisors_links' in wrapper };
+  if (items.length === 0) return;
+  // A row from a cell that is down lacks most fields.
+  const headings = [...new Set(items.flatMap((item) => (isMapping(item) ? Object.keys(item) : [])))];
+  const kind = kindOf(headings);
+  if (kind) {
+    const rows = items.map((item, index) => rowOf(item, { path, line: (list && itemLines[index]) ?? line }));
+    yield { kind, isList: list !== undefined, rows, continues: 'hypervisors_links' in wrapper, caption };
+  } else if (list) yield unknownColumns(headings, { path, line }, expected);
+  else yield new Unused({ path, line }, 'this JSON is not one of the listings that are imported.', false);
 }
 
 /** V8 gives either the offset of a syntax error or the text around it. */
@@ -33,18 +54,32 @@ function faultIn(source: string, message: string): number {
 }
 
 /** Reads one document or, as a shell loop leaves them, several in a row. */
-export function* readJson({ path, line: first, lines }: Section): Generator<Sheet> {
+export function* readJson(section: Section): Generator<Reading> {
+  const { path, line: first, lines } = section;
   const skipped = lines.findIndex((line) => JSON_START.test(line));
   const text = lines.slice(skipped).join('\n');
   let line = first + skipped;
   let start = { index: 0, line };
   let itemLines: number[] = [];
   const open: string[] = [];
-  const refuse = (place: Place, cause: string): Error => {
-    const headings = [...text.slice(0, 4000).matchAll(/"([^"\n]+)":/g)].map(([, heading = '']) => heading);
-    const kind = kindOf(headings);
-    return kind ? new Refusal(place, cause, { kind, isList: open[0] === '[' }) : errorAt(place, cause);
+  const expected = (): Kind | undefined => (start.line === first + skipped ? expectedKind(section) : undefined);
+  const refuse = (source: string, place: Place, cause: string): Reading => {
+    const headings = [...source.slice(0, 4000).matchAll(/"([^"\n]+)":/g)].map(([, heading = '']) => heading);
+    const kind = kindOf(headings) ?? expected();
+    return kind ? new Refusal(place, cause, { kind, isList: open[0] === '[' }) : new Unused(place, cause, false);
   };
+  function* parsed(source: string): Generator<Reading> {
+    let value: unknown;
+    try {
+      value = JSON.parse(source);
+    } catch (error) {
+      const place = { path, line: start.line + source.slice(0, faultIn(source, String(error))).split('\n').length - 1 };
+      yield refuse(source, place, 'this is not valid JSON. Print it again with -f json, and do not edit it.');
+      return;
+    }
+    const caption = lines[start.line - first - 1] ?? '';
+    yield* jsonSheets(value, { path, line: start.line, itemLines, caption, expected: expected() });
+  }
   for (const { 0: token, index } of text.matchAll(/"[^"\\\n]*(?:\\.[^"\\\n]*)*"?|[[\]{}\n]/g)) {
     if (token === '\n') line++;
     else if (token === '[' || token === '{') {
@@ -52,22 +87,13 @@ export function* readJson({ path, line: first, lines }: Section): Generator<Shee
       if (open.length <= 2 && open.at(-1) === '[') itemLines.push(line);
       open.push(token);
     } else if (token === ']' || token === '}') {
-      if (open.length <= 1) {
-        const source = text.slice(start.index, index + 1);
-        let value: unknown;
-        try {
-          value = JSON.parse(source);
-        } catch (error) {
-          const offset = faultIn(source, String(error));
-          const place = { path, line: start.line + source.slice(0, offset).split('\n').length - 1 };
-          throw refuse(place, 'this is not valid JSON. Print it again with -f json, and do not edit it.');
-        }
-        yield* jsonSheets(value, { path, line: start.line }, itemLines);
-      }
+      if (open.length <= 1) yield* parsed(text.slice(start.index, index + 1));
       open.pop();
     }
   }
-  if (open.length > 0) throw refuse({ path, line: start.line }, 'the JSON that starts here is cut short.');
+  if (open.length > 0) {
+    yield refuse(text.slice(start.index), { path, line: start.line }, 'the JSON that starts here is cut short.');
+  }
 }
 
 export function yamlKind({ lines }: Section): Kind | undefined {
@@ -75,7 +101,8 @@ export function yamlKind({ lines }: Section): Kind | undefined {
   const isList = head.find((line) => YAML_KEY.test(line))?.startsWith('- ');
   // A scenario has such keys too, but further in.
   const outer = isList ? head : head.filter((line) => /^[^\s-]/.test(line));
-  return kindOf(outer.flatMap((line) => YAML_KEY.exec(line)?.[1] ?? []));
+  const kind = kindOf(outer.flatMap((line) => YAML_KEY.exec(line)?.[1] ?? []));
+  return kind === 'trait' && !isList ? undefined : kind;
 }
 
 function parseYaml(lines: readonly string[], place: Place): unknown {

@@ -1,12 +1,20 @@
 import stringWidth from 'string-width';
-import { columnKey, KINDS, kindOf } from './kinds.ts';
-import { type Place, Refusal, requireKind, type Section, type Sheet } from './sheet.ts';
+import { columnKey, KINDS, type Kind, kindOf } from './kinds.ts';
+import { UUID } from './names.ts';
+import {
+  expectedKind,
+  type Place,
+  type Reading,
+  Refusal,
+  type Row,
+  type Section,
+  Unused,
+  unknownColumns,
+  Wrapped,
+} from './sheet.ts';
 
 export const BORDER = /^\s*\+-[-+]*\+\s*$/;
 
-const WRAPPED =
-  'the table is wrapped: a cell continues on this line, and a break at a space cannot be told from one inside a ' +
-  'word. Print it again with -f json, or without --max-width and --fit-width.';
 const graphemes = new Intl.Segmenter();
 
 interface Line extends Place {
@@ -32,55 +40,128 @@ function cut(text: string, border: string): string[] | undefined {
   return cells.length === widths.length && cell === '' ? cells : undefined;
 }
 
-function shownSheet(body: readonly Line[], place: Place): Sheet {
-  const fields = body.map(({ cells }) => cells[0] ?? '');
-  const wrapped = body.find(({ cells }) => !cells[0]);
-  if (wrapped) throw new Refusal(wrapped, WRAPPED, { kind: kindOf(fields), isList: false });
-  const cells = new Map(body.map(({ cells: [field = '', value] }) => [columnKey(field), value]));
-  return { kind: requireKind(fields, place), isList: false, rows: [{ ...place, cells }] };
+interface Table extends Place {
+  readonly border: string;
+  readonly caption: string;
+  /** The heading lines, and then the body lines. */
+  readonly parts: Line[][];
+  damage?: { readonly place: Place; readonly cause: string };
 }
 
-function sheetOf(head: readonly Line[], body: readonly Line[], place: Place): Sheet {
-  const headings = (head[0]?.cells ?? []).map((_, index) => head.map(({ cells }) => cells[index]).join(' '));
-  const keys = headings.map(columnKey);
-  if (keys.join() === 'field,value') return shownSheet(body, place);
-  const kind = requireKind(headings, head[0] ?? place);
-  // A real row fills these columns, and the rest of a wrapped one leaves some blank.
-  const required = new Set<string>([...KINDS[kind].columns.flat(), 'id', 'state']);
-  for (const optional of kind === 'service' ? [] : ['host', 'networks', 'availabilityzone']) required.delete(optional);
-  if (kind === 'hypervisor') required.add('hypervisortype');
-  const wrapped = head[1] ?? body.find(({ cells }) => keys.some((key, index) => !cells[index] && required.has(key)));
-  if (wrapped) throw new Refusal(wrapped, WRAPPED, { kind, isList: true });
-  const rows = body.map((row) => ({ ...row, cells: new Map(keys.map((key, index) => [key, row.cells[index]])) }));
-  return { kind, isList: true, rows };
+const isShow = (headings: readonly string[]): boolean =>
+  /^(field|property),value$/.test(headings.map(columnKey).join());
+
+function continued(cell: unknown, piece: string, { path, line }: Place): Wrapped {
+  const wrapped = cell instanceof Wrapped ? cell : new Wrapped([String(cell)], { path, line });
+  wrapped.pieces.push(piece);
+  return wrapped;
 }
 
-/** Reads every table of a section. Text between tables is not the client's. */
-export function* readTables({ path, line: first, lines }: Section): Generator<Sheet> {
-  let border = '';
-  let start: Place = { path, line: first };
-  // The heading lines and then the body lines of the open table.
-  let parts: Line[][] = [];
-  const refuse = (place: Place, cause: string): Refusal =>
-    new Refusal(place, `${cause} Print it again with -f json.`, {
-      kind: kindOf(parts[0]?.[0]?.cells ?? []),
-      isList: true,
-    });
+function shownRow(body: readonly Line[], { path, line }: Place): Row {
+  const cells = new Map<string, unknown>();
+  let key = '';
+  for (const each of body) {
+    const [field, value = ''] = each.cells;
+    if (field) key = columnKey(field);
+    cells.set(key, field ? value : continued(cells.get(key), value, each));
+  }
+  return { path, line, cells };
+}
+
+function listedRows(kind: Kind, keys: readonly string[], body: readonly Line[]): Row[] {
+  // A whole row fills these columns, and the rest of a wrapped one leaves some blank.
+  const required = new Set<string>([...KINDS[kind].columns.flat(), 'id', 'state', 'status', 'hypervisortype']);
+  if (kind !== 'service') required.delete('host');
+  const optional = /^(networks|availabilityzone|flavor|osextsrvattr)/;
+  const rows: (Place & { cells: Map<string, unknown> })[] = [];
+  for (const line of body) {
+    const cells = new Map(keys.map((key, index) => [key, line.cells[index] ?? '']));
+    const last = rows.at(-1)?.cells;
+    const id = cells.get('id') ?? cells.get('uuid') ?? '';
+    const hasWholeId = UUID.test(id) || (/^\d+$/.test(id) && /^\d+$/.test(String(last?.get('id'))));
+    const isFilled = keys.every((key) => cells.get(key) || !required.has(key) || optional.test(key));
+    // UNKNOWN is all that the API says of what is in a cell that is down.
+    if (!last || isFilled || hasWholeId || cells.get('status') === 'UNKNOWN') {
+      rows.push({ path: line.path, line: line.line, cells });
+    } else for (const [key, piece] of cells) if (piece) last.set(key, continued(last.get(key), piece, line));
+  }
+  return rows;
+}
+
+function readingOf(table: Table, expected: Kind | undefined): Reading {
+  const [head = [], body = []] = table.parts;
+  const headings = (head[0]?.cells ?? []).map((_, index) =>
+    head
+      .map(({ cells }) => cells[index])
+      .join(' ')
+      .trim(),
+  );
+  const isList = !isShow(headings);
+  const names = isList ? headings : body.flatMap(({ cells }) => cells[0] || []);
+  const kind = kindOf(names);
+  const { damage, caption } = table;
+  if (damage) {
+    const [meant, cause] = [kind ?? expected, `${damage.cause} Print it again with -f json.`];
+    return meant ? new Refusal(damage.place, cause, { kind: meant, isList }) : new Unused(damage.place, damage.cause);
+  }
+  if (!kind) return unknownColumns(names, head[0] ?? table, expected);
+  const rows = isList ? listedRows(kind, headings.map(columnKey), body) : [shownRow(body, table)];
+  return { kind, isList, rows, caption };
+}
+
+function cutShort(table: Table): Table {
+  const cause = 'the table that starts here has no closing border, so rows may be lost.';
+  return { damage: { place: table, cause }, ...table };
+}
+
+/** A heading line whose top border was missed by the paste. */
+function isHeading(text: string, next: string): boolean {
+  const cells = BORDER.test(next) ? cut(text, next) : undefined;
+  return cells !== undefined && (isShow(cells) || kindOf(cells) !== undefined);
+}
+
+function* tablesOf({ path, line: first, lines }: Section): Generator<Table> {
+  let open: Table | undefined;
+  /** The table above, while nothing but its own rows and borders has followed it. */
+  let closed: Table | undefined;
+  let caption = '';
   for (const [index, written] of lines.entries()) {
     const text = written.trim();
     const place = { path, line: first + index };
-    if (BORDER.test(text)) {
-      if (parts.length === 0) [border, start] = [text, place];
-      if (parts.push([]) < 3) continue;
-      yield sheetOf(parts[0] ?? [], parts[1] ?? [], start);
-      parts = [];
-    } else if (parts.length === 0) {
-      if (text.startsWith('|')) throw refuse(place, 'this row is outside the borders of a table.');
-    } else if (text !== '') {
-      const cells = text.startsWith('|') ? cut(text, border) : undefined;
-      if (!cells) throw refuse(place, "this line does not fit the table's columns: it is wrapped or cut short.");
-      if (cells.some(Boolean)) parts.at(-1)?.push({ ...place, cells });
+    if (text === '') continue;
+    if (open && BORDER.test(text) && text.split('+').length !== open.border.split('+').length) {
+      yield cutShort(open);
+      open = undefined;
     }
+    if (!open && text.startsWith('|')) {
+      const next = lines[index + 1]?.trim() ?? '';
+      const damage = { place, cause: 'this row is outside the borders of a table.' };
+      if (isHeading(text, next)) open = { ...place, border: next, caption, parts: [[]] };
+      else if (!lines[index - 1]?.trim().startsWith('|')) {
+        yield { ...place, border: '', caption, parts: closed?.parts ?? [], damage };
+      }
+    }
+    if (BORDER.test(text)) {
+      open ??= { ...place, border: text, caption, parts: [] };
+      if (open.parts.push([]) < 3) continue;
+      yield open;
+      [open, closed, caption] = [undefined, open, ''];
+    } else if (open) {
+      const cells = text.startsWith('|') ? cut(text, open.border) : undefined;
+      const cause = "this line does not fit the table's columns: it is wrapped or cut short.";
+      if (!cells) open.damage ??= { place, cause };
+      else if (cells.some(Boolean)) open.parts.at(-1)?.push({ ...place, cells });
+    } else if (!text.startsWith('|')) [closed, caption] = [undefined, text];
   }
-  if (parts.length > 0) throw refuse(start, 'the table that starts here has no closing border, so rows may be lost.');
+  if (open) yield cutShort(open);
+}
+
+/** Reads every table of a section. Text between tables is not the client's. */
+export function* readTables(section: Section): Generator<Reading> {
+  const tables = [...tablesOf(section)];
+  for (const table of tables) {
+    // A file's name says what it holds only if it holds one table.
+    const isNamed = section.command ? table === tables[0] : tables.length === 1;
+    yield readingOf(table, isNamed ? expectedKind(section) : undefined);
+  }
 }
