@@ -11,6 +11,7 @@ import type { Resources } from '../nova/views.ts';
 import { isPinned, pinsOf } from '../resources/cells.ts';
 import type { HostOutcome, Outcome, ServerOutcome } from '../trace/outcome.ts';
 import type { TracedHost } from '../trace/trace.ts';
+import { hardwareOn } from './read-hardware.ts';
 
 /** `undefined` for a server that has not been asked for yet. */
 function statusOf(view: CloudView, name: string): ServerOutcome | undefined {
@@ -57,7 +58,12 @@ export function hostOutcome(view: CloudView, name: string): HostOutcome {
 /** A host as a trace and the REPL show it, which is more than an outcome says. */
 export function tracedHost(view: CloudView, name: string): TracedHost {
   const guests = guestsOn(view, name);
-  const host = { name, ...hostOutcome(view, name), guests: guests.map(({ server }) => server) };
+  const host = {
+    name,
+    ...hostOutcome(view, name),
+    guests: guests.map(({ server }) => server),
+    ...hardwareOn(view, name),
+  };
   if (!view.env.hasMoves) return host;
   const stopped = guests.filter(({ isStopped }) => isStopped).map(({ server }) => server);
   const heldForMoves = accountedOn(view, name).flatMap(({ consumer }) =>

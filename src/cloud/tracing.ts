@@ -1,5 +1,5 @@
 import { serverOfMigration } from '../../actors/copies.ts';
-import { MIGRATIONS_OF } from '../../actors/database/migrations.ts';
+import { MIGRATIONS_OF, migrationOf } from '../../actors/database/migrations.ts';
 import type { CloudView, Deployment } from '../../actors/deployment.ts';
 import { type CloudFact, factsOf } from '../../actors/facts.ts';
 import { LIFE, MIGRATION } from '../../actors/move-roles.ts';
@@ -9,9 +9,10 @@ import { OUTSIDE, processOf } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
 import { narrate } from '../report/narrate.ts';
 import { causalPast, dependencies } from '../search/causality.ts';
-import { choicesOf, type Entry, type Recording } from '../search/record.ts';
+import { choicesOf, type Recording } from '../search/record.ts';
 import { type Decision, type Diagnosis, TRACE_FORMAT, type Trace, type TraceEvent } from '../trace/trace.ts';
 import type { Model } from './compile.ts';
+import { Queries, usesResources } from './queries.ts';
 import { outcomeOf, serverOutcome, subjectOf, tracedHost } from './read-outcome.ts';
 
 /** Of the hosts that pass, and of those that don't. A whole table for each decision would swamp a large trace. */
@@ -47,7 +48,13 @@ class ChangeTracker {
         return outcome ? { name, ...outcome } : [];
       })
       .filter((server) => this.#isNew(`server ${server.name}`, server));
-    const hosts = (isFirst ? [...view.env.hosts.keys()] : written([PROVIDER, TRACKER, HYPERVISOR, LIFE]))
+    // An evacuation turns the guest on its source into one that holds nothing.
+    const sources = step.writes.flatMap(({ family, name }) =>
+      family === MIGRATION ? (migrationOf(view, name).source ?? []) : [],
+    );
+    const hosts = (
+      isFirst ? [...view.env.hosts.keys()] : [...written([PROVIDER, TRACKER, HYPERVISOR, LIFE]), ...sources]
+    )
       .map((name) => tracedHost(view, name))
       .filter((host) => this.#isNew(`host ${host.name}`, host));
     return { ...(servers.length > 0 && { servers }), ...(hosts.length > 0 && { hosts }) };
@@ -62,23 +69,39 @@ class ChangeTracker {
 }
 
 function serversIn(facts: readonly CloudFact[], { servers }: Deployment): string[] {
-  const named = facts.flatMap((fact) => ('server' in fact ? fact.server : 'servers' in fact ? fact.servers : []));
+  const named = facts.flatMap((fact) => {
+    if (fact.type === 'bootCutDown') return [...fact.servers, ...fact.dropped];
+    return 'server' in fact ? fact.server : 'servers' in fact ? fact.servers : [];
+  });
   // To Placement, a migration is a consumer like any server.
   return [...new Set(named.map((name) => (servers.has(name) ? name : serverOfMigration(name))))];
 }
 
-function eventsOf({ kernel, env }: Model, entries: readonly Entry[], violationStep: number | undefined): TraceEvent[] {
+/** With `tellsQueries`, a decision says which hosts Placement left out, and there is one even if that is all of them. */
+export function eventsOf(
+  { kernel, env }: Model,
+  { entries, findings }: Recording,
+  tellsQueries = usesResources(env),
+): TraceEvent[] {
+  const violationStep = findings[0]?.step;
   const causal = new Set(
     violationStep ? causalPast(dependencies(entries.slice(0, violationStep)), violationStep - 1) : [],
   );
   const tracker = new ChangeTracker();
+  const queries = tellsQueries ? new Queries(MOST_HOSTS_A_DECISION) : undefined;
   const world = kernel.begin();
   return entries.map(({ choice, move, step, sentBy, timeMs }, index) => {
     world.commit(move.pending, step);
     const facts = factsOf(step);
     const says = narrate(choice, step, env);
     const about = serversIn(facts, env);
-    const decisions = facts.filter((fact) => fact.type === 'ranked').map((fact) => decisionOf(env, fact));
+    const view = kernel.view(world);
+    const decisions = [
+      ...(queries?.saw(view, move, facts) ?? []),
+      ...facts
+        .filter((fact) => fact.type === 'ranked')
+        .map((fact) => ({ ...decisionOf(env, fact), ...queries?.leftOutFor(move) })),
+    ];
     return {
       process: move.option.message ? processOf(move.option.message) : OUTSIDE,
       ...(sentBy >= 0 && { sentAt: sentBy + 1 }),
@@ -86,7 +109,7 @@ function eventsOf({ kernel, env }: Model, entries: readonly Entry[], violationSt
       ...(causal.has(index) && { causal: true }),
       ...(says.length > 0 && { says }),
       ...(about.length > 0 && { about }),
-      ...tracker.changes(kernel.view(world), step, index === 0),
+      ...tracker.changes(view, step, index === 0),
       ...(decisions.length > 0 && { decisions }),
     };
   });
@@ -102,7 +125,8 @@ function optionsOf({ options: { driverErrors, interruptible, buildsEndAtOnce } }
 }
 
 /** The recording must start where the model does. */
-export function traceOf(model: Model, { entries, findings, world }: Recording, diagnosis?: Diagnosis): Trace {
+export function traceOf(model: Model, recording: Recording, diagnosis?: Diagnosis): Trace {
+  const { entries, findings, world } = recording;
   return {
     format: TRACE_FORMAT,
     scenario: model.scenario,
@@ -114,6 +138,6 @@ export function traceOf(model: Model, { entries, findings, world }: Recording, d
     finished: world.finished,
     outcome: outcomeOf(model.kernel.view(world)),
     choices: choicesOf(entries),
-    events: stoppable(() => eventsOf(model, entries, findings[0]?.step)),
+    events: stoppable(() => eventsOf(model, recording)),
   };
 }

@@ -30,17 +30,26 @@ const TOPICS = new Map([
   ['affinity', /chooses|reads group|member|late/],
   ['guest-survives', /guest/],
   ['single-guest', /guest/],
-  ['usage-tracked', /usage|audit|claims/],
+  ['usage-tracked', /usage|audit|claims|as reverted/],
+  [
+    'pins-exclusive',
+    /audit| fits |publishes|crashes|saves .*the host|migration as (reverted|confirmed|completed|done|error|failed)/,
+  ],
   ['quota', /quota|flavor/],
 ]);
 
+/** Placement sees no cell or device, so its two answers and what a scheduler saw of those explain a choice. */
+const ON_HARDWARE = /^the scheduler reads .*, and sees |^Placement's first answer|^a second query .* adds (?!no host)/;
+
+const rankAlone = ({ weight, text }: Sentence): number => (ON_HARDWARE.test(text) ? RANKS.notable : RANKS[weight]);
+
 /** With moves, a story is too long for all that is notable. What began each request and what bears on the property lead. */
 function rankerFor({ scenario, violations }: Trace): (sentence: Sentence) => number {
-  if (!hasMoves(scenario)) return ({ weight }) => RANKS[weight];
+  if (!hasMoves(scenario)) return rankAlone;
   const topic = TOPICS.get(violations[0]?.property ?? '');
   const leads = (text: string): boolean =>
     /^the API (accepts|refuses|marks|deletes) /.test(text) || topic?.test(text) === true;
-  return ({ weight, text }) => (weight !== 'routine' && leads(text) ? RANKS.notable + 1 : RANKS[weight]);
+  return (said) => (said.weight !== 'routine' && leads(said.text) ? RANKS.notable + 1 : rankAlone(said));
 }
 
 /** Picks the steps worth a line: the races and the violation, how each thread ended, then the weightiest, latest first. */

@@ -7,6 +7,7 @@ import { listed } from '../base/words.ts';
 import { isVerb } from '../scenario/verbs.ts';
 import type { Sentence } from '../trace/trace.ts';
 import type { Doer } from './doer.ts';
+import { joined } from './hardware-text.ts';
 import { context, notable, routine } from './sentences.ts';
 
 type Tellers = { readonly [F in MoveFact as F['type']]: (fact: F, env: Deployment, doer: Doer) => Sentence };
@@ -34,9 +35,6 @@ function columnsText({ state, task, host }: Partial<Columns>): string[] {
     ...(host === undefined ? [] : [host === null ? 'no host' : `the host ${host}`]),
   ];
 }
-
-const joined = (parts: readonly string[]): string =>
-  parts.length > 1 ? `${parts.slice(0, -1).join(', ')} and ${parts.at(-1)}` : parts.join('');
 
 /** A release that is only a part of a rewrite, or whose consumer is a migration. Any other is not told here. */
 export function toldRelease({ server, host }: OnHost, env: Deployment, { role }: Doer): Sentence | undefined {

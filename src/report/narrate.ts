@@ -2,17 +2,16 @@ import { type Deployment, groupOf } from '../../actors/deployment.ts';
 import { type CloudFact, factsOf } from '../../actors/facts.ts';
 import type { Failure, InstanceFault } from '../../actors/faults.ts';
 import type { OnHost } from '../../actors/messages.ts';
-import { counted, listed, numbered } from '../base/words.ts';
+import { counted, listed } from '../base/words.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { QUEUE } from '../kernel/network.ts';
 import type { Step } from '../kernel/step.ts';
-import type { GuestCell } from '../nova/views.ts';
-import { isPinned, PAGE_KB, pinsOf } from '../resources/cells.ts';
 import { isVerb } from '../scenario/verbs.ts';
 import type { Sentence } from '../trace/trace.ts';
 import { type Doer, doerOf, processName } from './doer.ts';
 import { CLIENT_TELLERS } from './narrate-client.ts';
 import { MOVE_TELLERS, toldRelease } from './narrate-moves.ts';
+import { RESOURCE_TELLERS } from './narrate-resources.ts';
 import { context, notable, routine } from './sentences.ts';
 
 type Tellers = { readonly [F in CloudFact as F['type']]: (fact: F, env: Deployment, doer: Doer) => Sentence };
@@ -33,20 +32,6 @@ const whereabouts = (placed: readonly OnHost[]): string =>
   listed(placed.map(({ server, host }) => `${server} on ${host}`));
 const groupName = (env: Deployment, server: string): string => groupOf(env, server)?.name ?? '';
 
-function placeText(cells: readonly GuestCell[]): string {
-  const pageKb = cells[0]?.page_kb;
-  const pins = isPinned(cells) ? `, on ${numbered('CPU', pinsOf(cells))}` : '';
-  const pages = typeof pageKb === 'number' && pageKb > PAGE_KB.small ? `, with pages of ${pageKb / 1024} MB` : '';
-  return (
-    numbered(
-      'cell',
-      cells.map(({ cell }) => cell),
-    ) +
-    pins +
-    pages
-  );
-}
-
 function faultText(fault: InstanceFault | null): string {
   if (!fault) return 'with no fault recorded';
   return `with ${fault.name}${fault.shows ? `, quoting ${REASONS[fault.shows]}` : ''}`;
@@ -55,6 +40,7 @@ function faultText(fault: InstanceFault | null): string {
 const TELLERS: Tellers = {
   ...MOVE_TELLERS,
   ...CLIENT_TELLERS,
+  ...RESOURCE_TELLERS,
   bootRequested: ({ servers }) => routine(`the API receives the boot of ${listed(servers)}`),
   bootRefused: ({ servers, refusal }) => notable(`the API rejects ${listed(servers)} with ${refusal}`),
   quotaCounted: ({ servers, recheck, counted: rows, over }) =>
@@ -69,33 +55,6 @@ const TELLERS: Tellers = {
     if (!placed) return routine(`${start}: its members so far are ${listed(members)}`);
     return context(`${start}: ${placed.length > 0 ? `it finds ${whereabouts(placed)}` : 'no member has a host yet'}`);
   },
-  candidatesListed: ({ server, hosts }) =>
-    hosts.length > 0
-      ? routine(`Placement offers ${listed(hosts)} for ${server}`)
-      : notable(`Placement has no host with room for ${server}`),
-  fallbackListed: ({ server, hosts }) =>
-    hosts.length > 0
-      ? context(`a second query for ${server}, for VCPU in place of PCPU, adds ${listed(hosts)}`)
-      : routine(`a second query for ${server}, for VCPU in place of PCPU, adds no host`),
-  candidatesDrawn: ({ server, hosts }) => context(`of those for ${server}, Placement draws ${listed(hosts)} at random`),
-  queryFailed: ({ server, cause }) => notable(`the query for ${server} fails, because ${cause}`),
-  bootCutDown: ({ servers, dropped }) =>
-    notable(`quota has room only for ${listed(servers)}, so the API leaves out ${listed(dropped)}`),
-  cellsClaimed: ({ server, host, cells }) =>
-    notable(
-      cells
-        ? `${host} fits ${server} into ${placeText(cells)}`
-        : `${host} has no cells, and takes ${server} without its topology`,
-    ),
-  claimRefused: ({ server, host, device }) =>
-    notable(
-      `${host} refuses to claim ${server}: ${device === null ? 'it fits none of its cells' : `it has too few ${device} devices left`}`,
-    ),
-  pinningFailed: ({ server, host, error, pins, inAudit }) =>
-    notable(
-      `${host}'s ${inAudit ? 'audit' : 'tracker'} crashes with ${error} as it ${error.includes('Unpin') ? 'frees' : 'pins'} ${numbered('CPU', pins)} for ${server}`,
-    ),
-  nodesRead: ({ server }) => routine(`the scheduler reads the hosts' usage for ${server}`),
   hostInstancesRead: ({ server, host, members }) =>
     members.length > 0
       ? context(`the scheduler reads which servers are on ${host}, for ${server}: it finds ${whereabouts(members)}`)
@@ -204,10 +163,6 @@ const TELLERS: Tellers = {
     notable(`${server}'s row is not destroyed, because ${host} has claimed it since the delete read it`),
   taskCleared: ({ server }) => notable(`a save of ${server}'s build is refused: its task has been cleared`),
   destroyed: ({ server }) => context(`${server}'s row is destroyed`),
-  nodeWritten: ({ host, usage }) =>
-    routine(
-      `${host} publishes its usage: ${counted(usage.num_instances, 'server')}, failed_builds ${usage.failed_builds}`,
-    ),
   audited: ({ host, counted: servers }) => notable(`${host}'s audit counts ${listed(servers) || 'no server'}`),
   cacheUpdated: ({ worker, host, trusted }) =>
     routine(`${worker} ${trusted ? 'updates' : 'reloads'} its list of the servers on ${host}`),

@@ -1,10 +1,13 @@
 import { columns } from '../base/layout.ts';
 import { listed } from '../base/words.ts';
-import type { StandardResources } from '../nova/views.ts';
+import type { Amounts } from '../nova/views.ts';
 import type { HostOutcome, MigrationOutcome, Outcome, ServerOutcome } from '../trace/outcome.ts';
+import { cellSet, cpuSet, isTrackedAlike, placeText } from './hardware-text.ts';
 
-export function statusText({ status, host, fault }: ServerOutcome): string {
-  return `${status}${host === null ? '' : ` on ${host}`}${fault === null ? '' : ` (${fault})`}`;
+export function statusText(server: ServerOutcome): string {
+  const { status, host, fault, cells } = server;
+  const place = cells ? ` (${placeText(server)})` : '';
+  return `${status}${host === null ? '' : ` on ${host}`}${place}${fault === null ? '' : ` (${fault})`}`;
 }
 
 export function migrationText({ type, status, source, dest }: MigrationOutcome): string {
@@ -17,17 +20,32 @@ export function serverText(server: ServerOutcome): string {
   return [statusText(server) + (flavor ? ` as ${flavor}` : ''), ...migrations.map(migrationText)].join(', ');
 }
 
-export function amountsText({ VCPU, MEMORY_MB, DISK_GB }: StandardResources): string {
-  return VCPU || MEMORY_MB || DISK_GB ? `${VCPU} vCPU ${MEMORY_MB} MB ${DISK_GB} GB` : 'nothing';
+const STANDARD_CLASSES = ['VCPU', 'MEMORY_MB', 'DISK_GB'];
+
+export const furtherClasses = (amounts: Amounts): string[] =>
+  Object.keys(amounts).filter((name) => !STANDARD_CLASSES.includes(name));
+
+/** The CPUs and further classes that are in use. With dedicated CPUs alone, the shared ones go unmentioned. */
+export function unitsIn(amounts: Amounts): string[] {
+  const { VCPU, PCPU } = amounts;
+  return [
+    ...(VCPU || (VCPU === 0 && !PCPU) ? [`${VCPU} vCPU`] : []),
+    ...furtherClasses(amounts).flatMap((name) => (amounts[name] ? `${amounts[name]} ${name}` : [])),
+  ];
+}
+
+export function amountsText(amounts: Amounts): string {
+  if (!Object.values(amounts).some(Boolean)) return 'nothing';
+  return [...unitsIn(amounts), `${amounts.MEMORY_MB} MB`, `${amounts.DISK_GB} GB`].join(' ');
 }
 
 /** All that an outcome with moves says of a host. Its tracker is mentioned where it disagrees with Placement. */
-export function hostText({ allocated, failed_builds, guests = [], tracked = allocated }: HostOutcome): string {
-  const [inPlacement, inTracker] = [amountsText(allocated), amountsText(tracked)];
+export function hostText(host: HostOutcome): string {
+  const { allocated, failed_builds, guests = [], tracked = allocated } = host;
   return [
     guests.length === 0 ? 'no guest' : `${guests.length > 1 ? 'guests' : 'guest'} ${guests.join(' and ')}`,
-    `${inPlacement} allocated`,
-    ...(inTracker === inPlacement ? [] : [`${inTracker} tracked`]),
+    `${amountsText(allocated)} allocated`,
+    ...(isTrackedAlike(host) ? [] : [`${amountsText(tracked)} tracked`]),
     ...(failed_builds > 0 ? [`failed_builds ${failed_builds}`] : []),
   ].join(', ');
 }
@@ -69,17 +87,16 @@ export function countedOutcomes(entries: readonly { readonly outcome: Outcome; r
   ];
 }
 
-/** An outcome on one line. Without moves, hosts are mentioned by their vCPUs and failed builds, where leaks show. */
+/** An outcome on one line. Without moves, hosts are mentioned by their CPUs, further classes and failed builds, where leaks show. */
 export function outcomeLine(outcome: Outcome): string {
   if (hasMoves(outcome)) return cutShort(partsOf(outcome)).join('; ');
   const { servers, hosts } = outcome;
   const ofServers = Object.entries(servers).map(([name, server]) => `${name} ${statusText(server)}`);
-  const ofHosts = Object.entries(hosts)
-    .filter(([, { allocated, failed_builds }]) => allocated.VCPU > 0 || failed_builds > 0)
-    .map(
-      ([name, host]) =>
-        `${name} ${host.allocated.VCPU} vCPU${host.failed_builds ? ` ${host.failed_builds} failed` : ''}`,
-    );
+  const ofHosts = Object.entries(hosts).flatMap(([name, { allocated, failed_builds }]) => {
+    const isUsed = ['VCPU', ...furtherClasses(allocated)].some((each) => allocated[each]);
+    const failed = failed_builds > 0 ? [`${failed_builds} failed`] : [];
+    return isUsed || failed_builds > 0 ? [name, ...unitsIn(allocated), ...failed].join(' ') : [];
+  });
   return `${listed(ofServers, 12) || 'no servers'}  [${listed(ofHosts, 8) || 'hosts empty'}]`;
 }
 
@@ -99,29 +116,34 @@ function capped(rows: readonly string[][], noun: string): string[] {
   ];
 }
 
+/** The columns `cells` and `pins`, as far as any of the servers has them. */
+export function placeColumns(servers: readonly ServerOutcome[]): [string[], (server: ServerOutcome) => string[]] {
+  const keys = (['cells', 'pins'] as const).filter((key) => servers.some((server) => server[key]));
+  return [keys, (server) => keys.map((key) => (key === 'cells' ? cellSet : cpuSet)(server[key] ?? []) || '-')];
+}
+
 export function outcomeTables(outcome: Outcome): string[] {
   const { servers, hosts, refused = [] } = outcome;
   const ifMoves = (...cells: string[]): string[] => (hasMoves(outcome) ? cells.map((cell) => cell || '-') : []);
-  const serverRows = Object.entries(servers).map(([name, { status, host, fault, flavor, migrations = [] }]) => [
-    name,
-    status,
-    host ?? '-',
-    fault ?? '-',
-    ...ifMoves(flavor ?? '', migrations.map(migrationText).join(', ')),
-  ]);
+  const [places, placeOf] = placeColumns(Object.values(servers));
+  const further = new Set(Object.values(hosts).flatMap(({ allocated }) => furtherClasses(allocated)));
+  const classes = [...STANDARD_CLASSES, ...further];
+  const serverRows = Object.entries(servers).map(([name, server]) => {
+    const { status, host, fault, flavor, migrations = [] } = server;
+    const ofMoves = ifMoves(flavor ?? '', migrations.map(migrationText).join(', '));
+    return [name, status, host ?? '-', ...placeOf(server), fault ?? '-', ...ofMoves];
+  });
   const hostRows = Object.entries(hosts).map(
     ([name, { allocated, failed_builds, guests = [], tracked = allocated }]) => [
-      ...[name, allocated.VCPU, allocated.MEMORY_MB, allocated.DISK_GB, failed_builds].map(String),
+      ...[name, ...classes.map((each) => allocated[each] ?? '-'), failed_builds].map(String),
       ...ifMoves(amountsText(tracked), listed(guests)),
     ],
   );
+  const serverHeading = ['server', 'status', 'host', ...places, 'fault', ...ifMoves('flavor', 'migrations')];
   return [
-    ...capped([['server', 'status', 'host', 'fault', ...ifMoves('flavor', 'migrations')], ...serverRows], 'servers'),
+    ...capped([serverHeading, ...serverRows], 'servers'),
     '',
-    ...capped(
-      [['host', 'VCPU', 'MEMORY_MB', 'DISK_GB', 'failed_builds', ...ifMoves('tracked', 'guests')], ...hostRows],
-      'hosts',
-    ),
+    ...capped([['host', ...classes, 'failed_builds', ...ifMoves('tracked', 'guests')], ...hostRows], 'hosts'),
     ...(refused.length > 0 ? ['', `Refused: ${listed(refused, MOST_ROWS)}.`] : []),
   ];
 }

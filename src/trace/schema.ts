@@ -32,6 +32,18 @@ const host = z.object({
   guests: names.optional(),
   tracked: amounts.optional(),
 });
+const cellUsage = z.object({
+  pins: z.array(z.int()),
+  shared: z.number(),
+  memory_mb: z.number(),
+  pages_2m: z.number(),
+  pages_1g: z.number(),
+});
+const tracedCell = z.object({
+  guests: z.array(z.object({ server: z.string(), pins: z.array(z.int()) })),
+  used: cellUsage,
+  tracked: cellUsage,
+});
 const tracedHost = host.extend({
   name: z.string(),
   guests: names,
@@ -39,6 +51,8 @@ const tracedHost = host.extend({
   heldForMoves: names.optional(),
   life: z.enum(['down', 'starting', 'restarting']).optional(),
   queuedFor: names.optional(),
+  cells: z.array(tracedCell).optional(),
+  devices: z.array(z.object({ alias: z.string(), used: z.number(), tracked: z.number() })).optional(),
 });
 
 export const outcomeSchema: z.ZodType = z.object({
@@ -55,6 +69,7 @@ const decision = z.object({
     z.object({ host: z.string(), weight: z.number(), contributions: z.array(z.tuple([z.string(), z.number()])) }),
   ),
   rejected: z.array(z.object({ host: z.string(), rejectedBy: z.string() })),
+  leftOut: z.object({ count: z.int(), hosts: z.array(z.object({ host: z.string(), cause: z.string() })) }).optional(),
 });
 
 const choice = z.object({

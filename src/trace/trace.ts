@@ -1,4 +1,5 @@
 import type { Choice } from '../kernel/choice.ts';
+import type { CellUsage } from '../nova/views.ts';
 import type { Scenario } from '../scenario/types.ts';
 import type { HostOutcome, Outcome, ServerOutcome } from './outcome.ts';
 
@@ -22,9 +23,23 @@ export interface Decision {
     readonly contributions: readonly (readonly [weigher: string, amount: number])[];
   }[];
   readonly rejected: readonly { readonly host: string; readonly rejectedBy: string }[];
+  /** The hosts that Placement did not offer: how many, and the first of them, each with words such as "is disabled". */
+  readonly leftOut?: {
+    readonly count: number;
+    readonly hosts: readonly { readonly host: string; readonly cause: string }[];
+  };
 }
 
-/** The optional keys appear only with moves, and only when they have something to say. */
+export interface TracedCell {
+  /** Those that are in the cell, running or stopped. */
+  readonly guests: readonly { readonly server: string; readonly pins: readonly number[] }[];
+  /** What they take. */
+  readonly used: CellUsage;
+  /** What the host's resource tracker believes to be taken. */
+  readonly tracked: CellUsage;
+}
+
+/** `cells` and `devices` are there if the host has any, and the other optional keys when a move gives them something to say. */
 export interface TracedHost extends HostOutcome {
   readonly name: string;
   readonly guests: readonly string[];
@@ -36,6 +51,9 @@ export interface TracedHost extends HostOutcome {
   readonly life?: 'down' | 'starting' | 'restarting';
   /** The servers about which messages wait in its queue. */
   readonly queuedFor?: readonly string[];
+  readonly cells?: readonly TracedCell[];
+  /** How many of each pool the guests take, and how many the tracker counts. */
+  readonly devices?: readonly { readonly alias: string; readonly used: number; readonly tracked: number }[];
 }
 
 /** What the choice of the same number did. Steps count from 1. */
