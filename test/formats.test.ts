@@ -138,3 +138,49 @@ describe('files of format 2 with moves', () => {
     });
   });
 });
+
+describe('files of format 2 with cells', () => {
+  const stored = (name) => fileURLToPath(new URL(`formats/2/cells/${name}`, import.meta.url));
+  const asWritten = (name) => parse(readFileSync(stored(name), 'utf8'));
+
+  it('opens a scenario with every key of hardware, as it was opened when it was stored', () => {
+    const warnings = [];
+    const scenario = loadScenario(stored('every-key.yaml'), { onWarning: (warning) => warnings.push(warning) });
+    expect(warnings).toEqual([]);
+    expect(scenario).toMatchObject(asWritten('run.json').scenario);
+  });
+
+  it.each(['run.json', 'check.json'])('opens, replays and draws %s', async (name) => {
+    const trace = readTrace(stored(name));
+    expect(trace).toMatchObject(asWritten(name));
+    const report = await replay(stored(name));
+    expect(report).toMatchObject({ status: 'reproduced', outcome: trace.outcome });
+    expect(propertiesOf(report)).toEqual(expect.arrayContaining(propertiesOf(trace)));
+    const opened = openTrace(stored(name), {});
+    const { recording } = rerun(modelForTrace(opened, opened.trace), opened.trace);
+    expect(notTaken(trace.choices, choicesOf(recording.entries))).toEqual([]);
+    for (const view of VIEW_FORMATS.filter((each) => each !== 'nova-test'))
+      expect(renderView(trace, view)).toMatch(/h\d fits \S+ into cell/);
+  });
+
+  it('counts the CPUs that are pinned twice for Perfetto', () => {
+    const { traceEvents } = JSON.parse(renderView(readTrace(stored('check.json')), 'perfetto'));
+    const counts = traceEvents
+      .filter(({ ph, name }) => ph === 'C' && name === 'h1')
+      .map(({ args }) => args.cpus_pinned_twice);
+    expect([counts[0], counts.at(-1)]).toEqual([0, 2]);
+  });
+
+  it.each([
+    ['hosts.0.cells.0.used', ({ events }) => Object.assign(events[0].hosts[0].cells[0], { used: null })],
+    ['hosts.0.devices', ({ events }) => Object.assign(events[0].hosts[0], { devices: {} })],
+    [
+      'decisions.0.leftOut',
+      ({ events }) => Object.assign(events.find((each) => each.decisions).decisions[0], { leftOut: [] }),
+    ],
+  ])('refuses a trace whose %s is damaged', (place, damage) => {
+    const trace = asWritten('run.json');
+    damage(trace);
+    expect(() => toTrace(trace, 'run.json')).toThrow(place);
+  });
+});

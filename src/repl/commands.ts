@@ -34,6 +34,8 @@ const bootWords: Suggest = ({ now }) => [
   ...now.model.env.flavors.keys(),
   ...now.model.env.groups.keys(),
   'count=',
+  'min_count=',
+  'volume=true',
   'burst=',
   'parallelism=',
   'availability_zone=',
@@ -136,7 +138,7 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
     },
     why: {
       usage: 'SERVER',
-      help: 'show its filter verdicts and weights, claims and checks',
+      help: "show each host's verdict and weights, claims and checks",
       run: (s, server) => s.why(server),
       suggest: servers,
     },

@@ -5,17 +5,17 @@ import { RESTARTS } from '../kernel/store.ts';
 import type { Violation } from '../kernel/system.ts';
 import { choiceText } from '../report/choices.ts';
 import { narrate } from '../report/narrate.ts';
-import { hostText, serverText } from '../report/outcome-text.ts';
+import { hostText, serverText, unitsIn } from '../report/outcome-text.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { Position } from './position.ts';
 
 const MOST_TOLD = 40;
 
-export function stepText({ says, choice }: Position): string {
+export function stepText({ says, choice }: Pick<Position, 'says' | 'choice'>): string {
   return says.map(({ text }) => text).join('; ') || (choice ? choiceText(choice) : '');
 }
 
-export function stepLine(position: Position): string {
+export function stepLine(position: Pick<Position, 'step' | 'says' | 'choice'>): string {
   return `${String(position.step).padStart(5)}  ${stepText(position)}`;
 }
 
@@ -36,7 +36,7 @@ const hasMoveKeys = ({ servers, hosts }: Outcome): boolean =>
 function withoutMoveKeys({ servers, hosts }: Outcome): Outcome {
   return {
     servers: Object.fromEntries(
-      Object.entries(servers).map(([name, { status, host, fault }]) => [name, { status, host, fault }]),
+      Object.entries(servers).map(([name, { flavor: _flavor, migrations: _migrations, ...server }]) => [name, server]),
     ),
     hosts: Object.fromEntries(
       Object.entries(hosts).map(([name, { allocated, failed_builds }]) => [name, { allocated, failed_builds }]),
@@ -52,7 +52,7 @@ export function differences(before: Outcome, after: Outcome): [string, string, s
       ...Object.entries(hosts).map(([name, host]) => {
         if (host.guests) return [`host ${name}`, hostText(host)] as const;
         const { allocated, failed_builds } = host;
-        const amounts = `${allocated.VCPU} vCPU, ${allocated.MEMORY_MB} MB`;
+        const amounts = [...unitsIn(allocated), `${allocated.MEMORY_MB} MB`].join(', ');
         return [`host ${name}`, failed_builds > 0 ? `${amounts}, failed_builds ${failed_builds}` : amounts] as const;
       }),
       ...(refused ? [['refused', refused.join(', ') || 'nothing'] as const] : []),

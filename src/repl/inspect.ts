@@ -13,19 +13,14 @@ import type { Key } from '../kernel/keys.ts';
 import { Handler, Resident } from '../kernel/roles.ts';
 import { ActorCell, RESTARTS } from '../kernel/store.ts';
 import { processName } from '../report/doer.ts';
-import { amountsText } from '../report/outcome-text.ts';
+import { amountsText, placeColumns } from '../report/outcome-text.ts';
 import type { Decision } from '../trace/trace.ts';
 import { isProcessOf } from './actors.ts';
 import type { Holds } from './advance.ts';
 import { bootAdvice, differences, moveText, stepLine, stepText } from './format.ts';
+import { hardwareLines } from './hardware.ts';
 import type { Position } from './position.ts';
-
-const MOST_ROWS = 60;
-
-function table(heading: readonly string[], rows: readonly (readonly string[])[], total = rows.length): string[] {
-  const more = total - MOST_ROWS;
-  return [...columns([heading, ...rows.slice(0, MOST_ROWS)]), ...(more > 0 ? [`... and ${more} more`] : [])];
-}
+import { MOST_ROWS, table } from './table.ts';
 
 export function pendingLines(position: Position, holds: Holds): string[] {
   const moves = position.moves();
@@ -40,12 +35,19 @@ export function pendingLines(position: Position, holds: Holds): string[] {
 export function serverLines(position: Position): string[] {
   const { kernel, env } = position.model;
   const view = kernel.view(position.world);
-  const rows = Object.entries(position.outcome().servers).map(([name, { status, host, fault, flavor }]) => {
-    const cells = [status, view.actor(instanceAt(name)).context.task, host, env.servers.get(name)?.group?.name, fault];
-    return [name, ...cells, ...(env.hasMoves ? [flavor] : [])].map((cell) => cell ?? '-');
+  const { servers } = position.outcome();
+  const [places, placeOf] = placeColumns(Object.values(servers));
+  const rows = Object.entries(servers).map(([name, server]) => {
+    const { status, host, fault, flavor } = server;
+    const { task } = view.actor(instanceAt(name)).context;
+    const row = [name, status, task, host, ...placeOf(server), env.servers.get(name)?.group?.name, fault];
+    return [...row, ...(env.hasMoves ? [flavor] : [])].map((cell) => cell ?? '-');
   });
   return rows.length > 0
-    ? table(['server', 'status', 'task', 'host', 'group', 'fault', ...(env.hasMoves ? ['flavor'] : [])], rows)
+    ? table(
+        ['server', 'status', 'task', 'host', ...places, 'group', 'fault', ...(env.hasMoves ? ['flavor'] : [])],
+        rows,
+      )
     : ['There are no servers yet.'];
 }
 
@@ -101,7 +103,10 @@ export function hostLines({ model, world }: Position): string[] {
       ...(model.env.hasMoves ? serviceCells(view, host) : []),
     ]);
   const heading = ['host', "scheduler's view", 'accounted', 'hypervisor', 'failed_builds'];
-  return table([...heading, ...(model.env.hasMoves ? ['tracked', 'service'] : [])], rows, model.env.hosts.size);
+  return [
+    ...table([...heading, ...(model.env.hasMoves ? ['tracked', 'service'] : [])], rows, model.env.hosts.size),
+    ...hardwareLines(view, [...model.env.hosts.keys()]),
+  ];
 }
 
 function statePath(value: unknown): string {
@@ -148,6 +153,7 @@ export function actorLines(position: Position, name: string): string[] {
     );
     return [`${processName(key.label)} is ${statePath(cell.snapshot.value)}`, ...fields];
   });
+  if (env.hosts.has(name)) lines.push(...hardwareLines(view, [name]));
   return lines.length > 0 ? lines : [`${name} has no running handler, and nothing in memory.`];
 }
 
@@ -161,7 +167,7 @@ export function logLines(position: Position, everything: boolean): string[] {
   ];
 }
 
-function decisionLines({ passed, rejected, considered }: Decision): string[] {
+function decisionLines({ passed, rejected, considered, leftOut }: Decision): string[] {
   const weighed = passed.map(({ host, weight, contributions }) => {
     const parts = contributions.map(([weigher, amount]) => `${weigher} ${amount.toFixed(2)}`);
     return [
@@ -170,9 +176,11 @@ function decisionLines({ passed, rejected, considered }: Decision): string[] {
       parts.join(', '),
     ];
   });
-  const more = considered - passed.length - rejected.length;
+  const { count = 0, hosts: unoffered = [] } = leftOut ?? {};
+  const more = considered + count - passed.length - rejected.length - unoffered.length;
   const rows = [...weighed, ...rejected.map(({ host, rejectedBy }) => [host, `rejected by ${rejectedBy}`])];
-  return [...columns(rows), ...(more > 0 ? [`... and ${counted(more, 'more host')}`] : [])].map(
+  const causes = unoffered.map(({ host, cause }) => `Placement leaves out ${host}, which ${cause}`);
+  return [...columns(rows), ...causes, ...(more > 0 ? [`... and ${counted(more, 'more host')}`] : [])].map(
     (line) => `         ${line}`,
   );
 }
@@ -180,12 +188,12 @@ function decisionLines({ passed, rejected, considered }: Decision): string[] {
 /** Each decision about a server as its worker saw it, then each claim and check. */
 export function whyLines(position: Position, server: string): string[] {
   const history = position.history();
-  const lines = position.trace().events.flatMap(({ about = [], says = [], decisions = [] }, index) => {
+  const lines = position.events().flatMap(({ about = [], says = [], decisions = [] }, index) => {
     const own = decisions.filter((decision) => decision.server === server);
     const isTelling =
       own.length > 0 || says.some(({ weight, text }) => weight !== 'routine' || text.startsWith('Placement'));
     return about.includes(server) && isTelling
-      ? [stepLine(history[index] as Position), ...own.flatMap(decisionLines)]
+      ? [stepLine({ step: index + 1, says, choice: history[index]?.choice }), ...own.flatMap(decisionLines)]
       : [];
   });
   return lines.length > 0 ? lines : [`Nothing has been decided about ${server} yet.`];

@@ -1,6 +1,6 @@
 import { compile, type Model, type ModelOptions } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
-import { traceOf } from '../cloud/tracing.ts';
+import { eventsOf, traceOf } from '../cloud/tracing.ts';
 import { type Choice, choiceOf } from '../kernel/choice.ts';
 import type { Key } from '../kernel/keys.ts';
 import type { Move } from '../kernel/pending.ts';
@@ -13,7 +13,7 @@ import { Follower } from '../search/follow.ts';
 import { type Finding, noteFindings, type Pilot, play } from '../search/play.ts';
 import { type Recording, record } from '../search/record.ts';
 import type { Outcome } from '../trace/outcome.ts';
-import type { Sentence, Trace } from '../trace/trace.ts';
+import type { Sentence, Trace, TraceEvent } from '../trace/trace.ts';
 
 /** Whether to stop at a position. Its world comes with it, as the position has not got it yet. */
 export type Condition = (position: Position, world: World) => boolean;
@@ -168,6 +168,11 @@ export class Position {
 
   trace(): Trace {
     return this.guarded(() => traceOf(this.model, this.#recording()));
+  }
+
+  /** Those of the trace, with the hosts that Placement left out whatever the scenario. */
+  events(): TraceEvent[] {
+    return this.guarded(() => eventsOf(this.model, this.#recording(), true));
   }
 
   #recording(): Recording {

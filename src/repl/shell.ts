@@ -32,7 +32,7 @@ type Colours = ReturnType<typeof picocolors.createColors>;
 function coloured(text: string, { green, red, yellow, dim, bold }: Colours): string {
   return text
     .replace(/\bACTIVE\b/g, green)
-    .replace(/\b(ERROR|REJECTED)\b|\bfails$/gm, red)
+    .replace(/\b(ERROR|REJECTED|NOT_CREATED|PINNED TWICE)\b|\bfails$/gm, red)
     .replace(/\bBUILD\b|\(held\)|<- .*$/gm, yellow)
     .replace(/^\S+ is violated:/gm, (match) => bold(red(match)))
     .replace(/^ +\(.* folded.*\)$/gm, dim);

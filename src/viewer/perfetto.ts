@@ -1,5 +1,6 @@
 import { printable } from '../base/printable.ts';
 import { choiceText } from '../report/choices.ts';
+import { pinnedTwice } from '../report/hardware-text.ts';
 import type { Trace } from '../trace/trace.ts';
 import { type DrawnStep, sequenceOf, titleOf } from './sequence.ts';
 
@@ -82,6 +83,11 @@ function counterEvents({ event }: DrawnStep, { pid, ts }: Slice): object[] {
       ...allocated,
       failed_builds,
       guests: guests.length,
+      ...(more.cells && {
+        pinned_cpus: more.cells.flatMap(({ used }) => used.pins).length,
+        cpus_pinned_twice: more.cells.flatMap(pinnedTwice).length,
+      }),
+      ...Object.fromEntries((more.devices ?? []).map(({ alias, used }) => [`${alias} devices`, used])),
       // Only a run with moves has these, and a counter keeps its last value unless it is set to 0.
       ...(tracked && {
         tracked_VCPU: tracked.VCPU,

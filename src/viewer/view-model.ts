@@ -1,14 +1,16 @@
 import { printable } from '../base/printable.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { OUTSIDE } from '../kernel/pending.ts';
+import type { Host } from '../nova/topology.ts';
 import { choiceText } from '../report/choices.ts';
 import { processName } from '../report/doer.ts';
 import { explain, MOST_RACES } from '../report/explain.ts';
 import { settingOf } from '../report/setting.ts';
+import { furtherTotals } from '../resources/capacity.ts';
 import { capacityIn } from '../resources/limits.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
 import type { Trace, TraceEvent } from '../trace/trace.ts';
-import type { Detail, StepView, ViewModel } from './page/data.ts';
+import type { Detail, Equipment, StepView, ViewModel } from './page/data.ts';
 import { inLaneOrder } from './sequence.ts';
 
 /** The process that takes each step. A request comes from outside, but is the API's step if the API acts on it. */
@@ -67,6 +69,17 @@ function stepsOf(trace: Trace, lanes: readonly number[], servers: Iterable<strin
   });
 }
 
+function equipmentOf(host: Host): Equipment {
+  const { numa, pci_devices = {}, traits = [], cpu_allocation_ratio, ram_allocation_ratio } = host;
+  return {
+    numa,
+    ratios: { cpu: cpu_allocation_ratio, ram: ram_allocation_ratio },
+    classes: Object.entries(furtherTotals(host)),
+    devices: Object.entries(pci_devices),
+    traits,
+  };
+}
+
 export function viewModelOf(trace: Trace): ViewModel {
   const { scenario, violations, diagnosis, events } = trace;
   const topology = resolveTopology(scenario);
@@ -88,6 +101,9 @@ export function viewModelOf(trace: Trace): ViewModel {
     lanes: processes.map(processName),
     servers: [...new Set(steps.flatMap(({ about }) => about))],
     capacities: [...topology.hosts].map(([name, host]) => [name, capacityIn(topology.release, host)]),
+    equipment: [...topology.hosts.values()]
+      .filter(({ numa, resources, traits, pci_devices }) => numa ?? resources ?? traits ?? pci_devices)
+      .map((host) => [host.name, equipmentOf(host)]),
     steps,
   };
 }

@@ -5,6 +5,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { check, run } from '../../src/library/functions.ts';
 import { renderHtml } from '../../src/viewer/html.ts';
+import { EQUIPPED } from '../fixtures/equipped.ts';
 import { boot, host, SMALL, sandbox } from '../support.ts';
 
 const HOSTILE = '</script><img src=x onerror=alert(1)>; #1';
@@ -52,6 +53,28 @@ describe.skipIf(!executablePath)('the viewer in Chromium', () => {
     const { texts, incidents } = await open(read(new URL('../formats/2/moves/run.json', import.meta.url)));
     expect(await texts('.servers .badge')).toEqual(['REVERT_RESIZE']);
     expect((await texts('.hosts tr'))[1]).toMatch(/^h1 down.*queued: a.*a \(stopped\).*the migration of a/);
+    expect(incidents).toEqual([]);
+  });
+
+  it('shows a CPU that is pinned twice, and a host with no VCPU', async () => {
+    const { page, texts, incidents } = await open(read(new URL('../formats/2/cells/check.json', import.meta.url)));
+    expect(await texts('.hosts .cpu.twice')).toEqual(['0', '1']);
+    expect(await texts('.hosts .badge')).toEqual(['0-1 pinned twice: a, b']);
+    expect(await page.textContent('.hosts')).not.toMatch(/NaN|undefined/);
+    expect(await page.textContent('.servers')).toContain('cell 0, CPUs 0-1');
+    await page.keyboard.press('ArrowLeft');
+    expect(await texts('.hosts .cpu.twice')).toEqual([]);
+    expect(incidents).toEqual([]);
+  });
+
+  it('shows classes, devices and traits, and why Placement left a host out', async () => {
+    const hosts = EQUIPPED.hosts.map((each) => ({ ...each, pci_devices: { [HOSTILE]: 2 } }));
+    const trace = await traceOfRun({ ...EQUIPPED, hosts, steps: [boot('a', { flavor: 'gpu' })] });
+    const { page, texts, incidents } = await open(trace);
+    await page.keyboard.press('End');
+    expect((await texts('.hardware'))[1]).toContain(`VGPU1/1${HOSTILE} devices0/2`);
+    expect((await texts('.hardware'))[1]).toContain('traits: CUSTOM_SSD');
+    expect(await page.textContent('.decision')).toContain('h1left out by Placement: lacks the trait CUSTOM_SSD');
     expect(incidents).toEqual([]);
   });
 

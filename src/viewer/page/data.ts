@@ -1,4 +1,4 @@
-import type { Resources } from '../../nova/views.ts';
+import type { HostCell, Resources } from '../../nova/views.ts';
 import type { Diagnosis, TraceEvent, TraceViolation } from '../../trace/trace.ts';
 
 /** How much the diagram leaves unfolded. */
@@ -18,6 +18,16 @@ export interface StepView extends Omit<TraceEvent, 'process' | 'says' | 'about'>
   readonly about: readonly string[];
 }
 
+/** What a host has beyond CPUs, memory and disk. */
+export interface Equipment {
+  readonly numa?: readonly HostCell[];
+  /** By how much guests may overfill a cell. */
+  readonly ratios: { readonly cpu: number; readonly ram: number };
+  readonly classes: readonly (readonly [name: string, total: number])[];
+  readonly devices: readonly (readonly [alias: string, total: number])[];
+  readonly traits: readonly string[];
+}
+
 /** All that the page knows, worked out beforehand and embedded as JSON. */
 export interface ViewModel {
   readonly title: string;
@@ -33,5 +43,7 @@ export interface ViewModel {
   readonly lanes: readonly string[];
   readonly servers: readonly string[];
   readonly capacities: readonly (readonly [host: string, capacity: Resources])[];
+  /** Plain hosts are left out. */
+  readonly equipment: readonly (readonly [host: string, equipment: Equipment])[];
   readonly steps: readonly StepView[];
 }

@@ -18,7 +18,7 @@ function decisionsInForce(
   return undefined;
 }
 
-function verdictTable({ passed, rejected }: Decision): HTMLElement {
+function verdictTable({ passed, rejected, leftOut }: Decision): HTMLElement {
   const amounts = passed.flatMap(({ contributions }) => contributions);
   const weighers = [...new Set(amounts.filter(([, amount]) => amount !== 0).map(([weigher]) => weigher))];
   const titles = ['weight', ...weighers.map((weigher) => weigher.replace(/Weigher$/, ''))];
@@ -28,8 +28,12 @@ function verdictTable({ passed, rejected }: Decision): HTMLElement {
     const cells = weighers.map((weigher) => html('td', 'amount quiet', figure(own.get(weigher) ?? 0)));
     return html('tr', '', html('td', '', host), html('td', 'amount said', figure(weight)), ...cells);
   });
-  const refused = rejected.map(({ host, rejectedBy }) => {
-    const verdict = html('td', 'refused', `rejected by ${rejectedBy}`);
+  const refusals = [
+    ...rejected.map(({ host, rejectedBy }) => [host, `rejected by ${rejectedBy}`]),
+    ...(leftOut?.hosts ?? []).map(({ host, cause }) => [host, `left out by Placement: ${cause}`]),
+  ];
+  const refused = refusals.map(([host, text]) => {
+    const verdict = html('td', 'refused', text);
     verdict.colSpan = titles.length;
     return html('tr', '', html('td', '', host), verdict);
   });
@@ -44,11 +48,11 @@ export function decisionPanel(state: State): HTMLElement {
     const none = `No hosts have been ranked ${subject === undefined ? '' : `for ${subject} `}yet.`;
     panel.classList.toggle('just-made', found?.step === state.view.selected);
     const parts = found?.decisions.flatMap((decision) => {
-      const { server, worker, considered, passed, rejected } = decision;
-      const unlisted = considered - passed.length - rejected.length;
+      const { server, worker, considered, passed, rejected, leftOut = { count: 0, hosts: [] } } = decision;
+      const unlisted = considered + leftOut.count - passed.length - rejected.length - leftOut.hosts.length;
       return [
         html('p', 'quiet', `For ${server}, as ${worker} saw the hosts at `, stepLink(found.step, state)),
-        considered > 0 ? verdictTable(decision) : html('p', '', 'No host reached the filters.'),
+        considered + leftOut.count > 0 ? verdictTable(decision) : html('p', '', 'No host reached the filters.'),
         unlisted > 0 && html('p', 'quiet', `and ${figure(unlisted)} more`),
       ];
     });

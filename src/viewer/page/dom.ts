@@ -32,3 +32,10 @@ export function button(className: string, label: Child, onClick: () => void, tit
 export function figure(value: number): string {
   return value.toLocaleString('en-US', { maximumFractionDigits: 2 });
 }
+
+export function gauge(used: number, capacity: number): HTMLElement {
+  const bar = html('i');
+  bar.style.width = `${used > 0 ? Math.min(100, (100 * used) / capacity) : 0}%`;
+  const text = `${figure(used)}/${figure(Math.round(capacity * 10) / 10)}`;
+  return html('span', `gauge${used > capacity ? ' over' : ''}`, text, html('span', '', bar));
+}

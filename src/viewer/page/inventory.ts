@@ -1,6 +1,8 @@
+import { isTrackedAlike, placeText } from '../../report/hardware-text.ts';
 import type { MigrationOutcome } from '../../trace/outcome.ts';
 import type { StepView } from './data.ts';
-import { button, type Child, figure, fill, html } from './dom.ts';
+import { button, type Child, figure, fill, gauge, html } from './dom.ts';
+import { hardwareOf } from './hardware.ts';
 import { hueOf, run } from './run.ts';
 import type { State } from './state.ts';
 
@@ -13,6 +15,8 @@ interface Listing<Item> {
   readonly columns: readonly string[];
   changes(step: StepView): readonly Item[] | undefined;
   cells(item: Item): Child[];
+  /** Goes under the item's row, across all the columns. */
+  below?(item: Item): HTMLElement | undefined;
 }
 
 const MOST_ROWS = 8;
@@ -24,6 +28,15 @@ const RESOURCES = [
 ] as const;
 const capacities = new Map(run.capacities);
 const byName = new Intl.Collator('en', { numeric: true });
+
+function rowsOf<Item>(listing: Listing<Item>, item: Item, className: string): HTMLElement[] {
+  const row = html('tr', className, ...listing.cells(item).map((cell) => html('td', '', cell)));
+  const below = listing.below?.(item);
+  if (!below) return [row];
+  const across = html('td', '', below);
+  across.colSpan = listing.columns.length;
+  return [row, html('tr', className, across)];
+}
 
 /** A table of things as they stand after the selected step. A long one shows those that changed last. */
 function listingPanel<Item extends { readonly name: string }>(state: State, listing: Listing<Item>): HTMLElement {
@@ -39,9 +52,7 @@ function listingPanel<Item extends { readonly name: string }>(state: State, list
       .sort((a, b) => b.changedAt - a.changedAt)
       .slice(0, showsAll ? undefined : MOST_ROWS)
       .sort((a, b) => byName.compare(a.item.name, b.item.name))
-      .map(({ item, changedAt }) =>
-        html('tr', changedAt === selected ? 'changed' : '', ...listing.cells(item).map((cell) => html('td', '', cell))),
-      );
+      .flatMap(({ item, changedAt }) => rowsOf(listing, item, changedAt === selected ? 'changed' : ''));
     const head = html('tr', '', ...listing.columns.map((column) => html('th', '', column)));
     const toggle = (): void => {
       showsAll = !showsAll;
@@ -70,24 +81,19 @@ export function serversPanel(state: State): HTMLElement {
     title: 'Servers',
     columns: ['server', 'status', 'host', ...(run.hasMoves ? ['last migration'] : [])],
     changes: ({ servers }) => servers,
-    cells({ name, status, host, fault, flavor, migrations = [] }) {
+    cells(server) {
+      const { name, status, host, fault, flavor, migrations = [] } = server;
       const isChosen = state.view.server === name;
       const label = html('span', '', html('i', `swatch ${hueOf(name)}`), name);
       const filter = button('server', label, () => state.filter(isChosen ? undefined : name));
       filter.ariaPressed = String(isChosen);
       const badge = html('span', `badge ${status.toLowerCase()}`, status);
       const named = html('span', '', filter, flavor ? html('small', 'below', flavor) : undefined);
-      const cells = [named, html('span', '', badge, fault !== null && html('small', '', ` ${fault}`)), host ?? '–'];
+      const place = html('span', '', host ?? '–', server.cells && html('small', 'below', placeText(server)));
+      const cells = [named, html('span', '', badge, fault !== null && html('small', '', ` ${fault}`)), place];
       return run.hasMoves ? [...cells, migrationCell(migrations.at(-1))] : cells;
     },
   });
-}
-
-function gauge(used: number, capacity: number): HTMLElement {
-  const bar = html('i');
-  bar.style.width = `${used > 0 ? Math.min(100, (100 * used) / capacity) : 0}%`;
-  const text = `${figure(used)}/${figure(Math.round(capacity * 10) / 10)}`;
-  return html('span', `gauge${used > capacity ? ' over' : ''}`, text, html('span', '', bar));
 }
 
 const few = (names: readonly string[], noun: string): string =>
@@ -105,15 +111,15 @@ function hostCell({ name, life, failed_builds, queuedFor }: Host): HTMLElement {
   );
 }
 
-function guestsCell({ guests, stopped = [], heldForMoves, allocated, tracked = allocated }: Host): HTMLElement {
+function guestsCell(host: Host): HTMLElement {
+  const { guests, stopped = [], heldForMoves, allocated, tracked = allocated } = host;
   const names = guests.map((name) => (stopped.includes(name) ? `${name} (stopped)` : name));
-  const isTrackedAlike = RESOURCES.every(([resource]) => tracked[resource] === allocated[resource]);
   return html(
     'span',
     '',
     few(names, 'guests') || '–',
     heldForMoves && html('small', 'below', `allocated to the migration of ${few(heldForMoves, 'servers')}`),
-    !isTrackedAlike &&
+    !isTrackedAlike(host) &&
       html('small', 'below', `tracker: ${RESOURCES.map(([each, unit]) => figure(tracked[each] / unit)).join(' / ')}`),
   );
 }
@@ -127,9 +133,12 @@ export function hostsPanel(state: State): HTMLElement {
     cells: (host) => [
       hostCell(host),
       ...RESOURCES.map(([resource, unit]) =>
-        gauge(host.allocated[resource] / unit, (capacities.get(host.name)?.[resource] ?? 0) / unit),
+        resource in host.allocated
+          ? gauge(host.allocated[resource] / unit, (capacities.get(host.name)?.[resource] ?? 0) / unit)
+          : '–',
       ),
       guestsCell(host),
     ],
+    below: hardwareOf,
   });
 }
