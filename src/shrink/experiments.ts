@@ -170,6 +170,14 @@ export class Experiments {
     return least;
   }
 
+  /** Whether the violation is that of the other run but for its numbers, and nothing notable is new on the way there. */
+  retells(other: Experiments): boolean {
+    const wording = ({ finding }: Experiments): string => finding.message.replace(/\d+/g, '');
+    const story = (each: Experiments): string[] => each.#notableIn(each.run.entries.slice(0, each.finding.step));
+    const known = new Set(story(other));
+    return wording(this) === wording(other) && story(this).every((type) => known.has(type));
+  }
+
   #otherOrders(): Order[] {
     return this.isShort ? otherOrders(this.#plain, this.run.entries) : [];
   }

@@ -15,6 +15,7 @@ import { shrinkSchedule, witness } from '../search/shrink.ts';
 import { type Limits, toEnd, upTo, type Work, within } from '../search/work.ts';
 import type { Diagnosis, Trace } from '../trace/trace.ts';
 import { type Cause, causeOf, curesOf, keeps, seemsToKeep } from './cause.ts';
+import { DETAILS } from './details.ts';
 import { diagnose } from './diagnose.ts';
 import { withPlainMoves } from './drains.ts';
 import { Experiments, OVERLAP } from './experiments.ts';
@@ -94,8 +95,8 @@ class Shrinker {
   /** Takes a violating run as the best, if it has the same cause. */
   *#offer(model: Model, run: Recording): Work<boolean> {
     const offered = new Experiments(model, run, this.#property);
-    // Servers that are put on their hosts at the start can break a property without the steps that are to blame.
-    if (offered.finding.step === 1 && this.#best.finding.step > 1 && this.#best.model.env.hasMoves) return false;
+    // Further residents or a smaller host can break a property at the start, without the steps that are to blame.
+    if (offered.finding.step === 1 && this.#best.finding.step > 1) return false;
     if (!(yield* this.#keepsCause(offered, this.#cause))) return false;
     this.#best = offered;
     if (!this.#cause.cures) this.#cause = { ...this.#cause, cures: yield* curesOf(offered) };
@@ -128,20 +129,20 @@ class Shrinker {
     const plain = scenario.steps.some(hasClient) ? withPlainMoves(scenario, before.run.entries) : scenario;
     if (!isDeepStrictEqual(plain.steps.flatMap(requestsOf), scenario.steps.flatMap(requestsOf)))
       yield* this.#attempt(plain, searching);
-    for (const dimension of [...DIMENSIONS, stageBoots(landingsIn(before.run))]) {
+    for (const dimension of [...DIMENSIONS, stageBoots(landingsIn(before.run)), ...(searching ? [] : DETAILS)]) {
       const size = (): number => dimension.size(this.#best.model.scenario);
       const halve = (chunk: number): number => (chunk === 1 ? 0 : Math.ceil(chunk / 2));
       for (let chunk = searching ? 1 : size(); chunk > 0; chunk = halve(chunk)) {
         for (let end = size(); end > 0; end = Math.min(end - chunk, size())) {
           const smaller = dimension.without(this.#best.model.scenario, Math.max(end - chunk, 0), end);
-          yield* this.#attempt(smaller, searching);
+          yield* this.#attempt(smaller, searching, DETAILS.includes(dimension));
         }
       }
     }
     return this.#best !== before;
   }
 
-  *#attempt(candidate: Scenario, searching: boolean): Work<void> {
+  *#attempt(candidate: Scenario, searching: boolean, keepsStory = false): Work<void> {
     const known = this.#best;
     yield COST_TO_COMPILE_A_PART * (known.model.env.hosts.size + known.model.env.servers.size);
     const scenario = validated(candidate, known.model);
@@ -150,6 +151,7 @@ class Shrinker {
     const { kernel } = model;
     const choices = renamedFor(scenario, known.model.scenario, choicesOf(known.run.entries));
     const followed = yield* witness(kernel, new Follower(kernel, choices), this.#property);
+    if (followed && keepsStory && !new Experiments(model, followed, this.#property).retells(known)) return;
     if ((followed && (yield* this.#offer(model, followed))) || !searching) return;
     const becomesFew = model.env.servers.size <= FEW_SERVERS && known.model.env.servers.size > FEW_SERVERS;
     const usual = Math.floor(STEPS_TO_SEARCH_A_CANDIDATE / Math.max(estimatedSteps(model), 60));

@@ -22,10 +22,10 @@ export interface Dimension {
   without(scenario: Scenario, start: number, end: number): Scenario;
 }
 
-const allRequests = ({ steps }: Scenario): RequestEntry[] => steps.flatMap(requestsOf);
+export const allRequests = ({ steps }: Scenario): RequestEntry[] => steps.flatMap(requestsOf);
 const boots = (scenario: Scenario): Boot[] => allRequests(scenario).filter(isBoot);
 
-function mapRequests(scenario: Scenario, change: (request: RequestEntry) => RequestEntry[]): Scenario {
+export function mapRequests(scenario: Scenario, change: (request: RequestEntry) => RequestEntry[]): Scenario {
   const changed = (member: RequestEntry | Batch): (RequestEntry | Batch)[] =>
     isBatch(member) ? [{ ...member, parallel: member.parallel.flatMap(change) }] : change(member);
   const steps = scenario.steps.flatMap((step) => stepOf(membersOf(step).flatMap(changed)));
@@ -57,7 +57,8 @@ const siblings: Dimension = {
       const spare = (request.count ?? 1) - 2;
       const dropped = Math.max(0, Math.min(end, offset + spare) - Math.max(start, offset));
       offset += spare;
-      return [{ ...request, count: 2 + spare - dropped }];
+      const count = 2 + spare - dropped;
+      return [{ ...request, count, ...(request.min_count && { min_count: Math.min(request.min_count, count) }) }];
     });
   },
 };
@@ -118,13 +119,14 @@ export function stageBoots(landings: ReadonlyMap<string, string>): Dimension {
     return steps.slice(0, Math.max(first, 0)).flatMap(requestsOf).filter(isBoot).filter(hasLanded);
   };
   const residentsFor = (boot: Boot): ServerEntry[] => {
-    const { flavor, group, project_id, image_properties } = boot;
-    const traits = {
+    const { flavor, group, project_id, image_properties, volume } = boot;
+    const kept = {
       ...(group && { group }),
       ...(project_id && { project_id }),
       ...(image_properties && { image_properties }),
+      ...(volume && { volume }),
     };
-    return serverNames(boot).map((name) => ({ name, flavor, host: landings.get(name) as string, ...traits }));
+    return serverNames(boot).map((name) => ({ name, flavor, host: landings.get(name) as string, ...kept }));
   };
   return {
     size: (scenario) => staging(scenario).length,
