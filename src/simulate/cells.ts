@@ -14,7 +14,7 @@ export interface SimulationCell {
   /** Claims that were refused. */
   readonly conflicts: number;
   readonly reschedules: number;
-  /** Servers in ERROR, rejected or stuck, or with a move that was refused or failed, by cause. */
+  /** Servers in ERROR, rejected, not created or stuck, or with a move that was refused or failed, by cause. */
   readonly failures: Readonly<Record<string, number>>;
   /** The runs that violated each property. */
   readonly violations: Readonly<Record<string, number>>;
@@ -30,6 +30,8 @@ export interface SimulationCell {
   readonly p95_seconds_to_active: Estimate;
   /** The standard deviation of the hosts' share of RAM in use. 0 is perfectly even. */
   readonly unevenness: Estimate;
+  /** Only if a host has cells, further classes or devices: the share of each that is in use at the end. */
+  readonly utilisation?: Readonly<Record<string, Estimate>>;
   /** Only with moves, most of whose failures leave the server running: the share of servers that end in ERROR. */
   readonly error_rate?: Estimate;
   /** Only with moves: from the request until the server has settled, for those that succeed. */
@@ -55,6 +57,20 @@ function totals(counts: readonly (readonly [string, number])[]): Record<string, 
   const sums = new Map<string, number>();
   for (const [name, count] of counts) sums.set(name, (sums.get(name) ?? 0) + count);
   return Object.fromEntries([...sums].sort((a, b) => b[1] - a[1] || (a[0] < b[0] ? -1 : 1)));
+}
+
+function utilisationOf(samples: readonly Sample[]): Record<string, Estimate> {
+  const shareOf =
+    (name: string) =>
+    (sample: Sample): number =>
+      sample.utilisation?.find(([each]) => each === name)?.[1] ?? 0;
+  const names = (samples[0]?.utilisation ?? []).map(([name]) => name);
+  const means = Object.fromEntries(names.map((name) => [name, ratio(samples, shareOf(name), () => 1)]));
+  const resampled = Object.entries(resample(means, samples.length));
+  // Guests can take more than there is.
+  return Object.fromEntries(
+    resampled.map(([name, share]) => [name, (share.value > 1 ? countEstimateOf : shareEstimateOf)(share)]),
+  );
 }
 
 /** The samples must be in the order of their runs. */
@@ -122,6 +138,7 @@ export function measure(vary: Variant['vary'], samples: readonly Sample[]): Meas
     median_seconds_to_active: timeEstimateOf(resampled.median_seconds_to_active, 0.5),
     p95_seconds_to_active: timeEstimateOf(resampled.p95_seconds_to_active, 0.05),
     unevenness: countEstimateOf(resampled.unevenness),
+    ...(samples[0]?.utilisation && { utilisation: utilisationOf(samples) }),
     ...(samples.some(({ moves }) => moves) && {
       error_rate: shareEstimateOf(resampled.error_rate),
       median_seconds_to_move: timeEstimateOf(resampled.median_seconds_to_move, 0.5, moved),

@@ -1,8 +1,13 @@
 import type { Measure, SimulationCell } from './cells.ts';
 import type { Estimate } from './intervals.ts';
 
+const UTILISATION = 'utilisation: ';
+
+/** A key of a cell, or one of its `utilisation` as the CSV heads it. */
+export type Figure = Measure | `${typeof UTILISATION}${string}`;
+
 export interface MeasureStyle {
-  readonly measure: Measure;
+  readonly measure: Figure;
   readonly title: string;
   readonly unit: '%' | ' s' | '';
 }
@@ -25,13 +30,23 @@ const MEASURES: readonly MeasureStyle[] = [
 
 const UNKNOWN: Estimate = { value: null, low: null, high: null };
 
-export const estimateIn = (cell: SimulationCell, measure: Measure): Estimate => cell[measure] ?? UNKNOWN;
+export function estimateIn(cell: SimulationCell, figure: Figure): Estimate {
+  const isShare = figure.startsWith(UTILISATION);
+  return (isShare ? cell.utilisation?.[figure.slice(UTILISATION.length)] : cell[figure as Measure]) ?? UNKNOWN;
+}
 
 export const hasMoves = (cells: readonly SimulationCell[]): boolean => cells.some((cell) => cell.seconds_for_all_moves);
 
 /** Those that the cells have. */
-export const measuresIn = (cells: readonly SimulationCell[]): MeasureStyle[] =>
-  MEASURES.filter(({ measure }) => cells.some((cell) => measure in cell));
+export function measuresIn(cells: readonly SimulationCell[]): MeasureStyle[] {
+  const shares = new Set(cells.flatMap(({ utilisation = {} }) => Object.keys(utilisation)));
+  return [
+    ...MEASURES.filter(({ measure }) => cells.some((cell) => measure in cell)),
+    ...[...shares].map(
+      (name): MeasureStyle => ({ measure: `${UTILISATION}${name}`, title: `in use at the end: ${name}`, unit: '%' }),
+    ),
+  ];
+}
 
 export function estimateText({ value, low, high }: Estimate, { unit }: MeasureStyle): string {
   const number = (amount: number): string => (unit === '%' ? amount * 100 : amount).toFixed(unit === '' ? 2 : 1);

@@ -44,7 +44,7 @@ function chart(style: MeasureStyle, { cells, comparison }: SimulationReport): st
     return `<div class="label"><span>${markupText(settingText(cell.vary))}${isBest ? ' <b>(best overall)</b>' : ''}</span><span>${estimateText(estimateIn(cell, style.measure), style)}</span></div>
 <svg width="100%" height="16" aria-hidden="true"${isBest ? ' class="best"' : ''}><rect width="${at(value)}" height="16"/>${whisker}</svg>`;
   };
-  return `<figure><figcaption>${style.title}</figcaption>\n${cells.map(bar).join('\n')}</figure>`;
+  return `<figure><figcaption>${markupText(style.title)}</figcaption>\n${cells.map(bar).join('\n')}</figure>`;
 }
 
 /** Puts the interval under its figure, so that more settings fit side by side. */

@@ -12,6 +12,7 @@ import { type Pilot, playInSlices } from '../search/play.ts';
 import { Sampler } from '../search/sampler.ts';
 import { Calendar, type Traffic } from './calendar.ts';
 import { MoveTally, NEVER_SENT } from './moves.ts';
+import { type Shares, sharesInUse } from './utilisation.ts';
 
 /** What one timed run showed. Only the servers that the steps boot or move are counted. */
 export interface Sample {
@@ -19,8 +20,9 @@ export interface Sample {
   readonly servers: number;
   readonly active: number;
   readonly error: number;
-  /** Those in ERROR, rejected or stuck, or with a move that was refused or failed, by cause. */
+  /** Those in ERROR, rejected, not created or stuck, or with a move that was refused or failed, by cause. */
   readonly failures: readonly (readonly [cause: string, count: number])[];
+  /** The claims that Placement or a host refused. */
   readonly conflicts: number;
   /** Those that were granted. */
   readonly claims: number;
@@ -31,6 +33,8 @@ export interface Sample {
   readonly secondsToActive: readonly number[];
   /** The standard deviation, over the hosts that are up, of the share of RAM in use. */
   readonly unevenness: number;
+  /** Only if a host has cells, further classes or devices. */
+  readonly utilisation?: Shares;
   /** Only with moves: how many succeeded, quantiles of how long they took, and the time from the first to the last. */
   readonly moves?: { readonly made: number; readonly seconds: readonly number[]; readonly secondsInAll: number };
 }
@@ -45,7 +49,7 @@ const FAILURES: Readonly<Record<ServerStatus, string | undefined>> = {
   BUILD: 'stuck in BUILD',
   ERROR: 'ERROR with no fault',
   REJECTED: 'rejected',
-  NOT_CREATED: 'not created',
+  NOT_CREATED: 'not created, for lack of quota',
   VERIFY_RESIZE: undefined,
   SHELVED: undefined,
   SHELVED_OFFLOADED: undefined,
@@ -104,6 +108,7 @@ export function* sampleOf(model: Model, traffic: Traffic, seed: number, run: num
   const brokenByNewServers = new Set<string>();
   const moves = model.env.hasMoves ? new MoveTally(model.scenario) : undefined;
   let claims = 0;
+  let conflicts = 0;
   const saw: Pilot['saw'] = (move, step, world) => {
     sampler.saw(move, step, world);
     countCoverage(coverage, step);
@@ -116,7 +121,9 @@ export function* sampleOf(model: Model, traffic: Traffic, seed: number, run: num
         for (const { property } of step.violations)
           if (HARD_POLICIES.includes(property)) brokenByNewServers.add(property);
       }
-      if (fact.type === 'allocated' || (fact.type === 'claimTested' && fact.exceeded.length === 0)) claims++;
+      const isTested = fact.type === 'claimTested';
+      if (fact.type === 'allocated' || (isTested && fact.exceeded.length === 0)) claims++;
+      else if (isTested || fact.type === 'allocationRefused' || fact.type === 'claimRefused') conflicts++;
     }
   };
   const { world, findings } = yield* playInSlices(
@@ -127,10 +134,11 @@ export function* sampleOf(model: Model, traffic: Traffic, seed: number, run: num
   const view = model.kernel.view(world);
   for (const policy of moves?.brokenPolicies(view) ?? []) brokenByNewServers.add(policy);
   const times = moves?.times(view);
+  const utilisation = sharesInUse(view);
   return {
     run,
     ...endsOf(view, moves),
-    conflicts: coverage.conflicts,
+    conflicts,
     claims,
     reschedules: coverage.reschedules,
     violated: findings
@@ -139,6 +147,7 @@ export function* sampleOf(model: Model, traffic: Traffic, seed: number, run: num
     activations: seconds.length,
     secondsToActive: thinned(seconds),
     unevenness: unevennessOf(view),
+    ...(utilisation.length > 0 && { utilisation }),
     ...(times && { moves: { made: times.each.length, seconds: thinned(times.each), secondsInAll: times.all } }),
   };
 }

@@ -144,6 +144,7 @@ const sampleShape = z.object({
   violated: z.array(z.string()),
   secondsToActive: z.array(z.number()),
   unevenness: z.number(),
+  utilisation: z.array(z.tuple([z.string(), z.number()])).optional(),
   moves: z.object({ made: count, seconds: z.array(z.number()), secondsInAll: z.number() }).optional(),
 });
 const shardShape = z.object({

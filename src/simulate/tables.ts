@@ -3,8 +3,8 @@ import type { OutputKind } from '../base/files.ts';
 import { columns, wrapped } from '../base/layout.ts';
 import { counted } from '../base/words.ts';
 import type { Violation } from '../kernel/system.ts';
-import type { Measure, SimulationCell } from './cells.ts';
-import { estimateIn, estimateText, hasMoves, measuresIn } from './measures.ts';
+import type { SimulationCell } from './cells.ts';
+import { estimateIn, estimateText, type Figure, hasMoves, measuresIn } from './measures.ts';
 import { HARD_POLICIES } from './sample.ts';
 import { shortName } from './settings.ts';
 import type { SimulationReport } from './simulate.ts';
@@ -24,7 +24,7 @@ function countIn(cell: SimulationCell, field: 'failures' | 'violations', name: s
 export function rowsOf(cells: readonly SimulationCell[], all: readonly SimulationCell[] = cells): string[][] {
   const row = (title: string, text: (cell: SimulationCell) => string): string[] => [title, ...cells.map(text)];
   // A drain alone has no time to ACTIVE.
-  const isBlank = (measure: Measure): boolean =>
+  const isBlank = (measure: Figure): boolean =>
     hasMoves(all) && measure.endsWith('_to_active') && all.every((cell) => estimateIn(cell, measure).value === null);
   const [failureRate = [], ...others] = measuresIn(all)
     .filter(({ measure }) => !isBlank(measure))
