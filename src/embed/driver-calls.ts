@@ -1,14 +1,17 @@
 // Which of the driver's calls stand for each thing that the model asks of a hypervisor.
 
+import { type Claim, demandFor } from '../../actors/claims.ts';
 import { GUEST_REMAINS } from '../../actors/compute/services.ts';
 import { migrationsOf } from '../../actors/database/migrations.ts';
-import type { CloudView } from '../../actors/deployment.ts';
+import { bootOf, type CloudView } from '../../actors/deployment.ts';
 import type { HypervisorEvent } from '../../actors/messages.ts';
 import { hypervisorAt, rowOf } from '../../actors/roles.ts';
 import { guestOf } from '../../properties/invariants/guests.ts';
 import type { Message, Option, Pending } from '../kernel/pending.ts';
 import { narrow } from '../kernel/statechart.ts';
-import type { Driver, DriverTask } from './driver.ts';
+import type { GuestCell } from '../nova/views.ts';
+import { isPinned, pinsOf } from '../resources/cells.ts';
+import type { Driver, DriverTask, GuestPlace } from './driver.ts';
 
 export interface Driving {
   readonly driver: Driver;
@@ -19,6 +22,30 @@ export interface Driving {
 }
 
 type Task = Omit<DriverTask, 'signal'>;
+
+/** The driver gets copies, since the cloud's state shares these values. */
+function placeOf(numa: readonly GuestCell[] | undefined): GuestPlace {
+  if (!numa) return {};
+  return {
+    cells: numa.map(({ cell }) => cell),
+    ...(isPinned(numa) && { pins: pinsOf(numa) }),
+    numa: structuredClone(numa),
+  };
+}
+
+function taskFor({ env }: CloudView, host: string, guest: Claim): Task {
+  const { server, flavor, cells } = guest;
+  const { devices } = demandFor(env, guest);
+  const { volume } = bootOf(env, server);
+  return {
+    server,
+    host,
+    flavor,
+    ...placeOf(cells),
+    ...(devices && { pci_devices: { ...devices } }),
+    ...(volume && { volume }),
+  };
+}
 
 const isBroken = (view: CloudView, host: string): boolean => view.actor(hypervisorAt(host)).value === 'broken';
 
@@ -39,7 +66,9 @@ async function startGuest(driving: Driving, task: Task, isRestart: boolean): Pro
   if (isRestart && guest && driving.driver.powerOn) return make(driving, 'powerOn', task);
   // A resize on the same host replaces its guest, as does a move onto one that was left behind.
   const isInTheWay = guest && (!guest.isStopped || driving.driver.powerOff);
-  return (!isInTheWay || (await make(driving, 'destroy', task))) && spawn(driving, task);
+  return (
+    (!isInTheWay || (await make(driving, 'destroy', taskFor(driving.view(), task.host, guest)))) && spawn(driving, task)
+  );
 }
 
 async function migrateGuest(driving: Driving, task: Task): Promise<boolean> {
@@ -48,9 +77,11 @@ async function migrateGuest(driving: Driving, task: Task): Promise<boolean> {
   const destination = migrationsOf(view(), server).findLast(({ source }) => source === host)?.dest as string;
   // The model fails these itself.
   if (!guestOf(view(), host, server) || isBroken(view(), destination)) return true;
-  const there = { ...task, host: destination };
+  const cells = rowOf(view(), server).launched?.context?.to;
+  const there = taskFor(view(), destination, { server, flavor: task.flavor, cells });
+  const arrival = { destination, ...(cells && { onDestination: placeOf(cells) }) };
   const moved = driver.liveMigrate
-    ? await attempt(async (signal) => driver.liveMigrate?.({ ...task, destination, signal }))
+    ? await attempt(async (signal) => driver.liveMigrate?.({ ...task, ...arrival, signal }))
     : (await make(driving, 'spawn', there)) && (await make(driving, 'destroy', task));
   // A delete may have taken the guest from its source meanwhile, and then none arrives.
   if (!moved || !guestOf(view(), host, server)) await make(driving, 'destroy', there);
@@ -77,11 +108,12 @@ export async function callDriver(item: Pending, driving: Driving): Promise<Optio
   ] as const;
   const asked = narrow(event as HypervisorEvent, ...calls);
   const [view, host] = [driving.view(), to.name];
-  const { server, flavor } =
+  const guest =
     'guest' in asked
       ? asked.guest
-      : { server: asked.server, flavor: (guestOf(view, host, asked.server) ?? rowOf(view, asked.server)).flavor };
-  const task = { server, host, flavor };
+      : (guestOf(view, host, asked.server) ?? { server: asked.server, flavor: rowOf(view, asked.server).flavor });
+  const { server } = guest;
+  const task = taskFor(view, host, guest);
   const unless = (hasSucceeded: boolean): Option => (hasSucceeded ? done : failed());
   switch (asked.type) {
     case 'spawn':

@@ -1,10 +1,24 @@
 import pTimeout from 'p-timeout';
-import type { Flavor } from '../nova/views.ts';
+import type { Amounts, Flavor, GuestCell } from '../nova/views.ts';
 
-export interface DriverTask {
+/** Where on its host a guest is. All three are left out for a guest with no NUMA topology. */
+export interface GuestPlace {
+  /** The host cell of each of its own. */
+  readonly cells?: readonly number[];
+  /** Its host CPUs, in order, if it is pinned. */
+  readonly pins?: readonly number[];
+  /** Its cells in full, with the memory, page size and pins of each. */
+  readonly numa?: readonly GuestCell[];
+}
+
+export interface DriverTask extends GuestPlace {
   readonly server: string;
   readonly host: string;
   readonly flavor: Flavor;
+  /** By alias, if the flavor asks for any. */
+  readonly pci_devices?: Amounts;
+  /** Set if the root disk is a volume. */
+  readonly volume?: true;
   /** Aborted when the call has taken too long, or the cloud is stopped. */
   readonly signal: AbortSignal;
 }
@@ -20,7 +34,9 @@ export interface Driver {
   /** Starts a guest that `powerOff` has stopped, after a revert. Without this it is spawned anew. */
   powerOn?(task: DriverTask): Promise<unknown>;
   /** Moves a running guest, or fails and leaves it where it was. Without this it is spawned there and destroyed here. */
-  liveMigrate?(task: DriverTask & { readonly destination: string }): Promise<unknown>;
+  liveMigrate?(
+    task: DriverTask & { readonly destination: string; readonly onDestination?: GuestPlace },
+  ): Promise<unknown>;
 }
 
 /** A timer that is set for longer fires at once. */

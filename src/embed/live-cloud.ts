@@ -3,6 +3,7 @@ import { type MoveVerb, NOT_FOUND } from '../../actors/copies.ts';
 import type { CloudView, Deployment } from '../../actors/deployment.ts';
 import { factsOf } from '../../actors/facts.ts';
 import { lifeOf } from '../../actors/move-roles.ts';
+import { TICKET } from '../../actors/roles.ts';
 import { InputError } from '../base/errors.ts';
 import { compile, type Model } from '../cloud/compile.ts';
 import { type LoggedMove, MoveLog } from '../cloud/move-log.ts';
@@ -65,6 +66,8 @@ export interface Cloud {
   stop(): Promise<void>;
 }
 
+const wasNeverMade = (status: string | undefined): boolean => status === 'REJECTED' || status === 'NOT_CREATED';
+
 const UNANSWERED = { status: 'BUILD', host: null, fault: null } as const;
 
 /** A replay has all of a step's requests from its start, and cannot tell like ones apart. Two clients are not alike. */
@@ -119,7 +122,7 @@ export class LiveCloud implements Cloud {
 
   async delete(server: string): Promise<void> {
     this.#issue(parseRequest({ delete: server }, this.#begun()));
-    await this.#until(server, (status) => status === 'DELETED');
+    await this.#until(server, (status) => status === 'DELETED' || wasNeverMade(status));
   }
 
   resize: Cloud['resize'] = (server, details) => this.#move('resize', server, details);
@@ -211,12 +214,12 @@ export class LiveCloud implements Cloud {
         .of(server)
         .find((each, index) => index >= earlier && each.thread === thread && !this.#awaited.has(each));
       if (move) this.#awaited.add(move);
-      return status === 'REJECTED' || move?.endedMs !== undefined;
+      return wasNeverMade(status) || move?.endedMs !== undefined;
     });
     // A server settles before its hosts have done: a shelved or evacuated one still names the old host.
     if (move?.isAccepted && this.#isAtWork([request])) await this.#untilStep(() => !this.#isAtWork([request]));
     const outcome = serverOutcome(this.#view(), server) ?? UNANSWERED;
-    return { ...outcome, refusal: move?.refusal ?? (outcome.status === 'REJECTED' ? NOT_FOUND : null) };
+    return { ...outcome, refusal: move?.refusal ?? (wasNeverMade(outcome.status) ? NOT_FOUND : null) };
   }
 
   async #changeHost(verb: 'down' | 'up', host: string): Promise<void> {
@@ -270,6 +273,8 @@ export class LiveCloud implements Cloud {
         if (reached) resolve();
         return reached;
       };
+      // No step ever concerns a server that was never made.
+      if (wasNeverMade(serverOutcome(this.#view(), server)?.status) && check()) return;
       this.#watchers.set(server, [...(this.#watchers.get(server) ?? []), check]);
       this.#runtime.settled().then(resolve, reject);
     });
@@ -289,12 +294,15 @@ export class LiveCloud implements Cloud {
     noteFindings(this.#findings, step, this.#runtime.choices.length);
     if (this.#model.env.hasMoves) this.#followMoves(step);
     this.#stepWatchers = this.#stepWatchers.filter((check) => !check(step));
-    for (const fact of factsOf(step)) {
-      for (const server of 'server' in fact ? [fact.server] : 'servers' in fact ? fact.servers : []) {
-        const waiting = this.#watchers.get(server)?.filter((check) => !check()) ?? [];
-        if (waiting.length > 0) this.#watchers.set(server, waiting);
-        else this.#watchers.delete(server);
-      }
+    const named = factsOf(step).flatMap((fact) =>
+      'server' in fact ? fact.server : 'servers' in fact ? fact.servers : [],
+    );
+    // No fact names a server as the API leaves it out of a request.
+    const answered = step.writes.filter(({ family }) => family === TICKET).map(({ name }) => name);
+    for (const server of [...named, ...answered]) {
+      const waiting = this.#watchers.get(server)?.filter((check) => !check()) ?? [];
+      if (waiting.length > 0) this.#watchers.set(server, waiting);
+      else this.#watchers.delete(server);
     }
   }
 }

@@ -2,8 +2,9 @@ import { relative } from 'node:path';
 import { stoppable } from '../base/confine/confine.ts';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
-import type { Topology } from '../nova/topology.ts';
+import type { BootSpec, Topology } from '../nova/topology.ts';
 import type { RankerOptions } from '../ranking/ranker.ts';
+import { demandOf } from '../resources/demand.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { PluginsUsed } from '../trace/trace.ts';
 import { deepFreeze } from './freeze.ts';
@@ -36,6 +37,19 @@ function byName<From, To>(items: ReadonlyMap<string, From>, convert: (item: From
   return Object.setPrototypeOf(Object.fromEntries([...items].map(([name, item]) => [name, convert(item)])), null);
 }
 
+function serverView({ release }: Topology, server: BootSpec): PluginTopology['servers'][string] {
+  const { flavor, group, project_id, volume } = server;
+  const { cells, devices } = demandOf(release, server);
+  return {
+    flavor: flavor.name,
+    group: group?.name ?? null,
+    project_id,
+    ...(cells && { numa: cells }),
+    ...(devices && { pci_devices: devices }),
+    ...(volume && { volume }),
+  };
+}
+
 /** A live cloud gains servers, so the view is made again when there are more. */
 function viewOf(topology: Topology): () => PluginTopology {
   let view: PluginTopology | undefined;
@@ -48,11 +62,7 @@ function viewOf(topology: Topology): () => PluginTopology {
       aggregates: byName(topology.aggregates, (aggregate) => aggregate),
       flavors: byName(topology.flavors, (flavor) => flavor),
       groups: byName(topology.groups, (group) => group),
-      servers: byName(topology.servers, ({ flavor, group, project_id }) => ({
-        flavor: flavor.name,
-        group: group?.name ?? null,
-        project_id,
-      })),
+      servers: byName(topology.servers, (server) => serverView(topology, server)),
     });
     return view;
   };

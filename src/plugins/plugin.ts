@@ -10,8 +10,13 @@ export interface PluginTopology {
   readonly aggregates: ByName<{ readonly hosts: readonly string[]; readonly metadata: ByName<string> }>;
   readonly flavors: ByName<Flavor>;
   readonly groups: ByName<{ readonly policy: Policy; readonly max_server_per_host: number }>;
-  /** Every server that the scenario has or boots, with the names of its flavor and group. */
-  readonly servers: ByName<{ readonly flavor: string; readonly group: string | null; readonly project_id: string }>;
+  /** Every server that the scenario has or boots, with the names of its flavor and group, and what it first asks for. */
+  readonly servers: ByName<
+    { readonly flavor: string; readonly group: string | null; readonly project_id: string } & Pick<
+      RequestView,
+      'numa' | 'pci_devices' | 'volume'
+    >
+  >;
 }
 
 /** Whether the host passes. `host` is the scheduler's view, which may be out of date. */

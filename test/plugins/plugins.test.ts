@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { check, definePlugin, outcomes, replay, run } from '../../src/library/index.ts';
+import { EQUIPPED } from '../fixtures/equipped.ts';
 import { boot, host, SAMPLE_RELEASES, SMALL, sandbox, withResident } from '../support.ts';
 
 const scenario = {
@@ -45,6 +46,54 @@ describe('a plugin object', () => {
     });
     expect([...seen].filter((arg) => !isFrozenThroughout(arg))).toEqual([]);
     expect([scenario.hosts[0], SMALL.small].some(Object.isFrozen)).toBe(false);
+  });
+
+  describe('on hosts with cells and devices', () => {
+    const steps = [boot('a', { flavor: 'dev', volume: true }), boot('b', { flavor: 'pin' })];
+    const cloud = { ...EQUIPPED, steps };
+
+    it('sees them, frozen', async () => {
+      const calls = [];
+      await run(cloud, {
+        plugins: [
+          {
+            weighers: { W: { weigh: (...args) => calls.push(args) && 0 } },
+            filters: { F: (...args) => calls.push(args) > 0 },
+          },
+        ],
+      });
+      const [, request, topology] = calls[0];
+      const asked = { numa: [{ dedicated: 2, page_kb: 1024 ** 2 }], pci_devices: { a100: 1 }, volume: true };
+      expect(request).toMatchObject(asked);
+      expect(topology.servers.a).toMatchObject(asked);
+      expect(topology.hosts.h2).toMatchObject({ resources: { VGPU: 1 }, traits: ['CUSTOM_SSD'] });
+      const seenFor = (name) => calls.find(([host, { server }]) => server === 'b' && host.name === name)[0];
+      expect(seenFor('h1')).toMatchObject({
+        numa: EQUIPPED.hosts[0].numa,
+        numa_used: [{ pins: [0, 1], pages_1g: 1 }, { pins: [] }],
+        pci_devices: { a100: 1 },
+        pci_used: { a100: 1 },
+      });
+      expect(seenFor('h2')).toMatchObject({ resources: { VGPU: 1 }, traits: ['CUSTOM_SSD'] });
+      expect(calls.flat().filter((arg) => !isFrozenThroughout(arg))).toEqual([]);
+    });
+
+    it('is asked again when only the pins differ', async () => {
+      const roomy = { ...EQUIPPED.hosts[0], numa: [{ dedicated: 6, shared: 0, memory_mb: 16384 }] };
+      const pinned = (name) => boot(name, { flavor: 'pin' });
+      const steps = [{ parallel: [pinned('a'), pinned('b')] }, { delete: 'a' }, pinned('c')];
+      const plugins = [
+        { filters: { F: ({ numa_used }, { server }) => server !== 'c' || !numa_used[0].pins.includes(0) } },
+      ];
+      const report = await outcomes({ ...EQUIPPED, hosts: [roomy], steps }, { plugins, runs: 40 });
+      const ends = report.outcomes.map(({ outcome: { servers } }) => `${servers.b.pins} ${servers.c.status}`);
+      expect(ends.sort()).toEqual(['0,1 ERROR', '2,3 ACTIVE']);
+    });
+
+    it('cannot change them', async () => {
+      const plugins = [{ filters: { F: ({ numa_used }) => numa_used[0].pins.push(9) > 0 } }];
+      await expect(run(cloud, { plugins })).rejects.toThrow(/filter "F" threw TypeError.*"numa_used"/s);
+    });
   });
 
   it('replaces a built-in filter of its name', async () => {
