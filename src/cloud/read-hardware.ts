@@ -1,8 +1,8 @@
 // What a host's guests take of its cells and devices, beside what its tracker believes.
 
-import { devicesOf } from '../../actors/compute/usage.ts';
 import { type CloudView, hostOf } from '../../actors/deployment.ts';
 import { trackerAt } from '../../actors/roles.ts';
+import { devicesOf } from '../../actors/usage.ts';
 import { liveGuestsOn } from '../../properties/invariants/guests.ts';
 import type { Amounts } from '../nova/views.ts';
 import { pinsOf, usageOfGuests } from '../resources/cells.ts';

@@ -74,10 +74,12 @@ function underEachFix({ scenario, choices, violations: [{ property }] }) {
 }
 
 /** Most violations show in a plain run of their requests in turn, so only one in three may be of that kind. */
-function* violations() {
+function* violations(resources) {
   // Faults make the exhaustive searches slow, so only even seeds have them.
   const small = { maxHosts: 3, maxServers: 3, faults: SEED % 2 === 0 ? undefined : [] };
-  const scenarios = fc.oneof(arbitraryScenario(small), arbitraryScenario({ ...small, release: 'mitaka' }));
+  const scenarios = resources
+    ? arbitraryScenario({ ...small, resources })
+    : fc.oneof(arbitraryScenario(small), arbitraryScenario({ ...small, release: 'mitaka' }));
   let count = 0;
   // A short run of the generator rarely meets a scenario that tempts a shrinker, so one comes first.
   yield { scenario: openScenario(SLIP).scenario, property: 'all-placed', run: 0 };
@@ -97,35 +99,39 @@ function* violations() {
   }
 }
 
-it('keeps the cause of generated violations, and tells the truth of their requests in turn', {
-  timeout: VIOLATIONS * 20_000,
-}, async () => {
-  const told = { 'No race': 0, Race: 0, Order: 0 };
-  for (const { scenario, property, run } of violations()) {
-    const found = [modelOf(scenario, property), (own) => samplerFor(own, PLAN, run), property];
-    const trace = minimiseSync(...found);
-    const story = explain(trace);
-    const context = `${story}\n${JSON.stringify(scenario)}`;
-    const verdict = /^(No race|Race|Order)/m.exec(story)?.[1];
-    told[verdict]++;
+it.each([false, true])(
+  'keeps the cause of generated violations, and tells the truth of their requests in turn (resources: %s)',
+  {
+    timeout: VIOLATIONS * 20_000,
+  },
+  async (resources) => {
+    const told = { 'No race': 0, Race: 0, Order: 0 };
+    for (const { scenario, property, run } of violations(resources)) {
+      const found = [modelOf(scenario, property), (own) => samplerFor(own, PLAN, run), property];
+      const trace = minimiseSync(...found);
+      const story = explain(trace);
+      const context = `${story}\n${JSON.stringify(scenario)}`;
+      const verdict = /^(No race|Race|Order)/m.exec(story)?.[1];
+      told[verdict]++;
 
-    const holds = await holdsIn(scenario, [asListed(scenario)], property);
-    expect(verdict !== 'No race', context).toBe(holds);
-    expect(await holdsIn(trace.scenario, [asListed(trace.scenario)], property), context).toBe(holds);
-    if (verdict === 'Race') expect(overlaps(trace), context).toBe(true);
-    if (holds && (await holdsIn(scenario, everyOrder(scenario), property))) {
-      expect(await holdsIn(trace.scenario, everyOrder(trace.scenario), property), context).toBe(true);
-      expect(story, context).not.toMatch(/not in (every other order|the order of this run)/);
-    }
+      const holds = await holdsIn(scenario, [asListed(scenario)], property);
+      expect(verdict !== 'No race', context).toBe(holds);
+      expect(await holdsIn(trace.scenario, [asListed(trace.scenario)], property), context).toBe(holds);
+      if (verdict === 'Race') expect(overlaps(trace), context).toBe(true);
+      if (holds && (await holdsIn(scenario, everyOrder(scenario), property))) {
+        expect(await holdsIn(trace.scenario, everyOrder(trace.scenario), property), context).toBe(true);
+        expect(story, context).not.toMatch(/not in (every other order|the order of this run)/);
+      }
 
-    const original = await unshrunk(...found);
-    const cures = trace.diagnosis.cures.map(({ setting }) => setting);
-    for (const { name, left } of underEachFix(original)) {
-      if (left === undefined) expect(cures, context).toContain(name);
-      if (left === original.violations[0].message) expect(cures, context).not.toContain(name);
+      const original = await unshrunk(...found);
+      const cures = trace.diagnosis.cures.map(({ setting }) => setting);
+      for (const { name, left } of underEachFix(original)) {
+        if (left === undefined) expect(cures, context).toContain(name);
+        if (left === original.violations[0].message) expect(cures, context).not.toContain(name);
+      }
     }
-  }
-  expect(told.Race).toBeGreaterThan(VIOLATIONS / 6);
-  expect(told['No race']).toBeGreaterThan(VIOLATIONS / 12);
-  expect(told.Race + told['No race'] + told.Order).toBe(VIOLATIONS + 1);
-});
+    expect(told.Race).toBeGreaterThan(VIOLATIONS / 6);
+    expect(told['No race']).toBeGreaterThan(VIOLATIONS / 12);
+    expect(told.Race + told['No race'] + told.Order).toBe(VIOLATIONS + 1);
+  },
+);
