@@ -110,6 +110,8 @@ function orderLines(diagnosis: Diagnosis, lastStep: number): string[] {
   }
   const holds = inTurn?.complete === false ? `held in a sample of ${counted(inTurn.runs, 'run')}` : 'holds';
   const asListed = `Order: the property ${holds} when the requests come one after another as listed`;
+  if (needsOverlap === false && inTurn?.otherOrder === false)
+    return [`${asListed}, if it is judged after each. In this run they do not overlap, but are judged together.`];
   if (needsOverlap === false) return [`${asListed}, but not in the order of this run. They need not overlap.`];
   const race = raceText(diagnosis, lastStep);
   if (inTurn?.otherOrder) return [race, `${asListed}, but not in every other order.`];

@@ -22,6 +22,12 @@ function* racesIn({ model, run, finding }: Experiments): Work<Race[]> {
   return races.length > 0 ? races : yield* decisiveRaces(kernel, run.entries, finding, tellsAnything, overlap);
 }
 
+/** Whether some request or fault takes a step while another is under way. */
+function interleaves({ model, run }: Experiments): boolean {
+  const owners = ownersOf(model.scenario, run.entries).filter((_, index) => run.entries[index]?.choice.kind !== 'rest');
+  return owners.filter((owner, index) => owner !== owners[index - 1]).length > new Set(owners).size;
+}
+
 /** A fix that cures this run may leave another, which a replay with that fix would then find. */
 function* otherRacesOf(run: Experiments, fixes: readonly (readonly Cure[])[]): Work<OtherRace[]> {
   const races: OtherRace[] = [];
@@ -38,7 +44,9 @@ export function* diagnose(run: Experiments, known?: Cause): Work<Diagnosis | und
   const { asListed, inAnotherOrder } = known ?? (yield* causeOf(run));
   const overlap = yield* run.overlap();
   const races = overlap === OVERLAP.idle ? [] : yield* racesIn(run);
-  const needsOverlap = overlap === OVERLAP.needed || races.length > 0;
+  const failsInTurn = overlap !== OVERLAP.needed && races.length === 0;
+  // Requests in turn also have a rest between them, which alone can matter to a property that is judged at rest.
+  const needsOverlap = !failsInTurn && (races.length > 0 || interleaves(run));
   const cures = yield* run.cures();
   const jointCure = cures.length === 0 && run.model.env.hasMoves ? yield* run.jointCure() : [];
   const otherRaces = yield* otherRacesOf(run, jointCure.length > 0 ? [jointCure] : cures.map((cure) => [cure]));
@@ -46,7 +54,7 @@ export function* diagnose(run: Experiments, known?: Cause): Work<Diagnosis | und
     needsRace: !asListed.choices,
     needsOverlap,
     ...(!asListed.choices && {
-      inTurn: { complete: asListed.complete, runs: asListed.runs + 1, otherOrder: inAnotherOrder ?? !needsOverlap },
+      inTurn: { complete: asListed.complete, runs: asListed.runs + 1, otherOrder: inAnotherOrder ?? failsInTurn },
     }),
     // The one nearest the violation is the one to tell. Earlier ones only set the scene.
     races: races

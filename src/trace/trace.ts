@@ -87,7 +87,7 @@ export interface Diagnosis {
   readonly needsRace: boolean;
   /** If it did, how far that search went, and whether the requests violate it in turn in some other order. */
   readonly inTurn?: { readonly complete: boolean; readonly runs: number; readonly otherOrder: boolean };
-  /** False if this run also violates it with its requests in turn, in some order, and no race is told. */
+  /** False if no race is told, and this run's requests do not overlap or also violate it in turn, in some order. */
   readonly needsOverlap?: boolean;
   /** Pairs of steps that, taken the other way round, made the violation go away. */
   readonly races: readonly { readonly first: number; readonly second: number; readonly staleRead: boolean }[];
