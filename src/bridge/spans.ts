@@ -2,6 +2,7 @@
 
 import { TRACKER_LOCK } from '../../actors/compute/services.ts';
 import { type Deployment, isComputeProcess } from '../../actors/deployment.ts';
+import { readsNotices } from '../../actors/scheduler/instance-lists.ts';
 import { QUEUE } from '../kernel/network.ts';
 import type { Move } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
@@ -140,6 +141,8 @@ function takeMessage(log: Log, progress: Progress, action: Action & { kind: 'mes
   if (log.env.hasMoves && Boolean(actor) === Boolean(move.order.fault)) return { nova: 'another host up', isFatal };
   const next = using(progress, at);
   const last = log.of(move.gate.actor).at(-1)?.at ?? at;
+  // If no selection reads it, the model sends a notice only as its build ends, which may be after Nova has taken it.
+  if (action.kind === 'notice' && !readsNotices(log.env)) return { ...next, from: -1, to: Infinity, best: last };
   if (action.kind === 'notice' || !actor) return { ...next, from: at, to: last, best: last };
   return { ...placed(next, actor, { real: move.gate.actor, cursor: 1 }), from: at, to: Infinity };
 }

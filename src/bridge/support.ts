@@ -5,7 +5,9 @@ import { printable } from '../base/printable.ts';
 import { type LoadedScenario, namesKnownWith } from '../cloud/open.ts';
 import { hasPlacement, type ReleaseName } from '../nova/releases.ts';
 import { releaseNamed, versionOf } from '../nova/versions.ts';
+import { ignoredIn } from '../scenario/ignored.ts';
 import { applyOverrides } from '../scenario/overrides.ts';
+import { joined } from '../scenario/remarks.ts';
 import { isBoot, requestsOf, serverNames } from '../scenario/requests.ts';
 import type { Scenario } from '../scenario/types.ts';
 import { DEBIAN_RELEASES } from './debian.ts';
@@ -65,6 +67,14 @@ export function scenarioFor(
 ): Scenario {
   return applyOverrides({ ...scenario, quirks: {} }, { release: releaseFor(version) }, namesKnownWith(plugins))
     .scenario;
+}
+
+/** Nova gets every extra spec and image property, but of an ignored option, filter or weigher only the name is known. */
+export function withheldAssumptions(scenario: Scenario): string[] {
+  const withheld = [...ignoredIn(scenario)].filter(({ path }) => path[0] === 'ignored');
+  return joined(withheld).map(({ subject }) =>
+    printable(`The ${subject} is not passed on to Nova, and is assumed to change nothing.`),
+  );
 }
 
 /** What `scenarioFor` has dropped of the scenario. */

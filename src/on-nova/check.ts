@@ -4,7 +4,7 @@ import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { Nova } from '../bridge/nova.ts';
 import { NovaError } from '../bridge/puppet.ts';
-import { recastWarnings, requireSupported, scenarioFor } from '../bridge/support.ts';
+import { recastWarnings, requireSupported, scenarioFor, withheldAssumptions } from '../bridge/support.ts';
 import { type CheckReport, type CheckSettings, RUNS_WHEN_SMALL } from '../check/check.ts';
 import { type CorpusResult, type SavedRace, savedRaces } from '../check/corpus.ts';
 import { firstDifference, whyDiverged } from '../check/divergence.ts';
@@ -154,7 +154,7 @@ async function checkWith(
     nova: nova.version,
     verdict,
     no_verdict,
-    assumptions: assumptionsOf(scenario.release),
+    assumptions: [...assumptionsOf(scenario.release), ...withheldAssumptions(scenario)],
     seed,
     runs,
     states: 0,

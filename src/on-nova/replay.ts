@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { wrapped } from '../base/layout.ts';
 import { type Difference as Departure, type Followed, type FollowOptions, follow } from '../bridge/follow.ts';
 import type { Nova } from '../bridge/nova.ts';
-import { scenarioFor } from '../bridge/support.ts';
+import { scenarioFor, withheldAssumptions } from '../bridge/support.ts';
 import { type Difference, firstDifference, whyDiverged } from '../check/divergence.ts';
 import { hasFixAmong, modelForTrace, type ReplayReport, rerun, searchWhole } from '../check/replay.ts';
 import { violationsOf } from '../check/run.ts';
@@ -153,7 +153,7 @@ export async function replayOnNova(nova: Nova, opened: OpenedTrace, mostLines?: 
       violations: violationsOf({ findings }),
       first_difference,
       explanation,
-      assumptions: [],
+      assumptions: withheldAssumptions(scenarioFor(nova.version, opened)),
     };
   };
 

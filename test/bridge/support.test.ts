@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { releaseFor, requireSupported } from '../../src/bridge/support.ts';
+import { releaseFor, requireSupported, withheldAssumptions } from '../../src/bridge/support.ts';
 import { openScenario } from '../../src/cloud/open.ts';
 import { boot, host, SMALL } from '../support.ts';
 
@@ -20,6 +20,16 @@ it('refuses a name that a trace could not tell from its own marks', () => {
   expect(() => requireSupported(open([boot('web#1')]))).not.toThrow();
   expect(() => requireSupported(open([boot('web~2')]))).toThrow(/web~2, whose name ends/);
   expect(() => requireSupported(openScenario({ hosts: [host('rack/1')] }))).toThrow(/rack.1, whose name has a slash/);
+});
+
+it('names an option that Nova is not given, but no extra spec, which it is', () => {
+  const { scenario } = openScenario({
+    ignored: ['JsonFilter'],
+    hosts: [host('h1')],
+    flavors: { small: { ...SMALL.small, extra_specs: { 'hw:pmem': '4GB' } } },
+    steps: [boot('a')],
+  });
+  expect(withheldAssumptions(scenario)).toEqual([expect.stringMatching(/filter JsonFilter is not passed on to Nova/)]);
 });
 
 it.each([
