@@ -5,6 +5,7 @@ import { Argument, Command, InvalidArgumentError } from 'commander';
 import type { Measure, Report, Row, Settings, Table } from './measure.ts';
 import { jobs } from './measures/jobs.ts';
 import { proofs } from './measures/proofs.ts';
+import { ranking } from './measures/ranking.ts';
 import { reduction } from './measures/reduction.ts';
 import { largeRuns, smallRuns } from './measures/runs.ts';
 import { scale } from './measures/scale.ts';
@@ -19,6 +20,7 @@ const MEASURES: Readonly<Record<string, Measure>> = {
   proofs,
   jobs,
   scale,
+  ranking,
   strategies,
 };
 
@@ -40,9 +42,14 @@ function hardware(): string {
 }
 
 /** A process for each measure, so that none inherits another's compiled code or peak memory. */
-function inOwnProcess(name: string, { novaTwo, novaThree }: Settings): Report {
+function inOwnProcess(name: string, { novaTwo, novaThree, against }: Settings): Report {
   console.error(`Measuring ${name}`);
-  const flags = ['--json', `--nova-two=${novaTwo}`, `--nova-three=${novaThree}`];
+  const flags = [
+    '--json',
+    `--nova-two=${novaTwo}`,
+    `--nova-three=${novaThree}`,
+    ...(against ? [`--against=${against}`] : []),
+  ];
   const output = execFileSync(process.execPath, [fileURLToPath(import.meta.url), name, ...flags], {
     encoding: 'utf8',
     stdio: ['ignore', 'pipe', 'inherit'],
@@ -76,6 +83,7 @@ await new Command('npm run bench --')
   .addArgument(new Argument('[measures...]', 'by default all').choices(Object.keys(MEASURES)))
   .option('--nova-two <seconds>', 'one run of real Nova on anti-affinity-2-on-2', seconds, NOVA_SECONDS.novaTwo)
   .option('--nova-three <seconds>', 'one run of real Nova on anti-affinity-3-on-3', seconds, NOVA_SECONDS.novaThree)
+  .option('--against <folder>', 'a built checkout of an earlier commit, to compare with')
   .option('--json', 'measure in this process, and print one line of JSON for each measure')
   .action(bench)
   .parseAsync();

@@ -20,8 +20,10 @@ export interface Report {
   readonly table?: Table;
 }
 
-/** The seconds that one run of real Nova takes, with two boots and with three. */
 export interface Settings {
+  /** The folder of another build of novarace. */
+  readonly against?: string;
+  /** The seconds that one run of real Nova takes, with two boots and with three. */
   readonly novaTwo: number;
   readonly novaThree: number;
 }

@@ -90,7 +90,9 @@ function lostRequest({ recorded, now, takenAt }: Followed, leading: readonly Cho
 export function refusedBoot({ recorded, now }: Followed): string | undefined {
   if (recorded.violations[0]?.property === 'quota') return undefined;
   const refusedIn = ({ outcome }: Trace): string[] =>
-    Object.entries(outcome.servers).flatMap(([name, { status }]) => (status === 'REJECTED' ? name : []));
+    Object.entries(outcome.servers).flatMap(([name, { status }]) =>
+      status === 'REJECTED' || status === 'NOT_CREATED' ? name : [],
+    );
   const before = refusedIn(recorded);
   const name = refusedIn(now).find((each) => Object.hasOwn(recorded.outcome.servers, each) && !before.includes(each));
   return name && `the API now refuses ${quoted(name)}`;

@@ -22,8 +22,8 @@ export function noCoverage(): Coverage {
 
 export function countCoverage(coverage: Coverage, step: Step): void {
   for (const fact of factsOf(step)) {
-    if (fact.type === 'allocationRefused' || (fact.type === 'claimTested' && fact.exceeded.length > 0))
-      coverage.conflicts++;
+    if (fact.type === 'allocationRefused' || fact.type === 'claimRefused') coverage.conflicts++;
+    else if (fact.type === 'claimTested' && fact.exceeded.length > 0) coverage.conflicts++;
     else if (fact.type === 'rescheduled') coverage.reschedules++;
     else if (fact.type === 'policyChecked' && !fact.passed) coverage.late_check_failures++;
     else if (fact.type === 'retriesAbandoned' || (fact.type === 'failed' && fact.fault?.name === 'MaxRetriesExceeded'))

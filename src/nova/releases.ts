@@ -15,6 +15,8 @@ export interface Release {
   readonly has: Readonly<Record<Change, boolean>>;
   readonly quirks: Quirks;
   readonly defaults: Settings;
+  /** The built-in filters and weighers that came after it, or were gone by then. */
+  readonly lacking: ReadonlySet<string>;
 }
 
 const CLASSES = new Map<string, Versions>(Object.entries({ ...FILTER_VERSIONS, ...WEIGHER_VERSIONS }));
@@ -40,6 +42,7 @@ function gather(name: ReleaseName): Release {
       name === 'patched' && !isPolicy ? fix : (presentIn.find(holds)?.value ?? fix),
     ),
     defaults: mapOptions(defaultOf) as Settings,
+    lacking: new Set([...CLASSES].flatMap(([className, versions]) => (holds(versions) ? [] : className))),
   };
 }
 
@@ -70,9 +73,8 @@ export function acting<Values extends object>(release: ReleaseName, values?: Val
   return Object.fromEntries(Object.entries(values ?? {}).filter(([name]) => actsIn(release, name))) as Partial<Values>;
 }
 
-/** Whether a built-in filter or weigher came after the release, or was gone by then. */
 export function lacksClass(release: ReleaseName, name: string): boolean {
-  return !isIn(release, CLASSES.get(name));
+  return releaseOf(release).lacking.has(name);
 }
 
 /** Before server groups there is one policy, and only its filter enforces it. */

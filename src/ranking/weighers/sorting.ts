@@ -21,8 +21,8 @@ function merge(keys: Float64Array, from: number[], to: number[], start: number, 
  */
 export function descendingOrder(keys: Float64Array): number[] {
   const { length } = keys;
-  let order: number[] = [];
-  for (let index = 0; index < length; index++) order.push(index);
+  let order = new Array<number>(length);
+  for (let index = 0; index < length; index++) order[index] = index;
   let spare = order.slice();
   for (let width = 1; width < length; width *= 2) {
     for (let start = 0; start < length; start += 2 * width) {

@@ -58,10 +58,10 @@ export const weighWithFreshBounds: Weighing = (weighers, settings, hosts, reques
 };
 
 export function bestFirst(hosts: readonly HostView[], { totals, bounds }: Weighed): Ranking {
-  const ranking: Ranking = { hosts: [], weights: [], bounds };
-  for (const index of descendingOrder(totals)) {
-    ranking.hosts.push(hosts[index] as HostView);
-    ranking.weights.push(totals[index] as number);
-  }
-  return ranking;
+  const order = descendingOrder(totals);
+  return {
+    hosts: order.map((index) => hosts[index] as HostView),
+    weights: order.map((index) => totals[index] as number),
+    bounds,
+  };
 }
