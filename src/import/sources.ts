@@ -39,7 +39,9 @@ function statOf(path: string): Stats | undefined {
 
 function namesIn(folder: string): string[] {
   try {
-    return readdirSync(folder).sort();
+    // nova-compute.conf overrides nova.conf, although it sorts first.
+    const key = (name: string): string => (name === 'nova.conf' ? 'nova' : name);
+    return readdirSync(folder).sort((a, b) => (key(a) < key(b) ? -1 : 1));
   } catch (error) {
     throw new InputError(printable(`${folder}: cannot read the folder (${(error as NodeJS.ErrnoException).code}).`));
   }

@@ -251,6 +251,7 @@ describe('traits', () => {
     [`traits/${uuid(2)}.json`, names('HW_CPU_X86_AVX2', 'CUSTOM_SSD')],
     ['traits-b.txt', TABLE],
     ['b/traits.csv', '"name"\n"HW_CPU_X86_AVX2"\n"CUSTOM_SSD"\n'],
+    ['b.csv', '" name ";note\nHW_CPU_X86_AVX2;\nCUSTOM_SSD;new\n'],
     ['b.yaml', '- name: HW_CPU_X86_AVX2\n- name: CUSTOM_SSD\n'],
     ['b-traits.txt', 'HW_CPU_X86_AVX2\nCUSTOM_SSD\n'],
     ['session.txt', `root@a:~# openstack resource provider trait list \\\n> ${uuid(2)}\n${TABLE}`],
@@ -272,11 +273,11 @@ describe('traits', () => {
     expect(said).toMatch(/none are listed for "a", "b"/);
   });
 
-  it('disable a host, and may be none', () => {
+  it.each(['\n', '[]', '"name"\n'])('disable a host, and may be none, as in %j', (none) => {
     const { hosts, said } = importFolder({
       ...cloud,
       'traits/a.json': names('COMPUTE_STATUS_DISABLED'),
-      'traits/b.txt': '\n',
+      'traits/b.txt': none,
     });
     expect([hosts.a.disabled, hosts.a.traits]).toEqual([true, undefined]);
     expect(said).not.toContain('none are listed');

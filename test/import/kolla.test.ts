@@ -92,3 +92,14 @@ it('takes a file that only happens to lie below a folder called nova for the com
     reserved_host_memory_mb: 1,
   });
 });
+
+it.each(['etc', 'nova/a'])('applies nova-compute.conf over the nova.conf beside it in %s', (folder) => {
+  const { scenario, hosts } = kolla({
+    [`${folder}/nova.conf`]: top('reserved_host_memory_mb = 1', 'reserved_host_cpus = 3'),
+    [`${folder}/nova-compute.conf`]: top('reserved_host_memory_mb = 2'),
+  });
+  expect(scenario.config.DEFAULT ?? hosts['a.example']).toMatchObject({
+    reserved_host_memory_mb: 2,
+    reserved_host_cpus: 3,
+  });
+});

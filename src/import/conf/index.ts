@@ -68,7 +68,9 @@ export function readConf(files: readonly ConfFile[], { release }: { readonly rel
       : parsed;
     const conf = hostConfOf(file, own, { release, dialect, files: commonFiles, options }, findings);
     if (file.machine?.host === undefined) continue;
-    ofHosts.set(file.machine.host, conf);
+    const earlier = ofHosts.get(file.machine.host);
+    const sets = conf.cpuSets === undefined ? earlier?.cpuSets : conf.cpuSets;
+    ofHosts.set(file.machine.host, { options: { ...earlier?.options, ...conf.options }, cpuSets: sets });
     findings.push(...ignoredOptions([own], dialect));
   }
   findings.push(...ignoredOptions(commonFiles, dialect));

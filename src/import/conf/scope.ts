@@ -8,7 +8,8 @@ import { isCpuSet, label, type Registered, registered } from './registry.ts';
 /** The host of `nova/HOST/nova.conf`. */
 export function hostOfFile(path: string): string | undefined {
   const folder = dirname(resolve(path));
-  const isInPlace = basename(path) === 'nova.conf' && basename(dirname(folder)) === 'nova' && !folder.endsWith('.d');
+  const isInPlace =
+    /^nova(-compute)?\.conf$/.test(basename(path)) && basename(dirname(folder)) === 'nova' && !folder.endsWith('.d');
   return isInPlace ? basename(folder) : undefined;
 }
 

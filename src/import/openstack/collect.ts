@@ -1,8 +1,8 @@
 import { InputError } from '../../base/errors.ts';
 import type { TextFile } from '../../base/files.ts';
 import { Cells } from './cells.ts';
-import { holdsConf, isTrait, readingsOf } from './forms.ts';
-import { commandFor, isForeignCommand, type Kind, OF_ONE_PROVIDER } from './kinds.ts';
+import { holdsConf, readingsOf } from './forms.ts';
+import { commandFor, isForeignCommand, isTrait, type Kind, OF_ONE_PROVIDER } from './kinds.ts';
 import type { Notes } from './notes.ts';
 import { type Entry, hostHeading, type Origin, READERS } from './records.ts';
 import { sectionsOf } from './session.ts';

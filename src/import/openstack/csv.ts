@@ -1,12 +1,12 @@
 import { CsvError, parse } from 'csv-parse/sync';
-import { columnKey, type Kind, kindOf } from './kinds.ts';
+import { columnKey, isTrait, type Kind, kindOf } from './kinds.ts';
 import { errorAt, type Row, type Section, type Sheet } from './sheet.ts';
 
 const DELIMITERS = [',', ';', '\t', '|'];
 /** How many lines of titles or client warnings may come before the headings. */
 const PREAMBLE_LINES = 20;
-/** The heading of a list of traits, which has one column and so needs no delimiter. */
-const ONE_HEADING = /^[\s,;]*"?name"?\s*([,;])?[\s,;]*$/i;
+/** The heading of a list of traits, which has one column and so may have no delimiter. */
+const ONE_HEADING = /^[\s"]*name[\s"]*(?:([,;]).*)?$/i;
 
 interface Header {
   readonly index: number;
@@ -21,7 +21,10 @@ export function findHeader({ lines }: Section): Header | undefined {
       if (found && found !== 'trait') return { index, delimiter, kind: found };
     }
     const alone = ONE_HEADING.exec(line);
-    if (alone) return { index, delimiter: alone[1] ?? ',', kind: 'trait' };
+    const rows = alone ? lines.slice(index + 1).filter((row) => row.trim()) : [];
+    if (alone && (rows.length === 0 || rows.some((row) => isTrait(/\w+/.exec(row)?.[0] ?? '')))) {
+      return { index, delimiter: alone[1] ?? ',', kind: 'trait' };
+    }
   }
   return undefined;
 }

@@ -1,6 +1,6 @@
 import type { TextFile } from '../../base/files.ts';
-import { isCustom, isStandardTrait } from '../../nova/names.ts';
 import { findHeader, readCsv } from './csv.ts';
+import { isTrait } from './kinds.ts';
 import { sectionsOf } from './session.ts';
 import { expectedKind, type Reading, Refusal, type Section, Unused } from './sheet.ts';
 import { JSON_START, readJson, readYaml, yamlKind } from './structured.ts';
@@ -10,8 +10,6 @@ const INI_HEADER = /^[ \t]*\[[A-Za-z][\w.:-]*\][ \t\r]*$/m;
 const BARE_VALUES = /^(?:\d+|[\da-f]{8}-[\da-f-]{27}|[VP]CPU|VGPU|MEMORY_MB|DISK_GB|CUSTOM_\w+) [^\s=:]+ [^\s=:]/;
 const BARE_HYPERVISOR = /^\S+ \S+ (?:\S+ \S+ )?(?:up|down)\b/;
 const NO_HEADINGS = 'output of -f value has no headings, and its cells run together. Print it with -f json.';
-
-export const isTrait = (name: string): boolean => isCustom(name) || isStandardTrait(name);
 
 /** Text with no headings. A list of traits has one column, so it needs none. */
 function readValues(section: Section): Reading[] {

@@ -1,3 +1,5 @@
+import { isCustom, isStandardTrait } from '../../nova/names.ts';
+
 /**
  * For each kind of output: the command that prints it, the sets of columns that tell it from the others, and how
  * either client is asked for it. A command may contain another, so those of single providers come first.
@@ -99,6 +101,9 @@ export function columnKey(heading: string): string {
   const key = heading.toLowerCase().replace(/[^a-z0-9]/g, '');
   return SYNONYMS.get(key) ?? key;
 }
+
+/** A list of traits has only the column `name`, so its rows must tell it from other lists. */
+export const isTrait = (name: string): boolean => isCustom(name) || isStandardTrait(name);
 
 export function kindOf(headings: readonly string[]): Kind | undefined {
   const keys = new Set(headings.map(columnKey).filter(Boolean));

@@ -148,7 +148,7 @@ function* tablesOf({ path, line: first, lines }: Section): Generator<Table> {
       [open, closed, caption] = [undefined, open, ''];
     } else if (open) {
       const cells = text.startsWith('|') ? cut(text, open.border) : undefined;
-      const cause = "this line does not fit the table's columns: it is wrapped or cut short.";
+      const cause = "this line does not fit the table's columns: it is wrapped, cut short or edited.";
       if (!cells) open.damage ??= { place, cause };
       else if (cells.some(Boolean)) open.parts.at(-1)?.push({ ...place, cells });
     } else if (!text.startsWith('|')) [closed, caption] = [undefined, text];
