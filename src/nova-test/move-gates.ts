@@ -58,7 +58,8 @@ const FILTER_MIGRATIONS = list('Migration', 'get_by_filters');
 
 /** By `role step`, or else by step. */
 const CALLS: Readonly<Record<string, Gate>> = {
-  createMigration: around(object('Migration', 'create')),
+  // A hold that looked for its server would read the new migration's UUID, which raises until it has one.
+  createMigration: around(anonymous(object('Migration', 'create'))),
   findMigration: around(object('Migration', 'get_by_instance_and_status')),
   'coldMove findMigration': around(FILTER_MIGRATIONS),
   'coldMove allocate': before(ALLOCATE),
