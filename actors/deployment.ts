@@ -4,6 +4,7 @@ import type { BootSpec, Group, Host, Topology } from '../src/nova/topology.ts';
 import type { Ranker } from '../src/ranking/ranker.ts';
 import type { FitRules } from '../src/resources/fit.ts';
 import type { Flow } from './flows.ts';
+import type { Hooks } from './hook-calls.ts';
 
 /** The constants that every machine can read. */
 export interface Deployment extends Topology {
@@ -41,6 +42,7 @@ export interface Deployment extends Topology {
   readonly cleanupCanFail: boolean;
   /** Whether a delete can find its server gone, or lose it to another. Otherwise its first read is of the host alone. */
   readonly deletesCanMiss: boolean;
+  readonly hooks: Hooks;
   /** A plugin may look at the servers on a host whatever the request is. */
   readonly pluginsRankHosts: boolean;
   /** Keeps these constants out of fingerprints and inspectors. */

@@ -4,6 +4,7 @@ import type { Bounds } from '../src/ranking/ranker.ts';
 import type { Limit } from '../src/resources/limits.ts';
 import type { Drain } from './copies.ts';
 import type { Failure, InstanceFault, PinningFailure } from './faults.ts';
+import type { HookFact } from './hook-calls.ts';
 import type { NodeSnapshot, OnHost } from './messages.ts';
 import type { MoveFact } from './move-facts.ts';
 
@@ -127,6 +128,7 @@ export type CloudFact =
   | { readonly type: 'clientSent'; readonly labels: readonly string[]; readonly left: number }
   /** The status is `null` if the request was refused. */
   | { readonly type: 'clientSaw'; readonly label: string; readonly server: string; readonly status: string | null }
+  | HookFact
   | MoveFact;
 
 export function note(fact: CloudFact): Effect {

@@ -133,6 +133,8 @@ const select: Rules<typeof selectMachine> = {
   },
   rank: rule('rank', /^rank/),
   pickHost: NO_GATE,
+  askToAdmit: NO_GATE,
+  askForAlternates: NO_GATE,
   claim: { ...allocate, waits: true },
   rollBack: deleteAllocations,
 };
@@ -171,6 +173,7 @@ const build: Rules<typeof buildMachine> & { readonly end: GateRule } = {
     silent: true,
   }),
   checkPolicyWithMoves: NO_GATE,
+  checkOwn: NO_GATE,
   spawnGuest: rule('spawn', /^driver spawn/),
   destroyGuest: rule('destroy', /^driver destroy/, { silent: true }),
   deleteAllocation,

@@ -16,6 +16,7 @@ import { trackerMachine } from './compute/tracker.ts';
 import { rescheduleMachine } from './conductor/reschedule.ts';
 import { scheduleMachine } from './conductor/schedule.ts';
 import { instanceMachine } from './database/instance.ts';
+import { hookMachine } from './hooks/hook.ts';
 import { legacyBootMachine } from './legacy/boot.ts';
 import { dispatchMachine } from './legacy/dispatch.ts';
 import { hostStateMachine } from './legacy/host-state.ts';
@@ -65,7 +66,7 @@ const WITHOUT_PLACEMENT: Machines = {
 
 function byRole(machines: Machines, ...more: readonly Machine[]): ReadonlyMap<Role, AnyStateMachine> {
   return new Map(
-    [...Object.values<Machine>(machines), clientMachine, ...more].map(({ role, chart }) => [
+    [...Object.values<Machine>(machines), clientMachine, hookMachine, ...more].map(({ role, chart }) => [
       role,
       chart as AnyStateMachine,
     ]),

@@ -21,6 +21,7 @@ import { checkPolicy, hasLateCheck, type PolicyReply } from '../database/groups.
 import { bootOf, computeProcess, type Deployment, dispatchers, type Types } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { Failure, InstanceFault } from '../faults.ts';
+import { checkOwn, hasOwnChecks } from '../hooks/own-checks.ts';
 import type { BuildOrder, DestroyReply, Done, SaveReply, SpawnReply, TrackerReply, UsageReply } from '../messages.ts';
 import { LATE_CHECK } from '../move-roles.ts';
 import { releaseAllocations } from '../placement/allocations.ts';
@@ -115,6 +116,7 @@ export const buildMachine = defineActor({
   guards: {
     hostHasRestarted: ({ context }) => context.restarted,
     hasLateCheck: ({ context }) => hasLateCheck(context.env, context.server),
+    hasOwnChecks: ({ context }) => hasOwnChecks(context.env, context.server),
     canBeInterrupted: ({ context }) => context.env.canInterrupt(context.server),
     seesMigrations: ({ context }) => hasLateCheck(context.env, context.server) && context.env.hasMoves,
     isViolation: ({ event }) => narrow(event, 'raised').error !== TIMED_OUT,
@@ -192,6 +194,7 @@ export const buildMachine = defineActor({
         on: computeProcess(host),
         order: { server },
       }),
+    checkOwn: ({ context: { server, host, flavor } }) => checkOwn({ server, host, flavor }),
     spawnGuest: ({ context: { server, flavor, cells, host } }) => spawnGuest(host, { server, flavor, cells }),
     destroyGuest: ({ context }) => destroyGuest(context.host, context.server),
     deleteAllocation: ({ context }) => releaseAllocations(context.env, [context.server]),
@@ -281,7 +284,7 @@ export const buildMachine = defineActor({
         done: [
           { guard: 'seesMigrations', target: 'checkingPolicyWithMoves' },
           { guard: 'hasLateCheck', target: 'checkingPolicy' },
-          { target: 'settingUp' },
+          { target: 'policyHeld' },
         ],
         timeout: { target: 'aborted', actions: 'markTimeout' },
         insufficient: { target: 'aborted', actions: 'markClaimFailure' },
@@ -292,7 +295,7 @@ export const buildMachine = defineActor({
     checkingPolicyWithMoves: {
       entry: 'checkPolicyWithMoves',
       on: {
-        returned: 'settingUp',
+        returned: 'policyHeld',
         raised: [
           { guard: 'isViolation', target: 'abortingClaim', actions: 'markPolicyFailure' },
           { target: 'abortingClaim', actions: 'markTimeout' },
@@ -302,8 +305,17 @@ export const buildMachine = defineActor({
     checkingPolicy: {
       entry: 'checkPolicy',
       on: {
-        policyHolds: 'settingUp',
+        policyHolds: 'policyHeld',
         policyViolated: { target: 'abortingClaim', actions: 'markPolicyFailure' },
+        timeout: { target: 'abortingClaim', actions: 'markTimeout' },
+      },
+    },
+    policyHeld: { always: [{ guard: 'hasOwnChecks', target: 'checkingOwn' }, { target: 'settingUp' }] },
+    checkingOwn: {
+      entry: 'checkOwn',
+      on: {
+        returned: 'settingUp',
+        raised: { target: 'abortingClaim', actions: 'markPolicyFailure' },
         timeout: { target: 'abortingClaim', actions: 'markTimeout' },
       },
     },

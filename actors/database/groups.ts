@@ -2,6 +2,7 @@ import { Procedure, send } from '../../src/kernel/effects.ts';
 import type { Group } from '../../src/nova/topology.ts';
 import { type CloudStore, DATABASE, type Deployment, groupOf } from '../deployment.ts';
 import { note } from '../facts.ts';
+import { GROUP_CHECK } from '../hook-calls.ts';
 import type { BootOrder, Done, GroupSnapshot, OnHost } from '../messages.ts';
 import { excluding, including } from '../names.ts';
 import { instanceAt } from '../roles.ts';
@@ -62,8 +63,14 @@ export const readGroup = new Procedure('readGroup', DATABASE, (store: CloudStore
 export function hasLateCheck(env: Deployment, server: string): boolean {
   const policy = groupOf(env, server)?.policy;
   const isChecked = policy === 'anti-affinity' || (policy === 'affinity' && env.flow.lateAffinityCheck);
-  return isChecked && !env.settings.workarounds.disable_group_policy_check_upcall;
+  return (
+    isChecked && !env.settings.workarounds.disable_group_policy_check_upcall && !env.hooks.lateChecks.has(GROUP_CHECK)
+  );
 }
+
+/** The release that stopped blaming the host did so by giving the late check an exception of its own. */
+export const violationIn = ({ quirks }: Deployment): string =>
+  quirks.late_check_counts_as_failed_build ? 'RescheduledException' : 'GroupAffinityViolation';
 
 export type PolicyReply = { readonly type: 'policyHolds' } | { readonly type: 'policyViolated' };
 

@@ -160,7 +160,7 @@ const DIRECT = {
 /** The calls that stay within a process's memory, or that are messages. */
 const UNGATED = [
   ...(['addUsage', 'count', 'countUsage', 'dropUsage', 'refreshUsage', 'resetTracker', 'syncStatus'] as const),
-  ...(['fitClaim', 'handOver', 'pickTimeout', 'refuse', 'tellSchedulers'] as const),
+  ...(['checkOwn', 'fitClaim', 'handOver', 'pickTimeout', 'refuse', 'tellSchedulers'] as const),
   ...([
     'giveWay',
     'missCells',

@@ -40,6 +40,7 @@ import {
   isComputeProcess,
   type Types,
 } from '../deployment.ts';
+import { checkOwn, hasOwnChecks } from '../hooks/own-checks.ts';
 import type { Notice } from '../messages.ts';
 import {
   type Cleanup,
@@ -66,6 +67,7 @@ export interface Place {
 }
 
 export interface Handling extends Place, Move {
+  readonly requestedHost?: string;
   /** The exception that is being handled. */
   readonly error: string | null;
   /** The answer to the last call, if that was a question. */
@@ -189,6 +191,21 @@ export function unwind(context: Handling, cleanups: readonly Cleanup[], rollBack
 export function checkPolicy(context: Handling): Call<Result> {
   const { server } = context.copy;
   return hasLateCheck(context.env, server) ? subroutine(context, LATE_CHECK, { server }) : locally();
+}
+
+/** A plugin's late checks. The server is to have this flavor here. */
+export function checkOwnRules(
+  { env, copy, migration, host, requestedHost }: Handling,
+  flavor = copy.flavor,
+): Call<Result> {
+  const { server } = copy;
+  if (!hasOwnChecks(env, server)) return locally();
+  const move = {
+    type: migration?.type ?? 'unshelve',
+    source: migration?.source ?? null,
+    requested_host: requestedHost ?? null,
+  } as const;
+  return raising(checkOwn({ server, host, flavor, move }));
 }
 
 /** Tells the tracker how a server now stands, if the copy has it on this host. */

@@ -6,9 +6,9 @@ import { type CloudStore, hostOf } from '../deployment.ts';
 import { note } from '../facts.ts';
 import type { GroupSnapshot, NodeSnapshot, OnHost } from '../messages.ts';
 import { CACHE } from '../roles.ts';
+import { hostView, requestView } from '../views.ts';
 import { needsInstances } from './instance-lists.ts';
 import { SCALES } from './scales.ts';
-import { hostView, requestView } from './views.ts';
 
 // A worker's own computations. They are procedures because they read its cache.
 
@@ -42,7 +42,13 @@ export interface Round {
   readonly cells?: readonly GuestCell[];
 }
 
-export type RankedReply = { readonly type: 'ranked'; readonly ranked: RankedHosts };
+export interface Shown {
+  readonly seen: readonly HostView[];
+  readonly request: RequestView;
+}
+
+/** What the filters were shown is given only where a hook will be shown it too. */
+export type RankedReply = { readonly type: 'ranked'; readonly ranked: RankedHosts; readonly shown?: Shown };
 
 /** The next round starts from the survivors of this one. */
 export function inOrderOf({ hosts }: RankedHosts, nodes: readonly NodeSnapshot[]): NodeSnapshot[] {
@@ -50,10 +56,8 @@ export function inOrderOf({ hosts }: RankedHosts, nodes: readonly NodeSnapshot[]
   return hosts.map((host) => byHost.get(host) as NodeSnapshot);
 }
 
-interface Decision {
+interface Decision extends Shown {
   readonly ranked: RankedHosts;
-  readonly seen: readonly HostView[];
-  readonly request: RequestView;
 }
 
 /** A member that is missing from a trusted list, or is still on it, is the cause of many a bad choice. */
@@ -104,8 +108,9 @@ export function decide(store: CloudStore, args: Round): Decision {
   return { ranked: { hosts: order, open: first, tied }, seen, request };
 }
 
-export const rankHosts = new Procedure(
-  'rankHosts',
-  null,
-  (store: CloudStore, args: Round): RankedReply => ({ type: 'ranked', ranked: decide(store, args).ranked }),
-);
+export const rankHosts = new Procedure('rankHosts', null, (store: CloudStore, args: Round): RankedReply => {
+  const { ranked, seen, request } = decide(store, args);
+  const { admit, withdraw, alternates } = store.env.hooks;
+  if (admit || withdraw) return { type: 'ranked', ranked, shown: { seen, request } };
+  return { type: 'ranked', ranked, ...(alternates && { shown: { seen: [], request } }) };
+});

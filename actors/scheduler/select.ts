@@ -1,10 +1,12 @@
 import { assign, emit } from 'xstate';
 import { all, ask, choose, type Picked, reply, send } from '../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../src/kernel/statechart.ts';
-import type { GuestCell } from '../../src/nova/views.ts';
+import type { GuestCell, HostView } from '../../src/nova/views.ts';
 import { type NodesReply, readNodes } from '../database/hosts.ts';
 import type { Deployment, Types } from '../deployment.ts';
 import { note } from '../facts.ts';
+import type { HookReply } from '../hook-calls.ts';
+import { callHook } from '../hooks/hook.ts';
 import type { AllocateReply, Done, NodeSnapshot, SelectOrder } from '../messages.ts';
 import { excluding, including } from '../names.ts';
 import { allocate, deleteAllocations } from '../placement/allocations.ts';
@@ -12,7 +14,15 @@ import { asksTwice, type CandidatesReply, limitOf, listCandidates, listFallback 
 import { lacksAggregate } from '../placement/scope.ts';
 import { CACHE, SELECT } from '../roles.ts';
 import { consumeOn } from './consuming.ts';
-import { afterPick, inOrderOf, NO_HOSTS, type RankedHosts, type RankedReply, rankHosts } from './decision.ts';
+import {
+  afterPick,
+  inOrderOf,
+  NO_HOSTS,
+  type RankedHosts,
+  type RankedReply,
+  rankHosts,
+  type Shown,
+} from './decision.ts';
 import { afterDrawing, type Draw, drawn, isDrawn, pickCandidate, startDraw } from './drawing.ts';
 import {
   type CacheReply,
@@ -40,9 +50,13 @@ interface Context extends SelectOrder {
   /** Those that only the second query found, once that has been made. */
   readonly fallback?: readonly string[];
   readonly cells?: readonly GuestCell[];
+  readonly shown?: Shown;
+  /** The alternates, if a hook has chosen them. */
+  readonly chosen?: readonly string[];
 }
 
-type Answers = Picked | CandidatesReply | NodesReply | CacheReply | InstancesReply | RankedReply | AllocateReply | Done;
+type Answers =
+  Picked | CandidatesReply | NodesReply | CacheReply | InstancesReply | RankedReply | AllocateReply | HookReply | Done;
 
 const roundOf = ({ servers, claimed }: Context): number => Math.min(claimed.length, servers.length - 1);
 const current = (context: Context): string => context.servers[roundOf(context)] as string;
@@ -54,8 +68,19 @@ function alternatesWanted({ env: { flow, settings }, withoutAlternates }: Contex
 
 /** Alternates are not claimed, and a host that Placement has just refused can be one. */
 function alternatesOf(context: Context): string[] {
-  const { picked, claimed } = context;
-  return picked.filter((host) => !claimed.includes(host)).slice(0, alternatesWanted(context));
+  const { picked, claimed, chosen } = context;
+  return (chosen ?? excluding(picked, claimed)).slice(0, alternatesWanted(context));
+}
+
+const hostsLeft = ({ picked, ranked, claimed }: Context): string[] => excluding([...picked, ...ranked.hosts], claimed);
+
+const asksForAlternates = (context: Context): boolean =>
+  context.env.hooks.alternates !== undefined && alternatesWanted(context) > 0 && hostsLeft(context).length > 0;
+
+/** A hook sees the whole list, so every tie in it must have been shuffled. */
+function needsAlternate(context: Context): boolean {
+  if (asksForAlternates(context)) return context.ranked.open > 1;
+  return context.ranked.hosts.length > 0 && alternatesOf(context).length < alternatesWanted(context);
 }
 
 /** The hosts' rows are read in their declared order, whatever that of the candidates. */
@@ -85,8 +110,9 @@ export const selectMachine = defineActor({
     hasServerLeft: ({ context }) => context.claimed.length < context.servers.length,
     hasClaims: ({ context }) => context.claimed.length > 0,
     ranksAgain: ({ context }) => context.servers.length > 1 && alternatesWanted(context) > 0,
-    needsAlternate: ({ context }) =>
-      context.ranked.hosts.length > 0 && alternatesOf(context).length < alternatesWanted(context),
+    needsAlternate: ({ context }) => needsAlternate(context),
+    asksToAdmit: ({ context: { env } }) => (env.hooks.admit ?? env.hooks.withdraw) !== undefined,
+    asksForAlternates: ({ context }) => asksForAlternates(context),
   },
   calls: {
     askPlacement: ({ context }) => ask(listCandidates, { server: current(context), spec: context.spec }),
@@ -111,6 +137,15 @@ export const selectMachine = defineActor({
       });
     },
     pickHost: ({ context: { ranked } }) => choose('host', ranked.hosts.slice(0, ranked.open)),
+    askToAdmit: ({ context }) => {
+      const { seen, request } = context.shown as Shown;
+      const host = seen.find(({ name }) => name === lastPick(context)) as HostView;
+      return callHook<'admitted' | 'turnedAway'>(context.worker, { hook: 'admit', host, request });
+    },
+    askForAlternates: ({ context }) => {
+      const { request } = context.shown as Shown;
+      return callHook<'alternates'>(context.worker, { hook: 'alternates', hosts: hostsLeft(context), request });
+    },
     claim: ({ context }) =>
       allocate(
         context.env,
@@ -144,18 +179,20 @@ export const selectMachine = defineActor({
       nodes: withInstances(context.nodes, narrow(event, 'hostInstances', 'instances')),
     })),
     keepRanking: assign(({ context, event }) => {
-      const { ranked } = narrow(event, 'ranked');
+      const { ranked, shown } = narrow(event, 'ranked');
       // With no next round, all that matters of the hosts is which came from the cache.
       if (context.servers.length === 1) {
         const cached = context.group ? context.nodes.filter(({ instances }) => instances === null) : [];
-        return { ranked, picked: [], nodes: cached, group: context.group && { members: [], hosts: [] } };
+        return { ranked, shown, picked: [], nodes: cached, group: context.group && { members: [], hosts: [] } };
       }
-      return { ranked, picked: [], nodes: inOrderOf(ranked, context.nodes) };
+      return { ranked, shown, picked: [], nodes: inOrderOf(ranked, context.nodes) };
     }),
     keepPick: assign(({ context, event }) => {
       const { option } = narrow(event, 'picked');
       return { ranked: afterPick(context.ranked, option), picked: [...context.picked, option] };
     }),
+    forgetPick: assign(({ context }) => ({ picked: context.picked.slice(0, -1) })),
+    keepChosen: assign(({ event }) => ({ chosen: narrow(event, 'alternates').hosts })),
     writeIntoCache: emit(({ context }) => {
       const host = lastPick(context);
       const isShared = context.nodes.some((node) => node.host === host && node.instances === null);
@@ -246,7 +283,13 @@ export const selectMachine = defineActor({
         { target: 'noValidHost' },
       ],
     },
-    picking: { entry: 'pickHost', on: { picked: { target: 'claiming', actions: 'keepPick' } } },
+    picking: { entry: 'pickHost', on: { picked: { target: 'hostPicked', actions: 'keepPick' } } },
+    hostPicked: { always: [{ guard: 'asksToAdmit', target: 'askingToAdmit' }, { target: 'claiming' }] },
+    // A host that the hook turns away is no alternate either.
+    askingToAdmit: {
+      entry: 'askToAdmit',
+      on: { admitted: 'claiming', turnedAway: { target: 'goingDownTheList', actions: 'forgetPick' } },
+    },
     claiming: {
       entry: 'claim',
       on: { allocated: { target: 'claimed', actions: ['writeIntoCache', 'consume'] }, full: 'goingDownTheList' },
@@ -259,8 +302,18 @@ export const selectMachine = defineActor({
       ],
     },
     rankingAlternates: { entry: 'rank', on: { ranked: { target: 'gatheringAlternates', actions: 'keepRanking' } } },
-    gatheringAlternates: { always: [{ guard: 'needsAlternate', target: 'pickingAlternate' }, { target: 'selected' }] },
+    gatheringAlternates: {
+      always: [
+        { guard: 'needsAlternate', target: 'pickingAlternate' },
+        { guard: 'asksForAlternates', target: 'askingForAlternates' },
+        { target: 'selected' },
+      ],
+    },
     pickingAlternate: { entry: 'pickHost', on: { picked: { target: 'gatheringAlternates', actions: 'keepPick' } } },
+    askingForAlternates: {
+      entry: 'askForAlternates',
+      on: { alternates: { target: 'selected', actions: 'keepChosen' } },
+    },
     rollingBack: { entry: 'rollBack', on: { done: 'noValidHost' } },
     selected: { type: 'final', entry: 'answer' },
     noValidHost: { type: 'final', entry: 'refuse' },

@@ -112,6 +112,7 @@ export const A_COUNTED_FAILURE: readonly Need[] = [
       failedBuildCounted: true,
       saveRefused: true,
       policyChecked: ({ passed }) => !passed,
+      ownCheckMade: ({ passed }) => !passed,
       claimTested: ({ exceeded }) => exceeded.length > 0,
     },
   },
@@ -168,6 +169,7 @@ export function rivalMembers(kind: string, policies: readonly Policy[], judgesRe
       facts: {
         ranked: (fact, view) => fact.seen.length > 0 && hasRivals(fact, view),
         policyChecked: hasRivals,
+        ownCheckMade: hasRivals,
         activated: hasRivals,
       },
     },

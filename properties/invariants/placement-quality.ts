@@ -6,11 +6,12 @@ import { visibleMigrationsOf } from '../../actors/database/migrations.ts';
 import { DISABLED, HOST_OF, MEMBERS, SERVERS_ON } from '../../actors/database/tables.ts';
 import { bootOf, type CloudStore, type CloudView, type Deployment, groupOf } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
+import { ownVerdicts } from '../../actors/hooks/own-checks.ts';
 import { excluding } from '../../actors/names.ts';
 import { hostsInScope } from '../../actors/placement/scope.ts';
 import { hypervisorAt, rowOf } from '../../actors/roles.ts';
-import { hostView, requestView } from '../../actors/scheduler/views.ts';
 import { usageWith } from '../../actors/usage.ts';
+import { hostView, requestView } from '../../actors/views.ts';
 import { Table } from '../../src/kernel/roles.ts';
 import { overfilledWith } from './capacity.ts';
 import { A_BOOT, type Need, rivalMembers } from './needs.ts';
@@ -29,7 +30,7 @@ const withoutSlips = (env: Deployment): Deployment => ({
   fitRules: { ...env.fitRules, settlesEarly: false, confusesCells: false },
 });
 
-/** The healthy hosts that really have room for a server, and that the filters pass when they are told the truth. */
+/** The healthy hosts that really have room for a server, and that the filters and a plugin's late checks pass when they are told the truth. */
 function suitableHosts(view: CloudView, name: string): string[] {
   const { env } = view;
   const { flavor, launched } = rowOf(view, name);
@@ -65,7 +66,12 @@ function suitableHosts(view: CloudView, name: string): string[] {
     : null;
   // The cells have been tested above, without the mistakes that the filter can make.
   const request = { ...requestView(env.release, name, spec, group), force_hosts: [], numa: undefined };
-  return env.ranker.order(hosts, request).hosts.map((host) => host.name);
+  const passesOwnChecks = (host: string): boolean =>
+    [...ownVerdicts(view, { server: name, host, flavor })].every(([, passed]) => passed);
+  return env.ranker
+    .order(hosts, request)
+    .hosts.map((host) => host.name)
+    .filter(passesOwnChecks);
 }
 
 /** Judges a server once, at the rest after its build ended, so that room freed later does not count against it. */

@@ -40,10 +40,11 @@ function ambiguousNames({ hosts, servers, steps }: Scenario): string[] {
 
 /** Call this before Nova is started, which takes a while. */
 export function requireSupported({ scenario, plugins }: Pick<LoadedScenario, 'scenario' | 'plugins'>): void {
-  const { filters, weighers } = plugins.used;
+  const { filters, weighers, hooks = [] } = plugins.used;
   const refused = [
     ...filters.map((name) => `the TypeScript filter ${name}`),
     ...weighers.map((name) => `the TypeScript weigher ${name}`),
+    ...hooks.map((name) => `the hook ${name}`),
     ...earlyHints(scenario),
     ...ambiguousNames(scenario),
   ];

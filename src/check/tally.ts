@@ -25,7 +25,8 @@ export function countCoverage(coverage: Coverage, step: Step): void {
     if (fact.type === 'allocationRefused' || fact.type === 'claimRefused') coverage.conflicts++;
     else if (fact.type === 'claimTested' && fact.exceeded.length > 0) coverage.conflicts++;
     else if (fact.type === 'rescheduled') coverage.reschedules++;
-    else if (fact.type === 'policyChecked' && !fact.passed) coverage.late_check_failures++;
+    else if ((fact.type === 'policyChecked' || fact.type === 'ownCheckMade') && !fact.passed)
+      coverage.late_check_failures++;
     else if (fact.type === 'retriesAbandoned' || (fact.type === 'failed' && fact.fault?.name === 'MaxRetriesExceeded'))
       coverage.exhausted_retries++;
     else if (fact.type === 'saveRefused' || fact.type === 'deleteOverwritten') coverage.deletes_in_build++;

@@ -11,11 +11,13 @@ import {
   PLACEMENT,
   startsWarm,
 } from '../../actors/deployment.ts';
+import { withdrawEnded } from '../../actors/hooks/withdrawing.ts';
 import { machinesOf } from '../../actors/machines.ts';
 import { lifeOf } from '../../actors/move-roles.ts';
 import { readsNotices } from '../../actors/scheduler/instance-lists.ts';
+import { all, type Effect } from '../kernel/effects.ts';
 import { Kernel, type KernelOptions } from '../kernel/kernel.ts';
-import type { System } from '../kernel/system.ts';
+import type { Happening, System } from '../kernel/system.ts';
 import type { Topology } from '../nova/topology.ts';
 import {
   hasClient,
@@ -108,6 +110,15 @@ function canBlame(
   );
 }
 
+type Reaction = (happening: Happening) => Effect | undefined;
+
+const reactionOf =
+  (reactions: readonly Reaction[]): Reaction =>
+  (happening) => {
+    const effects = reactions.flatMap((react) => react(happening) ?? []);
+    return effects.length > 1 ? all(effects) : effects[0];
+  };
+
 export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
   const phases = scenario.steps.map(requestsOf);
   const faults = resolveFaults(scenario);
@@ -134,7 +145,7 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
     canInterrupt,
     endsApart,
   );
-  const resetsCanShow = mayBlame && env.flow.failedBuilds && readsNotices(env);
+  const resetsCanShow = (mayBlame || env.hooks.lateChecks.size > 0) && env.flow.failedBuilds && readsNotices(env);
   const mayStartHost = (options.open && env.hasMoves) || phases.flat().some((request) => verbOf(request) === 'up');
   const mayRestart = faults.restarts > 0 || phases.flat().some((request) => verbOf(request) === 'restart');
   // The restart of the conductor has paid for the calls that it cuts off.
@@ -146,6 +157,10 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
     env,
   );
   const down = new Set([...env.hosts.values()].filter(({ up }) => !up).map(({ name }) => computeProcess(name)));
+  const reactions = [
+    ...(env.hooks.withdraw ? [withdrawEnded] : []),
+    ...(options.open || scenario.steps.some(hasClient) ? [tellClients] : []),
+  ];
   const system: System<Deployment> = {
     env,
     machines: machinesOf(scenario.release, env.hasMoves),
@@ -160,7 +175,7 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
       (env.hasMoves ? isComputeProcess(process) && lifeOf(view, hostIn(process)) !== 'up' : down.has(process)) ||
       (env.hostsCanCrash && view.get(CRASHED, process)),
     ...(env.hasMoves && { hold: holdCast }),
-    ...((options.open || scenario.steps.some(hasClient)) && { react: tellClients }),
+    ...(reactions.length > 0 && { react: reactionOf(reactions) }),
     callTimeoutMs: env.settings.DEFAULT.rpc_response_timeout * 1000,
     restartable: env.hostsCanCrash || mayRestart || mayStartHost,
     incremental: options.open || env.hosts.size + env.servers.size > SMALL_CLOUD,

@@ -1,12 +1,15 @@
 import type { Deployment } from '../../actors/deployment.ts';
 import { flowOf } from '../../actors/flows.ts';
-import { hasPlacement } from '../nova/releases.ts';
+import { type Hooks, NO_HOOKS } from '../../actors/hook-calls.ts';
+import { InputError } from '../base/errors.ts';
+import { hasPlacement, releaseOf } from '../nova/releases.ts';
 import type { Topology } from '../nova/topology.ts';
 import type { Flavor } from '../nova/views.ts';
 import type { PluginSet } from '../plugins/plugin-set.ts';
 import { createRanker } from '../ranking/ranker.ts';
 import { fitRules } from '../resources/fit.ts';
 import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../resources/quota.ts';
+import { outcomeParts } from './read-outcome.ts';
 
 /** Which limits would be passed if every server of the scenario existed at once, in every size that it is given. */
 function reachableLimits({ servers, settings, flavors, resizes }: Topology): Deployment['canReach'] {
@@ -44,6 +47,20 @@ function pciAliasesOf({ settings, hosts }: Topology): Set<string> {
   return new Set([...settings.pci.alias, ...pools]);
 }
 
+function hooksOf(topology: Topology, plugins: PluginSet | undefined): Hooks {
+  const hooks = plugins?.hooksFor(topology, outcomeParts(topology.hasMoves)) ?? NO_HOOKS;
+  const { placement, alternates } = releaseOf(topology.release).has;
+  const refuse = (hook: string, lack: string, first: string): never => {
+    throw new InputError(
+      `The hook ${hook} cannot be used with the release ${topology.release}, which has ${lack}. Use ${first} or later.`,
+    );
+  };
+  if ((hooks.admit || hooks.withdraw) && !placement)
+    refuse(hooks.admit ? 'admit' : 'withdraw', 'no claim in the scheduler', 'pike');
+  if (hooks.alternates && !alternates) refuse('alternates', 'no alternates', 'queens');
+  return hooks;
+}
+
 export interface DeployOptions {
   readonly plugins?: PluginSet;
   /** For a cloud that takes further boots while it runs, and so may reach any limit. */
@@ -60,6 +77,7 @@ export function deploy(
   endsApart: Deployment['endsApart'] = () => false,
 ): Deployment {
   const own = plugins?.rankingFor(topology);
+  const hooks = hooksOf(topology, plugins);
   const { scheduler, filter_scheduler, DEFAULT } = topology.settings;
   return {
     ...topology,
@@ -84,7 +102,8 @@ export function deploy(
     hostsCanCrash,
     cleanupCanFail,
     deletesCanMiss: topology.hasMoves || (deletesOverlap && hasPlacement(topology.release)),
-    pluginsRankHosts: own !== undefined && own.filters.size + own.weighers.size > 0,
+    hooks,
+    pluginsRankHosts: Boolean(own?.filters.size || own?.weighers.size || hooks.admit || hooks.alternates),
     toJSON: () => undefined,
   };
 }

@@ -61,8 +61,8 @@ export function openScenario(source: string | ScenarioInput | Scenario, options:
 
 /** A race that is gone because its filter was left out would otherwise pass for fixed. */
 function absentParts(trace: Trace, { used }: PluginSet, origin: string): string[] {
-  return (['filters', 'weighers', 'properties'] as const).flatMap((kind) => {
-    const absent = trace.plugins?.[kind].filter((name) => !used[kind].includes(name)) ?? [];
+  return (['filters', 'weighers', 'properties', 'hooks'] as const).flatMap((kind) => {
+    const absent = trace.plugins?.[kind]?.filter((name) => !used[kind]?.includes(name)) ?? [];
     return absent.length === 0
       ? []
       : printable(`${origin}: it was made with ${kind} that no plugin given defines: ${absent.join(', ')}.`);

@@ -8,6 +8,7 @@ import { lifeAt, MIGRATION } from '../../actors/move-roles.ts';
 import { rowOf, ticketAt, trackerAt } from '../../actors/roles.ts';
 import type { Key } from '../kernel/keys.ts';
 import type { Resources } from '../nova/views.ts';
+import type { OutcomeParts } from '../plugins/hooks.ts';
 import { isPinned, pinsOf } from '../resources/cells.ts';
 import type { HostOutcome, Outcome, ServerOutcome } from '../trace/outcome.ts';
 import type { TracedHost } from '../trace/trace.ts';
@@ -86,14 +87,26 @@ function refusalsOf(view: CloudView, name: string, { status }: ServerOutcome): s
   return (status === 'REJECTED' ? ['boot'] : view.get(REFUSED, name)).map((verb) => `${verb} ${name}`);
 }
 
-export function outcomeOf(view: CloudView): Outcome {
+function serversOf(view: CloudView): Outcome['servers'] {
   const servers = [...view.env.servers.keys()].flatMap((name) => {
     const outcome = serverOutcome(view, name);
     return outcome ? [[name, outcome] as const] : [];
   });
-  return {
-    servers: Object.fromEntries(servers),
-    hosts: Object.fromEntries([...view.env.hosts.keys()].map((name) => [name, hostOutcome(view, name)])),
-    ...(view.env.hasMoves && { refused: servers.flatMap(([name, outcome]) => refusalsOf(view, name, outcome)).sort() }),
-  };
+  return Object.fromEntries(servers);
+}
+
+const hostsOf = (view: CloudView): Outcome['hosts'] =>
+  Object.fromEntries([...view.env.hosts.keys()].map((name) => [name, hostOutcome(view, name)]));
+
+const refusedOf = (view: CloudView, servers = serversOf(view)): string[] =>
+  Object.entries(servers)
+    .flatMap(([name, outcome]) => refusalsOf(view, name, outcome))
+    .sort();
+
+export const outcomeParts = (hasMoves: boolean): OutcomeParts =>
+  ({ servers: serversOf, hosts: hostsOf, ...(hasMoves && { refused: refusedOf }) }) as OutcomeParts;
+
+export function outcomeOf(view: CloudView): Outcome {
+  const servers = serversOf(view);
+  return { servers, hosts: hostsOf(view), ...(view.env.hasMoves && { refused: refusedOf(view, servers) }) };
 }

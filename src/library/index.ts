@@ -7,7 +7,7 @@ export type { RunReport } from '../check/run.ts';
 export type { Driver, DriverTask } from '../embed/driver.ts';
 export type { Cloud } from '../embed/live-cloud.ts';
 export type { HostView, RequestView } from '../nova/views.ts';
-export { definePlugin, type Plugin, type PluginTopology } from '../plugins/plugin.ts';
+export { definePlugin, type Plugin, type PluginTools, type PluginTopology } from '../plugins/plugin.ts';
 export { type RankInput, type RankResult, rank } from '../ranking/rank.ts';
 export type { Explorer } from '../repl/explorer.ts';
 export type { Scenario, ScenarioInput } from '../scenario/types.ts';

@@ -103,6 +103,7 @@ export interface HostView extends HostSpec, HostUsage {
 }
 
 export interface GroupView {
+  readonly name?: string;
   readonly policy: Policy;
   readonly max_server_per_host: number;
   readonly members: readonly string[];

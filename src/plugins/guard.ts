@@ -25,6 +25,9 @@ export interface Contract {
   accepts(result: unknown): boolean;
 }
 
+/** Thrown from within a call, with what the plugin did wrong, as in "returned 3". */
+export class Unusable extends Error {}
+
 export type Work = (...args: never[]) => unknown;
 
 /** The leading items, until the time for a test is spent. */
@@ -128,6 +131,7 @@ export class Guard {
       try {
         return work(...(args as never[]));
       } catch (error) {
+        if (error instanceof Unusable) throw this.#error(error.message, args);
         const thrown = error instanceof Error ? `${error.name}: ${error.message}` : inspect(error);
         throw this.#error(`threw ${thrown}`, args, error);
       }

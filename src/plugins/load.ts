@@ -8,6 +8,7 @@ import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 import { unknownName } from '../base/suggest.ts';
 import { rank } from '../ranking/rank.ts';
+import { HOOK_NAMES } from './hooks.ts';
 import { definePlugin, type Plugin, PluginError } from './plugin.ts';
 
 export interface LoadedPlugin {
@@ -20,6 +21,7 @@ export const aFunction = z.custom((value) => typeof value === 'function', 'expec
 
 const SECTIONS = {
   filters: aFunction,
+  lateChecks: aFunction,
   weighers: z.object({ weigh: aFunction, multiplier: z.number().optional() }, 'expected { weigh, multiplier }'),
   properties: z.object(
     { when: z.enum(['always', 'at-rest', 'sometimes']), check: aFunction },
@@ -33,9 +35,14 @@ function validated(value: unknown, origin: string): Plugin {
   };
   const sections = typeof value === 'object' && value !== null ? Object.entries(value) : [];
   if (sections.length === 0)
-    refuse('expected a plugin with filters, weighers or properties, as the default export of a file.');
+    refuse('expected a plugin with filters, weighers, properties or hooks, as the default export of a file.');
   for (const [section, parts] of sections) {
-    if (!Object.hasOwn(SECTIONS, section)) refuse(unknownName('key', section, Object.keys(SECTIONS)));
+    if (HOOK_NAMES.some((name) => name === section)) {
+      if (parts !== undefined && typeof parts !== 'function') refuse(`${section}: expected a function.`);
+      continue;
+    }
+    if (!Object.hasOwn(SECTIONS, section))
+      refuse(unknownName('key', section, [...Object.keys(SECTIONS), ...HOOK_NAMES]));
     if (parts !== undefined && (typeof parts !== 'object' || Array.isArray(parts)))
       refuse(`${section}: expected an object by name.`);
     for (const [name, part] of Object.entries(parts ?? {})) {

@@ -1,4 +1,5 @@
 import { relative } from 'node:path';
+import type { Hooks } from '../../actors/hook-calls.ts';
 import { stoppable } from '../base/confine/confine.ts';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
@@ -9,6 +10,7 @@ import type { Outcome } from '../trace/outcome.ts';
 import type { PluginsUsed } from '../trace/trace.ts';
 import { deepFreeze } from './freeze.ts';
 import { type Contract, Guard, type Work } from './guard.ts';
+import { bindHooks, hooksOf, type OutcomeParts } from './hooks.ts';
 import { type LoadedPlugin, loadPlugins } from './load.ts';
 import { ORDERS } from './memory.ts';
 import { type Plugin, PluginError, type PluginProperty, type PluginTopology } from './plugin.ts';
@@ -16,6 +18,12 @@ import { type Plugin, PluginError, type PluginProperty, type PluginTopology } fr
 const CONTRACTS = {
   filter: { shown: ['host', 'request'], expected: 'true or false', accepts: (result) => typeof result === 'boolean' },
   weigher: { shown: ['host', 'request'], expected: 'a finite number', accepts: Number.isFinite },
+  hook: { shown: ['host', 'request', 'tools'], expected: 'at once', accepts: (result) => typeof result === 'string' },
+  'late check': {
+    shown: ['host', 'request', 'cloud'],
+    expected: 'true or false',
+    accepts: (result) => typeof result === 'boolean',
+  },
   property: {
     shown: ['cloud'],
     expected: 'a message or undefined',
@@ -23,10 +31,19 @@ const CONTRACTS = {
   },
 } satisfies Record<string, Omit<Contract, 'label'>>;
 
+function contractOf(kind: keyof typeof CONTRACTS, name: string): Omit<Contract, 'label'> {
+  return kind === 'hook' && name === 'alternates'
+    ? { ...CONTRACTS.hook, shown: ['hosts', 'request', 'tools'] }
+    : CONTRACTS[kind];
+}
+
 type Part = readonly [kind: keyof typeof CONTRACTS, name: string, work: Work];
 
-function partsOf({ filters, weighers, properties }: Plugin): Part[] {
+function partsOf(plugin: Plugin): Part[] {
+  const { filters, weighers, properties, lateChecks } = plugin;
   return [
+    ...hooksOf(plugin).map(([name, work]): Part => ['hook', name, work]),
+    ...Object.entries(lateChecks ?? {}).map(([name, check]): Part => ['late check', name, check]),
     ...Object.entries(filters ?? {}).map(([name, filter]): Part => ['filter', name, filter]),
     ...Object.entries(weighers ?? {}).map(([name, own]): Part => ['weigher', name, own.weigh.bind(own)]),
     ...Object.entries(properties ?? {}).map(([name, own]): Part => ['property', name, own.check.bind(own)]),
@@ -81,6 +98,8 @@ export class PluginSet {
     filter: new Map<string, Guard>(),
     weigher: new Map<string, Guard>(),
     property: new Map<string, Guard>(),
+    hook: new Map<string, Guard>(),
+    'late check': new Map<string, Guard>(),
   };
   readonly #multipliers = new Map<string, number>();
   readonly #moments = new Map<string, PluginProperty['when']>();
@@ -92,9 +111,11 @@ export class PluginSet {
       for (const [kind, name, work] of partsOf(plugin)) {
         const label = `${kind} "${name}"${file ? ` of ${relative('.', file)}` : ''}`;
         if (this.#guards[kind].has(name) || (kind === 'property' && builtInProperties.includes(name))) {
-          throw new InputError(printable(`The ${label} has a name that is taken already.`));
+          const cause =
+            kind === 'hook' ? 'is defined by an earlier plugin too. Keep one' : 'has a name that is taken already';
+          throw new InputError(printable(`The ${label} ${cause}.`));
         }
-        this.#guards[kind].set(name, new Guard({ label, ...CONTRACTS[kind] }, work));
+        this.#guards[kind].set(name, new Guard({ label, ...contractOf(kind, name) }, work));
       }
       for (const [name, { multiplier = 1 }] of Object.entries(plugin.weighers ?? {}))
         this.#multipliers.set(name, multiplier);
@@ -103,7 +124,8 @@ export class PluginSet {
   }
 
   get used(): PluginsUsed {
-    const { filter, weigher, property } = this.#guards;
+    const { filter, weigher, property, hook } = this.#guards;
+    const hooks = [...hook.keys(), ...[...this.#guards['late check'].keys()].map((name) => `lateChecks.${name}`)];
     const files = this.loaded.flatMap(({ file }) => (file ? [relative('.', file)] : []));
     const objects = this.loaded.length - files.length;
     return {
@@ -112,6 +134,7 @@ export class PluginSet {
       filters: [...filter.keys()],
       weighers: [...weigher.keys()],
       properties: [...property.keys()],
+      ...(hooks.length > 0 && { hooks }),
     };
   }
 
@@ -132,6 +155,10 @@ export class PluginSet {
         ]),
       ),
     };
+  }
+
+  hooksFor(topology: Topology, parts: OutcomeParts): Hooks {
+    return bindHooks(this.#guards.hook, this.#guards['late check'], viewOf(topology), parts);
   }
 
   propertiesFor(topology: Topology): BoundProperty[] {

@@ -128,6 +128,7 @@ const REQUEST = record<RankRequest>({
   move: record<MoveView>({ type: text, source: text, requested_host: text }, 'type'),
   group: record<GroupView>(
     {
+      name: text,
       policy: z.enum(POLICIES, `must be one of ${POLICIES.join(', ')}`),
       max_server_per_host: number,
       members: texts,

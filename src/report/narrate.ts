@@ -10,6 +10,7 @@ import { isVerb } from '../scenario/verbs.ts';
 import type { Sentence } from '../trace/trace.ts';
 import { type Doer, doerOf, processName } from './doer.ts';
 import { CLIENT_TELLERS } from './narrate-client.ts';
+import { HOOK_TELLERS } from './narrate-hooks.ts';
 import { MOVE_TELLERS, toldRelease } from './narrate-moves.ts';
 import { RESOURCE_TELLERS } from './narrate-resources.ts';
 import { context, notable, routine } from './sentences.ts';
@@ -41,6 +42,7 @@ const TELLERS: Tellers = {
   ...MOVE_TELLERS,
   ...CLIENT_TELLERS,
   ...RESOURCE_TELLERS,
+  ...HOOK_TELLERS,
   bootRequested: ({ servers }) => routine(`the API receives the boot of ${listed(servers)}`),
   bootRefused: ({ servers, refusal }) => notable(`the API rejects ${listed(servers)} with ${refusal}`),
   quotaCounted: ({ servers, recheck, counted: rows, over }) =>

@@ -118,7 +118,14 @@ export const traceSchema: z.ZodType = z
       })
       .optional(),
     plugins: z
-      .object({ files: names, objects: z.int().optional(), filters: names, weighers: names, properties: names })
+      .object({
+        files: names,
+        objects: z.int().optional(),
+        filters: names,
+        weighers: names,
+        properties: names,
+        hooks: names.optional(),
+      })
       .optional(),
     nova: optionalText,
     nova_difference: z.object({ step: stepNumber, model: z.string(), nova: z.string() }).optional(),

@@ -114,6 +114,8 @@ export interface PluginsUsed {
   readonly filters: readonly string[];
   readonly weighers: readonly string[];
   readonly properties: readonly string[];
+  /** Such as `admit` or `lateChecks.NAME`, if there were any. */
+  readonly hooks?: readonly string[];
 }
 
 /** Where Nova first did otherwise than the model. Steps count from 1. */

@@ -1,6 +1,7 @@
 import { assign, emit } from 'xstate';
 import { defineActor } from '../../../src/kernel/statechart.ts';
 import { NO_ROOM } from '../../compute/fitting.ts';
+import { violationIn } from '../../database/groups.ts';
 import { CONDUCTOR } from '../../deployment.ts';
 import { note } from '../../facts.ts';
 import { CLAIM_MOVE, COLD_MOVE, type ColdMove, LEAVE_SOURCE, PREPARE_RESIZE } from '../../move-roles.ts';
@@ -8,6 +9,7 @@ import {
   branch,
   callOn,
   castTo,
+  checkOwnRules,
   checkPolicy,
   dropClaim,
   FINAL,
@@ -25,7 +27,6 @@ import {
   updateUsage,
   writeMigration,
 } from '../handling.ts';
-import { violationIn } from '../subroutines/late-check.ts';
 
 type Context = Handling & ColdMove & { readonly refusal: string | null };
 
@@ -51,6 +52,7 @@ export const prepareResizeMachine = defineActor({
   },
   calls: {
     checkPolicy: ({ context }) => checkPolicy(context),
+    checkOwn: ({ context }) => checkOwnRules(context, context.flavor),
     saveNewFlavor: ({ context }) => {
       const { copy, host, flavor } = context;
       if (copy.host === host && copy.flavorId === flavor.name) return raise(TO_SELF);
@@ -94,8 +96,9 @@ export const prepareResizeMachine = defineActor({
     checkingPolicy: step('checkPolicy', 'savingNewFlavor', 'refusing'),
     savingNewFlavor: step('saveNewFlavor', 'claiming', 'refusing'),
     claiming: step('claim', 'claimed', 'refusing'),
-    claimed: branch('checksLast', 'checkingAfterClaim', 'handingOn'),
-    checkingAfterClaim: step('checkPolicy', 'handingOn', 'droppingClaim'),
+    claimed: branch('checksLast', 'checkingAfterClaim', 'checkingOwn'),
+    checkingAfterClaim: step('checkPolicy', 'checkingOwn', 'droppingClaim'),
+    checkingOwn: step('checkOwn', 'handingOn', 'droppingClaim'),
     handingOn: step('castToSource', 'done', 'droppingClaim'),
     droppingClaim: step('dropClaim', 'refusing', 'refusing'),
     refusing: { entry: 'keepRefusal', always: 'restoringAllocation' },

@@ -11,6 +11,7 @@ import type { VmState } from '../../vm-states.ts';
 import {
   announce,
   branch,
+  checkOwnRules,
   checkPolicy,
   dropClaim,
   FINAL,
@@ -52,6 +53,7 @@ export const rebuildMachine = defineActor({
         flavor: context.copy.flavor,
       }),
     checkPolicy: ({ context }) => checkPolicy(context),
+    checkOwn: ({ context }) => checkOwnRules(context),
     checkAbsent: ({ context: { copy, host } }) =>
       drive({
         device: hypervisorAt(host),
@@ -109,7 +111,8 @@ export const rebuildMachine = defineActor({
   initial: 'claiming',
   states: {
     claiming: step('claim', 'checkingPolicy', 'markingFailed'),
-    checkingPolicy: step('checkPolicy', 'checkingHypervisor', 'droppingClaim'),
+    checkingPolicy: step('checkPolicy', 'checkingOwn', 'droppingClaim'),
+    checkingOwn: step('checkOwn', 'checkingHypervisor', 'droppingClaim'),
     checkingHypervisor: step('checkAbsent', 'checked', 'droppingClaim'),
     checked: branch('racesStart', 'savingRebuilding', 'committing'),
     committing: step('commit', 'commitTried', 'droppingClaim'),

@@ -3,6 +3,7 @@ import { choose, type Picked, reply } from '../../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../../src/kernel/statechart.ts';
 import { NO_ROOM } from '../../compute/fitting.ts';
 import { RETURNED, TIMED_OUT } from '../../copies.ts';
+import { violationIn } from '../../database/groups.ts';
 import type { Types } from '../../deployment.ts';
 import { note } from '../../facts.ts';
 import { CHECK_DESTINATION, CHECK_SOURCE, CLAIM_MOVE } from '../../move-roles.ts';
@@ -10,6 +11,7 @@ import {
   answerOf,
   branch,
   callTo,
+  checkOwnRules,
   checkPolicy,
   type Handling,
   handling,
@@ -19,7 +21,6 @@ import {
   subroutine,
   unwind,
 } from '../handling.ts';
-import { violationIn } from '../subroutines/late-check.ts';
 
 /** The conductor tries another host after this exception. */
 export const PRE_CHECK_ERROR = 'MigrationPreCheckError';
@@ -37,6 +38,7 @@ export const checkDestinationMachine = defineActor({
   },
   calls: {
     checkPolicy: ({ context }) => checkPolicy(context),
+    checkOwn: ({ context }) => checkOwnRules(context),
     callSource: ({ context }) => callTo(context, CHECK_SOURCE, context.copy.host),
     claim: ({ context }) =>
       subroutine(context, CLAIM_MOVE, {
@@ -66,8 +68,9 @@ export const checkDestinationMachine = defineActor({
   entry: 'noteTry',
   initial: 'received',
   states: {
-    received: branch('skipsLateCheck', 'callingSource', 'checkingPolicy'),
-    checkingPolicy: step('checkPolicy', 'callingSource', 'objecting'),
+    received: branch('skipsLateCheck', 'checkingOwn', 'checkingPolicy'),
+    checkingPolicy: step('checkPolicy', 'checkingOwn', 'objecting'),
+    checkingOwn: step('checkOwn', 'callingSource', 'objecting'),
     objecting: {
       always: [{ guard: 'isPlainRefusal', target: 'failing', actions: 'refusePlainly' }, { target: 'failing' }],
     },

@@ -10,6 +10,7 @@ import {
   announce,
   answerOf,
   branch,
+  checkOwnRules,
   checkPolicy,
   dropClaim,
   type Handling,
@@ -30,6 +31,7 @@ export const prepareLiveMachine = defineActor({
   guards: { skipsLateCheck: ({ context }) => context.env.quirks.late_check_ignores_moves },
   calls: {
     checkPolicy: ({ context }) => checkPolicy(context),
+    checkOwn: ({ context }) => checkOwnRules(context),
     unwind: ({ context }) => unwind(context, ['recordFault']),
   },
   actions: {
@@ -41,8 +43,9 @@ export const prepareLiveMachine = defineActor({
   context: ({ input }) => handling(PREPARE_LIVE, input),
   initial: 'received',
   states: {
-    received: branch('skipsLateCheck', 'done', 'checkingPolicy'),
-    checkingPolicy: step('checkPolicy', 'done'),
+    received: branch('skipsLateCheck', 'checkingOwn', 'checkingPolicy'),
+    checkingPolicy: step('checkPolicy', 'checkingOwn'),
+    checkingOwn: step('checkOwn', 'done'),
     failing: step('unwind', 'done', 'done'),
     done: { type: 'final', entry: 'answer' },
   },

@@ -12,6 +12,7 @@ import { trackerAt } from '../../roles.ts';
 import {
   announce,
   branch,
+  checkOwnRules,
   checkPolicy,
   claimIn,
   FINAL,
@@ -45,6 +46,7 @@ export const respawnMachine = defineActor({
       call(trackerAt(host), { type: 'claim', claim: claimIn(copy), isUnshelve: true }),
     publishUsage: ({ context, event }) => publish(context, narrow(event, 'usage')),
     checkPolicy: ({ context }) => checkPolicy(context),
+    checkOwn: ({ context }) => checkOwnRules(context),
     startGuest: ({ context }) => startGuest(context, context.copy),
     saveActive: ({ context }) =>
       save(context, { state: 'active', task: null, isOff: false }, { expects: ['spawning'] }),
@@ -94,8 +96,9 @@ export const respawnMachine = defineActor({
         raised: 'releasingAllocation',
       },
     },
-    claimed: branch('skipsLateCheck', 'spawning', 'checkingPolicy'),
-    checkingPolicy: step('checkPolicy', 'spawning', 'abortingClaim'),
+    claimed: branch('skipsLateCheck', 'checkingOwn', 'checkingPolicy'),
+    checkingPolicy: step('checkPolicy', 'checkingOwn', 'abortingClaim'),
+    checkingOwn: step('checkOwn', 'spawning', 'abortingClaim'),
     spawning: step('startGuest', 'savingActive', 'abortingClaim'),
     savingActive: step('saveActive', 'announcing'),
     announcing: step('tellSchedulers', 'done'),

@@ -3,7 +3,7 @@ import { acquire, ask, type Granted, Procedure, reply, type Timeout } from '../.
 import { defineActor, narrow } from '../../../src/kernel/statechart.ts';
 import { viaConductor } from '../../compute/services.ts';
 import { RETURNED, type Result, raised, TIMED_OUT } from '../../copies.ts';
-import { checkPolicy, type PolicyReply } from '../../database/groups.ts';
+import { checkPolicy, type PolicyReply, violationIn } from '../../database/groups.ts';
 import { isMovingAt, MOVERS_AT } from '../../database/migrations.ts';
 import { SERVERS_ON } from '../../database/tables.ts';
 import { type CloudStore, DATABASE, type Deployment, groupOf, hostIn, type Types } from '../../deployment.ts';
@@ -38,10 +38,6 @@ const readMembersMoving = new Procedure('readMembersMoving', DATABASE, (store: C
 
 const hasRoom = ({ env, server, others }: Context): boolean =>
   others.length < (groupOf(env, server)?.max_server_per_host ?? 1);
-
-/** The release that stopped blaming the host did so by giving the late check an exception of its own. */
-export const violationIn = ({ quirks }: Deployment): string =>
-  quirks.late_check_counts_as_failed_build ? 'RescheduledException' : 'GroupAffinityViolation';
 
 /** The late check where servers move. For anti-affinity it counts the members' rows and their open migrations. */
 export const lateCheckMachine = defineActor({

@@ -1,8 +1,8 @@
-import type { ReleaseName } from '../../src/nova/releases.ts';
-import type { Host, RequestSpec } from '../../src/nova/topology.ts';
-import type { HostView, RequestView } from '../../src/nova/views.ts';
-import { demandOf } from '../../src/resources/demand.ts';
-import type { GroupSnapshot, NodeSnapshot } from '../messages.ts';
+import type { ReleaseName } from '../src/nova/releases.ts';
+import type { Host, RequestSpec } from '../src/nova/topology.ts';
+import type { HostView, RequestView } from '../src/nova/views.ts';
+import { demandOf } from '../src/resources/demand.ts';
+import type { GroupSnapshot, NodeSnapshot } from './messages.ts';
 
 /** Written out field by field: this runs for every host of every decision, and a spread costs ten times as much. */
 export function hostView(
@@ -61,7 +61,7 @@ export function requestView(
     ...(spec.volume && { volume: spec.volume }),
     group:
       group && snapshot
-        ? { policy: group.policy, max_server_per_host: group.max_server_per_host, ...snapshot }
+        ? { name: group.name, policy: group.policy, max_server_per_host: group.max_server_per_host, ...snapshot }
         : undefined,
   };
 }
