@@ -124,6 +124,7 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
       help: 'list the migrations, and the allocations that they hold',
       run: (s) => s.migrations(),
     },
+    stored: { usage: '', help: "list what a plugin's hooks have set", run: (s) => s.stored() },
     show: {
       usage: 'ACTOR',
       help: 'show the state of a server, host or service',

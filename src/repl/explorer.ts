@@ -60,6 +60,8 @@ export interface Explorer extends RequestMethods {
   servers(): Reply;
   hosts(): Reply;
   migrations(): Reply;
+  /** What a plugin's hooks have set. */
+  stored(): Reply;
   show(actor: string): Reply;
   log(all?: boolean): Reply;
   why(server: string): Reply;

@@ -2,6 +2,7 @@ import { accountedOn, guestsOn, trackedOn } from '../../actors/compute/accountin
 import { MIGRATIONS_OF, migrationsOf } from '../../actors/database/migrations.ts';
 import { NODES } from '../../actors/database/tables.ts';
 import type { CloudView } from '../../actors/deployment.ts';
+import { HOOK_STATE } from '../../actors/hooks/hook.ts';
 import { HOST_STATE } from '../../actors/legacy/host-state.ts';
 import { lifeAt, MOVE, SUBROUTINES } from '../../actors/move-roles.ts';
 import { ALLOCATED_ON } from '../../actors/placement/allocations.ts';
@@ -68,6 +69,16 @@ export function migrationLines({ model: { kernel, env }, world }: Position): str
   return rows.length > 0
     ? table(['migration', 'type', 'status', 'source', 'dest', 'allocation on'], rows)
     : ['There are no migrations yet.'];
+}
+
+export function storedLines(position: Position): string[] {
+  const view = position.model.kernel.view(position.world);
+  const written = [...position.history()].flatMap(({ writes }) => writes.filter(({ family }) => family === HOOK_STATE));
+  const rows = [...new Set(written.map(({ name }) => name))].sort().flatMap((key) => {
+    const json = view.get(HOOK_STATE, key);
+    return json === null ? [] : [[key, json]];
+  });
+  return rows.length > 0 ? table(['key', 'value'], rows) : ["A plugin's hooks have nothing stored."];
 }
 
 /** What only a scenario with moves has to say of a host: its tracker, and its service with its queue. */

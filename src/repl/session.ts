@@ -26,6 +26,7 @@ import {
   migrationLines,
   pendingLines,
   serverLines,
+  storedLines,
   whyLines,
 } from './inspect.ts';
 import { type Branch, open } from './open.ts';
@@ -123,6 +124,7 @@ export class Session implements Omit<Explorer, ActingVerb | 'drain' | 'command'>
   servers = (): Reply => reply(serverLines(this.now));
   hosts = (): Reply => reply(hostLines(this.now));
   migrations = (): Reply => reply(migrationLines(this.now));
+  stored = (): Reply => reply(storedLines(this.now));
   show = (actor: string): Reply => reply(actorLines(this.now, known('actor', actor, actorNames(this.now))));
   log = (all = false): Reply => reply(logLines(this.now, all));
   why = (server: string): Reply =>

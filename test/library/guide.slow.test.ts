@@ -49,4 +49,8 @@ it('fails with the first filter of the guide as it says, and passes with the rem
   const after = runVitest(folder);
   expect(after.passed).toEqual([...before.passed, ...before.failed].sort());
   expect(replay().status).toBe('fixed');
+
+  write('racks.yaml', /```yaml\s+(# racks.yaml[^`]+)```/.exec(GUIDE)[1]);
+  const [, proof] = /^npx novarace (check racks.yaml .*)$/m.exec(GUIDE);
+  expect(json(...proof.split(' ')).verdict).toBe('proved');
 });

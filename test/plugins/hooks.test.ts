@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { check, outcomes, replay, run } from '../../src/library/index.ts';
+import { check, explore, outcomes, replay, run } from '../../src/library/index.ts';
 import { boot, host, sandbox } from '../support.ts';
 
 const fixture = (name) => new URL(`../fixtures/hooks/${name}.ts`, import.meta.url).pathname;
@@ -28,6 +28,26 @@ async function toldOf(scenario, plugin, pattern) {
   const trace = JSON.parse(readFileSync(file, 'utf8'));
   return trace.events.flatMap(({ says = [] }) => says.map(({ text }) => text)).filter((text) => pattern.test(text));
 }
+
+it('shows in the REPL what is stored now', async () => {
+  const session = await explore(cloud([]), {
+    plugins: [
+      {
+        admit: ({ name }, { server }, { set }) => {
+          set(server, { on: name });
+          return name === 'h2';
+        },
+        withdraw: (_host, { server }, { set }) => set(server, undefined),
+      },
+    ],
+  });
+  for (const server of ['a', 'b']) session.boot(server);
+  session.run();
+  expect(String(session.stored())).toMatch(/^a +\{"on":"h2"\}\nb +\{"on":"h2"\}$/m);
+  session.delete('a');
+  session.run();
+  expect(String(session.stored())).not.toMatch(/^a /m);
+});
 
 describe('admit', () => {
   it('passes on to the next host, and to none at the end', async () => {
