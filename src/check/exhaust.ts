@@ -16,7 +16,7 @@ import { choicesAlong, type ExhaustiveSearch, type Observer } from '../search/ex
 import { collisionChance } from '../search/exhaustive/state-set.ts';
 import { UnreducedSearch } from '../search/exhaustive/unreduced.ts';
 import { NeedWatch } from './exercise.ts';
-import { countCoverage, Tally } from './tally.ts';
+import { Tally } from './tally.ts';
 
 /** How an exhaustive search ended. */
 export interface Exhaustion {
@@ -114,7 +114,7 @@ export async function exhaust(model: Model, options: ExhaustOptions = {}): Promi
   const observer: Observer = {
     sawStep(step, path, before) {
       needs.saw(step, before);
-      countCoverage(tally.coverage, step);
+      tally.noteFacts(step);
       for (const { property, isGoal } of step.violations) {
         if (isGoal) tally.goalsMet.add(property);
         if (isGoal || witnesses.has(property)) continue;

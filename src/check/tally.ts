@@ -37,10 +37,28 @@ export function addCoverage(total: Coverage, more: Readonly<Coverage>): void {
   for (const name of Object.keys(total) as (keyof Coverage)[]) total[name] += more[name] ?? 0;
 }
 
+/** The runs that violated a property, or that met it if it is a goal. */
+export interface Sightings {
+  readonly count: number;
+  /** The lowest of their numbers, in order. */
+  readonly runs: readonly number[];
+}
+
+const MOST_RUNS_KEPT = 16;
+
 /** What is left of a tally when it is sent from another thread. */
 export type TallyData = Pick<
   Tally,
-  'runs' | 'steps' | 'firstRuns' | 'goalsMet' | 'outcomes' | 'unlistedRuns' | 'coverage' | 'unmetNeeds'
+  | 'runs'
+  | 'steps'
+  | 'firstRuns'
+  | 'goalsMet'
+  | 'outcomes'
+  | 'unlistedRuns'
+  | 'coverage'
+  | 'unmetNeeds'
+  | 'sightings'
+  | 'arrivals'
 > & {
   readonly states: Pick<Sketch, 'registers'>;
 };
@@ -52,8 +70,12 @@ export class Tally {
   /** For each violated property, the lowest number of a run that violated it. */
   readonly firstRuns = new Map<string, number>();
   readonly goalsMet = new Set<string>();
-  /** By the outcome's JSON text. */
-  readonly outcomes = new Map<string, { readonly text: string; count: number }>();
+  /** By property, of the runs that have ended. */
+  readonly sightings = new Map<string, Sightings>();
+  /** The kinds of request that ever got a guest running on a host. */
+  readonly arrivals = new Set<'boot' | 'move'>();
+  /** By the outcome's JSON text. `run` is the lowest number of a run that ended so, or `Infinity` if none is known. */
+  readonly outcomes = new Map<string, { readonly text: string; count: number; run: number }>();
   /** Runs whose outcome found no room in `outcomes`. */
   unlistedRuns = 0;
   readonly states = new Sketch();
@@ -68,13 +90,19 @@ export class Tally {
 
   noteFacts(step: Step): void {
     countCoverage(this.coverage, step);
+    for (const { type } of factsOf(step)) {
+      if (type === 'activated') this.arrivals.add('boot');
+      else if (type === 'guestStarted' || type === 'guestHandedOver') this.arrivals.add('move');
+    }
   }
 
   noteRun(run: number, played: Played, outcome: string): void {
     this.runs++;
     this.steps += played.steps;
     this.noteFindings(run, played);
-    this.noteOutcome(outcome, 1);
+    for (const { property } of played.findings) this.#noteSightings(property, { count: 1, runs: [run] });
+    for (const goal of played.goalsMet) this.#noteSightings(goal, { count: 1, runs: [run] });
+    this.noteOutcome(outcome, 1, run);
   }
 
   noteFindings(run: number, { findings, goalsMet }: Played): void {
@@ -87,13 +115,14 @@ export class Tally {
     return this.outcomes.get(outcome)?.text ?? outcome;
   }
 
-  noteOutcome(text: string, count: number): void {
+  noteOutcome(text: string, count: number, run = Infinity): void {
     const known = this.outcomes.get(text);
     if (known) {
       known.count += count;
+      known.run = Math.min(known.run, run);
     } else if (this.#outcomeCharacters < MAX_OUTCOME_CHARACTERS) {
       this.#outcomeCharacters += text.length;
-      this.outcomes.set(text, { text, count });
+      this.outcomes.set(text, { text, count, run });
     } else {
       this.unlistedRuns += count;
     }
@@ -105,10 +134,18 @@ export class Tally {
     this.unlistedRuns += other.unlistedRuns;
     for (const [property, run] of other.firstRuns) this.#noteViolation(property, run);
     for (const goal of other.goalsMet) this.goalsMet.add(goal);
-    for (const { text, count } of other.outcomes.values()) this.noteOutcome(text, count);
+    for (const [property, sightings] of other.sightings) this.#noteSightings(property, sightings);
+    for (const kind of other.arrivals) this.arrivals.add(kind);
+    for (const { text, count, run } of other.outcomes.values()) this.noteOutcome(text, count, run);
     for (const need of this.unmetNeeds) if (!other.unmetNeeds.has(need)) this.unmetNeeds.delete(need);
     this.states.merge(other.states.registers);
     addCoverage(this.coverage, other.coverage);
+  }
+
+  #noteSightings(property: string, more: Sightings): void {
+    const { count = 0, runs = [] } = this.sightings.get(property) ?? {};
+    const lowest = [...runs, ...more.runs].sort((a, b) => a - b).slice(0, MOST_RUNS_KEPT);
+    this.sightings.set(property, { count: count + more.count, runs: lowest });
   }
 
   #noteViolation(property: string, run: number): void {

@@ -46,7 +46,7 @@ function whyStopped({ interrupted, hasBrokenDown, exhaustive, runs, isShard, ski
   return runs === 0 && !isShard ? `${OUT_OF_TIME} before any run had ended` : undefined;
 }
 
-function missedText(unmet: readonly string[]): string | undefined {
+export function missedText(unmet: readonly string[]): string | undefined {
   const [boots, moves] = [
     [AIMS.boot, AIMS.bootAmongMoves],
     [AIMS.move, AIMS.answer],

@@ -85,15 +85,18 @@ function shard(text: string): Shard {
   return { index, count };
 }
 
-export function withSharingFlags(command: Command): Command {
+export function withRunFlags(command: Command): Command {
   return withSeed(command)
     .option('--runs <n>', "how many runs to make, over all shards (default: by the scenario's size)", wholeNumber(1))
-    .option('--jobs <n>', 'how many threads to use (default: 1)', wholeNumber(1, MOST_JOBS))
-    .option('--shard <i/n>', 'make only this part of the runs, for "merge" to join', shard);
+    .option('--jobs <n>', 'how many threads to use (default: 1)', wholeNumber(1, MOST_JOBS));
 }
 
-export function withSearchFlags(command: Command): Command {
-  return withSharingFlags(command)
+export function withSharingFlags(command: Command): Command {
+  return withRunFlags(command).option('--shard <i/n>', 'make only this part of the runs, for "merge" to join', shard);
+}
+
+export function withSearchFlags(command: Command, withRuns = withSharingFlags): Command {
+  return withRuns(command)
     .option('--time <duration>', 'stop after this long, such as 30s', duration)
     .addOption(
       new Option('--strategy <name>', 'how to order the steps (default: portfolio)').choices(Object.keys(STRATEGIES)),

@@ -13,6 +13,7 @@ type AddCommand = (program: Command, finish: Finish) => void;
 const COMMANDS = new Map<string, () => Promise<AddCommand>>([
   ['run', async () => (await import('./commands/run.ts')).runCommand],
   ['check', async () => (await import('./commands/check.ts')).checkCommand],
+  ['compare', async () => (await import('./commands/compare.ts')).compareCommand],
   ['outcomes', async () => (await import('./commands/outcomes.ts')).outcomesCommand],
   ['replay', async () => (await import('./commands/replay.ts')).replayCommand],
   ['conform', async () => (await import('./commands/conform.ts')).conformCommand],

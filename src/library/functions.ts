@@ -6,6 +6,8 @@ import { modelForTrace, type ReplayReport, replayOnModel } from '../check/replay
 import { type RunReport, runScenario } from '../check/run.ts';
 import { compile } from '../cloud/compile.ts';
 import { type LoadedScenario, openScenario, openTrace } from '../cloud/open.ts';
+import { type CompareReport, compareScenarios } from '../compare/compare.ts';
+import { openSides } from '../compare/open.ts';
 import type { LiveOptions } from '../embed/environment.ts';
 import type { Cloud } from '../embed/live-cloud.ts';
 import { checkOnNova } from '../on-nova/check.ts';
@@ -19,13 +21,16 @@ import type { Scenario, ScenarioInput } from '../scenario/types.ts';
 import type { SimulationReport } from '../simulate/simulate.ts';
 import type { Trace } from '../trace/trace.ts';
 import {
+  assignments,
   type CheckOptions,
   type CommonOptions,
+  type CompareOptions,
   type NovaOptions,
   openOptionsFor,
   passOnWarnings,
   type RunOptions,
   type SearchOptions,
+  type SideOptions,
   type SimulateOptions,
 } from './options.ts';
 import { simulateAndQualify } from './simulation.ts';
@@ -65,6 +70,27 @@ export async function check(source: ScenarioSource, options: CheckOptions = {}):
   if (nova === undefined)
     return checkModel(compile(loaded.scenario, { plugins: loaded.plugins, properties }), settings);
   return checkOnNova(loaded, { ...settings, nova, onWarnings: (warnings) => passOnWarnings(warnings, options) });
+}
+
+/** Searches two scenarios on the same seeds, and says which violations and outcomes the change brought and took away. */
+export async function compare(
+  before: ScenarioSource,
+  after: ScenarioSource,
+  options: CompareOptions = {},
+): Promise<CompareReport> {
+  const startedAt = performance.now();
+  const shared = openOptionsFor('compare', options);
+  const sideOf = (source: ScenarioSource, { quirks, set, ...rest }: SideOptions = {}) => ({
+    ...rest,
+    source,
+    quirks: assignments(quirks),
+    set: assignments(set),
+  });
+  const sides = { before: sideOf(before, options.before), after: sideOf(after, options.after) };
+  const { loaded, warnings } = openSides(sides, shared);
+  passOnWarnings(warnings, options);
+  const { out = '.novarace' } = options;
+  return compareScenarios(loaded, { ...options, startedAt, timeMs: timeMsOf(options), out: out ?? undefined });
 }
 
 /** Lists the distinct ways in which a scenario ends. */

@@ -4,6 +4,7 @@ export type { CheckReport } from '../check/check.ts';
 export type { OutcomesReport } from '../check/outcomes.ts';
 export type { ReplayReport } from '../check/replay.ts';
 export type { RunReport } from '../check/run.ts';
+export type { CompareReport } from '../compare/compare.ts';
 export type { Driver, DriverTask } from '../embed/driver.ts';
 export type { Cloud } from '../embed/live-cloud.ts';
 export type { HostView, RequestView } from '../nova/views.ts';
@@ -17,6 +18,7 @@ export type { Trace } from '../trace/trace.ts';
 export {
   type CloudOptions,
   check,
+  compare,
   explore,
   loadScenario,
   outcomes,
@@ -25,4 +27,4 @@ export {
   simulate,
   startCloud,
 } from './functions.ts';
-export type { CheckOptions, RunOptions, SearchOptions, SimulateOptions } from './options.ts';
+export type { CheckOptions, CompareOptions, RunOptions, SearchOptions, SimulateOptions } from './options.ts';

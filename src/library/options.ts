@@ -56,6 +56,19 @@ export interface CheckOptions extends SearchOptions {
   readonly nova?: string;
 }
 
+/** What holds for one side of a comparison. Its plugins are added to those of both, and its other settings win. */
+export interface SideOptions extends Pick<CommonOptions, 'plugins' | 'release' | 'quirks'> {
+  /** Values by `section.option`, `latency.X`, `faults.X`, `scheduler_cache`, `burst` or `parallelism`. */
+  readonly set?: Readonly<Record<string, string | number | boolean>>;
+}
+
+export interface CompareOptions extends SearchOptions, Pick<CheckOptions, 'out'> {
+  /** Checks only these. By default both sides are checked for all that `check` would check on either. */
+  readonly properties?: readonly string[];
+  readonly before?: SideOptions;
+  readonly after?: SideOptions;
+}
+
 export interface SimulateOptions extends CommonOptions, Pick<SearchOptions, 'runs' | 'seed' | 'jobs'> {
   /** The values to compare, by `section.option`, `latency.X`, `faults.X`, `quirks.X`, `release`, `rate`, `burst` or `parallelism`. */
   readonly vary?: Readonly<Record<string, readonly (string | number | boolean)[]>>;
@@ -93,6 +106,15 @@ const search = {
   time: z.string().refine((text) => parseDurationMs(text), 'expected a duration such as "30s"'),
   strategy: z.enum(Object.keys(STRATEGIES)),
 };
+const properties = z.array(z.string()).min(1, 'name at least one, or nothing would be checked');
+const side = z
+  .strictObject({
+    plugins: common.plugins,
+    release: common.release,
+    quirks: common.quirks,
+    set: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])),
+  })
+  .partial();
 
 const SHAPES = {
   loadScenario: common,
@@ -110,11 +132,12 @@ const SHAPES = {
   },
   check: {
     ...search,
-    properties: z.array(z.string()).min(1, 'name at least one, or nothing would be checked'),
+    properties,
     corpus: z.string(),
     out: z.string().nullable(),
     nova,
   },
+  compare: { ...search, properties, out: z.string().nullable(), before: side, after: side },
   run: { ...common, nova, seed, live: z.boolean(), trace: z.string() },
   startCloud: {
     ...common,
@@ -154,8 +177,12 @@ export function openOptionsFor(caller: keyof typeof SHAPES, options: NovaOptions
     plugins,
     release,
     ignoreExpect,
-    quirks: Object.entries(quirks).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`)),
+    quirks: assignments(quirks),
   };
+}
+
+export function assignments(values: object = {}): string[] {
+  return Object.entries(values).flatMap(([name, value]) => (value === undefined ? [] : `${name}=${value}`));
 }
 
 export function passOnWarnings(warnings: readonly string[], { onWarning }: CommonOptions): void {

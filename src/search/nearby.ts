@@ -17,7 +17,7 @@ const STEPS_TO_SEARCH = 40_000;
 const MOST_RUNS = 300;
 
 /** Follows a schedule, leaves it at a random step for a sampled detour, and then takes it up again. */
-class Detour implements Pilot {
+export class Detour implements Pilot {
   readonly #follower: Follower;
   readonly #sampler: Sampler;
   readonly #from: number;

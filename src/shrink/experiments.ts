@@ -37,7 +37,7 @@ const IN_ANOTHER_ORDER: Effort = { exhaustiveBudget: 10_000, sampleBudget: 5_000
 /** What is known of a model's scenario, whatever the run. */
 const searchedAsListed = new WeakMap<Model, Sought>();
 
-function withCure(scenario: Scenario, { setting, value }: Cure): Scenario {
+export function withCure(scenario: Scenario, { setting, value }: Cure): Scenario {
   const row = OPTION_ROWS.find(({ section, name }) => `${section}.${name}` === setting);
   if (!row) return { ...scenario, quirks: { ...scenario.quirks, [setting]: value } };
   const { config } = scenario;

@@ -1,0 +1,144 @@
+// Decides what a change did to one property.
+
+import { searchWhole } from '../check/replay.ts';
+import { Follower } from '../search/follow.ts';
+import { choicesOf, playing, type Recording, recording } from '../search/record.ts';
+import { witness } from '../search/shrink.ts';
+import { type Limits, type Work, within } from '../search/work.ts';
+import { Cases, causeText } from './causes.ts';
+import { type Both, bySide, type Example, SIDES, type Side, type SideName } from './side.ts';
+import { steered } from './steer.ts';
+
+export type ChangeKind = 'opened' | 'closed' | 'kept' | 'undecided';
+
+export interface Change {
+  readonly kind: ChangeKind;
+  readonly property: string;
+  /** The side whose violation is told. */
+  readonly side: SideName;
+  /** An unmet goal has none. */
+  readonly example?: Example;
+  /** Whether every interleaving of the side without it was covered. */
+  readonly proved?: boolean;
+  /** Set if the other side violates the property too, for another cause. */
+  readonly cause?: string;
+  /** Why it is undecided. */
+  readonly reason?: string;
+}
+
+export interface Sides extends Both<Side> {
+  /** Why the runs after the change say nothing of placement, if that is so. */
+  readonly empty: string | undefined;
+}
+
+const OTHER = { before: 'after', after: 'before' } as const;
+const IF_ONLY_ON = { before: 'closed', after: 'opened' } as const;
+
+export const whyCutShort = ({ signal }: Limits): string =>
+  signal?.aborted ? 'the comparison was interrupted' : 'the time ran out';
+
+/** Why finding nothing on this side would be no news. A change that makes a property matter does open its violation. */
+function whyBlind(sides: Sides, name: SideName, property: string): string | undefined {
+  const side = sides[name];
+  if (side.kindOf(property) !== sides[OTHER[name]].kindOf(property))
+    return `${name} the change no plugin defines such a property. Give its plugin to both sides`;
+  if (side.stopped || name === 'before') return side.stopped;
+  const [idle] = side.unexercisedAmong([property]);
+  return sides.empty ?? (idle && `after the change it had nothing to act on, as ${idle.reason}`);
+}
+
+function* recordingsOf(side: Side, property: string, examples: readonly Example[]): Work<Recording[]> {
+  const model = side.checking(property);
+  const runs: Recording[] = [];
+  for (const { pilotFor } of examples) runs.push(yield* recording(model.kernel, pilotFor(model), property));
+  return runs;
+}
+
+interface Sought {
+  readonly example?: Example;
+  readonly proved: boolean;
+}
+
+/** Looks on a side whose search found nothing: along the other's violating runs, near them, and then everywhere. */
+function* seekViolation(side: Side, other: Side, property: string): Work<Sought> {
+  const model = side.checking(property);
+  const runs = yield* recordingsOf(other, property, other.examplesOf(property));
+  let found: Recording | undefined;
+  for (const pilot of steered(model, runs)) found ??= yield* witness(model.kernel, pilot(), property);
+  const { choices, complete } = found
+    ? { choices: choicesOf(found.entries), complete: false }
+    : yield* searchWhole(model, [property]);
+  const example: Example | undefined = choices && {
+    runs: side.sampled.runs,
+    pilotFor: ({ kernel }) => new Follower(kernel, choices),
+  };
+  return { example, proved: complete };
+}
+
+function* meetsWhenSteered(side: Side, other: Side, goal: string): Work<boolean> {
+  const model = side.checking(goal);
+  for (const pilot of steered(model, yield* recordingsOf(other, goal, other.examplesOf(goal))))
+    if ((yield* playing(model.kernel, pilot())).goalsMet.length > 0) return true;
+  return false;
+}
+
+/** A goal is violated by the side on which no run meets it. */
+async function changesOfGoal(sides: Sides, property: string, limits: Limits): Promise<Change[]> {
+  const unmet = SIDES.filter((name) => sides[name].kindOf(property) === 'goal' && !sides[name].meets(property));
+  const name = unmet.at(-1);
+  if (!name) return [];
+  const [side, other] = [sides[name], sides[OTHER[name]]];
+  const change = { property, side: name };
+  const reason =
+    side.stopped ?? (other.kindOf(property) === 'goal' ? undefined : whyBlind(sides, other.name, property));
+  if (reason) return [{ ...change, kind: 'undecided', reason }];
+  if (unmet.length === 2) return [{ ...change, kind: 'kept' }];
+  const isMet = side.isComplete ? false : await within(limits, meetsWhenSteered(side, other, property));
+  if (isMet === undefined) return [{ ...change, kind: 'undecided', reason: whyCutShort(limits) }];
+  return isMet ? [] : [{ ...change, kind: IF_ONLY_ON[name], proved: side.isComplete }];
+}
+
+/** Both sides violate the property. It is kept unless they have no cause in common. */
+function* changesOfCause(sides: Sides, property: string, examples: Both<readonly Example[]>): Work<Change[]> {
+  const cases = bySide((name) => new Cases(sides[name], property));
+  for (const name of SIDES) yield* cases[name].gather(examples[name]);
+  const changes: Change[] = [];
+  const lacked = new Set<Example>();
+  for (const name of SIDES) {
+    const other = cases[OTHER[name]];
+    for (const found of yield* other.lackedOf(cases[name])) {
+      const reason = whyBlind(sides, OTHER[name], property);
+      const kind = reason ? 'undecided' : IF_ONLY_ON[name];
+      changes.push({ kind, property, side: name, example: found.example, cause: causeText(found, other), reason });
+      lacked.add(found.example);
+    }
+  }
+  const common = cases.after.known.filter((each) => cases.before.has(each));
+  const shared = common.find(({ example }) => !lacked.has(example)) ?? common[0];
+  const isReplaced = !shared && SIDES.every((name) => changes.some(({ side }) => side === name));
+  const example = shared?.example ?? examples.after[0];
+  return isReplaced ? changes : [...changes, { kind: 'kept', property, side: 'after', example }];
+}
+
+export async function changesOf(sides: Sides, property: string, limits: Limits): Promise<Change[]> {
+  const examples = {
+    ...bySide((name) => (sides[name].kindOf(property) === 'rule' ? sides[name].examplesOf(property) : [])),
+  };
+  const violating = SIDES.filter((name) => examples[name].length > 0);
+  const name = violating.at(-1);
+  if (!name) return changesOfGoal(sides, property, limits);
+  const told = (): Omit<Change, 'kind'> => ({ property, side: name, example: examples[name][0] });
+  if (violating.length === 1) {
+    const other = sides[OTHER[name]];
+    const isSettled = other.isComplete || other.kindOf(property) !== 'rule';
+    const sought = isSettled ? { proved: true } : await within(limits, seekViolation(other, sides[name], property));
+    if (!sought?.example) {
+      const reason = whyBlind(sides, other.name, property) ?? (sought ? undefined : whyCutShort(limits));
+      return [reason ? { ...told(), kind: 'undecided', reason } : { ...told(), kind: IF_ONLY_ON[name], ...sought }];
+    }
+    examples[other.name] = [sought.example];
+  }
+  const reason = (): string => `both sides violate it, but ${whyCutShort(limits)} before their causes were compared`;
+  const changes = await within(limits, changesOfCause(sides, property, examples));
+  return changes ?? [{ ...told(), kind: 'undecided', reason: reason() }];
+}
