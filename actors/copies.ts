@@ -1,6 +1,7 @@
 // A move's handlers pass copies of a server and of its migration from one to the next, as Nova passes its objects.
 // A copy is as old as its last save, which is where many of the races come from.
 
+import type { Requested } from '../src/nova/topology.ts';
 import type { Flavor, GuestCell } from '../src/nova/views.ts';
 import type { Task, VmState } from './vm-states.ts';
 
@@ -117,7 +118,7 @@ export interface Brought {
   readonly migration?: Migration | null;
   /** The answer to a question. */
   readonly yes?: boolean;
-  readonly flavor?: Flavor;
+  readonly spec?: Requested;
   /** What the destination of a live migration has claimed. */
   readonly claimed?: MoveContext | null;
 }

@@ -1,6 +1,7 @@
 import type { HeldCast } from '../src/kernel/effects.ts';
 import { type Address, Handler, Resident } from '../src/kernel/roles.ts';
-import type { Flavor } from '../src/nova/views.ts';
+import type { Requested } from '../src/nova/topology.ts';
+import type { Flavor, GuestCell } from '../src/nova/views.ts';
 import type { Copy, Migration, MigrationFields, MigrationStatus, MoveRequest, Result, Returned } from './copies.ts';
 import { type CloudView, computeProcess, DATABASE } from './deployment.ts';
 import type { VmState } from './vm-states.ts';
@@ -44,8 +45,7 @@ export interface Move {
   readonly migration: Migration | null;
 }
 
-export interface ColdMove extends Move {
-  readonly flavor: Flavor;
+export interface ColdMove extends Move, Requested {
   readonly requestedHost?: string;
   /** `null` until the scheduler has been asked. */
   readonly alternates: readonly string[] | null;
@@ -54,9 +54,8 @@ export interface ColdMove extends Move {
   readonly ignoredHosts: readonly string[];
 }
 
-export interface ScheduledMove extends Move {
-  /** That of the request spec, which a failed resize can leave different from the server's. */
-  readonly flavor: Flavor;
+/** Its flavor is that of the request spec, which a failed resize can leave different from the server's. */
+export interface ScheduledMove extends Move, Requested {
   readonly requestedHost?: string;
 }
 
@@ -124,6 +123,8 @@ export interface Release extends Move {
   /** The status that the migration gets under the tracker's lock, if any. */
   readonly closesAs: MigrationStatus | null;
   readonly flavor: Flavor | null;
+  /** The cells to subtract, if they are not those of the copy's context. */
+  readonly subtracts?: readonly GuestCell[] | null;
 }
 
 export const FINISH_DELETE = new Handler('finishDelete', {} as { order: Unfinished; reply: Returned });

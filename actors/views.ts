@@ -1,7 +1,7 @@
 import type { ReleaseName } from '../src/nova/releases.ts';
 import type { Host, RequestSpec } from '../src/nova/topology.ts';
 import type { HostView, RequestView } from '../src/nova/views.ts';
-import { demandOf } from '../src/resources/demand.ts';
+import { scheduledHardware } from '../src/resources/demand.ts';
 import type { GroupSnapshot, NodeSnapshot } from './messages.ts';
 
 /** Written out field by field: this runs for every host of every decision, and a spread costs ten times as much. */
@@ -45,7 +45,7 @@ export function requestView(
   snapshot: GroupSnapshot | null,
 ): RequestView {
   const { flavor, group, project_id, availability_zone, forced_host, image_properties, scheduler_hints } = spec;
-  const { cells, devices } = demandOf(release, spec);
+  const { cells, devices } = scheduledHardware(release, spec);
   return {
     server,
     flavor,

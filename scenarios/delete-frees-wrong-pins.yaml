@@ -1,5 +1,6 @@
 # A delete that has read its server before a live migration frees another server's CPUs.
 # It carries the pins of the source to the destination, whose next boot is then pinned beside that other server.
+# The same requests also have the race of live-migration-loses-pins, which a search can find first.
 # Quirk: saves_rewrite_cells
 release: "2025.1"
 config:

@@ -2,7 +2,6 @@
 
 import { Procedure, send } from '../../src/kernel/effects.ts';
 import { Table } from '../../src/kernel/roles.ts';
-import type { Flavor } from '../../src/nova/views.ts';
 import {
   BEING_DELETED,
   type Columns,
@@ -17,7 +16,7 @@ import {
   WRONG_TASK,
   withContext,
 } from '../copies.ts';
-import { bootOf, type CloudStore, type CloudView, DATABASE, type Deployment } from '../deployment.ts';
+import { type CloudStore, type CloudView, DATABASE, type Deployment } from '../deployment.ts';
 import { note } from '../facts.ts';
 import { instanceAt, rowOf } from '../roles.ts';
 import type { Task } from '../vm-states.ts';
@@ -135,27 +134,6 @@ export const recordFault = new Procedure(
   (store: CloudStore, { server, error, shows }: { server: string; error: string; shows: 'driver' | null }): Result => {
     store.emit(send(instanceAt(server), { type: 'recordFault', fault: { name: error, shows } }));
     store.emit(note({ type: 'faultRecorded', server, error }));
-    return RETURNED;
-  },
-);
-
-/** The flavor of a server's request spec, by which all but a cold move are scheduled. */
-export const REQUESTED_FLAVOR = new Table<Flavor, Deployment>(
-  'requested flavor',
-  (server, env) => bootOf(env, server).flavor,
-);
-
-export const readSpec = new Procedure(
-  'readSpec',
-  DATABASE,
-  (store: CloudStore, server: string): Result => ({ type: 'returned', flavor: store.get(REQUESTED_FLAVOR, server) }),
-);
-
-export const saveSpec = new Procedure(
-  'saveSpec',
-  DATABASE,
-  (store: CloudStore, { server, flavor }: { server: string; flavor: Flavor }): Result => {
-    store.set(REQUESTED_FLAVOR, server, flavor);
     return RETURNED;
   },
 );

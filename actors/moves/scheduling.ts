@@ -1,17 +1,17 @@
 // How the conductor asks the scheduler for a move's destination.
 
 import { ask, type Call, callHandler, type Timeout } from '../../src/kernel/effects.ts';
-import type { Flavor } from '../../src/nova/views.ts';
+import type { Requested } from '../../src/nova/topology.ts';
 import { isPolicySupported } from '../conductor/rules.ts';
 import { type Result, TIMED_OUT } from '../copies.ts';
 import { type GroupReply, readGroup } from '../database/groups.ts';
+import { requestedIn } from '../database/specs.ts';
 import { bootOf } from '../deployment.ts';
 import type { GroupSnapshot, SelectReply } from '../messages.ts';
 import { SELECT } from '../roles.ts';
 import { type Handling, kept, locally, raise } from './handling.ts';
 
-export interface Scheduling extends Handling {
-  readonly flavor: Flavor;
+export interface Scheduling extends Handling, Requested {
   readonly requestedHost?: string;
   readonly group: GroupSnapshot | null;
   /** The host that the scheduler has claimed. */
@@ -37,11 +37,11 @@ export function selectHost(
   ignored: readonly (string | null)[],
   wantsAlternates = false,
 ): Call<SelectReply | Timeout> {
-  const { env, copy, flavor, group, requestedHost } = context;
+  const { env, copy, group, requestedHost } = context;
   const { name, initial_host: _initial, forced_host: _forced, ...booted } = bootOf(env, copy.server);
   const spec = {
     ...booted,
-    flavor,
+    ...requestedIn(context),
     requested_host: requestedHost,
     move: { type: context.migration?.type ?? ('unshelve' as const), source: copy.host },
     ignore_hosts: ignored.filter((host) => host !== null),

@@ -1,7 +1,7 @@
 import type { RequestSpec } from '../../src/nova/topology.ts';
 import type { GuestCell, HostUsage } from '../../src/nova/views.ts';
 import { withGuest } from '../../src/resources/cells.ts';
-import { demandOf } from '../../src/resources/demand.ts';
+import { scheduledHardware } from '../../src/resources/demand.ts';
 import { sumOfDevices } from '../../src/resources/devices.ts';
 import { fitCells } from '../../src/resources/fit.ts';
 import { consume } from '../../src/resources/usage.ts';
@@ -16,7 +16,7 @@ export interface Consumed {
 /** What a selection assumes of a host once it has chosen it. A volume's root disk counts here, though nowhere else. */
 export function consumeOn(env: Deployment, name: string, spec: RequestSpec, { usage, cells }: Consumed): Consumed {
   const host = hostOf(env, name);
-  const { devices, cells: requested } = demandOf(env.release, spec);
+  const { devices, cells: requested } = scheduledHardware(env.release, spec);
   const { numa_used, pci_used } = usage;
   const wanted = cells ?? requested;
   const fitted = wanted && host.numa && numa_used && fitCells(host.numa, numa_used, wanted, host, env.fitRules);

@@ -1,20 +1,15 @@
 // What a test cannot express.
 
 import { isDeepStrictEqual } from 'node:util';
-import { objectionToFlavor } from '../../actors/api/validation.ts';
-import { allocationFor, initialClaims, sumOf } from '../../actors/claims.ts';
-import { bootOf, type Deployment } from '../../actors/deployment.ts';
+import { bootOf } from '../../actors/deployment.ts';
 import { flowOf } from '../../actors/flows.ts';
-import { devicesOf } from '../../actors/usage.ts';
 import { quoted } from '../base/printable.ts';
 import { counted } from '../base/words.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { hasPlacement, releaseOf } from '../nova/releases.ts';
-import type { Host, Topology } from '../nova/topology.ts';
+import type { Topology } from '../nova/topology.ts';
 import type { Flavor } from '../nova/views.ts';
-import { capacityOf, exceededClasses, fitsHost, NO_RESOURCES } from '../resources/capacity.ts';
 import { demandOf } from '../resources/demand.ts';
-import { lackingDevice } from '../resources/devices.ts';
 import { hasMoves, isDrain, namesOf, requestsOf, verbOf } from '../scenario/requests.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
 import { SERVICES } from '../scenario/verbs.ts';
@@ -91,26 +86,4 @@ export function whyNoTest(trace: Trace): string | undefined {
     inRequests(topology) ??
     choices.map((choice) => inChoice(choice, trace)).find((cause) => cause !== undefined)
   );
-}
-
-function inResidents(env: Deployment, host: Host): string | undefined {
-  const name = quoted(host.name);
-  const claims = initialClaims(env, host.name);
-  for (const claim of claims) {
-    const [server, objection] = [quoted(claim.server), objectionToFlavor(env, claim)];
-    const { resources } = allocationFor(env, host.name, claim);
-    if (objection) return `a test must boot ${server}, whose flavor Nova's API refuses with ${objection}`;
-    if (!fitsHost(host, NO_RESOURCES, resources) || !Object.values(resources).some(Boolean))
-      return `a test must boot ${server}, and Placement would not grant what it holds of ${name}`;
-  }
-  const held = claims.map((claim) => allocationFor(env, host.name, claim));
-  const [over] = exceededClasses(sumOf(held, host.leaked), capacityOf(host));
-  if (over) return `host ${name} starts with more ${over} in use than Placement would grant a test`;
-  const alias = lackingDevice(host, devicesOf(env, claims));
-  return alias && `the servers that start on ${name} take more ${quoted(alias)} devices than it has`;
-}
-
-/** A test boots the servers that a cloud starts with, so they must be ones that Nova can boot. */
-export function whyNoStart(env: Deployment): string | undefined {
-  return [...env.hosts.values()].map((host) => inResidents(env, host)).find((cause) => cause !== undefined);
 }

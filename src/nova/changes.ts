@@ -62,9 +62,18 @@ export const CHANGES = {
   forcedZone: { from: '23.1.0', meaning: 'The API replaces the zone of a forced boot by that of its host.' },
   overQuotaFault: { from: '25.0.0', meaning: 'A group with too many members gives OverQuota, not QuotaError.' },
   sortedCells: { from: '25.0.0', meaning: "A fit sorts the host's cells, to pack or to spread the guests." },
+  resizeRenewsDevices: {
+    from: ['25.2.1', '26.0.0'],
+    meaning: "A resize is scheduled by the new flavor's devices, and no longer by those of the boot.",
+  },
   dropUntracksServer: {
     from: '27.0.0',
     meaning: 'Dropping the claim of a resize to the same host also takes the server off the list of those tracked.',
+  },
+  evacuationLoadsContext: {
+    from: '28.0.0',
+    meaning:
+      'A failed evacuation frees the cells of the migration context that the API read, not those that it claimed.',
   },
   pinnedNeedsFreePages: {
     from: '30.0.0',

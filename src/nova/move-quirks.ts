@@ -102,7 +102,8 @@ export const MOVE_QUIRKS = {
   }),
   failed_resize_keeps_new_flavor: moveQuirk({
     cause: 'a resize that fails on a host leaves its flavor in the request spec, by which later moves are scheduled',
-    withFix: "A live migration, an evacuation and an unshelve are scheduled by the server's own flavor.",
+    withFix: "A later move is scheduled by the server's own flavor, with its cells and devices.",
+    note: "The spec's cells and devices go stale too: a cold migration renews neither, and a revert only the cells.",
     breaks: 'guests-accounted',
   }),
   resize_reserves_no_quota: moveQuirk({

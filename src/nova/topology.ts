@@ -27,9 +27,15 @@ export interface Group {
   readonly max_server_per_host: number;
 }
 
-/** What a host is to be chosen for. */
-export interface RequestSpec {
+/** The size that a request asks for. After a resize, its cells or its devices can still be those of another flavor. */
+export interface Requested {
   readonly flavor: Flavor;
+  readonly cellsOf?: Flavor;
+  readonly devicesOf?: Flavor;
+}
+
+/** What a host is to be chosen for. */
+export interface RequestSpec extends Requested {
   readonly group?: Group;
   readonly project_id: string;
   readonly availability_zone?: string;

@@ -104,3 +104,13 @@ export function demandOf(release: ReleaseName, sizing: Sizing): Demand {
   known.set(flavor, byImage.set(image, byDisk));
   return demand;
 }
+
+/** What the scheduler fits on a host. A host's own claim goes by the flavor alone. */
+export function scheduledHardware(release: ReleaseName, spec: RequestSpec): Pick<Demand, 'cells' | 'devices'> {
+  const { flavor, cellsOf = flavor, devicesOf = flavor } = spec;
+  if (cellsOf === flavor && devicesOf === flavor) return demandOf(release, spec);
+  return {
+    cells: demandOf(release, { ...spec, flavor: cellsOf }).cells,
+    devices: demandOf(release, { ...spec, flavor: devicesOf }).devices,
+  };
+}

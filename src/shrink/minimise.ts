@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { factsOf } from '../../actors/facts.ts';
 import { InputError } from '../base/errors.ts';
 import { compile, estimatedSteps, type Model } from '../cloud/compile.ts';
+import { whyNoStart } from '../cloud/start.ts';
 import { traceOf } from '../cloud/tracing.ts';
 import { toScenario } from '../scenario/load.ts';
 import { hasClient, requestsOf } from '../scenario/requests.ts';
@@ -148,6 +149,8 @@ class Shrinker {
     const scenario = validated(candidate, known.model);
     if (!scenario) return;
     const model = compile(scenario, { ...known.model.options, stepping: searching ? 'auto' : 'direct' });
+    // The shrunk race must still be one that real Nova can be brought to.
+    if (whyNoStart(model.env) && !whyNoStart(known.model.env)) return;
     const { kernel } = model;
     const choices = renamedFor(scenario, known.model.scenario, choicesOf(known.run.entries));
     const followed = yield* witness(kernel, new Follower(kernel, choices), this.#property);

@@ -73,3 +73,9 @@ it('keeps the volume of a boot that becomes a resident', () => {
   const { servers } = stageBoots(new Map([['a', 'h3']])).without(scenario, 0, 1);
   expect(servers).toEqual([{ name: 'a', flavor: 'small', host: 'h3', volume: true }]);
 });
+
+it('leaves no resident that Nova could not boot', async () => {
+  const { scenario } = await shrunk('resize-in-place-crashes-audit', 'usage-tracked');
+  expect(scenario.hosts[0].vcpus).toBe(0);
+  expect(scenario.flavors[scenario.servers[0].flavor].extra_specs).toEqual({ 'hw:cpu_policy': 'dedicated' });
+});

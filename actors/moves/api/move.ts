@@ -1,10 +1,12 @@
 import { assign, emit } from 'xstate';
 import { ask, type Call } from '../../../src/kernel/effects.ts';
 import { defineActor } from '../../../src/kernel/statechart.ts';
+import type { Requested } from '../../../src/nova/topology.ts';
 import type { Flavor } from '../../../src/nova/views.ts';
 import type { Brought, MoveRequest, MoveVerb, Result } from '../../copies.ts';
 import { createMigration, findMigration } from '../../database/migrations.ts';
-import { readService, readSpec, refuse, saveSpec } from '../../database/updates.ts';
+import { readSpec, saveSpec, withFlavor } from '../../database/specs.ts';
+import { readService, refuse } from '../../database/updates.ts';
 import { bootOf, CONDUCTOR } from '../../deployment.ts';
 import { note } from '../../facts.ts';
 import { COLD_MOVE, CONFIRM, EVACUATE, LIVE_MOVE, MOVE, REVERT, SHELVE, UNSHELVE } from '../../move-roles.ts';
@@ -28,8 +30,8 @@ import { admitMove, checkGrowth, loadFlavors } from './queries.ts';
 
 interface Context extends Handling {
   readonly request: MoveRequest;
-  /** The flavor of the request spec, once that has been read. */
-  readonly specFlavor: Flavor | null;
+  /** The request spec, once that has been read. */
+  readonly spec: Requested | null;
   /** The server's host as it was first read. The save brings the copy up to date, and it may then have another. */
   readonly firstHost: string | null;
 }
@@ -57,10 +59,20 @@ function hostToCheck({ env, request: { verb }, copy, migration }: Context): stri
   return verb === 'shelve' ? copy.host : undefined;
 }
 
-function scheduledBy(context: Context): { flavor: Flavor; requestedHost?: string } {
-  const { env, specFlavor, copy, request } = context;
-  const flavor = env.quirks.failed_resize_keeps_new_flavor ? (specFlavor ?? copy.flavor) : copy.flavor;
-  return { flavor, requestedHost: request.host };
+function scheduledBy({ env, spec, copy, request }: Context): Requested & { requestedHost?: string } {
+  return {
+    ...((env.quirks.failed_resize_keeps_new_flavor && spec) || { flavor: copy.flavor }),
+    requestedHost: request.host,
+  };
+}
+
+/** The spec with the flavor that a cold move or a revert leads to. */
+function renewedSpec(context: Context): Requested {
+  const { env, spec, copy, request } = context;
+  const flavor = targetFlavor(context);
+  if (request.verb === 'revert') return withFlavor(env, spec, flavor, ['cells']);
+  if (flavor.name === copy.flavor.name) return withFlavor(env, spec, flavor, []);
+  return withFlavor(env, spec, flavor, env.flow.resizeRenewsDevices ? ['cells', 'devices'] : ['cells']);
 }
 
 function startColdMove(context: Context): Call<Result> {
@@ -68,7 +80,7 @@ function startColdMove(context: Context): Call<Result> {
   const mayStay = request.verb === 'resize' && env.settings.DEFAULT.allow_resize_to_same_host;
   const ignoredHosts = mayStay || firstHost === null ? [] : [firstHost];
   return castOn(context, COLD_MOVE, CONDUCTOR, {
-    flavor: targetFlavor(context),
+    ...renewedSpec(context),
     requestedHost: request.host,
     alternates: null,
     ignoredHosts,
@@ -110,7 +122,7 @@ export const moveMachine = defineActor({
     checksDestinationToo: ({ context }) =>
       context.request.verb === 'revert' && !context.env.quirks.dead_host_takes_moves,
     mayOutgrowQuota: ({ context }) => context.env.quirks.resize_reserves_no_quota,
-    specDiffers: ({ context }) => context.specFlavor?.name !== targetFlavor(context).name,
+    specDiffers: ({ context }) => context.spec?.flavor.name !== targetFlavor(context).name,
     setsNoTask: ({ context }) => context.request.verb === 'confirm' && context.env.quirks.confirm_sets_no_task,
     reservesQuota: ({ context }) => reservesQuota(context),
     racesStart: ({ context }) => context.env.quirks.start_races_evacuation,
@@ -130,7 +142,7 @@ export const moveMachine = defineActor({
       return ask(checkGrowth, { server, from, to: targetFlavor(context), isCounted: task !== null });
     },
     readSpec: ({ context }) => ask(readSpec, context.copy.server),
-    saveSpec: ({ context }) => ask(saveSpec, { server: context.copy.server, flavor: targetFlavor(context) }),
+    saveSpec: ({ context }) => ask(saveSpec, { server: context.copy.server, spec: renewedSpec(context) }),
     saveTask: ({ context }) => {
       const { env, request, copy } = context;
       const changes = {
@@ -166,7 +178,7 @@ export const moveMachine = defineActor({
   actions: {
     keep: assign(({ context, event }) => ({
       ...kept(event),
-      specFlavor: (event as Brought).flavor ?? context.specFlavor,
+      spec: (event as Brought).spec ?? context.spec,
     })),
     keepHost: assign(({ context }) => ({ firstHost: context.copy.host })),
     noteRequest: emit(({ context: { copy, request } }) =>
@@ -197,7 +209,7 @@ export const moveMachine = defineActor({
       request,
       copy,
       migration: null,
-      specFlavor: null,
+      spec: null,
       firstHost: null,
       error: null,
       yes: false,

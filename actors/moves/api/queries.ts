@@ -16,6 +16,7 @@ import {
 } from '../../copies.ts';
 import { isSeenUp } from '../../database/liveness.ts';
 import { ROWS } from '../../database/quota.ts';
+import { hasLooseParts, REQUESTED } from '../../database/specs.ts';
 import { DISABLED } from '../../database/tables.ts';
 import { copyOf } from '../../database/updates.ts';
 import { bootOf, type CloudStore, type CloudView, DATABASE } from '../../deployment.ts';
@@ -30,7 +31,7 @@ function passesForUp(view: CloudView, host: string): boolean {
 /** The requests for which the API loads a server's cells with the rest of its row. */
 const LOAD_CELLS: readonly MoveVerb[] = ['resize', 'revert', 'live_migrate'];
 
-/** Reads the server, and for a cold move its host's service too, and tests the request against what it finds. */
+/** Reads the server, and for a cold move its host's service and its spec too, and tests the request against what it finds. */
 export const admitMove = new Procedure(
   'admitMove',
   DATABASE,
@@ -45,7 +46,12 @@ export const admitMove = new Procedure(
     const objection = objectionTo(store.env, request, copy);
     if (objection) return raised(objection);
     const isCold = request.verb === 'resize' || request.verb === 'migrate';
-    return isCold && !passesForUp(store, host ?? '') ? raised('ServiceUnavailable') : { type: 'returned', copy };
+    if (isCold && !passesForUp(store, host ?? '')) return raised('ServiceUnavailable');
+    return {
+      type: 'returned',
+      copy,
+      ...(isCold && hasLooseParts(store.env) && { spec: store.get(REQUESTED, server) }),
+    };
   },
 );
 

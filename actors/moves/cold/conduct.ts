@@ -3,7 +3,8 @@ import { ask, reply } from '../../../src/kernel/effects.ts';
 import { defineActor, narrow } from '../../../src/kernel/statechart.ts';
 import type { MigrationKind } from '../../copies.ts';
 import { createMigration, findMigration } from '../../database/migrations.ts';
-import { readServer, saveSpec } from '../../database/updates.ts';
+import { requestedIn, saveSpec } from '../../database/specs.ts';
+import { readServer } from '../../database/updates.ts';
 import type { AllocateReply } from '../../messages.ts';
 import { COLD_MOVE, type ColdMove, PREPARE_RESIZE } from '../../move-roles.ts';
 import { allocate } from '../../placement/allocations.ts';
@@ -75,10 +76,16 @@ export const coldMoveMachine = defineActor({
       allocate(env, dest ?? '', { server: copy.server, flavor }, fallback),
     runOut: () => raise(OUT_OF_HOSTS),
     castToDestination: ({ context }) => {
-      const { dest, flavor, requestedHost, alternates, fallback, ignoredHosts } = context;
-      return castTo(context, PREPARE_RESIZE, dest, { flavor, requestedHost, alternates, fallback, ignoredHosts });
+      const { dest, requestedHost, alternates, fallback, ignoredHosts } = context;
+      return castTo(context, PREPARE_RESIZE, dest, {
+        ...requestedIn(context),
+        requestedHost,
+        alternates,
+        fallback,
+        ignoredHosts,
+      });
     },
-    saveSpec: ({ context: { copy, flavor } }) => ask(saveSpec, { server: copy.server, flavor }),
+    saveSpec: ({ context }) => ask(saveSpec, { server: context.copy.server, spec: requestedIn(context) }),
     errorMigration: ({ context }) => writeMigration(context, { status: 'error' }),
     giveBackAllocation: ({ context }) => reallocate(context, 'giveBack'),
     readServer: ({ context }) => ask(readServer, context.copy.server),

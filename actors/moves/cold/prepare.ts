@@ -2,6 +2,7 @@ import { assign, emit } from 'xstate';
 import { defineActor } from '../../../src/kernel/statechart.ts';
 import { NO_ROOM } from '../../compute/fitting.ts';
 import { violationIn } from '../../database/groups.ts';
+import { requestedIn } from '../../database/specs.ts';
 import { CONDUCTOR } from '../../deployment.ts';
 import { note } from '../../facts.ts';
 import { CLAIM_MOVE, COLD_MOVE, type ColdMove, LEAVE_SOURCE, PREPARE_RESIZE } from '../../move-roles.ts';
@@ -66,8 +67,8 @@ export const prepareResizeMachine = defineActor({
     saveRetry: ({ context }) => save(context, { task: 'resize_prep' }),
     updateUsage: ({ context }) => updateUsage(context),
     callConductor: ({ context }) => {
-      const { flavor, alternates, fallback, ignoredHosts } = context;
-      return callOn(context, COLD_MOVE, CONDUCTOR, { flavor, alternates, fallback, ignoredHosts });
+      const { alternates, fallback, ignoredHosts } = context;
+      return callOn(context, COLD_MOVE, CONDUCTOR, { ...requestedIn(context), alternates, fallback, ignoredHosts });
     },
     recordRefusal: ({ context }) => noteFault(context, context.refusal),
     recordFault: ({ context }) => noteFault(context, context.error),

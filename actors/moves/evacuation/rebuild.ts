@@ -3,9 +3,9 @@ import { acquire, all, drive, type Granted, release } from '../../../src/kernel/
 import { defineActor } from '../../../src/kernel/statechart.ts';
 import { NO_ROOM } from '../../compute/fitting.ts';
 import { TRACKER_LOCK } from '../../compute/services.ts';
-import { applying, BEING_DELETED, NOT_FOUND } from '../../copies.ts';
+import { applying, BEING_DELETED, type MoveContext, NOT_FOUND } from '../../copies.ts';
 import { note } from '../../facts.ts';
-import { CLAIM_MOVE, REBUILD } from '../../move-roles.ts';
+import { CLAIM_MOVE, REBUILD, RELEASE_MOVE } from '../../move-roles.ts';
 import { hypervisorAt } from '../../roles.ts';
 import type { VmState } from '../../vm-states.ts';
 import {
@@ -13,11 +13,11 @@ import {
   branch,
   checkOwnRules,
   checkPolicy,
-  dropClaim,
   FINAL,
   type Handling,
   handling,
   kept,
+  locally,
   raise,
   reallocate,
   type Steps,
@@ -30,7 +30,12 @@ import {
   writeMigration,
 } from '../handling.ts';
 
-type Context = Handling & { readonly source: string | null; readonly stateBefore: VmState };
+interface Context extends Handling {
+  readonly source: string | null;
+  readonly stateBefore: VmState;
+  /** The claim aborts with a clone that was made before it, which keeps the context if the API had loaded that. */
+  readonly staleContext?: MoveContext | null;
+}
 
 /** The destination's part of an evacuation. It clears the task before it saves its own name, and is never retried. */
 export const rebuildMachine = defineActor({
@@ -77,8 +82,15 @@ export const rebuildMachine = defineActor({
       save(context, { host: context.host, ...applying(context.copy, 'to') }, { context: null }),
     markDone: ({ context }) => writeMigration(context, { status: 'done' }),
     countArrival: ({ context }) => updateUsage(context, true),
-    dropClaim: ({ context }) => dropClaim(context, context.copy.flavor),
-    dropContext: ({ context }) => save({ ...context, copy: { ...context.copy, changed: [] } }, {}, { context: null }),
+    dropClaim: ({ context }) => {
+      const { copy, migration, staleContext } = context;
+      const subtracts = staleContext === undefined ? undefined : (staleContext?.to ?? null);
+      return subroutine(context, RELEASE_MOVE, { copy, migration, flavor: copy.flavor, closesAs: null, subtracts });
+    },
+    dropContext: ({ context }) =>
+      context.staleContext === null
+        ? locally()
+        : save({ ...context, copy: { ...context.copy, changed: [] } }, {}, { context: null }),
     markFailed: ({ context }) => writeMigration(context, { status: 'failed' }),
     trimDestination: ({ context }) => reallocate(context, 'trim', context.host),
     // Only a failed claim, or a late check with no exception of its own, leaves the server's state alone.
@@ -106,6 +118,8 @@ export const rebuildMachine = defineActor({
     ...handling(REBUILD, input),
     source: input.order.copy.host,
     stateBefore: input.order.copy.state,
+    ...(input.env.flow.evacuationLoadsContext &&
+      input.env.quirks.move_drop_subtracts_blindly && { staleContext: input.order.copy.context }),
   }),
   entry: 'noteTry',
   initial: 'claiming',

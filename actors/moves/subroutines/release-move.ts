@@ -47,11 +47,12 @@ export const releaseMoveMachine = defineActor({
     lockTracker: () => acquire(TRACKER_LOCK),
     closeMigration: ({ context }) =>
       context.closesAs ? writeMigration(context, { status: context.closesAs }) : locally(),
-    dropUsage: ({ context: { host, copy, migration, flavor, closesAs } }) => {
+    dropUsage: ({ context: { host, copy, migration, flavor, closesAs, subtracts } }) => {
       const ifMoving = migration?.type === 'resize' ? null : copy.flavor;
       const other = flavor?.name === copy.flavor.name ? copy.oldFlavor : copy.flavor;
       const { server, context } = copy;
-      const [cells, left] = closesAs === 'confirmed' ? [context?.from, context?.to] : [context?.to, context?.from];
+      const [own, left] = closesAs === 'confirmed' ? [context?.from, context?.to] : [context?.to, context?.from];
+      const cells = subtracts === undefined ? own : (subtracts ?? undefined);
       const stays = migration?.source === migration?.dest && other ? { server, flavor: other, cells: left } : null;
       return call(trackerAt(host), { type: 'dropMove', server, flavor, ifMoving, cells, stays });
     },

@@ -80,7 +80,7 @@ class Collector {
     this.collected.empty.push({ kind, origin: { path, line, command, caption: '' } });
     if (kind) Object.assign(this.collected, { [kind]: this.collected[kind] ?? [] });
     // Many providers have no traits, or no inventory, and a session may hold much else.
-    if (!command && !OF_ONE_PROVIDER.includes(kind)) this.notes.add('{} holds no rows.', path);
+    if (!command && !OF_ONE_PROVIDER.includes(kind)) this.notes.add('there are no rows in {}.', path);
   }
 
   private addSheet(sheet: Sheet, section: Section): void {
