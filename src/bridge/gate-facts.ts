@@ -49,8 +49,7 @@ export function factsOf(gate: Gate, order: Order, errand: Errand): CloudFact[] {
   if (call.startsWith('rpc ')) return factsOfMessage(gate, errand);
   if (call.startsWith('driver ')) return factsOfDriver(gate, order, errand);
   // No monitor asks for the exception's class.
-  if (call === 'InstanceFault.create' && server && !errand.isBuild)
-    return [{ type: 'faultRecorded', server, error: '' }];
+  if (call === 'InstanceFault.create' && server) return [{ type: 'faultRecorded', server, error: '' }];
   if (call !== 'InstanceAction.action_start' || !errand.request || !isMove(errand.request)) return [];
   const { verb, target, details } = parseEntry(errand.request);
   return [
