@@ -149,7 +149,8 @@ export async function sample(model: Model, plan: SamplePlan): Promise<Tally> {
   const task: SampleTask = { scenario: model.scenario, properties: model.properties, plan: { seed, strategy } };
   const search = new SampledSearch(model, task.plan);
   const overtimeMs = estimatedSteps(model) <= MOST_STEPS_IN_OVERTIME ? OVERTIME_MS : 0;
-  const [, ...others] = await shareOut(search, { script: 'src/check/worker.js', task }, model.options.plugins, {
+  const { plugins } = model.options;
+  const [, ...others] = await shareOut(search, { script: 'src/check/worker.js', task }, plugins ? [plugins] : [], {
     ...plan,
     overtimeMs,
   });

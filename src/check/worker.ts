@@ -5,6 +5,6 @@ import { SampledSearch, type SampleTask } from './sample.ts';
 
 serveInThread(
   pluginSet,
-  ({ scenario, properties, plan }: SampleTask, plugins) =>
+  ({ scenario, properties, plan }: SampleTask, [plugins]) =>
     new SampledSearch(compile(scenario, { properties, plugins }), plan),
 );

@@ -18,7 +18,8 @@ import { asExplorer } from '../repl/commands.ts';
 import type { Explorer } from '../repl/explorer.ts';
 import { type ExplorerSource, open as openBranch } from '../repl/open.ts';
 import type { Scenario, ScenarioInput } from '../scenario/types.ts';
-import type { SimulationReport } from '../simulate/simulate.ts';
+import { openerOf } from '../simulate/plugin-axis.ts';
+import { type SimulationReport, simulateScenario } from '../simulate/simulate.ts';
 import type { Trace } from '../trace/trace.ts';
 import {
   assignments,
@@ -33,7 +34,6 @@ import {
   type SideOptions,
   type SimulateOptions,
 } from './options.ts';
-import { simulateAndQualify } from './simulation.ts';
 import { WarningCloud, WarningSession } from './warning.ts';
 
 /** A scenario itself, the path of its file, or the name of one in the catalogue. */
@@ -140,7 +140,8 @@ export function explore(source?: ExplorerSource, options: CommonOptions = {}): E
 /** Makes timed runs, and compares every combination of the varied settings on the same seeds. */
 export async function simulate(source: ScenarioSource, options: SimulateOptions = {}): Promise<SimulationReport> {
   const onWarnings = (warnings: readonly string[]): void => passOnWarnings(warnings, options);
-  return simulateAndQualify(open('simulate', source, options), {
+  const shared = openOptionsFor('simulate', options);
+  return simulateScenario(openerOf(source, shared), {
     ...options,
     vary: Object.entries(options.vary ?? {}),
     onWarnings,

@@ -70,8 +70,11 @@ export interface CompareOptions extends SearchOptions, Pick<CheckOptions, 'out'>
 }
 
 export interface SimulateOptions extends CommonOptions, Pick<SearchOptions, 'runs' | 'seed' | 'jobs'> {
-  /** The values to compare, by `section.option`, `latency.X`, `faults.X`, `quirks.X`, `release`, `rate`, `burst` or `parallelism`. */
-  readonly vary?: Readonly<Record<string, readonly (string | number | boolean)[]>>;
+  /**
+   * The values to compare, by `section.option`, `latency.X`, `faults.X`, `quirks.X`, `release`, `rate`, `burst`,
+   * `parallelism` or `plugin`. A value of `plugin` is an object, `none`, a path, or paths joined by commas.
+   */
+  readonly vary?: Readonly<Record<string, readonly (string | number | boolean | Plugin)[]>>;
   /** Requests a second within a step. By default they arrive at once. */
   readonly rate?: number;
   /** Hosts that die, each as `host@time`, such as `h1@30s`. */
@@ -128,7 +131,11 @@ const SHAPES = {
     jobs: search.jobs,
     rate: z.number().positive(),
     crashes: z.array(z.string()),
-    vary: z.record(z.string(), z.array(z.union([z.string(), z.number(), z.boolean()]))),
+    vary: z
+      .object({
+        plugin: z.array(z.union([z.string(), z.looseObject({})], 'expected a plugin, a path or "none"')).optional(),
+      })
+      .catchall(z.array(z.union([z.string(), z.number(), z.boolean()]))),
   },
   check: {
     ...search,

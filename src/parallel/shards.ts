@@ -21,6 +21,9 @@ export function digestOf(value: unknown): string {
   return hash('sha256', JSON.stringify(value) ?? '').slice(0, 12);
 }
 
+export const pluginSources = ({ options }: Model): unknown =>
+  options.plugins?.loaded.map(({ file }) => file && readFileSync(file, 'utf8'));
+
 export function shardTag(
   command: ShardTag['command'],
   shard: Shard,
@@ -31,7 +34,7 @@ export function shardTag(
     version: packageManifest().version,
     scenario: model.scenario,
     properties: model.properties,
-    plugins: model.options.plugins?.loaded.map(({ file }) => file && readFileSync(file, 'utf8')),
+    plugins: pluginSources(model),
     ...settings,
   };
   const search = Object.fromEntries(Object.entries(shared).map(([name, value]) => [name, digestOf(value)]));

@@ -45,7 +45,8 @@ export interface RunWorker<Result> {
 
 interface WorkerData<Task> {
   readonly task: Task;
-  readonly pluginFiles: readonly string[];
+  /** For each set of plugins. */
+  readonly pluginFiles: readonly (readonly string[])[];
   readonly share: Pick<Workload, 'runs' | 'shard'>;
   /** 64 bits wide, since a long search with many jobs passes 2^31 runs. */
   readonly counters: BigInt64Array;
@@ -93,27 +94,31 @@ function* workThrough(
   }
 }
 
-function filesOf(plugins: PluginSet | undefined): string[] {
-  return (plugins?.loaded ?? []).map(({ file }) => {
+function filesOf(plugins: PluginSet): string[] {
+  return plugins.loaded.map(({ file }) => {
     if (file === undefined)
       throw new InputError('With more than one job, give plugins as paths: a thread cannot be sent a function.');
     return file;
   });
 }
 
+function guardedByAll<Result>([first, ...others]: readonly PluginSet[], work: () => Result): Result {
+  return first ? guarded(first, () => guardedByAll(others, work)) : work();
+}
+
 /** What the script of a thread calls: it makes runs until none is left, and sends back the result. */
 export function serveInThread<Task>(
   load: (pluginFiles: readonly string[]) => PluginSet,
-  workerFor: (task: Task, plugins: PluginSet) => RunWorker<unknown>,
+  workerFor: (task: Task, plugins: readonly PluginSet[]) => RunWorker<unknown>,
 ): void {
   const data: WorkerData<Task> = workerData;
   // What a plugin logs must not end up in a command's JSON.
   globalThis.console = new Console(process.stderr);
   let reply: WorkerReply;
   try {
-    const plugins = load(data.pluginFiles);
+    const plugins = data.pluginFiles.map((files) => load(files));
     const worker = workerFor(data.task, plugins);
-    guarded(plugins, () => {
+    guardedByAll(plugins, () => {
       for (const _ of workThrough(worker, data));
     });
     reply = { result: worker.result() };
@@ -146,7 +151,7 @@ function startWorker<Result>(script: string, data: WorkerData<unknown>): Promise
 export async function shareOut<Result>(
   own: RunWorker<Result>,
   { script, task }: { readonly script: string; readonly task: unknown },
-  plugins: PluginSet | undefined,
+  plugins: readonly PluginSet[],
   workload: Workload,
 ): Promise<Result[]> {
   const { runs, shard, timeMs = Infinity, spareMs = 0, overtimeMs = 0, jobs = 1, signal, onProgress } = workload;
@@ -155,7 +160,7 @@ export async function shareOut<Result>(
   const abandon = (): unknown => Atomics.store(counters, STOP, ABANDON);
   const others = Promise.all(
     Array.from({ length: jobs - 1 }, () =>
-      startWorker<Result>(script, { ...common, task, pluginFiles: filesOf(plugins) }),
+      startWorker<Result>(script, { ...common, task, pluginFiles: plugins.map(filesOf) }),
     ),
   );
   others.catch(abandon);
@@ -177,7 +182,7 @@ export async function shareOut<Result>(
       while (!work.next().done) if (performance.now() >= pauseAt) return true;
       return false;
     };
-    while (guarded(plugins, hasMoreAfterSlice)) {
+    while (guardedByAll(plugins, hasMoreAfterSlice)) {
       onProgress?.({ done: Math.min(Number(Atomics.load(counters, NEXT)), total), total, unit: 'run' });
       await nextTurn();
       enforceLimits();

@@ -18,6 +18,8 @@ export interface SimulationCell {
   readonly failures: Readonly<Record<string, number>>;
   /** The runs that violated each property. */
   readonly violations: Readonly<Record<string, number>>;
+  /** The properties that only the plugins of other settings define, if there are any. */
+  readonly unchecked?: readonly string[];
   /** The share of servers that failed. */
   readonly failure_rate: Estimate;
   /** The share of runs that broke a hard group policy, and a soft one. */

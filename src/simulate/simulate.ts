@@ -1,12 +1,14 @@
 import { z } from 'zod';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
+import { withIgnored } from '../check/ignored-in-shards.ts';
 import { estimatedSteps, type Model } from '../cloud/compile.ts';
 import type { LoadedScenario } from '../cloud/open.ts';
 import type { Violation } from '../kernel/system.ts';
 import { assumptionsOf } from '../nova/assumptions.ts';
-import { reportsIn, type ShardFile, type ShardTag, shardTag } from '../parallel/shards.ts';
+import { pluginSources, reportsIn, type ShardFile, type ShardTag, shardTag } from '../parallel/shards.ts';
 import { shareOut, type Workload } from '../parallel/threads.ts';
+import { ignoredAssumptions } from '../scenario/ignored.ts';
 import { hasMoves, isBoot, isDrain, isMove, membersOf, requestsOf, serversNamedBy } from '../scenario/requests.ts';
 import { resolveLatencies } from '../scenario/resolve.ts';
 import type { RequestEntry } from '../scenario/types.ts';
@@ -14,10 +16,11 @@ import { Follower } from '../search/follow.ts';
 import { play } from '../search/play.ts';
 import { measure, type SimulationCell } from './cells.ts';
 import { type Comparison, compare } from './comparison.ts';
+import { type GivenAxis, type Opener, openEach } from './plugin-axis.ts';
 import type { Sample } from './sample.ts';
 import { groupText } from './settings.ts';
 import { type SimulationTask, Simulator } from './simulator.ts';
-import { type Axis, crossVariants, parseCrashes, type Variant } from './variants.ts';
+import { crossVariants, parseCrashes, type Variant } from './variants.ts';
 
 export interface SimulationReport {
   readonly scenario: string;
@@ -35,7 +38,7 @@ export interface SimulationReport {
 
 export interface SimulationSettings extends Partial<Omit<Workload, 'timeMs'>> {
   readonly seed?: number;
-  readonly vary?: readonly Axis[];
+  readonly vary?: readonly GivenAxis[];
   readonly rate?: number;
   /** Each is `host@time`. */
   readonly crashes?: readonly string[];
@@ -82,24 +85,29 @@ function violatedAtStart(models: readonly Model[], variants: readonly Variant[])
 }
 
 function summarise(
-  varies: readonly Variant['vary'][],
+  settings: readonly Pick<SimulationCell, 'vary' | 'unchecked'>[],
   parts: readonly (readonly (readonly Sample[])[])[],
 ): Pick<SimulationReport, 'cells' | 'comparison'> & { samples: Sample[][] } {
-  const samples = varies.map((_, index) => parts.flatMap((part) => part[index] ?? []).sort((a, b) => a.run - b.run));
-  const measured = varies.map((vary, index) => measure(vary, samples[index] ?? []));
-  return { cells: measured.map(({ cell }) => cell), comparison: compare(measured), samples };
+  const samples = settings.map((_, index) => parts.flatMap((part) => part[index] ?? []).sort((a, b) => a.run - b.run));
+  const measured = settings.map(({ vary }, index) => measure(vary, samples[index] ?? []));
+  const cells = measured.map(({ cell }, index) => {
+    const unchecked = settings[index]?.unchecked ?? [];
+    return unchecked.length > 0 ? { ...cell, unchecked } : cell;
+  });
+  return { cells, comparison: compare(measured), samples };
 }
 
 /** Timed runs of every combination of the varied settings, on the same seeds. */
-export async function simulateScenario(
-  loaded: LoadedScenario,
-  settings: SimulationSettings = {},
-): Promise<SimulationReport> {
-  const { seed = 1, rate, vary = [], shard, signal } = settings;
+export async function simulateScenario(open: Opener, settings: SimulationSettings = {}): Promise<SimulationReport> {
+  const { seed = 1, rate, shard, signal } = settings;
+  const { opened, axes: vary, warnings: ofScenario } = openEach(open, settings.vary ?? []);
+  settings.onWarnings?.(ofScenario);
+  const loaded = opened[0] as LoadedScenario;
+  const plugins = opened.map((each) => each.plugins);
   const traffic = { rate, crashes: parseCrashes(settings.crashes ?? [], loaded.scenario) };
-  const { variants, warnings } = crossVariants(loaded, traffic, vary);
+  const { variants, warnings } = crossVariants(opened, traffic, vary);
   const task: SimulationTask = { variants, seed };
-  const simulator = new Simulator(task, loaded.plugins);
+  const simulator = new Simulator(task, plugins);
   const model = simulator.models[0] as Model;
   const asksNothing = (request: RequestEntry): boolean =>
     !isBoot(request) && !isDrain(request) && !(isMove(request) && serversNamedBy(request).length > 0);
@@ -112,23 +120,33 @@ export async function simulateScenario(
   }
   settings.onWarnings?.(warnings);
   const runs = settings.runs ?? Math.max(Math.min(USUAL_RUNS, Math.round(USUAL_STEPS / estimatedSteps(model))), 1);
-  const parts = await shareOut(simulator, { script: 'src/simulate/worker.js', task }, loaded.plugins, {
+  const parts = await shareOut(simulator, { script: 'src/simulate/worker.js', task }, plugins, {
     ...settings,
     runs,
   });
+  const ofPlugins = [...new Set(plugins.flatMap(({ used }) => used.properties))];
   const { samples, ...summary } = summarise(
-    variants.map((variant) => variant.vary),
+    variants.map((variant, index) => ({
+      vary: variant.vary,
+      unchecked: ofPlugins.filter((name) => !simulator.models[index]?.properties.includes(name)),
+    })),
     parts,
   );
-  const releases = new Set(simulator.models.map(({ scenario }) => scenario.release));
+  const scenarios = variants.map(({ scenario }) => scenario);
+  const releases = new Set(scenarios.map(({ release }) => release));
+  const ignored = new Set(scenarios.flatMap(ignoredAssumptions));
+  const search = { seed, runs, vary, traffic };
+  const ofAll = plugins.length > 1 && shard && { plugins: simulator.models.map(pluginSources) };
   return {
     scenario: loaded.scenario.name,
     seed,
     ...summary,
-    assumptions: [timingAssumed(loaded, settings), ...[...releases].flatMap(assumptionsOf)].join(' '),
+    assumptions: [timingAssumed(loaded, settings), ...[...releases].flatMap(assumptionsOf), ...ignored].join(' '),
     already_violated: violatedAtStart(simulator.models, variants),
     interrupted: signal?.aborted ?? false,
-    ...(shard && { shard: { ...shardTag('simulate', shard, model, { seed, runs, vary, traffic }), samples } }),
+    ...(shard && {
+      shard: withIgnored({ ...shardTag('simulate', shard, model, { ...search, ...ofAll }), samples }, ...scenarios),
+    }),
   };
 }
 
@@ -151,7 +169,7 @@ const shardShape = z.object({
   scenario: z.string(),
   assumptions: z.string(),
   already_violated: z.array(z.object({ property: z.string(), message: z.string() })),
-  cells: z.array(z.object({ vary: z.looseObject({}) })),
+  cells: z.array(z.object({ vary: z.looseObject({}), unchecked: z.array(z.string()).optional() })),
   shard: z.object({ samples: z.array(z.array(sampleShape)) }),
 });
 
@@ -160,7 +178,7 @@ export function mergeSimulations(files: readonly ShardFile[]): SimulationReport 
   const reports = reportsIn<Required<SimulationReport>>(files, shardShape);
   const { shard: _tag, ...first } = reports[0] as Required<SimulationReport>;
   const { cells, comparison } = summarise(
-    first.cells.map(({ vary }) => vary),
+    first.cells,
     reports.map(({ shard }) => shard.samples),
   );
   return { ...first, cells, comparison };

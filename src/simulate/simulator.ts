@@ -21,13 +21,13 @@ export class Simulator implements RunWorker<Sample[][]> {
   /** By variant. */
   readonly models: readonly Model[];
   readonly #task: SimulationTask;
-  readonly #plugins: PluginSet;
+  readonly #plugins: readonly PluginSet[];
   readonly #samples: Sample[][];
 
-  constructor(task: SimulationTask, plugins: PluginSet) {
+  constructor(task: SimulationTask, plugins: readonly PluginSet[]) {
     this.#task = task;
     this.#plugins = plugins;
-    this.models = task.variants.map((variant) => modelOf(variant, plugins));
+    this.models = task.variants.map((variant) => modelOf(variant, plugins[variant.pluginSet] as PluginSet));
     this.#samples = task.variants.map(() => []);
   }
 
@@ -43,7 +43,7 @@ export class Simulator implements RunWorker<Sample[][]> {
 
   /** By variant. */
   result(): Sample[][] {
-    this.#plugins.verify();
+    for (const plugins of this.#plugins) plugins.verify();
     return this.#samples;
   }
 }

@@ -37,7 +37,9 @@ export function rowsOf(cells: readonly SimulationCell[], all: readonly Simulatio
     ),
     ...others,
     ...namesIn(all, 'violations').map((name) =>
-      row(`runs violating ${name}`, (cell) => `${countIn(cell, 'violations', name)} of ${cell.runs}`),
+      row(`runs violating ${name}`, (cell) =>
+        cell.unchecked?.includes(name) ? 'not checked' : `${countIn(cell, 'violations', name)} of ${cell.runs}`,
+      ),
     ),
   ];
 }
@@ -111,7 +113,7 @@ export function simulationCsv({ cells }: SimulationReport): string {
     ...TOTALS.map((name) => cell[name]),
     ...measures.map((measure) => estimateIn(cell, measure)).flatMap(({ value, low, high }) => [value, low, high]),
     ...causes.map((cause) => countIn(cell, 'failures', cause)),
-    ...properties.map((name) => countIn(cell, 'violations', name)),
+    ...properties.map((name) => (cell.unchecked?.includes(name) ? null : countIn(cell, 'violations', name))),
   ]);
   const asText = (value: string): string => (/^[=+\-@\t\r]/.test(value) ? `'${value}` : value);
   return stringify([heading, ...rows], { cast: { boolean: String, string: asText } });

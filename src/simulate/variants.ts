@@ -7,14 +7,14 @@ import { applyOverrides } from '../scenario/overrides.ts';
 import { hasMoves, parseEntry, requestsOf } from '../scenario/requests.ts';
 import type { Scenario } from '../scenario/types.ts';
 import type { Traffic } from './calendar.ts';
-
-type VaryValue = string | number | boolean;
-export type Axis = readonly [name: string, values: readonly VaryValue[]];
+import { type Axis, PLUGIN, type VaryValue } from './plugin-axis.ts';
 
 /** One combination of the varied settings. */
 export interface Variant {
   readonly vary: Readonly<Record<string, VaryValue>>;
   readonly scenario: Scenario;
+  /** The place of its plugins among those that are varied, or 0. */
+  readonly pluginSet: number;
   readonly traffic: Traffic;
 }
 
@@ -25,6 +25,7 @@ function refuse(message: string): never {
 }
 
 function typed(name: string, text: string): VaryValue {
+  if (name === PLUGIN) return text;
   if (text === 'true' || text === 'false') return text === 'true';
   const digits = name === 'rate' ? text.replace(/\/s$/, '') : text;
   return name !== 'release' && digits !== '' && Number.isFinite(Number(digits)) ? Number(digits) : text;
@@ -55,11 +56,13 @@ export function parseCrashes(crashes: readonly string[], scenario: Scenario): Tr
 }
 
 function variantOf(
-  loaded: LoadedScenario,
+  opened: readonly LoadedScenario[],
+  pluginSet: number,
   traffic: Traffic,
   vary: Variant['vary'],
 ): Variant & { readonly warnings: string[] } {
-  const { release, rate = traffic.rate, ...options } = vary;
+  const loaded = opened[pluginSet] as LoadedScenario;
+  const { release, rate = traffic.rate, [PLUGIN]: _, ...options } = vary;
   if (rate !== undefined && !(typeof rate === 'number' && rate > 0))
     refuse(`--vary rate=${rate}: a rate is a positive number of requests a second.`);
   const assignments = Object.entries(options).map(([name, value]) => `${name}=${value}`);
@@ -75,15 +78,15 @@ function variantOf(
       .replace(/^--release /gm, '--vary release=');
   try {
     const { scenario, warnings } = applyOverrides(loaded.scenario, overrides, namesKnownWith(loaded.plugins));
-    return { vary, scenario, traffic: { ...traffic, rate }, warnings: warnings.map(ofVary) };
+    return { vary, scenario, pluginSet, traffic: { ...traffic, rate }, warnings: warnings.map(ofVary) };
   } catch (error) {
     throw error instanceof InputError ? new InputError(ofVary(error.message)) : error;
   }
 }
 
-/** Every combination, with the last axis changing fastest. */
+/** Every combination, with the last axis changing fastest. `opened` has the scenario with each of the varied plugins. */
 export function crossVariants(
-  loaded: LoadedScenario,
+  opened: readonly LoadedScenario[],
   traffic: Traffic,
   axes: readonly Axis[],
 ): { variants: Variant[]; warnings: string[] } {
@@ -93,13 +96,17 @@ export function crossVariants(
   }
   const count = axes.reduce((product, [, values]) => product * values.length, 1);
   if (count > MOST_VARIANTS) refuse(`--vary: ${count} combinations are more than the limit of ${MOST_VARIANTS}.`);
-  if (axes.length === 0) return { variants: [{ vary: {}, scenario: loaded.scenario, traffic }], warnings: [] };
+  const { scenario } = opened[0] as LoadedScenario;
+  if (axes.length === 0) return { variants: [{ vary: {}, scenario, pluginSet: 0, traffic }], warnings: [] };
   const combinations = axes.reduce<[string, VaryValue][][]>(
     (partial, [name, values]) =>
       partial.flatMap((entries) => values.map((value): [string, VaryValue][] => [...entries, [name, value]])),
     [[]],
   );
-  const variants = combinations.map((entries) => variantOf(loaded, traffic, Object.fromEntries(entries)));
+  const plugins = new Map(axes).get(PLUGIN);
+  const variants = combinations
+    .map((entries) => Object.fromEntries(entries))
+    .map((vary) => variantOf(opened, plugins?.indexOf(vary[PLUGIN] as VaryValue) ?? 0, traffic, vary));
   return {
     variants: variants.map(({ warnings: _, ...variant }) => variant),
     warnings: [...new Set(variants.flatMap(({ warnings }) => warnings))],

@@ -1,8 +1,9 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { simulateAndQualify } from '../../library/simulation.ts';
+import { openerOf } from '../../simulate/plugin-axis.ts';
+import { simulateScenario } from '../../simulate/simulate.ts';
 import { parseAxis } from '../../simulate/variants.ts';
 import { repeatable, type ScenarioFlags, type SharingFlags, withScenarioFlags, withSharingFlags } from '../flags.ts';
-import { openInput } from '../input.ts';
+import { openOptions } from '../input.ts';
 import { type Finish, warn } from '../output.ts';
 import { searchExitCode } from '../search-results.ts';
 import {
@@ -32,7 +33,7 @@ export function simulateCommand(program: Command, finish: Finish): void {
     .description('make timed runs, and compare settings')
     .option(
       '--vary <name=a,b>',
-      'compare values of a section.option, latency.X, quirks.X, release, rate, burst or parallelism (repeatable)',
+      'compare values of a section.option, latency.X, quirks.X, release, rate, burst, parallelism or plugin, as in plugin=none,fix.ts (repeatable)',
       repeatable,
     )
     .option('--rate <n>', 'requests a second within a step (default: all at once)', rate)
@@ -40,7 +41,7 @@ export function simulateCommand(program: Command, finish: Finish): void {
   withScenarioFlags(withSimulationFiles(withSharingFlags(command))).action(async (path: string, flags: Flags) => {
     const { runs, seed, jobs, shard, crash: crashes } = flags;
     checkSimulationFiles(flags);
-    const loaded = openInput(path, flags);
+    const open = openerOf(path, openOptions(flags));
     const settings = {
       runs,
       seed,
@@ -51,7 +52,7 @@ export function simulateCommand(program: Command, finish: Finish): void {
       vary: flags.vary?.map(parseAxis),
       onWarnings: warn,
     };
-    const report = await watched((watch) => simulateAndQualify(loaded, { ...settings, ...watch }));
+    const report = await watched((watch) => simulateScenario(open, { ...settings, ...watch }));
     presentSimulation(report, flags);
     finish(searchExitCode({ interrupted: report.interrupted }));
   });
