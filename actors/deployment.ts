@@ -36,6 +36,8 @@ export interface Deployment extends Topology {
     build: { readonly server: string; readonly attempt: number },
     message: 'notice' | 'reschedule',
   ) => boolean;
+  /** The hosts that a live cloud has gained. Nobody knows of one until its service is first enabled or disabled. */
+  readonly addedHosts: ReadonlySet<string>;
   /** Only a simulation lets hosts die. Otherwise no step needs to ask whether one has. */
   readonly hostsCanCrash: boolean;
   /** Whether the clean-up after a live migration can fail. Otherwise it is no step. */

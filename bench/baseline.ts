@@ -13,11 +13,13 @@ export interface Work {
 
 /** One run of the model's machines and monitors as started actors. Each wait is a task that fast-check releases. */
 async function scheduledRun(model: Model, scheduler: fc.Scheduler, run: number): Promise<number> {
+  let steps = 0;
   const runtime = new LiveRuntime(model.kernel.system, (kernel, world) => {
     const sampler = new Sampler({ ...model, kernel }, uniform, 1, run);
     return {
       wait: () => scheduler.schedule(Promise.resolve(undefined)),
       decide: (item) => sampler.optionFor(world, item),
+      saw: () => void steps++,
     };
   });
   runtime.start();
@@ -26,7 +28,7 @@ async function scheduledRun(model: Model, scheduler: fc.Scheduler, run: number):
   runtime.stop();
   assert(runtime.world.finished, 'a run of the baseline did not finish');
   assert.equal(servers.filter(({ status }) => status !== 'BUILD').length, model.env.servers.size);
-  return runtime.choices.length;
+  return steps;
 }
 
 /** What a user of XState and fast-check would write: `createActor` for each run, under `fc.scheduler()`. */

@@ -3,6 +3,7 @@ import { availableParallelism, cpus, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import type { Measure, Report, Row, Settings, Table } from './measure.ts';
+import { embedded } from './measures/embedded.ts';
 import { jobs } from './measures/jobs.ts';
 import { proofs } from './measures/proofs.ts';
 import { ranking } from './measures/ranking.ts';
@@ -20,6 +21,7 @@ const MEASURES: Readonly<Record<string, Measure>> = {
   proofs,
   jobs,
   scale,
+  embedded,
   ranking,
   strategies,
 };

@@ -1,3 +1,5 @@
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { compile, type Model } from '../src/cloud/compile.ts';
 import { openScenario } from '../src/cloud/open.ts';
 import type { ScenarioInput } from '../src/scenario/types.ts';
@@ -46,6 +48,12 @@ export async function timed<Result>(
   const [cpuBefore, wallBefore] = [cpuSeconds(), performance.now()];
   const result = await work();
   return { result, cpu: cpuSeconds() - cpuBefore, wall: (performance.now() - wallBefore) / 1000 };
+}
+
+export function liveMegabytes(): number {
+  setFlagsFromString('--expose-gc');
+  runInNewContext('gc')();
+  return process.memoryUsage().heapUsed / 2 ** 20;
 }
 
 export function figure(value: number): string {

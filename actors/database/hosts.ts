@@ -9,7 +9,7 @@ import { instanceAt, rowOf } from '../roles.ts';
 import type { VmState } from '../vm-states.ts';
 import { BURIAL } from './burials.ts';
 import { hasExpired, isSeenUp } from './liveness.ts';
-import { DISABLED, HOST_OF, NODE_CLOCK, NODES, SERVERS_ON } from './tables.ts';
+import { DISABLED, HOST_OF, NODE_CLOCK, NODES, REGISTERED, registeredHosts, SERVERS_ON } from './tables.ts';
 
 export const indexHost = new Procedure(
   'indexHost',
@@ -43,16 +43,18 @@ export const writeStatus = new Procedure(
   DATABASE,
   (store: CloudStore, { host, disabled }: { host: string; disabled: boolean }): StatusReply => {
     store.set(DISABLED, host, disabled);
+    if (store.env.addedHosts.has(host)) store.set(REGISTERED, host, true);
     store.emit(note({ type: 'statusSet', host, disabled }));
     return { type: 'done', isUp: store.env.hasMoves ? isSeenUp(store, host) : undefined };
   },
 );
 
-type HostsQuery = { readonly server: string; readonly hosts: readonly string[] };
+/** Without `hosts` it is for all of them. */
+type HostsQuery = { readonly server: string; readonly hosts?: readonly string[] };
 export type NodesReply = { readonly type: 'nodes'; readonly nodes: readonly NodeSnapshot[] };
 
 export const readNodes = new Procedure('readNodes', DATABASE, (store: CloudStore, query: HostsQuery): NodesReply => {
-  const nodes = query.hosts.map((host) => ({
+  const nodes = (query.hosts ?? registeredHosts(store)).map((host) => ({
     host,
     usage: store.get(NODES, host),
     updatedAt: store.env.hasPlacement ? 0 : store.get(NODE_CLOCK, host),

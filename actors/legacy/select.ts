@@ -45,7 +45,7 @@ export const legacySelectMachine = defineActor({
     settlesForSome: ({ context }) => context.env.flow.settlesForSome,
   },
   calls: {
-    readNodes: ({ context }) => ask(readNodes, { server: current(context), hosts: [...context.env.hosts.keys()] }),
+    readNodes: ({ context }) => ask(readNodes, { server: current(context) }),
     consultCache: ({ context: { worker, nodes } }) => ask(findUntrusted, { worker, nodes }),
     readInstances: ({ context, event }) =>
       readNextHost(context.env, current(context), context.nodes, narrow(event, 'untrusted')),

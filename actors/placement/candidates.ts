@@ -3,6 +3,7 @@ import type { RequestSpec } from '../../src/nova/topology.ts';
 import type { Resources } from '../../src/nova/views.ts';
 import { fitsHost } from '../../src/resources/capacity.ts';
 import { demandOf } from '../../src/resources/demand.ts';
+import { isRegistered } from '../database/tables.ts';
 import { type CloudStore, type Deployment, PLACEMENT } from '../deployment.ts';
 import { note } from '../facts.ts';
 import { excluding } from '../names.ts';
@@ -33,10 +34,14 @@ interface Query {
   readonly spec: RequestSpec;
 }
 
+const faultIn = (store: CloudStore, spec: RequestSpec): string | undefined =>
+  faultOfQuery(store.env, spec, (host) => isRegistered(store, host));
+
 function hostsWithRoom(store: CloudStore, spec: RequestSpec, wanted: Resources): string[] {
   const limit = store.env.settings.placement.randomize_allocation_candidates ? Infinity : limitOf(store.env, spec);
   const hosts: string[] = [];
   for (const host of hostsInScope(store.env, spec)) {
+    if (!isRegistered(store, host.name)) continue;
     const { value, context } = store.actor(providerAt(host.name));
     if (value === 'enabled' && fitsHost(host, context.used, wanted) && hosts.push(host.name) >= limit) break;
   }
@@ -47,7 +52,7 @@ export const listCandidates = new Procedure(
   'listCandidates',
   PLACEMENT,
   (store: CloudStore, { server, spec }: Query): CandidatesReply => {
-    const cause = faultOfQuery(store.env, spec);
+    const cause = faultIn(store, spec);
     const hosts = cause ? [] : hostsWithRoom(store, spec, demandOf(store.env.release, spec).resources);
     store.emit(note(cause ? { type: 'queryFailed', server, cause } : { type: 'candidatesListed', server, hosts }));
     return { type: 'candidates', hosts };
@@ -59,7 +64,7 @@ export const listFallback = new Procedure(
   PLACEMENT,
   (store: CloudStore, { server, spec, found }: Query & { readonly found: readonly string[] }): CandidatesReply => {
     const { resources, unpinned = resources } = demandOf(store.env.release, spec);
-    const hosts = faultOfQuery(store.env, spec) ? [] : hostsWithRoom(store, spec, unpinned);
+    const hosts = faultIn(store, spec) ? [] : hostsWithRoom(store, spec, unpinned);
     store.emit(note({ type: 'fallbackListed', server, hosts: excluding(hosts, found) }));
     return { type: 'candidates', hosts };
   },

@@ -77,12 +77,17 @@ export function lacksAggregate(env: Deployment, { project_id }: RequestSpec): bo
 }
 
 /** Why Placement answers the query with an error, if it does. */
-export function faultOfQuery(env: Deployment, spec: RequestSpec): string | undefined {
+export function faultOfQuery(
+  env: Deployment,
+  spec: RequestSpec,
+  isKnown = (_host: string): boolean => true,
+): string | undefined {
   const { resources, forbidden } = demandOf(env.release, spec);
   if (!Object.values(resources).some(Boolean)) return 'it asks for no resource';
   if (!env.quirks.unknown_forbidden_trait_fails) return undefined;
   const unknown = forbidden.find(
-    (trait) => !isStandardTrait(trait) && ![...env.hosts.values()].some((host) => hasTrait(host, trait)),
+    (trait) =>
+      !isStandardTrait(trait) && ![...env.hosts.values()].some((host) => hasTrait(host, trait) && isKnown(host.name)),
   );
   return unknown && `it forbids the trait ${unknown}, which Placement does not know`;
 }

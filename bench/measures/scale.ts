@@ -1,14 +1,12 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
-import { setFlagsFromString } from 'node:v8';
-import { runInNewContext } from 'node:vm';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { runModel } from '../../src/check/run.ts';
 import { samplerFor } from '../../src/check/sample.ts';
 import { estimatedSteps } from '../../src/cloud/compile.ts';
 import type { ScenarioInput } from '../../src/scenario/types.ts';
 import { type Pilot, play } from '../../src/search/play.ts';
-import { figure, type Measure, modelOf, type Row, timed } from '../measure.ts';
+import { figure, liveMegabytes, type Measure, modelOf, type Row, timed } from '../measure.ts';
 
 interface Size {
   readonly hosts: number;
@@ -48,12 +46,6 @@ function cloudOf({ hosts, requests, wave }: Size): ScenarioInput {
       parallel: boots.slice(index * wave, (index + 1) * wave),
     })),
   };
-}
-
-function liveMegabytes(): number {
-  setFlagsFromString('--expose-gc');
-  runInNewContext('gc')();
-  return process.memoryUsage().heapUsed / 2 ** 20;
 }
 
 interface Cost {

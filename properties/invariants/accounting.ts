@@ -9,7 +9,7 @@ import { isPinned } from '../../src/resources/cells.ts';
 import { liveGuestsOn } from './guests.ts';
 import { healingOfGuest, healingOfResources } from './healing.ts';
 import { A_CHANGE_OF_BOOKS, PLACEMENT } from './needs.ts';
-import { eachHost, eachServer, type Property } from './property.ts';
+import { eachHost, eachServer, firstViolation, type Property } from './property.ts';
 import { eachSettledHost, eachSettledServer } from './settled.ts';
 
 /** An evacuated server may hold its source too, and a migration its source while the server waits for a confirm. */
@@ -89,18 +89,16 @@ export const guestsAccounted: Property = {
   needs: [A_CHANGE_OF_BOOKS],
   atRest: eachHost((view, host) => {
     const accounted = new Map(accountedOn(view, host).map((held) => [held.consumer, held]));
-    for (const guest of guestsOn(view, host)) {
+    return firstViolation(view, guestsOn(view, host), (_, guest) => {
       const held = accounted.get(guest.server);
       if (!held && !isOnTheRows(view, guest.server, host)) return strayText(view, host, guest.server);
-      const misfit = held && guest.cells && misfitOf(view, host, guest, [held]);
-      if (misfit) return misfit;
-    }
-    return undefined;
+      return held && guest.cells && misfitOf(view, host, guest, [held]);
+    });
   }),
   withMoves: eachSettledHost((view, host, isSettled) =>
-    liveGuestsOn(view, host)
-      .map((guest) => (isSettled(guest.server) ? accountingOf(view, host, guest) : undefined))
-      .find(Boolean),
+    firstViolation(view, liveGuestsOn(view, host), (_, guest) =>
+      isSettled(guest.server) ? accountingOf(view, host, guest) : undefined,
+    ),
   ),
 };
 

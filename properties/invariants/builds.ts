@@ -45,9 +45,9 @@ const singleGuestWithMoves: Property['withMoves'] = {
       },
     ),
   ...eachSettledHost((view, host, isSettled) =>
-    liveGuestsOn(view, host)
-      .map((guest) => (isSettled(guest.server) ? strayGuest(view, host, guest) : undefined))
-      .find(Boolean),
+    firstViolation(view, liveGuestsOn(view, host), (_, guest) =>
+      isSettled(guest.server) ? strayGuest(view, host, guest) : undefined,
+    ),
   ),
 };
 

@@ -17,15 +17,16 @@ export interface Property extends Monitor<Deployment, CloudFact> {
   readonly withMoves?: Partial<Omit<Property, 'name' | 'kind' | 'withMoves'>>;
 }
 
-type Check = (store: CloudStore, name: string) => string | undefined;
+type Check<Name = string> = (store: CloudStore, name: Name) => string | undefined;
 type AtRest = (store: CloudStore, touched: readonly Key[] | null) => string | undefined;
 
 /** Checks every name, since a check may keep history, and returns the first violation. */
-export function firstViolation(store: CloudStore, names: Iterable<string>, check: Check): string | undefined {
+export function firstViolation<Name>(store: CloudStore, names: Iterable<Name>, check: Check<Name>): string | undefined {
   let first: string | undefined;
   for (const name of names) {
     const violation = check(store, name);
-    first ??= violation;
+    if (first === undefined) first = violation;
+    else if (violation !== undefined) store.further?.push(violation);
   }
   return first;
 }

@@ -8,7 +8,7 @@ import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
 import { choicesOf } from '../search/record.ts';
 import { type Limits, type Work, within } from '../search/work.ts';
-import { readTrace } from '../trace/file.ts';
+import { readTrace, requireWhole } from '../trace/file.ts';
 import type { Trace } from '../trace/trace.ts';
 import { type ReplayReport, rerunning } from './replay.ts';
 
@@ -63,6 +63,7 @@ export function* savedRaces(model: Model, folder: string | undefined): Work<Save
     const trace = readTrace(path);
     const property = trace.violations[0]?.property;
     if (trace.scenario.name !== model.scenario.name || !property || !model.properties.includes(property)) continue;
+    requireWhole(trace, path);
     // Caches were always cold when format 1 was written, and its races may rest on that.
     const own = trace.format === 1 ? cold() : model;
     races.push({ path, property, trace: { ...trace, violations: trace.violations.slice(0, 1) }, model: own });

@@ -135,10 +135,13 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
   const endsAtOnce = options.open || options.buildsEndAtOnce;
   const endsApart: Deployment['endsApart'] = ({ server }, message) =>
     !endsAtOnce && inCompany.has(server) && (message === 'reschedule' || resetsCanShow);
-  const deletesOverlap = overlapping.some((requests) => {
-    const deleted = requests.filter(removes).flatMap(serversNamedBy);
-    return new Set(deleted).size < deleted.length;
-  });
+  const deletesOverlap =
+    options.open ||
+    options.deletesOverlap ||
+    overlapping.some((requests) => {
+      const deleted = requests.filter(removes).flatMap(serversNamedBy);
+      return new Set(deleted).size < deleted.length;
+    });
   const env = deploy(
     topology,
     { ...options, cleanupCanFail: faults.cleanup_failures > 0, deletesOverlap },
@@ -178,6 +181,7 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
     ...(reactions.length > 0 && { react: reactionOf(reactions) }),
     callTimeoutMs: env.settings.DEFAULT.rpc_response_timeout * 1000,
     restartable: env.hostsCanCrash || mayRestart || mayStartHost,
+    reportsAll: options.open,
     incremental: options.open || env.hosts.size + env.servers.size > SMALL_CLOUD,
   };
   return {

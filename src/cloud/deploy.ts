@@ -68,11 +68,19 @@ export interface DeployOptions {
   readonly hostsCanCrash?: boolean;
   readonly cleanupCanFail?: boolean;
   readonly deletesOverlap?: boolean;
+  readonly addedHosts?: readonly string[];
 }
 
 export function deploy(
   topology: Topology,
-  { plugins, open = false, hostsCanCrash = false, cleanupCanFail = false, deletesOverlap = false }: DeployOptions,
+  {
+    plugins,
+    open = false,
+    hostsCanCrash = false,
+    cleanupCanFail = false,
+    deletesOverlap = false,
+    addedHosts,
+  }: DeployOptions,
   canInterrupt: Deployment['canInterrupt'] = () => true,
   endsApart: Deployment['endsApart'] = () => false,
 ): Deployment {
@@ -99,6 +107,7 @@ export function deploy(
       : reachableLimits(topology),
     canInterrupt,
     endsApart,
+    addedHosts: new Set(addedHosts),
     hostsCanCrash,
     cleanupCanFail,
     deletesCanMiss: topology.hasMoves || (deletesOverlap && hasPlacement(topology.release)),

@@ -25,12 +25,17 @@ export interface LoggedMove {
 }
 
 export class MoveLog {
-  readonly moves: LoggedMove[] = [];
+  moves: LoggedMove[] = [];
   readonly #byServer = new Map<string, LoggedMove[]>();
 
   /** Oldest first. */
   of(server: string): readonly LoggedMove[] {
     return this.#byServer.get(server) ?? [];
+  }
+
+  forget(servers: ReadonlySet<string>): void {
+    for (const server of servers) this.#byServer.delete(server);
+    this.moves = this.moves.filter(({ server }) => !servers.has(server));
   }
 
   /** The view is of the world after the step. */

@@ -9,7 +9,7 @@ import { ignoredCauses } from '../scenario/ignored.ts';
 import { type Loaded, type LoadOptions, readScenario, toScenario } from '../scenario/load.ts';
 import { applyOverrides, type Overrides, standingWarnings } from '../scenario/overrides.ts';
 import type { Scenario, ScenarioInput } from '../scenario/types.ts';
-import { readTrace, toTrace } from '../trace/file.ts';
+import { readTrace, requireWhole, toTrace } from '../trace/file.ts';
 import type { Trace } from '../trace/trace.ts';
 
 /** A scenario with its overrides applied and its plugins loaded. */
@@ -80,6 +80,7 @@ export function openTrace(
 ): LoadedScenario & { readonly trace: Trace } {
   const origin = typeof source === 'string' ? source : 'trace';
   const trace = typeof source === 'string' ? readTrace(source) : toTrace(source, origin);
+  requireWhole(trace, origin);
   const files = [...(trace.plugins?.files ?? []), ...trace.scenario.plugins];
   if ((trace.plugins || files.length > 0) && options.plugins === undefined) {
     const which = files.length > 0 ? files.join(', ') : 'given as objects';

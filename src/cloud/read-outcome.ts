@@ -2,6 +2,7 @@ import { NOT_CREATED } from '../../actors/api/ticket.ts';
 import { accountedOn, allocatedOn, guestsOn, trackedOn } from '../../actors/compute/accounting.ts';
 import { serverOfMigration } from '../../actors/copies.ts';
 import { visibleMigrationsOf } from '../../actors/database/migrations.ts';
+import { registeredHosts } from '../../actors/database/tables.ts';
 import { REFUSED } from '../../actors/database/updates.ts';
 import { type CloudView, hostOf } from '../../actors/deployment.ts';
 import { lifeAt, MIGRATION } from '../../actors/move-roles.ts';
@@ -96,7 +97,7 @@ function serversOf(view: CloudView): Outcome['servers'] {
 }
 
 const hostsOf = (view: CloudView): Outcome['hosts'] =>
-  Object.fromEntries([...view.env.hosts.keys()].map((name) => [name, hostOutcome(view, name)]));
+  Object.fromEntries(registeredHosts(view).map((name) => [name, hostOutcome(view, name)]));
 
 const refusedOf = (view: CloudView, servers = serversOf(view)): string[] =>
   Object.entries(servers)

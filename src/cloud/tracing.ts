@@ -5,12 +5,20 @@ import { type CloudFact, factsOf } from '../../actors/facts.ts';
 import { LIFE, MIGRATION } from '../../actors/move-roles.ts';
 import { HYPERVISOR, INSTANCE, PROVIDER, TICKET, TRACKER } from '../../actors/roles.ts';
 import { stoppable } from '../base/confine/confine.ts';
-import { OUTSIDE, processOf } from '../kernel/pending.ts';
+import { type Move, OUTSIDE, processOf } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
 import { narrate } from '../report/narrate.ts';
 import { causalPast, dependencies } from '../search/causality.ts';
-import { choicesOf, type Recording } from '../search/record.ts';
-import { type Decision, type Diagnosis, TRACE_FORMAT, type Trace, type TraceEvent } from '../trace/trace.ts';
+import { choicesOf, type Entry, type Recording } from '../search/record.ts';
+import { liveOutcome } from '../trace/live-outcome.ts';
+import {
+  type Decision,
+  type Diagnosis,
+  type StepOptions,
+  TRACE_FORMAT,
+  type Trace,
+  type TraceEvent,
+} from '../trace/trace.ts';
 import type { Model } from './compile.ts';
 import { Queries, usesResources } from './queries.ts';
 import { outcomeOf, serverOutcome, subjectOf, tracedHost } from './read-outcome.ts';
@@ -60,6 +68,10 @@ class ChangeTracker {
     return { ...(servers.length > 0 && { servers }), ...(hosts.length > 0 && { hosts }) };
   }
 
+  forget(server: string): void {
+    this.#lastSeen.delete(`server ${server}`);
+  }
+
   #isNew(subject: string, state: object): boolean {
     const text = JSON.stringify(state);
     const isNew = this.#lastSeen.get(subject) !== text;
@@ -77,6 +89,43 @@ function serversIn(facts: readonly CloudFact[], { servers }: Deployment): string
   return [...new Set(named.map((name) => (servers.has(name) ? name : serverOfMigration(name))))];
 }
 
+export const takerOf = ({ option: { message } }: Move): string => (message ? processOf(message) : OUTSIDE);
+
+/** Says what each step of a run did, given the steps in order. */
+export class Teller {
+  readonly #tracker = new ChangeTracker();
+  readonly #queries: Queries | undefined;
+  #steps = 0;
+
+  constructor(tellsQueries: boolean) {
+    this.#queries = tellsQueries ? new Queries(MOST_HOSTS_A_DECISION) : undefined;
+  }
+
+  /** The view is of the world after the step. */
+  tell(view: CloudView, { choice, move, step }: Omit<Entry, 'sentBy'>): Omit<TraceEvent, 'process'> {
+    const { env } = view;
+    const facts = factsOf(step);
+    const says = narrate(choice, step, env);
+    const about = serversIn(facts, env);
+    const decisions = [
+      ...(this.#queries?.saw(view, move, facts) ?? []),
+      ...facts
+        .filter((fact) => fact.type === 'ranked')
+        .map((fact) => ({ ...decisionOf(env, fact), ...this.#queries?.leftOutFor(move) })),
+    ];
+    return {
+      ...(says.length > 0 && { says }),
+      ...(about.length > 0 && { about }),
+      ...this.#tracker.changes(view, step, this.#steps++ === 0),
+      ...(decisions.length > 0 && { decisions }),
+    };
+  }
+
+  forget(server: string): void {
+    this.#tracker.forget(server);
+  }
+}
+
 /** With `tellsQueries`, a decision says which hosts Placement left out, and there is one even if that is all of them. */
 export function eventsOf(
   { kernel, env }: Model,
@@ -87,39 +136,38 @@ export function eventsOf(
   const causal = new Set(
     violationStep ? causalPast(dependencies(entries.slice(0, violationStep)), violationStep - 1) : [],
   );
-  const tracker = new ChangeTracker();
-  const queries = tellsQueries ? new Queries(MOST_HOSTS_A_DECISION) : undefined;
+  const teller = new Teller(tellsQueries);
   const world = kernel.begin();
   return entries.map(({ choice, move, step, sentBy, timeMs }, index) => {
     world.commit(move.pending, step);
-    const facts = factsOf(step);
-    const says = narrate(choice, step, env);
-    const about = serversIn(facts, env);
-    const view = kernel.view(world);
-    const decisions = [
-      ...(queries?.saw(view, move, facts) ?? []),
-      ...facts
-        .filter((fact) => fact.type === 'ranked')
-        .map((fact) => ({ ...decisionOf(env, fact), ...queries?.leftOutFor(move) })),
-    ];
     return {
-      process: move.option.message ? processOf(move.option.message) : OUTSIDE,
+      process: takerOf(move),
       ...(sentBy >= 0 && { sentAt: sentBy + 1 }),
       ...(timeMs !== undefined && { timeMs: Math.round(timeMs * 1000) / 1000 }),
       ...(causal.has(index) && { causal: true }),
-      ...(says.length > 0 && { says }),
-      ...(about.length > 0 && { about }),
-      ...tracker.changes(view, step, index === 0),
-      ...(decisions.length > 0 && { decisions }),
+      ...teller.tell(kernel.view(world), { choice, move, step }),
     };
   });
 }
 
-function optionsOf({ options: { driverErrors, interruptible, buildsEndAtOnce } }: Model): Pick<Trace, 'options'> {
+export function optionsOf(given: StepOptions): Pick<Trace, 'options'> {
+  const {
+    driverErrors,
+    interruptible,
+    buildsEndAtOnce,
+    deletesOverlap,
+    addedHosts,
+    names = {},
+    driverFaults = {},
+  } = given;
   const options = {
     ...(driverErrors && { driverErrors }),
     ...(interruptible?.length && { interruptible }),
     ...(buildsEndAtOnce && { buildsEndAtOnce }),
+    ...(deletesOverlap && { deletesOverlap }),
+    ...(addedHosts?.length && { addedHosts }),
+    ...(Object.keys(names).length > 0 && { names }),
+    ...(Object.keys(driverFaults).length > 0 && { driverFaults }),
   };
   return Object.keys(options).length > 0 ? { options } : {};
 }
@@ -130,13 +178,13 @@ export function traceOf(model: Model, recording: Recording, diagnosis?: Diagnosi
   return {
     format: TRACE_FORMAT,
     scenario: model.scenario,
-    ...optionsOf(model),
+    ...optionsOf(model.options),
     ...(model.options.plugins?.loaded.length && { plugins: model.options.plugins.used }),
     properties: model.properties,
     violations: findings,
     ...(diagnosis && { diagnosis }),
     finished: world.finished,
-    outcome: outcomeOf(model.kernel.view(world)),
+    outcome: liveOutcome(outcomeOf(model.kernel.view(world)), model.options),
     choices: choicesOf(entries),
     events: stoppable(() => eventsOf(model, recording)),
   };

@@ -17,11 +17,15 @@ export interface Driving {
   readonly driver: Driver;
   /** The cloud as it is now, which changes while a call runs. */
   view(): CloudView;
-  /** Whether the call succeeded in time. */
-  attempt(call: (signal: AbortSignal) => Promise<unknown>): Promise<boolean>;
+  /** Makes a call, and says whether it succeeded in time. */
+  attempt(call: keyof Driver, task: Task): Promise<boolean>;
 }
 
-type Task = Omit<DriverTask, 'signal'>;
+/** Its `server` is an id. */
+export type Task = Omit<DriverTask, 'signal' | 'id'> & {
+  readonly destination?: string;
+  readonly onDestination?: GuestPlace;
+};
 
 /** The driver gets copies, since the cloud's state shares these values. */
 function placeOf(numa: readonly GuestCell[] | undefined): GuestPlace {
@@ -49,30 +53,27 @@ function taskFor({ env }: CloudView, host: string, guest: Claim): Task {
 
 const isBroken = (view: CloudView, host: string): boolean => view.actor(hypervisorAt(host)).value === 'broken';
 
-function make({ driver, attempt }: Driving, call: Exclude<keyof Driver, 'liveMigrate'>, task: Task): Promise<boolean> {
-  return attempt(async (signal) => driver[call]?.({ ...task, signal }));
-}
-
 /** A failed spawn is cleaned up. */
 async function spawn(driving: Driving, task: Task): Promise<boolean> {
-  if (await make(driving, 'spawn', task)) return true;
-  await make(driving, 'destroy', task);
+  if (await driving.attempt('spawn', task)) return true;
+  await driving.attempt('destroy', task);
   return false;
 }
 
 async function startGuest(driving: Driving, task: Task, isRestart: boolean): Promise<boolean> {
   const guest = guestOf(driving.view(), task.host, task.server);
   if (isRestart && guest && !guest.isStopped) return true;
-  if (isRestart && guest && driving.driver.powerOn) return make(driving, 'powerOn', task);
+  if (isRestart && guest && driving.driver.powerOn) return driving.attempt('powerOn', task);
   // A resize on the same host replaces its guest, as does a move onto one that was left behind.
   const isInTheWay = guest && (!guest.isStopped || driving.driver.powerOff);
   return (
-    (!isInTheWay || (await make(driving, 'destroy', taskFor(driving.view(), task.host, guest)))) && spawn(driving, task)
+    (!isInTheWay || (await driving.attempt('destroy', taskFor(driving.view(), task.host, guest)))) &&
+    spawn(driving, task)
   );
 }
 
 async function migrateGuest(driving: Driving, task: Task): Promise<boolean> {
-  const { driver, attempt, view } = driving;
+  const { driver, view } = driving;
   const { server, host } = task;
   const destination = migrationsOf(view(), server).findLast(({ source }) => source === host)?.dest as string;
   // The model fails these itself.
@@ -81,10 +82,10 @@ async function migrateGuest(driving: Driving, task: Task): Promise<boolean> {
   const there = taskFor(view(), destination, { server, flavor: task.flavor, cells });
   const arrival = { destination, ...(cells && { onDestination: placeOf(cells) }) };
   const moved = driver.liveMigrate
-    ? await attempt(async (signal) => driver.liveMigrate?.({ ...task, ...arrival, signal }))
-    : (await make(driving, 'spawn', there)) && (await make(driving, 'destroy', task));
+    ? await driving.attempt('liveMigrate', { ...task, ...arrival })
+    : (await driving.attempt('spawn', there)) && (await driving.attempt('destroy', task));
   // A delete may have taken the guest from its source meanwhile, and then none arrives.
-  if (!moved || !guestOf(view(), host, server)) await make(driving, 'destroy', there);
+  if (!moved || !guestOf(view(), host, server)) await driving.attempt('destroy', there);
   return moved;
 }
 
@@ -117,19 +118,19 @@ export async function callDriver(item: Pending, driving: Driving): Promise<Optio
   const unless = (hasSucceeded: boolean): Option => (hasSucceeded ? done : failed());
   switch (asked.type) {
     case 'spawn':
-      if (isBroken(view, host) || (await make(driving, 'spawn', task))) return done;
-      return failed(!(await make(driving, 'destroy', task)));
+      if (isBroken(view, host) || (await driving.attempt('spawn', task))) return done;
+      return failed(!(await driving.attempt('destroy', task)));
     case 'destroy':
-      return (await make(driving, 'destroy', task)) ? done : failed(true);
+      return (await driving.attempt('destroy', task)) ? done : failed(true);
     case 'startGuest': {
       const isRestart = asked.fails === 'never';
       return unless((!isRestart && isBroken(view, host)) || (await startGuest(driving, task, isRestart)));
     }
     case 'stopGuest':
       if (!guestOf(view, host, server)) return done;
-      return unless(await make(driving, driving.driver.powerOff ? 'powerOff' : 'destroy', task));
+      return unless(await driving.attempt(driving.driver.powerOff ? 'powerOff' : 'destroy', task));
     case 'removeGuest':
-      return unless(await make(driving, 'destroy', task));
+      return unless(await driving.attempt('destroy', task));
     case 'migrateGuest':
       return unless(await migrateGuest(driving, task));
     case 'cleanUp':

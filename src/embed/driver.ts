@@ -1,4 +1,5 @@
-import pTimeout from 'p-timeout';
+import pTimeout, { TimeoutError } from 'p-timeout';
+import type { Failure } from '../live/runtime.ts';
 import type { Amounts, Flavor, GuestCell } from '../nova/views.ts';
 
 /** Where on its host a guest is. All three are left out for a guest with no NUMA topology. */
@@ -13,6 +14,8 @@ export interface GuestPlace {
 
 export interface DriverTask extends GuestPlace {
   readonly server: string;
+  /** Only if an earlier server had the same name. It tells them apart, as in `web@2`. */
+  readonly id?: string;
   readonly host: string;
   readonly flavor: Flavor;
   /** By alias, if the flavor asks for any. */
@@ -42,23 +45,28 @@ export interface Driver {
 /** A timer that is set for longer fires at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-/** Whether a call of the driver succeeded in time. It leaves no timer behind, whatever the driver does. */
-export async function succeeds(
+/** Why a call of the driver failed, if it did. It leaves no timer behind, whatever the driver does. */
+export async function failureOf(
   call: (signal: AbortSignal) => Promise<unknown>,
   timeoutMs: number,
   stop: AbortSignal,
-): Promise<boolean> {
-  if (stop.aborted) return false;
+): Promise<Failure | undefined> {
+  if (stop.aborted) return { error: stop.reason };
   // AbortSignal.any would let a later stop abort what a finished call left running, such as the guest itself.
   const task = new AbortController();
   const abort = (): void => task.abort();
+  let timeout: TimeoutError | undefined;
+  const fallback = (): void => {
+    timeout = new TimeoutError(`The call did not end within ${timeoutMs} ms.`);
+    abort();
+  };
   stop.addEventListener('abort', abort);
   try {
-    const attempt = Promise.resolve(call(task.signal)).then(() => true);
     const milliseconds = Math.min(timeoutMs, LONGEST_TIMER_MS);
-    return (await pTimeout(attempt, { milliseconds, signal: task.signal, fallback: abort })) === true;
-  } catch {
-    return false;
+    await pTimeout(Promise.resolve(call(task.signal)), { milliseconds, signal: task.signal, fallback });
+    return timeout && { error: timeout };
+  } catch (error) {
+    return { error: timeout ?? error };
   } finally {
     stop.removeEventListener('abort', abort);
   }

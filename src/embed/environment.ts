@@ -11,18 +11,34 @@ import { guarded } from '../plugins/plugin-set.ts';
 import { Sampler } from '../search/sampler.ts';
 import { drawDelayMs } from '../search/strategies/latency.ts';
 import { uniform } from '../search/strategies/uniform.ts';
-import { type Driver, succeeds } from './driver.ts';
-import { callDriver } from './driver-calls.ts';
+import type { DriverFault } from '../trace/outcome.ts';
+import { type Driver, type DriverTask, failureOf } from './driver.ts';
+import { callDriver, type Driving } from './driver-calls.ts';
 
 export interface LiveOptions {
   /** Without one, guests are only simulated. */
   readonly driver?: Driver;
   /** How long a call of the driver may take. One minute by default. */
   readonly driverTimeoutMs?: number;
+  /** Bounds the record to the latest steps, and lets the cloud forget the servers that were gone before them. */
+  readonly keepSteps?: number;
   /** Draws the latencies and the picks. Real timers make each run differ all the same. */
   readonly seed?: number;
   /** XState's inspector, which then sees every actor. */
   readonly inspect?: Inspector;
+}
+
+export interface FailedCall extends Omit<DriverFault, 'message'> {
+  readonly id: string;
+  readonly error: unknown;
+  /** It cleaned up after another call that failed. */
+  readonly isSecond: boolean;
+}
+
+/** The cloud, as the calls of its driver need it. */
+export interface Caller {
+  nameOf(id: string): string;
+  failed(call: FailedCall): void;
 }
 
 /** A root, not a factor: it brings a ten-second spawn down to 50 ms and still leaves a message a timer's worth of jitter. */
@@ -36,7 +52,7 @@ function holdsWorker({ role, process }: Address): boolean {
 }
 
 /** Real timers, the seed's picks and faults, and the user's driver. */
-export function environmentFor(model: Model, world: World, options: LiveOptions): Environment {
+export function environmentFor(model: Model, world: World, options: LiveOptions, caller: Caller): Environment {
   const { seed = 1, driver, driverTimeoutMs = 60_000 } = options;
   const random = new Random(seed, 1);
   const sampler = new Sampler(model, uniform, seed, 0);
@@ -45,11 +61,20 @@ export function environmentFor(model: Model, world: World, options: LiveOptions)
       const delayMs = driver && item.kind === 'driver' ? 0 : compressed(drawDelayMs(random, model.latencies, item));
       await (delayMs < 0.5 ? nextTurn(undefined, { signal }) : sleep(Math.round(delayMs), undefined, { signal }));
       if (!driver || item.kind !== 'driver') return undefined;
-      return callDriver(item, {
-        driver,
-        view: () => model.kernel.view(world),
-        attempt: (call) => succeeds(call, driverTimeoutMs, signal),
-      });
+      let failures = 0;
+      const attempt: Driving['attempt'] = async (call, task) => {
+        const { server: id, host } = task;
+        const server = caller.nameOf(id);
+        const named = { ...task, server, ...(id !== server && { id }) } as DriverTask & { destination: string };
+        const failure = await failureOf(
+          async (own) => driver[call]?.({ ...named, signal: own }),
+          driverTimeoutMs,
+          signal,
+        );
+        if (failure && !signal.aborted) caller.failed({ id, host, call, ...failure, isSecond: failures++ > 0 });
+        return !failure;
+      };
+      return callDriver(item, { driver, view: () => model.kernel.view(world), attempt });
     },
     holdsWorker,
     around: (takeStep) => guarded(model.options.plugins, takeStep),

@@ -69,6 +69,8 @@ export interface View<Env = unknown> {
 export interface Store<Env = unknown> extends View<Env> {
   set<Value>(table: Table<Value, Env>, name: string, value: NoInfer<Value>): void;
   emit(effect: Effect): void;
+  /** Takes a monitor's violations besides the one that it returns. It is there only if the system `reportsAll`. */
+  readonly further?: string[];
 }
 
 /** An atomic query or transaction over the records and actors of one process. What it returns is the reply. */

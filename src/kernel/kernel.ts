@@ -77,7 +77,8 @@ export class Kernel<Env = unknown> {
     if (world.finished) return NOTHING;
     if (world.waiting > 0 && !this.system.mayDeadlock) throw this.#deadlock(world);
     const known = this.#rests[world.rests] ?? [rest(world.rests)];
-    this.#rests[world.rests] = known;
+    // Only injected requests lead to further rests, and there is no end to those.
+    if (world.rests <= this.system.phases.length) this.#rests[world.rests] = known;
     return known;
   }
 
@@ -132,6 +133,17 @@ export class Kernel<Env = unknown> {
     const item = request(added);
     draft.add(item);
     return item;
+  }
+
+  /** Those that have been read or written so far. */
+  get keys(): Iterable<Key> {
+    return this.#keys;
+  }
+
+  /** Makes these keys as if they had never been used. The kernel must have no table and no other world. */
+  forget(draft: Draft, keys: ReadonlySet<Key>): void {
+    draft.erase(keys);
+    for (const key of keys) this.#keys.drop(key);
   }
 
   /** The threads that hold the lock for which a queued grant waits. */

@@ -29,6 +29,7 @@ export class Key {
 export class Keys {
   readonly #byFamily = new Map<AnyTable | Role, Map<string, Map<string, Key>>>();
   readonly #initial: (family: AnyTable | Role, name: string, scope: string) => unknown;
+  readonly #freeIds: number[] = [];
   #count = 0;
 
   constructor(initial: (family: AnyTable | Role, name: string, scope: string) => unknown) {
@@ -39,6 +40,11 @@ export class Keys {
     return this.#byFamily.get(family)?.get(scope)?.get(name) ?? this.#create(family, name, scope);
   }
 
+  /** Its number goes to a later key, so no world may still have a value under it. */
+  drop({ id, family, name, scope }: Key): void {
+    if (this.#byFamily.get(family)?.get(scope)?.delete(name)) this.#freeIds.push(id);
+  }
+
   *[Symbol.iterator](): Iterator<Key> {
     for (const byScope of this.#byFamily.values()) for (const byName of byScope.values()) yield* byName.values();
   }
@@ -46,7 +52,7 @@ export class Keys {
   #create(family: AnyTable | Role, name: string, scope: string): Key {
     const byScope = this.#byFamily.get(family) ?? new Map<string, Map<string, Key>>();
     const byName = byScope.get(scope) ?? new Map<string, Key>();
-    const key = new Key(this.#count++, family, name, scope, this.#initial(family, name, scope));
+    const key = new Key(this.#freeIds.pop() ?? this.#count++, family, name, scope, this.#initial(family, name, scope));
     this.#byFamily.set(family, byScope.set(scope, byName.set(name, key)));
     return key;
   }

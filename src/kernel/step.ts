@@ -61,8 +61,10 @@ export function computeStep(system: System, keys: Keys, runtime: ActorRuntime, w
 
   const violations: Violation[] = [];
   const report = ({ name, isGoal }: Monitor, message: string | undefined): void => {
-    if (message === undefined || violations.some(({ property }) => property === name)) return;
-    violations.push({ property: name, message, ...(isGoal && { isGoal }) });
+    const further = store.further?.splice(0);
+    if (message === undefined || (!further && violations.some(({ property }) => property === name))) return;
+    for (const each of [message, ...(further ?? [])])
+      violations.push({ property: name, message: each, ...(isGoal && { isGoal }) });
   };
   const isRest = move.pending.kind === 'rest';
   const isStart = isRest && world.rests === 0;

@@ -59,11 +59,13 @@ export function keysFor(system: System): Keys {
 export class StepStore<Env = unknown> implements Store<Env> {
   readonly env: Env;
   readonly emitted: Effect[] = [];
+  readonly further: string[] | undefined;
   readonly #system: System<Env>;
   readonly #footprint: Footprint;
 
   constructor(system: System<Env>, footprint: Footprint) {
     this.env = system.env;
+    this.further = system.reportsAll ? [] : undefined;
     this.#system = system;
     this.#footprint = footprint;
   }

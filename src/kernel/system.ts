@@ -66,4 +66,6 @@ export interface System<Env = unknown> {
   readonly mayDeadlock?: boolean;
   /** Hands at-rest monitors only what changed, for worlds too big to scan at every rest. */
   readonly incremental?: boolean;
+  /** Has a step list each of its violations, and not only the first of each property. */
+  readonly reportsAll?: boolean;
 }

@@ -96,6 +96,18 @@ export class Draft implements World {
     if (!item.background) this.finished = false;
   }
 
+  /** Writes outside any step, which no fingerprint or replay covers. */
+  put(key: Key, value: unknown): void {
+    this.#cells.swap(key.id, value);
+  }
+
+  /** Empties these cells, and keeps the other written keys once each. */
+  erase(keys: ReadonlySet<Key>): void {
+    for (const key of keys) this.put(key, undefined);
+    const touched = this.touchedKeys();
+    this.#written = touched && { keys: touched.filter((key) => !keys.has(key)), earlier: null };
+  }
+
   /** With a `trail`, what is overwritten is pushed onto it, so that `revert` can take the step back. */
   commit(taken: Pending, step: Step, trail?: unknown[]): void {
     trail?.push(this.#written);

@@ -8,8 +8,9 @@ import { compile } from '../cloud/compile.ts';
 import { type LoadedScenario, openScenario, openTrace } from '../cloud/open.ts';
 import { type CompareReport, compareScenarios } from '../compare/compare.ts';
 import { openSides } from '../compare/open.ts';
+import type { Cloud } from '../embed/cloud.ts';
 import type { LiveOptions } from '../embed/environment.ts';
-import type { Cloud } from '../embed/live-cloud.ts';
+import { LiveCloud } from '../embed/live-cloud.ts';
 import { checkOnNova } from '../on-nova/check.ts';
 import { replayOnNova } from '../on-nova/replay.ts';
 import { runOnNova } from '../on-nova/run.ts';
@@ -17,6 +18,7 @@ import { withNova } from '../on-nova/with-nova.ts';
 import { asExplorer } from '../repl/commands.ts';
 import type { Explorer } from '../repl/explorer.ts';
 import { type ExplorerSource, open as openBranch } from '../repl/open.ts';
+import { Session } from '../repl/session.ts';
 import type { Scenario, ScenarioInput } from '../scenario/types.ts';
 import { openerOf } from '../simulate/plugin-axis.ts';
 import { type SimulationReport, simulateScenario } from '../simulate/simulate.ts';
@@ -34,7 +36,6 @@ import {
   type SideOptions,
   type SimulateOptions,
 } from './options.ts';
-import { WarningCloud, WarningSession } from './warning.ts';
 
 /** A scenario itself, the path of its file, or the name of one in the catalogue. */
 export type ScenarioSource = string | ScenarioInput | Scenario;
@@ -125,16 +126,14 @@ export async function replay(source: string | Trace, options: NovaOptions = {}):
 
 /** Starts the scenario's cloud on real timers. Its steps run at once, and it takes further requests until stopped. */
 export function startCloud(source: ScenarioSource, options: CloudOptions = {}): Cloud {
-  return new WarningCloud(open('startCloud', source, options), options, (warnings) =>
-    passOnWarnings(warnings, options),
-  );
+  return new LiveCloud(open('startCloud', source, options), options, (warnings) => passOnWarnings(warnings, options));
 }
 
 /** Opens a scenario, a trace or, given nothing, a small cloud, to step by hand as in the REPL. */
 export function explore(source?: ExplorerSource, options: CommonOptions = {}): Explorer {
   const { warnings, ...branch } = openBranch(source, openOptionsFor('explore', options));
   passOnWarnings(warnings, options);
-  return asExplorer(new WarningSession(branch, options.plugins, (later) => passOnWarnings(later, options)));
+  return asExplorer(new Session(branch, options.plugins, (later) => passOnWarnings(later, options)));
 }
 
 /** Makes timed runs, and compares every combination of the varied settings on the same seeds. */

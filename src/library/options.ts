@@ -159,6 +159,7 @@ const SHAPES = {
       })
       .refine(({ powerOff, powerOn }) => !powerOff === !powerOn, 'give both powerOff and powerOn, or neither'),
     driverTimeoutMs: z.number().positive(),
+    keepSteps: z.union([z.int().min(0), z.literal(Infinity)], 'expected a whole number, 0 or more'),
     inspect: z.union([aFunction, z.object({ next: aFunction })], 'expected a function or an observer'),
   },
 } satisfies Record<string, Record<string, z.ZodType>>;

@@ -17,7 +17,8 @@ import { type CheckOptions, openOptionsFor } from './options.ts';
 import { pluginFilesInTest } from './plugin-files.ts';
 
 declare module 'vitest' {
-  interface Matchers<T> {
+  // Its type parameters differ between versions of vitest. All have defaults, so they can be left out.
+  interface Matchers {
     /** Fails on any violation that the scenario's `expect` does not list. Await it. */
     toHoldInvariants(options?: CheckOptions): Promise<void>;
     /** Fails unless the search finds a violation of this property. Await it. */

@@ -10,6 +10,10 @@ import type { Request, System } from '../kernel/system.ts';
 import type { Draft, World } from '../kernel/world.ts';
 import { type Inspector, occupy, StartedActors } from './started-actors.ts';
 
+export interface Failure {
+  readonly error: unknown;
+}
+
 /** The real world around a running system: how long things take, and how they turn out. */
 export interface Environment {
   /** Resolves when the item happens, with the option that it took if that is not for `decide` to say. */
@@ -21,24 +25,26 @@ export interface Environment {
   around?(takeStep: () => Step): Step;
   /** A fault that strikes now, if any. */
   strike?(): Move | undefined;
-  saw?(step: Step): void;
+  /** Is told of each step. The kernel can replay the run from the choices. */
+  saw?(step: Step, choice: Choice, move: Move): void;
+  /** `failure` is there if a step threw. */
+  stopped?(failure?: Failure): void;
 }
 
 /** How many messages one process handles at a time, as oslo.messaging's executor pool has it. */
 const RPC_POOL_SIZE = 64;
 
-/** Runs a system on the event loop. It records each choice as it happens, so the kernel can replay the run. */
+/** Runs a system on the event loop. */
 export class LiveRuntime<Env = unknown> {
   readonly kernel: Kernel<Env>;
   readonly world: Draft;
-  readonly choices: Choice[] = [];
   readonly #environment: Environment;
   readonly #runtime: StartedActors;
   readonly #stopping = new AbortController();
   readonly #pools = new Map<string, PQueue>();
   readonly #poolPlaces = new Map<Key, () => void>();
   #waiters: { resolve(): void; reject(error: unknown): void }[] = [];
-  #failure: { readonly error: unknown } | undefined;
+  #failure: Failure | undefined;
 
   /** `surround` is handed the kernel, because a world can be read only through the kernel that began it. */
   constructor(
@@ -65,8 +71,15 @@ export class LiveRuntime<Env = unknown> {
     }
   }
 
-  inject(stimulus: Request): void {
-    void this.#pursue(this.kernel.inject(this.world, stimulus));
+  /** The request is in flight from now on, but does not arrive before `after` has resolved. */
+  inject(stimulus: Request, after?: Promise<void>): void {
+    void this.#pursue(this.kernel.inject(this.world, stimulus), after);
+  }
+
+  /** Stops the actors under these keys, and frees their cells. */
+  forget(keys: ReadonlySet<Key>): void {
+    for (const key of keys) this.#runtime.retire(key);
+    this.kernel.forget(this.world, keys);
   }
 
   /** Resolves when nothing is in flight, or the runtime is stopped. Rejects if a step threw. */
@@ -80,11 +93,13 @@ export class LiveRuntime<Env = unknown> {
   stop(): void {
     this.#stopping.abort();
     this.#runtime.stop();
+    this.#environment.stopped?.(this.#failure);
     this.#wakeWaiters();
   }
 
-  async #pursue(item: Pending): Promise<void> {
+  async #pursue(item: Pending, after?: Promise<void>): Promise<void> {
     try {
+      if (after) await after;
       const settledOn = await (this.#runtime.granted(item) ?? this.#environment.wait(item, this.#stopping.signal));
       if (this.isStopped || (item.background && this.world.finished)) return;
       const option = settledOn ?? this.#environment.decide(item);
@@ -108,7 +123,6 @@ export class LiveRuntime<Env = unknown> {
     const choice = choiceOf(move, pending.background ? this.world.background : this.world.pending);
     const apply = (): Step => this.kernel.apply(this.world, pending, option);
     const step = this.#environment.around?.(apply) ?? apply();
-    this.choices.push(choice);
     const [handler] = this.#runtime.started.splice(0);
     if (handler && leavePool) this.#poolPlaces.set(handler, leavePool);
     else leavePool?.();
@@ -118,7 +132,7 @@ export class LiveRuntime<Env = unknown> {
       this.#poolPlaces.delete(key);
     }
     for (const item of step.sent) if (item.kind !== 'fault') void this.#pursue(item);
-    this.#environment.saw?.(step);
+    this.#environment.saw?.(step, choice, move);
   }
 
   /** Takes the steps that nothing has to wait for: faults that strike, and coming to rest. */

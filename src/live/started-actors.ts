@@ -30,6 +30,8 @@ export function occupy(queue: PQueue): Promise<Release> {
 class Gate {
   readonly #enter: () => Promise<Release>;
   readonly #holders: Release[] = [];
+  /** Its holders and its waiters. */
+  users = 0;
 
   constructor({ slots }: Lock) {
     if (slots === 1) {
@@ -42,13 +44,17 @@ class Gate {
   }
 
   async enter(): Promise<void> {
+    this.users++;
     this.#holders.push(await this.#enter());
   }
 
   leave(): void {
+    this.users--;
     this.#holders.shift()?.();
   }
 }
+
+const gateName = (process: string, lock: Lock): string => JSON.stringify([process, lock.name]);
 
 /** Machines as started XState actors, and locks as real ones. */
 export class StartedActors implements ActorRuntime {
@@ -85,7 +91,9 @@ export class StartedActors implements ActorRuntime {
   }
 
   release(_footprint: Footprint, process: string, lock: Lock): undefined {
-    this.#gate(process, lock).leave();
+    const gate = this.#gate(process, lock);
+    gate.leave();
+    if (gate.users === 0) this.#gates.delete(gateName(process, lock));
   }
 
   granted(grant: Pending): Promise<void> | undefined {
@@ -121,7 +129,7 @@ export class StartedActors implements ActorRuntime {
   }
 
   #gate(process: string, lock: Lock): Gate {
-    const name = JSON.stringify([process, lock.name]);
+    const name = gateName(process, lock);
     const gate = this.#gates.get(name) ?? new Gate(lock);
     this.#gates.set(name, gate);
     return gate;

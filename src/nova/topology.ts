@@ -79,3 +79,13 @@ export interface Topology {
   readonly hasCells: boolean;
   readonly resizes: readonly { readonly server: string; readonly flavor: string }[];
 }
+
+/** By the map of servers, which copies of a topology share. */
+const revisions = new WeakMap<Topology['servers'], number>();
+
+/** A live cloud gains hosts and servers, and forgets servers. What was derived from an earlier revision is stale. */
+export const revisionOf = ({ servers }: Topology): number => revisions.get(servers) ?? 0;
+
+export function revise(topology: Topology): void {
+  revisions.set(topology.servers, revisionOf(topology) + 1);
+}

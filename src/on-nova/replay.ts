@@ -19,6 +19,7 @@ import { Follower } from '../search/follow.ts';
 import { choicesOf, type Recording, record } from '../search/record.ts';
 import { toEnd } from '../search/work.ts';
 import { type Cure, Experiments } from '../shrink/experiments.ts';
+import { liveOutcome } from '../trace/live-outcome.ts';
 import type { Trace } from '../trace/trace.ts';
 import { explainOnNova, type Steered } from './explain.ts';
 import { whyNotRun } from './not-run.ts';
@@ -110,7 +111,8 @@ function whyNotAsRecorded({ followed }: Steered, own: OwnCourse, difference: Dif
   const isWithin = (step: number): boolean => finished || own.stepInTrace(step) <= choices.length;
   const broken = followed.findings.find(({ property, step }) => properties.includes(property) && isWithin(step));
   if (broken) return `${broken.property} is violated on Nova`;
-  if (finished) return isDeepStrictEqual(followed.outcome, outcome) ? undefined : 'Nova ends in another outcome';
+  const ended = liveOutcome(followed.outcome, own.followed.recorded.options);
+  if (finished) return isDeepStrictEqual(ended, outcome) ? undefined : 'Nova ends in another outcome';
   if (!hasTodaysFlow(own.model.scenario)) return 'the trace stops midway through steps that this Nova does not have';
   return difference ? 'Nova departs before the trace stops' : undefined;
 }

@@ -3,7 +3,7 @@ import type { Hooks } from '../../actors/hook-calls.ts';
 import { stoppable } from '../base/confine/confine.ts';
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
-import type { BootSpec, Topology } from '../nova/topology.ts';
+import { type BootSpec, revisionOf, type Topology } from '../nova/topology.ts';
 import type { RankerOptions } from '../ranking/ranker.ts';
 import { demandOf } from '../resources/demand.ts';
 import type { Outcome } from '../trace/outcome.ts';
@@ -67,13 +67,13 @@ function serverView({ release }: Topology, server: BootSpec): PluginTopology['se
   };
 }
 
-/** A live cloud gains servers, so the view is made again when there are more. */
+/** It is made again when a live cloud has changed its servers or hosts. */
 function viewOf(topology: Topology): () => PluginTopology {
   let view: PluginTopology | undefined;
-  let serverCount = 0;
+  let revision = 0;
   return () => {
-    if (view && serverCount === topology.servers.size) return view;
-    serverCount = topology.servers.size;
+    if (view && revision === revisionOf(topology)) return view;
+    revision = revisionOf(topology);
     view = deepFreeze({
       hosts: byName(topology.hosts, (host) => host),
       aggregates: byName(topology.aggregates, (aggregate) => aggregate),

@@ -1,4 +1,4 @@
-import type { BootRequest } from '../embed/live-cloud.ts';
+import type { BootRequest } from '../embed/cloud.ts';
 import type { Violation } from '../kernel/system.ts';
 import type { ActingVerb, Details } from '../scenario/verbs.ts';
 import type { Outcome } from '../trace/outcome.ts';

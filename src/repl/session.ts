@@ -8,6 +8,7 @@ import type { OpenOptions } from '../cloud/open.ts';
 import type { Violation } from '../kernel/system.ts';
 import { settingOf } from '../report/setting.ts';
 import type { ActingVerb, Verb } from '../scenario/verbs.ts';
+import { addedWarnings, type Warn } from '../scenario/warnings.ts';
 import { writeTrace } from '../trace/file.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import type { Trace } from '../trace/trace.ts';
@@ -48,10 +49,13 @@ export class Session implements Omit<Explorer, ActingVerb | 'drain' | 'command'>
   readonly branches: Branches;
   readonly holds = new Holds();
   readonly #plugins: OpenOptions['plugins'];
+  readonly #warn: Warn;
 
-  constructor(first: Branch, plugins: OpenOptions['plugins']) {
+  /** `warn` is told of each ignored flavor, image or hint when a request first brings it up. */
+  constructor(first: Branch, plugins: OpenOptions['plugins'], warn: Warn) {
     this.branches = new Branches(first);
     this.#plugins = plugins;
+    this.#warn = warn;
   }
 
   get now(): Position {
@@ -138,7 +142,9 @@ export class Session implements Omit<Explorer, ActingVerb | 'drain' | 'command'>
   request(verb: Verb, target: string, details?: object): Reply {
     const [from, to] = [this.now, afterRequest(this.now, { ...details, [verb]: target })];
     const isRenumbered = to.model.env.hasMoves !== from.model.env.hasMoves && to.step !== from.step + 1;
-    return this.#advanceTo(to, ...(isRenumbered ? [RENUMBERED] : []));
+    const answer = this.#advanceTo(to, ...(isRenumbered ? [RENUMBERED] : []));
+    this.#warn(addedWarnings(from.model.scenario, to.model.scenario));
+    return answer;
   }
 
   drop = (number: number): Reply => this.#advanceTo(afterLosing(this.now, item(this.now, number)));

@@ -52,7 +52,7 @@ const cell = fields('cell key', {
   pages_1g: sizeOrZero.optional(),
 });
 
-const host = fields('host key', {
+export const HOST_KEYS = {
   name,
   count: integer(1, LIMITS.hosts).optional(),
   vcpus: sizeOrZero,
@@ -77,7 +77,8 @@ const host = fields('host key', {
   resources: dictionary(size).optional(),
   traits: commaList.optional(),
   pci_devices: dictionary(sizeOrZero).optional(),
-});
+};
+const host = fields('host key', HOST_KEYS);
 
 const flavor = fields('flavor key', {
   vcpus: size,

@@ -9,6 +9,8 @@ import type { Scenario } from './types.ts';
 import { unlikelyIn } from './unlikely.ts';
 import { usesOf } from './uses.ts';
 
+export type Warn = (warnings: readonly string[]) => void;
+
 function remarksOn(scenario: Scenario): Remark[] {
   const uses = usesOf(scenario);
   return [

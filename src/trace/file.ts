@@ -1,6 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { type OutputKind, readTextFile, writeOutput } from '../base/files.ts';
 import { printable } from '../base/printable.ts';
+import { counted } from '../base/words.ts';
 import { toScenario } from '../scenario/load.ts';
 import { traceSchema } from './schema.ts';
 import { TRACE_FORMAT, type Trace } from './trace.ts';
@@ -76,6 +77,13 @@ export function toTrace(value: unknown, origin: string): Trace {
   });
   const trace = { ...(value as Trace), scenario: read };
   return format === 1 ? fromFormat1(trace) : trace;
+}
+
+/** Refuses a trace that does not begin where its scenario does. */
+export function requireWhole({ dropped }: Trace, origin: string): void {
+  if (dropped === undefined) return;
+  const cause = `the cloud's record had dropped its first ${counted(dropped, 'step')}, so this trace cannot be run again`;
+  throw new InputError(printable(`${origin}: ${cause}. "novarace view" draws it. Raise keepSteps to keep more.`));
 }
 
 export function readTrace(path: string): Trace {

@@ -1,10 +1,19 @@
 import type { Resources, ServerStatus, StandardResources } from '../nova/views.ts';
 
+export interface DriverFault {
+  readonly call: 'spawn' | 'destroy' | 'powerOff' | 'powerOn' | 'liveMigrate';
+  readonly host: string;
+  /** The message of what the driver threw, or that it timed out. */
+  readonly message: string;
+}
+
 export interface ServerOutcome {
   readonly status: ServerStatus;
   readonly host: string | null;
   /** The class of Nova's exception, for a server in ERROR or one that the API rejected. */
   readonly fault: string | null;
+  /** Only in a live cloud, for a server in ERROR for which the driver has failed. */
+  readonly driver_error?: DriverFault;
   /** The host cell of each of its own. Only for a server that has a host and a NUMA topology. */
   readonly cells?: readonly number[];
   /** Its host CPUs, in order. Only if it is pinned as well. */

@@ -115,8 +115,13 @@ export const traceSchema: z.ZodType = z
         driverErrors: z.int().min(0).optional(),
         interruptible: names.optional(),
         buildsEndAtOnce: z.boolean().optional(),
+        deletesOverlap: z.boolean().optional(),
+        addedHosts: names.optional(),
+        names: byName(z.string()).optional(),
+        driverFaults: byName(z.object({ call: z.string(), host: z.string(), message: z.string() })).optional(),
       })
       .optional(),
+    dropped: stepNumber.optional(),
     plugins: z
       .object({
         files: names,

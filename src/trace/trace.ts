@@ -1,7 +1,7 @@
 import type { Choice } from '../kernel/choice.ts';
 import type { CellUsage } from '../nova/views.ts';
 import type { Scenario } from '../scenario/types.ts';
-import type { HostOutcome, Outcome, ServerOutcome } from './outcome.ts';
+import type { DriverFault, HostOutcome, Outcome, ServerOutcome } from './outcome.ts';
 
 export const TRACE_FORMAT = 2;
 
@@ -133,6 +133,14 @@ export interface StepOptions {
   readonly interruptible?: readonly string[];
   /** Each build ends with its last message, and never in a step of its own. */
   readonly buildsEndAtOnce?: boolean;
+  /** A delete may find its server gone, although no step of the scenario has two of one server. */
+  readonly deletesOverlap?: boolean;
+  /** Hosts that are unknown until a step enables or disables them. */
+  readonly addedHosts?: readonly string[];
+  /** By id, such as `web@2`, the name of each server that took it over from an earlier one. Only outcomes use these. */
+  readonly names?: Readonly<Record<string, string>>;
+  /** By id, what the driver said of each server that is in ERROR. */
+  readonly driverFaults?: Readonly<Record<string, DriverFault>>;
 }
 
 /** One run: enough to replay it, and to show it without running anything. It is plain JSON. */
@@ -141,6 +149,8 @@ export interface Trace {
   readonly format: 1 | typeof TRACE_FORMAT;
   readonly scenario: Scenario;
   readonly options?: StepOptions;
+  /** How many earlier steps a bounded record has lost. Step 1 then stands for them all, and nothing can replay the run. */
+  readonly dropped?: number;
   readonly plugins?: PluginsUsed;
   /** The version of the Nova that was steered through the model's choices. The violations and the outcome are its. */
   readonly nova?: string;

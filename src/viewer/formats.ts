@@ -1,6 +1,7 @@
 import { extname } from 'node:path';
 import { type OutputKind, writeOutput } from '../base/files.ts';
 import { NOVA_TEST_SIGNATURE, renderNovaTest } from '../nova-test/render.ts';
+import { requireWhole } from '../trace/file.ts';
 import type { Trace } from '../trace/trace.ts';
 import { renderHtml } from './html.ts';
 import { MERMAID_SIGNATURE, renderMermaid } from './mermaid.ts';
@@ -35,6 +36,7 @@ export function formatFor(path: string): ViewFormat {
 
 /** `origin` names the trace in an error. */
 export function renderView(trace: Trace, format: ViewFormat, origin = 'trace'): string {
+  if (format === 'nova-test') requireWhole(trace, origin);
   return EXPORTERS[format].render(trace, origin);
 }
 

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
-import { succeeds } from '../../src/embed/driver.ts';
+import { failureOf } from '../../src/embed/driver.ts';
 
+const succeeds = async (...args) => (await failureOf(...args)) === undefined;
 const never = () => new Promise(() => {});
 const throws = () => {
   throw new Error('no');

@@ -1,31 +1,13 @@
 import { spawnSync } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { replay, startCloud } from '../../src/library/index.ts';
+import { describe, expect, it, vi } from 'vitest';
 import { boot, host, SAMPLE_RELEASES, SMALL } from '../support.ts';
+import { fine, settledAndReplayed, small, started } from './clouds.ts';
 
 const EVERY_RELEASE = SAMPLE_RELEASES;
 const idle = { hosts: [host('h1', { vcpus: 16 }), host('h2')], flavors: SMALL, steps: [] };
-const small = { flavor: 'small' };
-const fine = async () => {};
 const never = () => new Promise(() => {});
 const refuse = () => Promise.reject(new Error('no'));
-
-function started(scenario, options) {
-  const cloud = startCloud(scenario, options);
-  onTestFinished(() => cloud.stop());
-  return cloud;
-}
-
-/** Waits for the cloud, and expects the kernel to take the same steps to the same end. */
-async function settledAndReplayed(cloud, options) {
-  const outcome = await cloud.settled();
-  const trace = JSON.parse(JSON.stringify(cloud.trace()));
-  const replayed = await replay(trace, options);
-  expect(replayed).toMatchObject({ status: 'reproduced', first_difference: null });
-  expect(replayed.outcome).toEqual(outcome);
-  return outcome;
-}
 
 const manyRuns = (length, scenario) =>
   Promise.all(

@@ -13,9 +13,11 @@ function started(system, seed, more = {}) {
   const wait = async ({ kind }) => {
     for (let turns = random.below(kind === 'request' ? 40 : 6); turns > 0; turns--) await nextTurn();
   };
-  const runtime = new LiveRuntime(system, () => ({ wait, decide: (item) => item.options[0], ...more }));
+  const choices = [];
+  const saw = (_, choice) => choices.push(choice) && more.saw?.();
+  const runtime = new LiveRuntime(system, () => ({ wait, decide: (item) => item.options[0], ...more, saw }));
   runtime.start();
-  return runtime;
+  return Object.assign(runtime, { choices });
 }
 
 it.each([

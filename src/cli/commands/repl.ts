@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { WarningSession } from '../../library/warning.ts';
 import { open } from '../../repl/open.ts';
+import { Session } from '../../repl/session.ts';
 import { runShell } from '../../repl/shell.ts';
 import { type ScenarioFlags, withOverrideFlags } from '../flags.ts';
 import { openOptions } from '../input.ts';
@@ -11,6 +11,6 @@ export function replCommand(program: Command, finish: Finish): void {
   withOverrideFlags(command).action(async (source: string | undefined, flags: ScenarioFlags) => {
     const { warnings, ...branch } = open(source, openOptions(flags));
     warn(warnings);
-    if (await runShell(new WarningSession(branch, flags.plugin, warn))) finish(EXIT.noVerdict);
+    if (await runShell(new Session(branch, flags.plugin, warn))) finish(EXIT.noVerdict);
   });
 }
