@@ -1,12 +1,12 @@
 import type { CellUsage, HostUsage } from '../src/nova/views.ts';
 import { usageOfGuests } from '../src/resources/cells.ts';
-import { sumOfDevices } from '../src/resources/devices.ts';
+import { sumOfAmounts } from '../src/resources/devices.ts';
 import { nodeUsage } from '../src/resources/usage.ts';
 import { type Claim, demandFor, localFlavor } from './claims.ts';
 import { type Deployment, hostOf } from './deployment.ts';
 
 export function devicesOf(env: Deployment, claims: readonly Claim[]): NonNullable<HostUsage['pci_used']> {
-  return sumOfDevices(claims.map((claim) => demandFor(env, claim).devices));
+  return sumOfAmounts(claims.map((claim) => demandFor(env, claim).devices));
 }
 
 interface Counts {

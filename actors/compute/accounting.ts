@@ -3,7 +3,7 @@ import { type Allocation, allocationFor, type Guest, holds, sumOf } from '../cla
 import { type CloudView, hostOf } from '../deployment.ts';
 import { hypervisorAt, providerAt, trackerAt } from '../roles.ts';
 import { VM_STATES, type VmState } from '../vm-states.ts';
-import { sumsOf } from './move-books.ts';
+import { sumsOf } from './books.ts';
 
 // Who keeps a host's books: Placement where there is one, otherwise the host's own resource tracker.
 

@@ -12,9 +12,9 @@ import type { PinningFailure } from '../faults.ts';
 import type { TrackerEvent } from '../messages.ts';
 import { TRACKER, type TrackerMemory } from '../roles.ts';
 import { devicesOf, usageWith } from '../usage.ts';
+import { claimMove, count, dropMove, recount, track, untrack } from './books.ts';
 import { cellsAfter, failureOf, recountCells } from './cell-books.ts';
 import { fitClaim } from './fitting.ts';
-import { claimMove, count, dropMove, recount, track, untrack } from './move-books.ts';
 
 type Context = TrackerMemory & { readonly env: Deployment };
 type Books = Pick<TrackerMemory, 'tracked' | 'moves' | 'cells'>;

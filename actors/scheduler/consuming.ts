@@ -2,7 +2,7 @@ import type { RequestSpec } from '../../src/nova/topology.ts';
 import type { GuestCell, HostUsage } from '../../src/nova/views.ts';
 import { withGuest } from '../../src/resources/cells.ts';
 import { scheduledHardware } from '../../src/resources/demand.ts';
-import { sumOfDevices } from '../../src/resources/devices.ts';
+import { sumOfAmounts } from '../../src/resources/devices.ts';
 import { fitCells } from '../../src/resources/fit.ts';
 import { consume } from '../../src/resources/usage.ts';
 import { type Deployment, hostOf } from '../deployment.ts';
@@ -24,7 +24,7 @@ export function consumeOn(env: Deployment, name: string, spec: RequestSpec, { us
     usage: {
       ...consume(usage, spec.flavor),
       ...(numa_used && { numa_used: withGuest(numa_used, fitted, 1) }),
-      ...(pci_used && { pci_used: sumOfDevices([pci_used, devices]) }),
+      ...(pci_used && { pci_used: sumOfAmounts([pci_used, devices]) }),
     },
     cells: (env.quirks.page_size_settles_early && fitted) || cells,
   };

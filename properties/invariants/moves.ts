@@ -2,7 +2,8 @@
 
 import { holds } from '../../actors/claims.ts';
 import { trackedOn } from '../../actors/compute/accounting.ts';
-import { totalOf } from '../../actors/compute/move-books.ts';
+import { totalOf } from '../../actors/compute/books.ts';
+import { recountCells } from '../../actors/compute/cell-books.ts';
 import { hasCrashed } from '../../actors/database/liveness.ts';
 import { migrationsOf } from '../../actors/database/migrations.ts';
 import type { CloudView, Deployment } from '../../actors/deployment.ts';
@@ -10,6 +11,7 @@ import { lifeOf } from '../../actors/move-roles.ts';
 import { rowOf, trackerAt } from '../../actors/roles.ts';
 import { listed } from '../../src/base/words.ts';
 import { Table } from '../../src/kernel/roles.ts';
+import { STANDARD_CLASSES } from '../../src/resources/capacity.ts';
 import { guestOf, liveGuestsOn } from './guests.ts';
 import { A_MOVE, A_MOVE_THAT_BEGINS } from './needs.ts';
 import type { Property } from './property.ts';
@@ -46,11 +48,13 @@ export const usageTracked: Property = {
       ({ server }) => isSettled(server) && isOwn(server) && !isUnclaimed(view, host, server),
     );
     const [counted, needed] = [trackedOn(view, host), totalOf(view.env, guests)];
-    const short = (['VCPU', 'MEMORY_MB', 'DISK_GB'] as const).find((each) => counted[each] < needed[each]);
+    const short = STANDARD_CLASSES.find((each) => counted[each] < needed[each]);
     if (!short) return undefined;
     const names = listed(guests.map(({ server }) => server));
     const truth = guests.length > 0 ? `its guests (${names}) take ${needed[short]}` : 'no usage can be less than 0';
-    return `the tracker of ${host} counts ${counted[short]} ${short}, but ${truth}; the next audit of ${host} corrects that`;
+    const isStuck = recountCells(view.env, host, liveGuestsOn(view, host), []).failure !== undefined;
+    const outlook = isStuck ? 'crashes, as its guests share pinned CPUs' : 'corrects that';
+    return `the tracker of ${host} counts ${counted[short]} ${short}, but ${truth}; the next audit of ${host} ${outlook}`;
   }),
 };
 

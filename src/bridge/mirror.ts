@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import type { Allocation, Claim } from '../../actors/claims.ts';
-import { totalOf } from '../../actors/compute/move-books.ts';
+import { totalOf } from '../../actors/compute/books.ts';
 import { migrationName } from '../../actors/copies.ts';
 import { LAUNCHED } from '../../actors/database/instance.ts';
 import { MIGRATIONS_OF } from '../../actors/database/migrations.ts';

@@ -16,6 +16,7 @@ const QUOTA_FAULTS = ['TooManyInstances', 'OverQuota', 'QuotaError'];
 /** Why the scheduler was left with no host, if this fact shows that it was. */
 function deadEnd(fact: CloudFact, { ranker }: Deployment): string | undefined {
   if (fact.type === 'candidatesListed' && fact.hosts.length === 0) return 'Placement offered no host with room';
+  if (fact.type === 'queryFailed') return fact.cause;
   if (fact.type !== 'ranked' || fact.order.length > 0 || fact.seen.length === 0) return undefined;
   const filters = fact.seen.map(ranker.screen(fact.request, fact.round));
   const removed = (filter: string | undefined): string =>

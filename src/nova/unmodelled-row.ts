@@ -24,8 +24,10 @@ export interface UnmodelledRow extends Versions {
   readonly names: Partial<Record<Kind, string>>;
   /** What Nova does with it, as a sentence. */
   readonly cause: string;
-  /** Nova reads it only if this filter is enabled or this option set, or in the course of `moves`. */
+  /** Nova reads it only if this filter is enabled or this option set, or in the course of `moves` or `live migrations`. */
   readonly needs?: string;
+  /** Words before its name, if only that side of it is left out. */
+  readonly opening?: string;
   /** Which values count, in words. Without it, any that is not empty does. */
   readonly when?: string;
   /** The same for a spec or an image property, as a test. */

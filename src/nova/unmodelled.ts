@@ -142,6 +142,23 @@ export const UNMODELLED: readonly UnmodelledRow[] = [
     cause: 'Nova divides the guest among its cells as the image says.',
   },
   {
+    names: { 'extra spec': 'pci_passthrough:alias' },
+    from: TRAIN,
+    when: 'the guest has NUMA cells',
+    asks: (_, asked) => isPinned(asked) || ['numa_nodes', 'mem_page_size'].some((key) => either(asked, key)),
+    opening: 'locality of the',
+    cause: "Nova puts the guest in the cell of its devices, where the model counts a host's devices as one pool.",
+  },
+  {
+    names: { 'extra spec': 'resources*:VGPU' },
+    from: TRAIN,
+    until: '29.0.0',
+    needs: 'live migrations',
+    ...IF_POSITIVE,
+    opening: 'live migration with the',
+    cause: 'The guest keeps the name of its old device, so libvirt fails to move it live.',
+  },
+  {
     names: { 'extra spec': 'hw:pci_numa_affinity_policy', 'image property': 'hw_pci_numa_affinity_policy' },
     from: '21.0.0',
     ...unless('legacy'),
@@ -550,6 +567,10 @@ export const UNMODELLED: readonly UnmodelledRow[] = [
     names: { option: 'pci.alias.live_migratable' },
     from: '31.0.0',
     cause: 'Nova chooses devices by it, and it decides whether their server may migrate live.',
+  },
+  {
+    names: { option: 'on_one_host.*' },
+    cause: 'The file of a single host sets it, and a scenario has one value of it for all hosts.',
   },
   {
     names: { option: 'DEFAULT.vcpu_pin_set' },

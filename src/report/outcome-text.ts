@@ -1,6 +1,7 @@
 import { columns } from '../base/layout.ts';
 import { listed } from '../base/words.ts';
 import type { Amounts } from '../nova/views.ts';
+import { STANDARD_CLASSES } from '../resources/capacity.ts';
 import type { HostOutcome, MigrationOutcome, Outcome, ServerOutcome } from '../trace/outcome.ts';
 import { cellSet, cpuSet, isTrackedAlike, placeText } from './hardware-text.ts';
 
@@ -20,10 +21,8 @@ export function serverText(server: ServerOutcome): string {
   return [statusText(server) + (flavor ? ` as ${flavor}` : ''), ...migrations.map(migrationText)].join(', ');
 }
 
-const STANDARD_CLASSES = ['VCPU', 'MEMORY_MB', 'DISK_GB'];
-
 export const furtherClasses = (amounts: Amounts): string[] =>
-  Object.keys(amounts).filter((name) => !STANDARD_CLASSES.includes(name));
+  Object.keys(amounts).filter((name) => !STANDARD_CLASSES.some((each) => each === name));
 
 /** The CPUs and further classes that are in use. With dedicated CPUs alone, the shared ones go unmentioned. */
 export function unitsIn(amounts: Amounts): string[] {

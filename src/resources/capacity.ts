@@ -19,6 +19,8 @@ export interface Inventory {
 /** By resource class. A host has none of a class that is left out. */
 export type Inventories = Readonly<Record<string, Inventory>>;
 
+export const STANDARD_CLASSES = ['VCPU', 'MEMORY_MB', 'DISK_GB'] as const;
+
 export const NO_RESOURCES: Resources = { VCPU: 0, MEMORY_MB: 0, DISK_GB: 0 };
 
 const DEFAULT_MAX_UNIT = 2 ** 31 - 1;
@@ -29,7 +31,7 @@ export function wholeGigabytes(megabytes: number): number {
 }
 
 // No tolerance, as in Placement: 100 at ratio 1.15 is just under 115, so it holds 114.
-function usable({ total, reserved = 0, allocation_ratio = 1 }: Inventory): number {
+export function usable({ total, reserved = 0, allocation_ratio = 1 }: Inventory): number {
   return Math.floor((total - reserved) * allocation_ratio);
 }
 

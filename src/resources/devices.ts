@@ -6,7 +6,7 @@ import type { Amounts, HostSpec, HostUsage } from '../nova/views.ts';
 /** Aliases are users' names, so one may be `constructor`. */
 const amountOf = (amounts: Amounts, alias: string): number => (Object.hasOwn(amounts, alias) && amounts[alias]) || 0;
 
-export function sumOfDevices(requests: readonly (Amounts | undefined)[]): Amounts {
+export function sumOfAmounts(requests: readonly (Amounts | undefined)[]): Amounts {
   const sums = new Map<string, number>();
   for (const [alias, count] of requests.flatMap((each) => Object.entries(each ?? {}))) {
     sums.set(alias, (sums.get(alias) ?? 0) + count);
@@ -20,7 +20,7 @@ export function parseDevices(text: string): Amounts | undefined {
     const [alias = '', count = '', extra] = entry.split(':');
     return extra === undefined && parseInteger(count) >= 0 ? { [alias.trim()]: parseInteger(count) } : undefined;
   });
-  return requests.includes(undefined) ? undefined : sumOfDevices(requests);
+  return requests.includes(undefined) ? undefined : sumOfAmounts(requests);
 }
 
 type Pools = Pick<HostSpec, 'pci_devices'> & Pick<HostUsage, 'pci_used'>;

@@ -8,14 +8,17 @@ import type { Asked, Kind, UnmodelledRow } from '../nova/unmodelled-row.ts';
 import { kindOf } from './ignored-config.ts';
 import type { Path } from './problems.ts';
 import { assignment, asWarnings, joined, type Owner, type Remark } from './remarks.ts';
-import { hasMoves } from './requests.ts';
+import { hasMoves, requestsOf } from './requests.ts';
 import { resolveSettings } from './resolve.ts';
-import type { Scenario } from './types.ts';
+import type { RequestEntry, Scenario } from './types.ts';
 import { perKindOfUse, type Use, usesOf } from './uses.ts';
 
 const IGNORED = ' is not modelled and is ignored.';
 
 type Applies = (row: UnmodelledRow) => boolean;
+
+const movesLive = (request: RequestEntry): boolean =>
+  'live_migrate' in request || ('drain' in request && (request.how ?? 'live_migrate') === 'live_migrate');
 
 function appliesIn(scenario: Scenario): Applies {
   const present = new Set([
@@ -23,6 +26,7 @@ function appliesIn(scenario: Scenario): Applies {
     // One of Nova's that is still in the list is a plugin's, which reads what it needs.
     ...resolveSettings(scenario).filter_scheduler.enabled_filters.filter((name) => !kindOf(name)),
     ...(hasMoves(scenario) ? ['moves'] : []),
+    ...(scenario.steps.flatMap(requestsOf).some(movesLive) ? ['live migrations'] : []),
   ]);
   return (row) => isIn(scenario.release, row) && (row.needs === undefined || present.has(row.needs));
 }
@@ -41,7 +45,13 @@ function foundAmong(kind: Kind, values: object, applies: Applies, context?: Omit
     const counts = (row: UnmodelledRow): boolean =>
       applies(row) && (context ? row.asks?.(value, { ...context, name }) : row.sets?.(value)) !== false;
     const row = value.trim() === '' ? undefined : rowsNaming(kind, name).find(counts);
-    return row ? { name, opening: `${kind} ${assignment(name, value)} of`, rest: restOf(row) } : [];
+    return row
+      ? {
+          name,
+          opening: `${row.opening ? `${row.opening} ` : ''}${kind} ${assignment(name, value)} of`,
+          rest: restOf(row),
+        }
+      : [];
   });
 }
 

@@ -233,6 +233,7 @@ export const scenarioSchema = fields('key', {
       host: name,
       group: name.optional(),
       project_id: name.optional(),
+      availability_zone: name.optional(),
       image_properties: textByKey.optional(),
       volume: flag.optional(),
     }),

@@ -138,6 +138,7 @@ export function readSteps(
     need('flavor', server.flavor, known.flavors, ['servers', index, 'flavor'], problems);
     need('host', server.host, known.hosts, ['servers', index, 'host'], problems);
     need('group', server.group, known.groups, ['servers', index, 'group'], problems);
+    need('zone', server.availability_zone, known.zones, ['servers', index, 'availability_zone'], problems);
   }
   const requests = steps.map((step, index) => placed(step, pathOf(index), problems));
   for (const [step, together] of requests.entries()) {

@@ -45,6 +45,8 @@ export interface ServerEntry {
   readonly host: string;
   readonly group?: string;
   readonly project_id?: string;
+  /** The zone that its boot asked for, which it cannot leave. */
+  readonly availability_zone?: string;
   readonly image_properties?: Readonly<Record<string, string>>;
   /** Its root disk is a volume. */
   readonly volume?: boolean;

@@ -1,6 +1,7 @@
 // The keys of flavors, servers and hosts that a scenario may do without. Taking one away can make a run violate a
 // property for another reason, so the shrinker asks more of such a run: see `Experiments.retells`.
 
+import { NO_RESOURCES } from '../resources/capacity.ts';
 import { isBoot } from '../scenario/requests.ts';
 import type { FlavorEntry, HostEntry, RequestEntry, Scenario, ServerEntry } from '../scenario/types.ts';
 import { type Dimension, mapRequests } from './smaller-scenarios.ts';
@@ -44,7 +45,7 @@ function withoutKeys<Entry extends object>(entry: Entry, keys: readonly (keyof E
 function withOwnLeaks(host: HostEntry): HostEntry {
   const isOwn = (name: string): boolean => {
     if (name === 'PCPU') return host.numa?.some(({ dedicated }) => dedicated > 0) ?? false;
-    return ['VCPU', 'MEMORY_MB', 'DISK_GB'].includes(name) || host.resources?.[name] !== undefined;
+    return name in NO_RESOURCES || host.resources?.[name] !== undefined;
   };
   const leaks = Object.entries(host.leaked ?? {}).filter(([name]) => isOwn(name));
   return host.leaked ? withKey(host, 'leaked', Object.fromEntries(leaks)) : host;

@@ -183,7 +183,9 @@ function unmodelled() {
     KINDS.filter((kind) => row.names[kind])
       .map((kind) => `${sentence(kind).slice(0, -1)} ${codes(namesIn(row, kind))}`)
       .join('. '),
-    [row.when, row.needs && `with ${row.needs === 'moves' ? 'moves' : code(row.needs)}`].filter(Boolean).join(', '),
+    [row.when, row.needs && `with ${/^(moves|live migrations)$/.test(row.needs) ? row.needs : code(row.needs)}`]
+      .filter(Boolean)
+      .join(', '),
     versions(row),
     row.cause,
   ]);

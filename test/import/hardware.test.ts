@@ -204,6 +204,20 @@ describe('devices', () => {
     expect(ends('gpu', 'gpu', 'gpu')).toEqual(['h', 'h', 'NoValidHost']);
   });
 
+  it('of two kinds on one host each serve only the flavors that ask for them', () => {
+    const ofKind = (name) => flavor(name, 1, 512, { 'resources:VGPU': '1', [`trait:CUSTOM_${name}`]: 'required' });
+    const { ends } = importFolder({
+      'providers.json': [provider(1, 'h'), provider(2, 'h_pci_a', 1), provider(3, 'h_pci_b', 1)],
+      [`${uuid(1)}.json`]: shared(),
+      [`${uuid(2)}.json`]: [stock('VGPU', 1)],
+      [`${uuid(3)}.json`]: [stock('VGPU', 2)],
+      [`traits-${uuid(2)}.json`]: names('CUSTOM_A'),
+      [`traits-${uuid(3)}.json`]: names('CUSTOM_B'),
+      'flavors.json': [ofKind('A'), ofKind('B')],
+    });
+    expect(ends('A', 'A', 'B', 'B', 'B')).toEqual(['h', 'NoValidHost', 'h', 'h', 'NoValidHost']);
+  });
+
   it('that servers hold are there, although no inventory shows them', () => {
     const { hosts, said } = importFolder({ ...ONE, 'h.json': shared(1, 512), ...flavors });
     expect(hosts.h.resources).toEqual({ VGPU: 1 });
@@ -347,4 +361,35 @@ it('warns once of all that its scenario will warn of, and of the flavors that no
   }
   expect(warnings[0]).toMatch(/nova.conf:2: option DEFAULT.reclaim_instance_interval is not modelled/);
   expect(JSON.stringify([scenario, warnings])).not.toContain('hunter2');
+});
+
+describe('a server in a cloud with zones', () => {
+  const imported = (more) =>
+    importFolder({
+      'hypervisors.json': [hypervisor('h', 16), hypervisor('far', 16)],
+      'aggregates.json': [
+        { name: 'east', availability_zone: 'east', hosts: ['h'], properties: { filter_tenant_id: 'p' } },
+      ],
+      'flavors.json': [flavor('m1.small', 1, 512)],
+      'servers.json': [server(1, 'db', more)],
+    });
+  const endOf = (more) => imported(more).run({ live_migrate: 'db' }).outcome.servers.db.host;
+
+  it('leaves its zone only if it was not booted into it', () => {
+    expect(endOf({ 'Pinned Availability Zone': 'east' })).toBe('h');
+    expect(endOf({ 'Pinned Availability Zone': null })).toBe('far');
+    expect(imported({ 'Pinned Availability Zone': 'gone' }).said).toMatch(/no imported host is in the zone "gone"/);
+  });
+
+  it('is warned of if the list does not show its zone or its project', () => {
+    expect(imported({}).said).toMatch(/booted into a zone.*no "Project ID" column/s);
+    expect(imported({ 'Pinned Availability Zone': null, 'Project ID': 'p' }).said).not.toMatch(
+      /into a zone|Project ID/,
+    );
+  });
+
+  it('has the flavor that the nova client prints as a record', () => {
+    const { scenario } = imported({ Flavor: "{'vcpus': 1, 'original_name': 'm1.small'}" });
+    expect(scenario.servers).toMatchObject([{ name: 'db', flavor: 'm1.small' }]);
+  });
 });

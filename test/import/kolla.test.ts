@@ -72,8 +72,9 @@ it('lets no single host change the whole cloud, unless it is a controller', () =
     'nova/gone/nova.conf': top('reserved_host_memory_mb = 1'),
   });
   expect(Object.keys(scenario.config)).toEqual(['scheduler', 'quota']);
-  expect(scenario.ignored).toEqual(['DEFAULT.reserved_huge_pages']);
-  expect(said).toMatch(/max_concurrent_builds is set for "a" alone, but a scenario has one value/);
+  expect(scenario.ignored).toEqual(['DEFAULT.reserved_huge_pages', 'on_one_host.DEFAULT.max_concurrent_builds']);
+  expect(said).toMatch(/max_concurrent_builds is not modelled and is ignored. The file of a single host/);
+  expect(said).toMatch(/host_subset_size is set for "a" alone, but a scenario has one value/);
   expect(said).toMatch(/is set for "gone" alone, which is not among the imported hosts/);
 });
 

@@ -71,6 +71,30 @@ describe('what Nova acts on and the model does not', () => {
     expect(booting({ ...groups, group_policy: 'none' }).warnings).toEqual([]);
   });
 
+  it('includes the cell of a device, for a guest that has cells', () => {
+    const config = { ...filters('PciPassthroughFilter', 'NUMATopologyFilter').config, pci: { alias: ['gpu'] } };
+    const told = (specs) => {
+      const { warnings } = load({
+        ...withSpecs({ 'pci_passthrough:alias': 'gpu:1', ...specs }),
+        config,
+        steps: [boot],
+      });
+      return warnings.filter((text) => text.includes('locality'));
+    };
+    expect(told({})).toEqual([]);
+    expect(told({ 'hw:cpu_policy': 'dedicated' })).toHaveLength(1);
+  });
+
+  it.each([
+    ['zed', { live_migrate: 'a' }, 1],
+    ['zed', { drain: 'h1' }, 1],
+    ['zed', { migrate: 'a' }, 0],
+    ['2025.1', { live_migrate: 'a' }, 0],
+  ])('includes a vGPU on %s with %o: %i', (release, move, count) => {
+    const { warnings } = load({ release, ...withSpecs({ 'resources:VGPU': '1' }), steps: [boot, move] });
+    expect(warnings.filter((text) => text.includes('live migration with'))).toHaveLength(count);
+  });
+
   it('counts only the flavors in use, and tells of a shared spec once', () => {
     const flavor = withSpecs({ 'hw:pmem': '4GB' }).flavors.small;
     const names = Array.from({ length: 200 }, (_, index) => `f${index}`);
@@ -169,7 +193,10 @@ describe('an ignored option', () => {
     expect(names('filter').sort()).toEqual([...NOVA_FILTERS].sort());
     expect(names('weigher').sort()).toEqual([...NOVA_WEIGHERS].sort());
     const isAccepted = ([section, option]) =>
-      option === 'alias' || OTHER_SECTIONS.includes(section) || OTHER_OPTIONS[section].includes(option);
+      option === 'alias' ||
+      section === 'on_one_host' ||
+      OTHER_SECTIONS.includes(section) ||
+      OTHER_OPTIONS[section].includes(option);
     expect(names('option').filter((name) => !isAccepted(name.split('.')))).toEqual([]);
   });
 });

@@ -26,6 +26,9 @@ interface Common {
   readonly options: readonly SetOption[];
 }
 
+/** A compute host does not read these, so their values there bound no verdict. */
+const CONTROL_SECTIONS = ['scheduler', 'filter_scheduler', 'quota'];
+
 export function hostConfOf(
   { path, machine }: ConfFile,
   own: ParsedConf,
@@ -43,7 +46,9 @@ export function hostConfOf(
     if (isHostOption(option) && machine?.host === undefined) {
       findings.push([last, `${whose}, which is not among the imported hosts, so it is left out.`]);
     } else if (!isHostOption(option) && !isUsual && kindOf(`${option.section}.${option.name}`) === undefined) {
-      findings.push([last, `${whose}, but a scenario has one value of it for all hosts, so it is left out.`]);
+      const cause = `${whose}, but a scenario has one value of it for all hosts, so it is left out.`;
+      const isRead = !CONTROL_SECTIONS.includes(option.section);
+      findings.push([last, cause, isRead ? `on_one_host.${option.section}.${option.name}` : undefined]);
     }
   }
   // What is wrong in the common files has been told.

@@ -1,12 +1,13 @@
 import { quoted } from '../../base/printable.ts';
 import { releaseOf } from '../../nova/releases.ts';
+import { STANDARD_CLASSES, usable } from '../../resources/capacity.ts';
 import type { CpuSets, Setup } from '../setup.ts';
 import { commandFor } from './kinds.ts';
 import type { Machine } from './machines.ts';
 import type { Notes } from './notes.ts';
 import { errorAt } from './sheet.ts';
 
-export const RESOURCES = ['VCPU', 'MEMORY_MB', 'DISK_GB'] as const;
+export const RESOURCES = STANDARD_CLASSES;
 export type Resource = (typeof RESOURCES)[number];
 
 export type Amounts = Record<Resource, number>;
@@ -31,7 +32,7 @@ export type Stocks = Record<Resource, Stock> & { readonly PCPU?: Pick<Stock, 'to
 
 /** What can be allocated, for a class that a scenario gives no reserve and no ratio. */
 export const usableOf = ({ total = 0, reserved = 0, ratio = 1 }: Stock): number =>
-  Math.max(0, Math.floor((total - reserved) * ratio));
+  Math.max(0, usable({ total, reserved, allocation_ratio: ratio }));
 
 /** Before Train the model has one kind of CPU, so shared and dedicated ones are pooled with their capacity kept. */
 function pool(shared: Stock, dedicated: Stock): Stock {

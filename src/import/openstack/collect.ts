@@ -39,7 +39,7 @@ function whyUnused({ kind, isList }: Sheet, rows: readonly Row[], section: Secti
   if (kind === 'server' && !isList)
     return new Unused(first, `one server's details are not read. ${commandFor('server')} is.`);
   if (kind === 'server' && !rows.some((row) => new Cells(row).has(hostHeading(new Cells(row))))) {
-    const nova = '"nova list --all-tenants --fields name,status,host,flavor,image"';
+    const nova = '"nova list --all-tenants --fields name,status,host,flavor:original_name,image"';
     const advice = /\bnova /.test(section.command) ? nova : `${commandFor('server')} or ${nova}`;
     return new Unused(first, `this server list has no "Host" column. Print it with ${advice}.`);
   }

@@ -2,10 +2,11 @@
 
 import { isResourceClass } from '../../nova/names.ts';
 import type { Demand } from '../../resources/demand.ts';
-import { sumOfDevices } from '../../resources/devices.ts';
+import { sumOfAmounts } from '../../resources/devices.ts';
 import type { HostEntry } from '../../scenario/types.ts';
 import type { PciAlias } from '../setup.ts';
 import { RESOURCES, usableOf } from './capacity.ts';
+import { type CardKind, isOfKind } from './card-kinds.ts';
 import { commandFor, isTrait } from './kinds.ts';
 import type { Machine } from './machines.ts';
 import { groupBy } from './names.ts';
@@ -71,16 +72,22 @@ function serves({ resource, provider: { traits } }: Supply, { resourceClass, req
 type Devices = Pick<HostEntry, 'resources' | 'pci_devices' | 'traits' | 'leaked'>;
 
 /** `demands` are those of the host's servers. What those hold, the host has, whether or not a listing shows it. */
-export function devicesOf(
+export function equipmentOf(
   machine: Machine,
   demands: readonly Demand[],
   aliases: readonly PciAlias[],
+  cardKinds: readonly CardKind[],
   notes: Notes,
 ): Devices {
   const { name, node } = machine;
-  const supplies = suppliesOf(machine, notes);
-  const held = new Map(Object.entries(sumOfDevices(demands.map(({ resources }) => resources))));
-  const pools = new Map(Object.entries(sumOfDevices(demands.map(({ devices }) => devices))));
+  const supplies = suppliesOf(machine, notes).flatMap((supply) => [
+    supply,
+    ...cardKinds
+      .filter((kind) => kind.resource === supply.resource && isOfKind(machine, supply.provider, kind))
+      .map((kind) => ({ ...supply, resource: kind.name })),
+  ]);
+  const held = new Map(Object.entries(sumOfAmounts(demands.map(({ resources }) => resources))));
+  const pools = new Map(Object.entries(sumOfAmounts(demands.map(({ devices }) => devices))));
   const resources = new Map([...held].filter(([resource]) => !BASIC.includes(resource)));
   const unlisted = new Set([...resources.keys(), ...pools.keys()]);
 

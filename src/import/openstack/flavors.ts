@@ -104,6 +104,12 @@ export class Flavors {
     });
   }
 
+  addSpec(name: string, key: string, value: string): void {
+    const flavor = this.entries.get(name) as FlavorEntry;
+    this.entries.set(name, { ...flavor, extra_specs: { ...flavor.extra_specs, [key]: value } });
+    this.resolved.delete(name);
+  }
+
   needsOf(server: Sized): Needs {
     const { vcpus, memory_mb, root_gb, ephemeral_gb, swap } = this.named(server.flavor);
     const { VCPU, PCPU = 0, MEMORY_MB, DISK_GB } = this.demandOf(server).resources;

@@ -1,6 +1,6 @@
 // Says what the files do not tell, and how to get it.
 
-import type { HostEntry } from '../../scenario/types.ts';
+import type { AggregateEntry, HostEntry, ServerEntry } from '../../scenario/types.ts';
 import type { Collected } from './collect.ts';
 import type { Flavors } from './flavors.ts';
 import { commandFor } from './kinds.ts';
@@ -74,4 +74,45 @@ export function noteUnknownHardware(
         name,
       );
   }
+}
+
+/** The zones that have a host. */
+function zonesOf(hosts: readonly HostEntry[], aggregates: readonly AggregateEntry[], defaultZone: string): Set<string> {
+  const zones = new Map(hosts.map(({ name, availability_zone }) => [name, availability_zone ?? defaultZone]));
+  for (const { hosts: members, metadata } of aggregates)
+    for (const host of members) if (metadata?.availability_zone) zones.set(host, metadata.availability_zone);
+  return new Set(zones.values());
+}
+
+interface Placed {
+  readonly hosts: readonly HostEntry[];
+  readonly aggregates: readonly AggregateEntry[];
+  readonly servers: readonly ServerEntry[];
+  readonly defaultZone: string;
+}
+
+/** Says what decides where a server may move and is not in the list. A zone that has no host is taken off its servers. */
+export function withKnownZones({ server: listed = [] }: Collected, cloud: Placed, notes: Notes): ServerEntry[] {
+  const { hosts, aggregates, servers, defaultZone } = cloud;
+  const zones = zonesOf(hosts, aggregates, defaultZone);
+  const onHosts = listed.filter(({ host }) => host !== null);
+  if (zones.size > 1 && onHosts.length > 0 && onHosts.every(({ pinnedZone }) => pinnedZone === undefined)) {
+    notes.add(
+      'the server list does not show which servers were booted into a zone, so a move may take any of them to another. Set their "availability_zone", or print the list with --os-compute-api-version 2.96.',
+    );
+  }
+  const hasTenants = aggregates.some(({ metadata = {} }) =>
+    Object.keys(metadata).some((key) => key.startsWith('filter_tenant_id')),
+  );
+  if (hasTenants && onHosts.length > 0 && onHosts.every(({ project }) => project === undefined)) {
+    notes.add(
+      'aggregates name projects, but the server list has no "Project ID" column, so a server is taken to be of the project "alpha" and may find no host to move to. Set its "project_id", or print the list with a newer client, or with -c "Project ID" and a -c for each other column.',
+    );
+  }
+  return servers.map((server) => {
+    const { availability_zone: zone, ...rest } = server;
+    if (zone === undefined || zones.has(zone)) return server;
+    notes.add('no imported host is in the zone {}, so the servers that were booted into it may move anywhere.', zone);
+    return rest;
+  });
 }

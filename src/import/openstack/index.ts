@@ -4,11 +4,12 @@ import type { HostEntry, ScenarioInput, ServerEntry } from '../../scenario/types
 import type { CpuSets, Setup } from '../setup.ts';
 import { readAggregates } from './aggregates.ts';
 import { type Stocks, stocksOf } from './capacity.ts';
+import { type CardKind, splitCardKinds } from './card-kinds.ts';
 import { type Collected, collect } from './collect.ts';
 import { cpuSetsByHost } from './cpus.ts';
-import { devicesOf, hasDevices } from './devices.ts';
+import { equipmentOf, hasDevices } from './devices.ts';
 import { Flavors } from './flavors.ts';
-import { noteMissing, noteUnknownHardware } from './gaps.ts';
+import { noteMissing, noteUnknownHardware, withKnownZones } from './gaps.ts';
 import { compact, hostEntryOf, isSized } from './hosts.ts';
 import { commandFor } from './kinds.ts';
 import { type Fleet, type Machine, readFleet } from './machines.ts';
@@ -16,7 +17,7 @@ import { groupBy, type Names, shortName } from './names.ts';
 import { Notes } from './notes.ts';
 import { listedCells, withNuma } from './numa.ts';
 import { type Resident, readServers } from './servers.ts';
-import { accountFor, totalOf, withEvidentVolumes } from './usage.ts';
+import { accountFor, sumOfNeeds, withEvidentVolumes } from './usage.ts';
 
 export { confsIn, isOpenstackOutput } from './forms.ts';
 
@@ -70,6 +71,7 @@ function stockedMachines(
 interface Context {
   readonly setup: Setup;
   readonly flavors: Flavors;
+  readonly cardKinds: readonly CardKind[];
   readonly names: Names;
   /** Whether the files hold a server list at all. */
   readonly listed: boolean;
@@ -107,7 +109,7 @@ function populated(
   }
   const named = context.zoned.has(machine) ? undefined : machine.service?.zone;
   const zone = named === setup.settings.DEFAULT.default_availability_zone ? undefined : named;
-  const demand = totalOf(needs, 'allocated');
+  const demand = sumOfNeeds(needs, 'allocated');
   const host = hostEntryOf(machine, { ...account, stocks, demand, zone, withCpuInfo: flavors.askForCpuInfo }, notes);
   if (!hasResources) {
     if (hasDevices(machine)) {
@@ -119,7 +121,7 @@ function populated(
     return { host, servers };
   }
   const demands = servers.map((server) => flavors.demandOf(server));
-  const { leaked, ...devices } = devicesOf(machine, demands, setup.aliases ?? [], notes);
+  const { leaked, ...devices } = equipmentOf(machine, demands, setup.aliases ?? [], context.cardKinds, notes);
   return {
     host: compact({ ...host, leaked: leaked ? { ...host.leaked, ...leaked } : host.leaked, ...devices }),
     servers,
@@ -136,9 +138,10 @@ export function readCloud(
   const kept = new Set(stocked.keys());
   const { aggregates, zoned } = readAggregates(collected, fleet, kept, notes);
   const flavors = new Flavors(collected, setup.release, notes);
+  const cardKinds = splitCardKinds([...kept], flavors, notes);
   const { groups, residents, names } = readServers(collected, fleet, kept, flavors, notes);
   const residentsByHost = groupBy(residents, ({ host }) => host);
-  const context = { setup, flavors, names, listed: collected.server !== undefined, zoned, notes };
+  const context = { setup, flavors, cardKinds, names, listed: collected.server !== undefined, zoned, notes };
   // A host without cells would take a pinned server and not pin it, so all have them or none.
   const needsCells = flavors.askForCells || [...stocked.values()].some(({ PCPU }) => PCPU);
 
@@ -152,7 +155,13 @@ export function readCloud(
   if (!collected.flavor && flavors.entries.size > 0) {
     notes.add(`no flavors were given. ${commandFor('flavor')} lists them.`);
   }
-  const servers = built.flatMap((each) => each.servers);
+  const placed = {
+    hosts,
+    aggregates: Object.values(aggregates),
+    servers: built.flatMap((each) => each.servers),
+    defaultZone: setup.settings.DEFAULT.default_availability_zone,
+  };
+  const servers = withKnownZones(collected, placed, notes);
   const cloud = { hosts, aggregates, flavors: Object.fromEntries(flavors.entries), groups, servers };
   return { cloud, needsCells, warnings: notes.warnings };
 }

@@ -70,6 +70,8 @@ interface Fields {
     flavorId?: string;
     volumeBacked?: boolean;
     project?: string;
+    /** The zone that its boot asked for. It is undefined if the list does not say. */
+    pinnedZone?: string | null;
     group?: string;
   };
 }
@@ -139,6 +141,18 @@ function isOnVolume(cells: Cells): boolean | undefined {
 
 export const hostHeading = (cells: Cells): string => cells.heading('Host', 'OS-EXT-SRV-ATTR:hypervisor_hostname');
 
+const PINNED_ZONE = 'Pinned Availability Zone';
+
+/** The `nova` client can print the API's whole record of the flavor. */
+function flavorOfServer(cells: Cells): Pick<Fields['server'], 'flavorName' | 'flavorId'> {
+  const heading = cells.heading('Flavor Name', 'Flavor');
+  const flavorName = cells.text(heading);
+  if (!flavorName || !/^\{.*['"](original_name|id)['"]:.*\}$/.test(flavorName))
+    return { flavorName, flavorId: cells.text('Flavor ID') };
+  const record = cells.within(heading);
+  return { flavorName: record.text('original_name'), flavorId: record.text('id') };
+}
+
 function serverOf(row: Cells): Fields['server'] {
   const cells = row.unwrapped(/^(flavorid|projectid|tenantid|schedulerhints)$/);
   const status = cells.text('Status')?.toUpperCase();
@@ -151,10 +165,10 @@ function serverOf(row: Cells): Fields['server'] {
     name: cells.label('Name'),
     status,
     host,
-    flavorName: cells.text(cells.heading('Flavor Name', 'Flavor')),
-    flavorId: cells.text('Flavor ID'),
+    ...flavorOfServer(cells),
     volumeBacked: isOnVolume(cells),
     project: cells.text(cells.heading('Project ID', 'Tenant ID')),
+    pinnedZone: cells.has(PINNED_ZONE) ? (cells.text(PINNED_ZONE) ?? null) : undefined,
     group: UUID.exec(JSON.stringify(cells.row.cells.get('schedulerhints') ?? '').split(/\bgroup\b/)[1] ?? '')?.[0],
   };
 }

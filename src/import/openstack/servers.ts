@@ -16,6 +16,7 @@ export interface Resident {
   readonly host: string;
   readonly group: string | undefined;
   readonly project_id: string | undefined;
+  readonly availability_zone: string | undefined;
   /** Undefined if the list does not show images. */
   readonly volume: boolean | undefined;
 }
@@ -122,6 +123,7 @@ export function readServers(
       host: server.host,
       group: group?.name,
       project_id: project && printable(project),
+      availability_zone: server.pinnedZone ?? undefined,
       volume,
     });
   }

@@ -26,7 +26,7 @@ interface Account {
 const SMALLEST: Amounts = { VCPU: 1, MEMORY_MB: 512, DISK_GB: 0 };
 const MOST_STAND_INS = 1000;
 
-export function totalOf(needs: Residents['needs'], by: 'allocated' | 'tracked'): Amounts {
+export function sumOfNeeds(needs: Residents['needs'], by: 'allocated' | 'tracked'): Amounts {
   return perResource((resource) => needs.reduce((sum, each) => sum + (each?.[by][resource] ?? 0), 0));
 }
 
@@ -97,7 +97,7 @@ export function accountFor(
   const unsized = needs.filter((each) => !each).length;
   const running = node?.hypervisor?.servers;
   const unlisted = Math.max(0, (running ?? 0) - needs.length);
-  const [known, knownToTracker] = [totalOf(needs, 'allocated'), totalOf(needs, 'tracked')];
+  const [known, knownToTracker] = [sumOfNeeds(needs, 'allocated'), sumOfNeeds(needs, 'tracked')];
   const surplus = perResource((resource) => {
     const { tracked } = stocks[resource];
     return tracked === undefined ? undefined : tracked - knownToTracker[resource];

@@ -1,4 +1,4 @@
-// How moves change a tracker's running sums. Nova adds and subtracts flavors without checking what it added before.
+// How claims and moves change a tracker's running sums. Nova adds and subtracts flavors without checking what it added before.
 
 import type { Flavor, StandardResources } from '../../src/nova/views.ts';
 import { NO_RESOURCES } from '../../src/resources/capacity.ts';
