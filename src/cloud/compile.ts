@@ -41,7 +41,7 @@ import type { SearchTarget } from '../search/strategy.ts';
 import type { StepOptions } from '../trace/trace.ts';
 import { type DeployOptions, deploy } from './deploy.ts';
 import { selectProperties } from './properties.ts';
-import { ambientFaults, requestFor } from './requests.ts';
+import { ambientFaults, requestFor, syncRequest } from './requests.ts';
 
 /** A scenario cast as actors, ready to be stepped. */
 export interface Model extends SearchTarget {
@@ -164,10 +164,12 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
     ...(env.hooks.withdraw ? [withdrawEnded] : []),
     ...(options.open || scenario.steps.some(hasClient) ? [tellClients] : []),
   ];
+  const requests = scenario.steps.map((step) => membersOf(step).map((member) => requestFor(member, env)));
+  for (const { phase, host } of options.syncs ?? []) if (env.hosts.has(host)) requests[phase]?.push(syncRequest(host));
   const system: System<Deployment> = {
     env,
     machines: machinesOf(scenario.release, env.hasMoves),
-    phases: scenario.steps.map((step) => membersOf(step).map((member) => requestFor(member, env))),
+    phases: requests,
     monitors,
     budgets,
     ambientFaults: budgets.audits + budgets.restarts > 0 ? ambientFaults(env) : {},

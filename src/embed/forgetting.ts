@@ -7,8 +7,7 @@ import { MEMBERS } from '../../actors/database/tables.ts';
 import type { Deployment } from '../../actors/deployment.ts';
 import { HOOK_STATE } from '../../actors/hooks/hook.ts';
 import { MIGRATION } from '../../actors/move-roles.ts';
-import { CACHE, INSTANCE, TICKET } from '../../actors/roles.ts';
-import { syncRequest } from '../cloud/requests.ts';
+import { INSTANCE, TICKET } from '../../actors/roles.ts';
 import type { Key } from '../kernel/keys.ts';
 import { Handler, Table } from '../kernel/roles.ts';
 import { RESTARTS, SPENT } from '../kernel/store.ts';
@@ -72,19 +71,13 @@ export function sweep(
   }
 
   const forgotten = new Set(candidates);
-  const stale = new Set<string>();
   for (const key of candidates.size > 0 ? keys : []) {
     if (isCandidates(key, candidates) || key.family === HOOK_STATE) continue;
-    for (const server of serversNamedIn(env, world.get(key))) {
-      forgotten.delete(server);
-      if (key.family === CACHE && candidates.has(server)) stale.add(key.name);
-    }
+    for (const server of serversNamedIn(env, world.get(key))) forgotten.delete(server);
   }
   for (const server of serversNamedIn(env, world.pending)) forgotten.delete(server);
 
   const freed = new Set(keys.filter((key) => isCandidates(key, forgotten) || isIdle(env, key, world.get(key))));
   runtime.forget(freed);
-  // Only a host's periodic sync takes a server off a scheduler's list that it never reached.
-  for (const host of stale) runtime.inject(syncRequest(host));
   return { forgotten, cells: keys.length - freed.size };
 }

@@ -7,7 +7,7 @@ import { compile, type Model } from '../cloud/compile.ts';
 import { MoveLog } from '../cloud/move-log.ts';
 import type { LoadedScenario } from '../cloud/open.ts';
 import { outcomeOf, subjectOf } from '../cloud/read-outcome.ts';
-import { requestFor } from '../cloud/requests.ts';
+import { requestFor, syncRequest } from '../cloud/requests.ts';
 import { optionsOf } from '../cloud/tracing.ts';
 import type { Choice } from '../kernel/choice.ts';
 import type { Move } from '../kernel/pending.ts';
@@ -27,6 +27,7 @@ import { type Listeners, messageOf } from './listeners.ts';
 import { Progress } from './progress.ts';
 import { RecentSteps } from './recent-steps.ts';
 import { Roster, type Server, withHints } from './roster.ts';
+import { StaleLists } from './stale-lists.ts';
 import { Violations } from './violations.ts';
 import { WholeRecord } from './whole-record.ts';
 
@@ -53,6 +54,7 @@ export class Running {
   readonly #plugins: PluginSet;
   readonly #listeners: Listeners;
   readonly #violations: Violations;
+  readonly #lists = new StaleLists();
   readonly #recent: RecentSteps | undefined;
   /** Until a step has been dropped. */
   #whole: WholeRecord | undefined = new WholeRecord();
@@ -104,7 +106,12 @@ export class Running {
       return isFree() ? undefined : this.progress.until(null, isFree);
     });
     const admitted = this.roster.admit(named);
-    this.#whole?.asked(this.runtime.world.rests - 1, admitted.requests);
+    const syncing = this.#lists.hostsListing(this.runtime, (id) => {
+      const server = this.#server(id);
+      return isGone(server.outcome?.status) && !this.progress.hasWorkOn(server);
+    });
+    this.#whole?.asked(this.runtime.world.rests - 1, admitted.requests, syncing);
+    for (const host of syncing) this.runtime.inject(syncRequest(host));
     for (const [index, request] of admitted.requests.entries())
       this.runtime.inject(requestFor(request, this.env), turns[index]);
     return admitted;
@@ -163,14 +170,14 @@ export class Running {
     const violations = this.#violations.newIn(step, move.pending, number);
     for (const { property, message } of violations)
       this.#listeners.emit('violation', () => ({ property, message, step: number }));
+    this.#lists.saw(step);
     this.#whole?.saw(step, choice);
     const recent = this.#recent;
     if (recent) guarded(this.#plugins, () => recent.saw(view, { choice, move, step }, violations));
     this.progress.saw(step, choice, concerned);
     if (!recent?.dropped) return;
     this.#whole = undefined;
-    // A sweep may set work going, which must not undo a rest.
-    if (number >= this.#nextSweep && choice.kind !== 'rest') this.#forget(recent);
+    if (number >= this.#nextSweep) this.#forget(recent);
   }
 
   /** Tells of each server that a step has changed, and gives all that it concerns. */

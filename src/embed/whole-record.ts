@@ -19,11 +19,13 @@ function asReplayed(choice: Choice): Choice {
 /** Every request and choice of a live cloud, from which the kernel can make the same run. */
 export class WholeRecord {
   readonly #choices: Choice[] = [];
+  readonly #syncs: { phase: number; host: string }[] = [];
   readonly #findings: Finding[] = [];
   /** By the step of the scenario that was running when they came. */
   readonly #requests = new Map<number, (RequestEntry | Batch)[]>();
 
-  asked(phase: number, requests: readonly (RequestEntry | Batch)[]): void {
+  asked(phase: number, requests: readonly (RequestEntry | Batch)[], syncing: readonly string[]): void {
+    for (const host of syncing) this.#syncs.push({ phase, host });
     const earlier = this.#requests.get(phase) ?? [];
     for (const request of requests) earlier.push(request);
     this.#requests.set(phase, earlier);
@@ -46,6 +48,7 @@ export class WholeRecord {
       interruptible: scenario.steps.flatMap(requestsOf).filter(isBoot).flatMap(serverNames),
       buildsEndAtOnce: true,
       deletesOverlap: true,
+      syncs: [...this.#syncs],
     });
     const follower = new Follower(model.kernel, choices, { finish: false });
     return { ...traceOf(model, record(model.kernel, follower)), choices, violations: [...this.#findings] };

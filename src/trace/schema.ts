@@ -116,6 +116,7 @@ export const traceSchema: z.ZodType = z
         interruptible: names.optional(),
         buildsEndAtOnce: z.boolean().optional(),
         deletesOverlap: z.boolean().optional(),
+        syncs: z.array(z.object({ phase: z.int().min(0), host: z.string() })).optional(),
         addedHosts: names.optional(),
         names: byName(z.string()).optional(),
         driverFaults: byName(z.object({ call: z.string(), host: z.string(), message: z.string() })).optional(),

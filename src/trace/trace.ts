@@ -135,6 +135,8 @@ export interface StepOptions {
   readonly buildsEndAtOnce?: boolean;
   /** A delete may find its server gone, although no step of the scenario has two of one server. */
   readonly deletesOverlap?: boolean;
+  /** Hosts that send the schedulers the list of their servers, each within a step of the scenario, counted from 0. */
+  readonly syncs?: readonly { readonly phase: number; readonly host: string }[];
   /** Hosts that are unknown until a step enables or disables them. */
   readonly addedHosts?: readonly string[];
   /** By id, such as `web@2`, the name of each server that took it over from an earlier one. Only outcomes use these. */

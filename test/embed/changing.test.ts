@@ -128,6 +128,23 @@ describe('a name', () => {
   });
 });
 
+it('does not lose a host to a deleted member that was built elsewhere', async () => {
+  const driver = {
+    spawn: async ({ server, host }) => server === 'a' && host === 'h1' && Promise.reject(),
+    destroy: fine,
+  };
+  const config = { scheduler: { workers: 1 }, filter_scheduler: { build_failure_weight_multiplier: 0 } };
+  const cloud = started({ ...grouped, config }, { driver });
+  expect((await cloud.boot('a', member)).a.host).toBe('h2');
+  await cloud.delete('a');
+  await cloud.settled();
+  await cloud.boot('b', member);
+  await cloud.boot('c', member);
+  const { servers } = await settledAndReplayed(cloud);
+  expect([servers.b.host, servers.c.host].sort()).toEqual(['h1', 'h2']);
+  expect(cloud.trace().options.syncs).toEqual([{ phase: 1, host: 'h1' }]);
+});
+
 describe('a bounded record', () => {
   async function cycled(cycles, options, scenario = grouped) {
     const cloud = started(scenario, options);
