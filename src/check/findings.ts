@@ -1,7 +1,7 @@
 import { existsSync, rmSync } from 'node:fs';
 import type { Model } from '../cloud/compile.ts';
 import type { Pilot } from '../search/play.ts';
-import type { Limits } from '../search/work.ts';
+import { type Limits, type Work, within } from '../search/work.ts';
 import { minimise, minimiseSchedule, type Shrunk, unshrunk } from '../shrink/minimise.ts';
 import type { Trace } from '../trace/trace.ts';
 import { type CheckViolation, reportViolation, type Saving, saveTrace, tracePath } from './violations.ts';
@@ -15,6 +15,8 @@ export interface Find {
   readonly pilotFor: (model: Model) => Pilot;
   /** The corpus to add it to, unless it came from there. */
   readonly corpus?: string;
+  /** Whether a trace of a smaller scenario may stand for it. If not, only the schedule is shrunk. */
+  readonly accepts?: (smaller: Trace) => Work<boolean>;
 }
 
 /** The file of one violation in one folder, in which each better trace takes the place of the one before. */
@@ -69,7 +71,7 @@ export async function reportFinds(finds: readonly Find[], saving: Saving, given:
   }
 
   const violations: CheckViolation[] = [];
-  for (const [index, { property, model, pilotFor, runs, corpus, trace, inCorpus, inOut }] of saved.entries()) {
+  for (const [index, { property, model, pilotFor, runs, corpus, accepts, trace, inCorpus, inOut }] of saved.entries()) {
     const share = shareOf(limits, saved.length - index);
     let best: Shrunk = { trace, cutShort: true };
     // The corpus keeps the whole scenario, so that its schedule still fits when it is next tried on that scenario.
@@ -78,6 +80,8 @@ export async function reportFinds(finds: readonly Find[], saving: Saving, given:
       inCorpus.put(best.trace);
     }
     if (hasTime()) best = await minimise(model, pilotFor, property, share);
+    if (accepts && !best.cutShort && (await within(share, accepts(best.trace))) === false)
+      best = await minimiseSchedule(model, pilotFor, property, share);
     violations.push(reportViolation(best, runs, inOut.put(best.trace)));
   }
   return violations;

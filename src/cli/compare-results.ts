@@ -27,7 +27,8 @@ function basisText(kind: ChangeKind, { side, proved, cause, reason, runs_violati
   if (kind === 'undecided') return `Nothing can be said, since ${reason}.`;
   if (kind === 'kept') {
     const missed = SIDES.filter((each) => runs_violating[each] === 0);
-    return missed.length > 0 ? `A closer search found it ${missed.join(' and ')} the change all the same.` : '';
+    const found = missed.length > 0 ? `A closer search found it ${missed.join(' and ')} the change all the same.` : '';
+    return reason === null ? found : `${found} Its causes may differ, as ${reason}.`.trim();
   }
   if (runs_violating[side] === null)
     return proved
@@ -66,7 +67,7 @@ function sideLines(report: CompareReport, side: SideName): string[] {
 }
 
 /** What a reader might take to have been compared, although it was not. */
-function gapLines({ before, after }: CompareReport): string[] {
+function gapLines({ before, after, outcomes }: CompareReport): string[] {
   const onlyOn = (side: SideName, own: readonly string[], other: readonly string[]): string[] => {
     const names = own.filter((name) => !other.includes(name));
     return names.length > 0 ? [`Checked only ${side} the change: ${names.join(', ')}.`] : [];
@@ -79,6 +80,11 @@ function gapLines({ before, after }: CompareReport): string[] {
     ...onlyOn('before', before.properties, after.properties),
     ...onlyOn('after', after.properties, before.properties),
     ...(idle.length > 0 ? [`Nothing to act on any more: ${describeUnexercised(idle)}.`] : []),
+    ...(outcomes.undecided.length > 0
+      ? [
+          `Only one side reached ${counted(outcomes.undecided.length, 'further outcome')}, which may be chance. More runs can tell.`,
+        ]
+      : []),
     ...(assumptions.size > 0 ? [[...assumptions].join(' ')] : []),
   ];
 }
@@ -89,7 +95,7 @@ function verdictLine(report: CompareReport): string {
     kind === 'undecided' && report[kind].length === 0 ? [] : `${report[kind].length} ${kind}`,
   );
   const { gained, lost, undecided } = report.outcomes;
-  const outcomes = `${figure(gained.length)} gained, ${figure(lost.length)} lost${undecided > 0 ? `, ${figure(undecided)} undecided` : ''}`;
+  const outcomes = `${figure(gained.length)} gained, ${figure(lost.length)} lost${undecided.length > 0 ? `, ${figure(undecided.length)} undecided` : ''}`;
   const isSample = opened.length === 0 && !after.exhaustive;
   const end = no_verdict ? ` No verdict: ${no_verdict}.` : isSample ? ' A sample can miss a violation.' : '';
   return `Compared in ${seconds.toFixed(1)} s. Violations: ${counts.join(', ')}. Outcomes: ${outcomes}.${end}`;

@@ -1,12 +1,15 @@
 // Decides what a change did to one property.
 
+import { isDeepStrictEqual } from 'node:util';
+import { A_COUNTED_FAILURE, A_DRIVER_FAILURE, A_MOVE_THAT_ENDS_EARLY } from '../../properties/invariants/needs.ts';
 import { searchWhole } from '../check/replay.ts';
+import { requestsOf } from '../scenario/requests.ts';
 import { Follower } from '../search/follow.ts';
 import { choicesOf, playing, type Recording, recording } from '../search/record.ts';
 import { witness } from '../search/shrink.ts';
 import { type Limits, type Work, within } from '../search/work.ts';
 import { Cases, causeText } from './causes.ts';
-import { type Both, bySide, type Example, SIDES, type Side, type SideName } from './side.ts';
+import { type Both, bySide, type Example, OTHER, SIDES, type Side, type SideName } from './side.ts';
 import { steered } from './steer.ts';
 
 export type ChangeKind = 'opened' | 'closed' | 'kept' | 'undecided';
@@ -22,7 +25,7 @@ export interface Change {
   readonly proved?: boolean;
   /** Set if the other side violates the property too, for another cause. */
   readonly cause?: string;
-  /** Why it is undecided. */
+  /** Why it is undecided, or why the causes of a kept one are. */
   readonly reason?: string;
 }
 
@@ -31,11 +34,23 @@ export interface Sides extends Both<Side> {
   readonly empty: string | undefined;
 }
 
-const OTHER = { before: 'after', after: 'before' } as const;
 const IF_ONLY_ON = { before: 'closed', after: 'opened' } as const;
 
-export const whyCutShort = ({ signal }: Limits): string =>
+const whyCutShort = ({ signal }: Limits): string =>
   signal?.aborted ? 'the comparison was interrupted' : 'the time ran out';
+
+/** Some properties judge how a mishap is handled. To prevent the mishap is a cure, unless it was taken out of the scenario. */
+const MISHAPS = [...A_COUNTED_FAILURE, A_DRIVER_FAILURE, A_MOVE_THAT_ENDS_EARLY].flatMap(({ lack, facts }) =>
+  facts ? lack : [],
+);
+
+function hasSameTrials(sides: Sides): boolean {
+  const { before, after } = bySide((name) => {
+    const { hosts, servers, groups, steps, faults } = sides[name].model.scenario;
+    return { hosts, servers, groups, faults, requests: steps.flatMap(requestsOf) };
+  });
+  return isDeepStrictEqual(before, after);
+}
 
 /** Why finding nothing on this side would be no news. A change that makes a property matter does open its violation. */
 function whyBlind(sides: Sides, name: SideName, property: string): string | undefined {
@@ -44,7 +59,10 @@ function whyBlind(sides: Sides, name: SideName, property: string): string | unde
     return `${name} the change no plugin defines such a property. Give its plugin to both sides`;
   if (side.stopped || name === 'before') return side.stopped;
   const [idle] = side.unexercisedAmong([property]);
-  return sides.empty ?? (idle && `after the change it had nothing to act on, as ${idle.reason}`);
+  const isPrevented = idle && MISHAPS.includes(idle.reason) && hasSameTrials(sides);
+  return (
+    sides.empty ?? (idle && !isPrevented ? `after the change it had nothing to act on, as ${idle.reason}` : undefined)
+  );
 }
 
 function* recordingsOf(side: Side, property: string, examples: readonly Example[]): Work<Recording[]> {
@@ -121,24 +139,24 @@ function* changesOfCause(sides: Sides, property: string, examples: Both<readonly
 }
 
 export async function changesOf(sides: Sides, property: string, limits: Limits): Promise<Change[]> {
-  const examples = {
-    ...bySide((name) => (sides[name].kindOf(property) === 'rule' ? sides[name].examplesOf(property) : [])),
-  };
-  const violating = SIDES.filter((name) => examples[name].length > 0);
-  const name = violating.at(-1);
+  const examplesOn = (side: Side): Example[] => (side.kindOf(property) === 'rule' ? side.examplesOf(property) : []);
+  const examples = { before: examplesOn(sides.before), after: examplesOn(sides.after) };
+  const name = SIDES.find((each) => examples[each].length > 0);
   if (!name) return changesOfGoal(sides, property, limits);
-  const told = (): Omit<Change, 'kind'> => ({ property, side: name, example: examples[name][0] });
-  if (violating.length === 1) {
-    const other = sides[OTHER[name]];
+  const other = sides[OTHER[name]];
+  if (examples[other.name].length === 0) {
     const isSettled = other.isComplete || other.kindOf(property) !== 'rule';
     const sought = isSettled ? { proved: true } : await within(limits, seekViolation(other, sides[name], property));
     if (!sought?.example) {
+      const change = { property, side: name, example: examples[name][0] };
       const reason = whyBlind(sides, other.name, property) ?? (sought ? undefined : whyCutShort(limits));
-      return [reason ? { ...told(), kind: 'undecided', reason } : { ...told(), kind: IF_ONLY_ON[name], ...sought }];
+      if (reason) return [{ ...change, kind: 'undecided', reason }];
+      return [{ ...change, kind: IF_ONLY_ON[name], proved: sought?.proved }];
     }
     examples[other.name] = [sought.example];
   }
-  const reason = (): string => `both sides violate it, but ${whyCutShort(limits)} before their causes were compared`;
   const changes = await within(limits, changesOfCause(sides, property, examples));
-  return changes ?? [{ ...told(), kind: 'undecided', reason: reason() }];
+  if (changes) return changes;
+  const reason = `${whyCutShort(limits)} before they were compared`;
+  return [{ kind: 'kept', property, side: 'after', example: examples.after[0], reason }];
 }

@@ -11,9 +11,11 @@ import type { LoadedScenario } from '../cloud/open.ts';
 import { invariantsAnd } from '../cloud/properties.ts';
 import { assumptionsFor } from '../scenario/ignored.ts';
 import type { Limits } from '../search/work.ts';
-import { type Change, type ChangeKind, changesOf, type Sides, whyCutShort } from './changes.ts';
-import { type ChangedOutcome, outcomesLacked, outcomesOn } from './outcomes.ts';
-import { type Both, bySide, SIDES, type Side, type SideName, searchSides } from './side.ts';
+import type { Trace } from '../trace/trace.ts';
+import { type Change, type ChangeKind, changesOf, type Sides } from './changes.ts';
+import { type ChangedOutcome, outcomesLacked, outcomesOn, type UndecidedOutcome } from './outcomes.ts';
+import { type Both, bySide, OTHER, SIDES, type Side, type SideName, searchSides } from './side.ts';
+import { showsChange } from './story.ts';
 
 export interface ComparedViolation extends CheckViolation {
   /** The side whose run the explanation and the trace show. */
@@ -24,7 +26,7 @@ export interface ComparedViolation extends CheckViolation {
   readonly proved: boolean;
   /** What sets it apart, if the other side violates the same property for another cause. */
   readonly cause: string | null;
-  /** Why it is undecided. */
+  /** Why it is undecided, or why the causes of a kept one are. */
   readonly reason: string | null;
 }
 
@@ -49,8 +51,8 @@ export interface CompareReport extends Both<SideReport>, Readonly<Record<ChangeK
     /** The most frequent first. */
     readonly gained: readonly ChangedOutcome[];
     readonly lost: readonly ChangedOutcome[];
-    /** How many others only one side reached, with too little evidence to call them gained or lost. */
-    readonly undecided: number;
+    /** Those that only one side reached, but too seldom to tell from chance. */
+    readonly undecided: readonly UndecidedOutcome[];
   };
   readonly seed: number;
   readonly seconds: number;
@@ -62,7 +64,7 @@ export interface CompareSettings extends Omit<SearchSettings, 'shard'>, Saving {
 }
 
 /** Of the time, for each side's search. The rest is for steering and shrinking. */
-const SHARE_OF_A_SEARCH = 0.25;
+const SHARES = { sample: 0.25, proof: 0.4 };
 
 /** Each side is checked for all that either would be, as far as it knows the property. */
 function modelsOf(loaded: Both<LoadedScenario>, named: readonly string[] | undefined): Both<Model> {
@@ -89,9 +91,12 @@ async function reportChanges(
   saving: Saving,
   limits: Limits,
 ): Promise<Record<ChangeKind, ComparedViolation[]>> {
-  const finds = changes.flatMap(({ property, side, example }): Find[] =>
-    example ? [{ property, model: sides[side].model, ...example }] : [],
-  );
+  const finds = changes.flatMap(({ kind, property, side, example, cause }): Find[] => {
+    const { model } = sides[side];
+    const isOwn = (kind === 'opened' || kind === 'closed') && cause === undefined;
+    const accepts = isOwn ? (trace: Trace) => showsChange(trace, model, sides[OTHER[side]].model) : undefined;
+    return example ? [{ property, model, accepts, ...example }] : [];
+  });
   const told = await reportFinds(finds, saving, limits);
   const lists: Record<ChangeKind, ComparedViolation[]> = { opened: [], closed: [], kept: [], undecided: [] };
   for (const { kind, property, side, example, proved = false, cause = null, reason = null } of changes) {
@@ -134,7 +139,8 @@ export async function compareScenarios(
   const started = performance.now();
   const limits = { signal: settings.signal, deadline: deadlineOf(settings) };
   const models = modelsOf(loaded, settings.properties);
-  const searched = await searchSides(models, settings, (limits.deadline - performance.now()) * SHARE_OF_A_SEARCH);
+  const share = settings.exhaustive ? SHARES.proof : SHARES.sample;
+  const searched = await searchSides(models, settings, (limits.deadline - performance.now()) * share);
   const { before, after } = searched;
   const sides = { before, after, empty: after.stopped ? undefined : await after.whyEmpty(before, limits) };
 
@@ -148,21 +154,22 @@ export async function compareScenarios(
   for (const name of SIDES) loaded[name].plugins.verify();
 
   const reports = bySide((name) => reportSide(sides[name]));
+  const interrupted = settings.signal?.aborted ?? false;
   const [undecided] = lists.undecided;
   const doubt =
     before.stopped ??
     after.stopped ??
     sides.empty ??
     (undecided && `${undecided.property} is undecided`) ??
-    whyIdle(reports.after) ??
-    (gained.isCutShort || lost.isCutShort ? `${whyCutShort(limits)} before the outcomes were compared` : null);
+    (lists.closed.length > 0 ? undefined : whyIdle(reports.after)) ??
+    (interrupted ? 'the comparison was interrupted' : null);
   return {
     ...reports,
     no_verdict: lists.opened.length > 0 ? null : doubt,
     ...lists,
-    outcomes: { gained: gained.outcomes, lost: lost.outcomes, undecided: gained.undecided + lost.undecided },
+    outcomes: { gained: gained.outcomes, lost: lost.outcomes, undecided: [...gained.undecided, ...lost.undecided] },
     seed: settings.seed ?? 1,
     seconds: Math.round(performance.now() - started) / 1000,
-    interrupted: settings.signal?.aborted ?? false,
+    interrupted,
   };
 }

@@ -7,7 +7,7 @@ import { ReducedSearch } from '../search/exhaustive/reduced.ts';
 import { playing, recording } from '../search/record.ts';
 import { type Limits, upTo, type Work, within } from '../search/work.ts';
 import type { Outcome } from '../trace/outcome.ts';
-import type { Side } from './side.ts';
+import type { Side, SideName } from './side.ts';
 import { following, near, type PilotMaker } from './steer.ts';
 
 export interface ChangedOutcome {
@@ -18,6 +18,11 @@ export interface ChangedOutcome {
   readonly proved: boolean;
 }
 
+export interface UndecidedOutcome extends Omit<ChangedOutcome, 'proved'> {
+  /** The side that reached it. */
+  readonly side: SideName;
+}
+
 interface Entry {
   readonly outcome: Outcome;
   readonly count: number;
@@ -25,9 +30,10 @@ interface Entry {
 }
 
 const BUDGET_TO_COVER = 100_000;
-const BUDGET_TO_FOLLOW = 1_500_000;
-const BUDGET_NEARBY = 500_000;
+const BUDGET_TO_FOLLOW = 1_000_000;
+const BUDGET_NEARBY = 200_000;
 const STEPS_BETWEEN_PAUSES = 100;
+const CHANCE = 0.01;
 
 /** The same for two scenarios that list their hosts or servers in another order. */
 function keyOf(outcome: Outcome): string {
@@ -37,6 +43,14 @@ function keyOf(outcome: Outcome): string {
     { ...host, allocated: sorted(host.allocated) },
   ]);
   return JSON.stringify([sorted(outcome.servers), sorted(Object.fromEntries(hosts)), outcome.refused]);
+}
+
+/** Rare outcomes count together by what they share: all but the servers' names, or the way in which some server ends. */
+function traitsOf(outcome: Outcome): string[] {
+  const servers = Object.values(outcome.servers);
+  const nameless = servers.map((server) => JSON.stringify(server)).sort();
+  const ends = servers.flatMap(({ status, fault, host }) => [`${status} with ${fault}`, `${status} on ${host}`]);
+  return [keyOf(outcome), nameless.join(), ...new Set(ends)];
 }
 
 /** By key, the most frequent first. */
@@ -77,14 +91,17 @@ class Pursuit {
   readonly unreached: Map<string, Entry>;
   /** The keys of those through whose run the side has been steered. */
   readonly followed = new Set<string>();
+  /** Those of every outcome that the side has reached. */
+  readonly traits = new Set<string>();
   isProved: boolean;
   readonly #side: Side;
   readonly #other: Side;
 
-  constructor(side: Side, other: Side, unreached: Map<string, Entry>) {
+  constructor(side: Side, other: Side) {
     this.#side = side;
     this.#other = other;
-    this.unreached = unreached;
+    this.unreached = outcomesOn(other);
+    for (const { outcome } of outcomesOn(side).values()) this.#reach(outcome);
     this.isProved = side.isComplete && side.exhausted?.tally.unlistedRuns === 0;
   }
 
@@ -92,8 +109,11 @@ class Pursuit {
     const model = this.#side.checking();
     if (this.isProved || this.unreached.size === 0) return true;
     if (!model.kernel.system.incremental) {
-      const saw = (outcome: Outcome): unknown => this.unreached.delete(keyOf(outcome));
-      this.isProved = (yield* upTo(BUDGET_TO_COVER, cover(model, saw))) === true;
+      this.isProved =
+        (yield* upTo(
+          BUDGET_TO_COVER,
+          cover(model, (outcome) => this.#reach(outcome)),
+        )) === true;
       if (this.isProved) return true;
     }
     const nearby = new Map<string, PilotMaker[]>();
@@ -126,25 +146,43 @@ class Pursuit {
 
   *#play({ kernel }: Model, pilot: PilotMaker): Work<void> {
     const { world } = yield* playing(kernel, pilot());
-    this.unreached.delete(keyOf(outcomeOf(kernel.view(world))));
+    this.#reach(outcomeOf(kernel.view(world)));
+  }
+
+  #reach(outcome: Outcome): void {
+    this.unreached.delete(keyOf(outcome));
+    for (const trait of traitsOf(outcome)) this.traits.add(trait);
   }
 }
 
 export interface Lacked {
   readonly outcomes: ChangedOutcome[];
-  /** How many more the side did not reach, with too little evidence to say that it cannot. */
-  readonly undecided: number;
-  readonly isCutShort: boolean;
+  /** Those that the side did not reach either, with too little evidence to say that it cannot. */
+  readonly undecided: UndecidedOutcome[];
+}
+
+/** Steering can miss too. These traits came up so often on the other side alone that chance would hardly do it. */
+function tellingTraits({ unreached, followed, traits }: Pursuit, side: Side, other: Side): Set<string> {
+  const counts = new Map<string, number>();
+  for (const [key, { outcome, count }] of unreached) {
+    for (const trait of followed.has(key) ? traitsOf(outcome) : [])
+      if (!traits.has(trait)) counts.set(trait, (counts.get(trait) ?? 0) + count);
+  }
+  const share = other.sampled.runs / (other.sampled.runs + side.sampled.runs - side.sampled.unlistedRuns);
+  return new Set([...counts].flatMap(([trait, count]) => (share ** count * counts.size < CHANCE ? trait : [])));
 }
 
 /** The outcomes of `other` that `side` does not reach. */
 export async function outcomesLacked(side: Side, other: Side, limits: Limits): Promise<Lacked> {
-  const own = outcomesOn(side);
-  const pursuit = new Pursuit(side, other, new Map([...outcomesOn(other)].filter(([key]) => !own.has(key))));
+  const pursuit = new Pursuit(side, other);
   const isDone = pursuit.unreached.size === 0 || pursuit.isProved || (await within(limits, pursuit.run()));
-  const { unreached, followed, isProved: proved } = pursuit;
-  const outcomes = [...unreached]
-    .filter(([key]) => proved || (isDone && !side.stopped && followed.has(key)))
-    .map(([, { outcome, count }]) => ({ outcome, count, proved }));
-  return { outcomes, undecided: unreached.size - outcomes.length, isCutShort: !isDone };
+  const { unreached, isProved: proved } = pursuit;
+  const telling = isDone && !side.stopped ? tellingTraits(pursuit, side, other) : new Set<string>();
+  const lacked: Lacked = { outcomes: [], undecided: [] };
+  for (const { outcome, count } of unreached.values()) {
+    if (proved || traitsOf(outcome).some((trait) => telling.has(trait)))
+      lacked.outcomes.push({ outcome, count, proved });
+    else lacked.undecided.push({ outcome, count, side: other.name });
+  }
+  return lacked;
 }

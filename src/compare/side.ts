@@ -13,6 +13,7 @@ import { type Limits, within } from '../search/work.ts';
 
 export const SIDES = ['before', 'after'] as const;
 export type SideName = (typeof SIDES)[number];
+export const OTHER = { before: 'after', after: 'before' } as const;
 export type Both<Value> = Readonly<Record<SideName, Value>>;
 
 export const bySide = <Value>(make: (name: SideName) => Value): Both<Value> => ({
