@@ -1,6 +1,6 @@
 // What a move must not lose: a guest, or the count of it.
 
-import { holds } from '../../actors/claims.ts';
+import { claimOf, holds } from '../../actors/claims.ts';
 import { trackedOn } from '../../actors/compute/accounting.ts';
 import { totalOf } from '../../actors/compute/books.ts';
 import { recountCells } from '../../actors/compute/cell-books.ts';
@@ -20,7 +20,9 @@ import { eachSettledHost, eachSettledServer } from './settled.ts';
 /** A live migration makes no claim, so its destination counts the guest only from the next audit. */
 function isUnclaimed(view: CloudView, host: string, server: string): boolean {
   const { tracked, moves } = view.actor(trackerAt(host)).context;
-  if (holds(tracked, server) || holds(moves?.moving ?? [], server)) return false;
+  // What an audit counted for a move from before the server's last resize is no count of this guest.
+  const move = claimOf(moves?.moving ?? [], server);
+  if (holds(tracked, server) || move?.flavor.name === rowOf(view, server).flavor.name) return false;
   const arrivals = migrationsOf(view, server).filter(
     ({ dest, nodes, status }) => dest === host && nodes === 'both' && status !== 'failed',
   );

@@ -30,3 +30,23 @@ it.each([
     Array(tally.outcomes.size).fill([]),
   );
 });
+
+it('takes what an audit counted for an earlier move as no count of a later arrival', async () => {
+  const { exhaustion, witnesses } = await exhaust(
+    modelOf({
+      release: 'patched',
+      config: { DEFAULT: { allow_resize_to_same_host: true }, scheduler: { workers: 1 } },
+      hosts: [host('h1'), host('h2')],
+      flavors: { small: { vcpus: 1, memory_mb: 2048, root_gb: 20 }, large: { vcpus: 2, memory_mb: 4096, root_gb: 20 } },
+      servers: [{ name: 'a', flavor: 'small', host: 'h1' }],
+      steps: [
+        { parallel: [{ live_migrate: 'a' }, { resize: 'a', flavor: 'large' }] },
+        { confirm: 'a' },
+        { live_migrate: 'a' },
+      ],
+    }),
+    { memoryMb: Infinity },
+  );
+  expect(exhaustion.complete).toBe(true);
+  expect([...witnesses.keys()]).toEqual([]);
+});
