@@ -2,6 +2,7 @@ import type { Effect, Fact } from '../src/kernel/effects.ts';
 import type { Flavor, GuestCell, HostUsage, HostView, RequestView } from '../src/nova/views.ts';
 import type { Bounds } from '../src/ranking/ranker.ts';
 import type { Limit } from '../src/resources/limits.ts';
+import type { QuotaCount } from '../src/resources/quota.ts';
 import type { Drain } from './copies.ts';
 import type { Failure, InstanceFault, PinningFailure } from './faults.ts';
 import type { HookFact } from './hook-calls.ts';
@@ -16,8 +17,7 @@ export type CloudFact =
       readonly type: 'quotaCounted';
       readonly servers: readonly string[];
       readonly recheck: boolean;
-      /** How many servers of the project had a row. */
-      readonly counted: number;
+      readonly count: QuotaCount;
       readonly over: boolean;
     }
   | { readonly type: 'groupJoined' | 'cleanupStopped'; readonly servers: readonly string[] }
@@ -81,6 +81,8 @@ export type CloudFact =
       readonly flavor: Flavor;
       readonly limits: readonly Limit[];
       readonly exceeded: readonly Limit[];
+      /** What is left under each limit that is exceeded. */
+      readonly left: readonly number[];
     } & OnHost)
   /** The cells are `null` if the host has none, and so drops the guest's topology. */
   | ({ readonly type: 'cellsClaimed'; readonly cells: readonly GuestCell[] | null } & OnHost)

@@ -3,7 +3,7 @@ import { all, reply } from '../../src/kernel/effects.ts';
 import { defineActor, ignore, narrow } from '../../src/kernel/statechart.ts';
 import type { HostUsage } from '../../src/nova/views.ts';
 import { idleCells, usageOfGuests } from '../../src/resources/cells.ts';
-import { exceededLimits } from '../../src/resources/limits.ts';
+import { exceededLimits, headroom } from '../../src/resources/limits.ts';
 import { holds, initialClaims } from '../claims.ts';
 import { raised } from '../copies.ts';
 import { type Deployment, hostOf, type Types } from '../deployment.ts';
@@ -71,8 +71,9 @@ export const trackerMachine = defineActor({
       const { env, host } = context;
       const { claim, limits } = narrow(event, 'test');
       const exceeded = exceededLimits(hostOf(env, host), usageOf(context), claim.flavor, limits);
+      const left = exceeded.map((limit) => headroom(hostOf(env, host), usageOf(context), limit));
       return all(
-        note({ type: 'claimTested', ...claim, host, limits, exceeded }),
+        note({ type: 'claimTested', ...claim, host, limits, exceeded, left }),
         reply({ type: exceeded.length > 0 ? 'insufficient' : 'fits' }),
       );
     }),

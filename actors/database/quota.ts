@@ -3,6 +3,7 @@ import { Table } from '../../src/kernel/roles.ts';
 import type { Flavor } from '../../src/nova/views.ts';
 import {
   addServers,
+  decidingQuota,
   exceededQuota,
   isOverLimit,
   NO_QUOTA_USAGE,
@@ -58,7 +59,8 @@ export function countServers(store: CloudStore, { servers, spec }: BootOrder, re
   const rows = store.get(ROWS, project_id);
   const wanted = addServers(rows, flavor, recheck ? 0 : servers.length);
   const over = exceededQuota(wanted, store.env.settings.quota) !== undefined;
-  store.emit(note({ type: 'quotaCounted', servers, recheck, counted: rows.instances, over }));
+  const count = decidingQuota(rows, wanted, store.env.settings.quota);
+  store.emit(note({ type: 'quotaCounted', servers, recheck, count, over }));
   return over ? { type: 'overQuota', refusal: 'TooManyInstances' } : { type: 'withinQuota' };
 }
 

@@ -33,15 +33,32 @@ function stepText(trace: Trace, index: number): string {
 /** In format 1 a restarted scheduler read a host's list when it first heard of the host. Now it has the list by then. */
 const RELOAD_STEPS = ['reloadHost', 'reloaded'];
 
+/** Format 1 told these in other words. What the groups capture is the same in both. */
+const REWORDED = [
+  /^(the (?:API counts|conductor recounts) (?:quota|group) .*?):.*, (so .*)$/,
+  /^(.*?) (?:finds room for (.*), testing|accepts (.*?) (?:after|without) testing)/,
+  /^(.* refuses to claim .*?):/,
+  /^(.* ignores .*'s) (?:row|latest usage)/,
+  /^(the scheduler reads the hosts' usage for .*?)(?::.*)?$/,
+  /^(.* goes to ERROR with \w+), (?:quoting|whose message names) (.*)$/,
+];
+
+function gistOf(text: string): string {
+  const match = REWORDED.map((pattern) => pattern.exec(text)).find(Boolean);
+  return match ? match.slice(1).filter(Boolean).join(' ') : text;
+}
+
 /** A step that the model has gained is no difference, and may tell a part of what a recorded step told. */
 export function firstDifference({ recorded, now, takenAt }: Followed): Difference | null {
   const taken = new Set(takenAt.values());
-  const toldByGained = new Set(now.choices.flatMap((_, index) => (taken.has(index) ? [] : sentencesOf(now, index))));
+  const told = (trace: Trace, index: number): string[] =>
+    recorded.format === 1 ? sentencesOf(trace, index).map(gistOf) : sentencesOf(trace, index);
+  const toldByGained = new Set(now.choices.flatMap((_, index) => (taken.has(index) ? [] : told(now, index))));
   const index = recorded.choices.findIndex((choice, then) => {
     const at = takenAt.get(then);
     if (at === undefined && recorded.format === 1 && RELOAD_STEPS.includes(choice.what)) return false;
     if (at === undefined || !isDeepStrictEqual(choice, now.choices[at])) return true;
-    const [before, after] = [sentencesOf(recorded, then), sentencesOf(now, at)];
+    const [before, after] = [told(recorded, then), told(now, at)];
     // Some steps that told nothing in format 1 have a sentence now.
     if (recorded.format === 1 && before.length === 0) return false;
     const stillDue = before.filter((text) => after.includes(text) || !toldByGained.has(text));

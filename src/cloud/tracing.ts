@@ -107,6 +107,9 @@ export class Teller {
     const facts = factsOf(step);
     const says = narrate(choice, step, env);
     const about = serversIn(facts, env);
+    const chosen = facts.flatMap((fact) =>
+      fact.type === 'selected' ? fact.servers.map((server, index) => ({ server, host: fact.hosts[index] ?? '' })) : [],
+    );
     const decisions = [
       ...(this.#queries?.saw(view, move, facts) ?? []),
       ...facts
@@ -118,6 +121,7 @@ export class Teller {
       ...(about.length > 0 && { about }),
       ...this.#tracker.changes(view, step, this.#steps++ === 0),
       ...(decisions.length > 0 && { decisions }),
+      ...(chosen.length > 0 && { chosen }),
     };
   }
 

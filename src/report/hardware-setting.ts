@@ -58,6 +58,7 @@ function demandText({ release }: Topology, sizing: Sizing): string {
     ...devicesText(devices),
     ...traitsText(required),
     ...traitsText(forbidden).map((traits) => `a host without ${traits}`),
+    ...(sizing.flavor.swap % 1024 > 0 ? [`${sizing.flavor.swap} MB of swap`] : []),
     ...(sizing.volume ? ['a root volume'] : []),
   ].join(', ');
 }

@@ -52,6 +52,10 @@ function seenText(nodes: readonly NodeSnapshot[]): string {
   ].join(', and ');
 }
 
+/** Without Placement, nothing else tells a scheduler how full a host is. */
+const loadText = (nodes: readonly NodeSnapshot[]): string =>
+  listed(nodes.map(({ host, usage }) => `${host} reports ${counted(usage.num_instances, 'server')}`));
+
 export const RESOURCE_TELLERS = {
   candidatesListed: ({ server, hosts }, env) =>
     hosts.length > 0 ? routine(`Placement offers ${listed(hosts)} for ${server}`) : emptyAnswer(env, server),
@@ -68,7 +72,7 @@ export const RESOURCE_TELLERS = {
     const equipped = nodes.filter(({ usage }) => usage.numa_used ?? usage.pci_used);
     return equipped.length > 0 && needsHardware(env, server)
       ? context(`${text}, and sees ${seenText(equipped)}`)
-      : routine(text);
+      : routine(env.hasPlacement ? text : `${text}: ${loadText(nodes)}`);
   },
   nodeWritten({ host, usage }, _, { verb }) {
     const text = `${host} publishes its usage: ${counted(usage.num_instances, 'server')}, failed_builds ${usage.failed_builds}`;

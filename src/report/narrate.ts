@@ -6,6 +6,8 @@ import { counted, listed } from '../base/words.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { QUEUE } from '../kernel/network.ts';
 import type { Step } from '../kernel/step.ts';
+import { claimedOf } from '../resources/limits.ts';
+import type { QuotaCount } from '../resources/quota.ts';
 import { isVerb } from '../scenario/verbs.ts';
 import type { Sentence } from '../trace/trace.ts';
 import { type Doer, doerOf, processName } from './doer.ts';
@@ -35,7 +37,13 @@ const groupName = (env: Deployment, server: string): string => groupOf(env, serv
 
 function faultText(fault: InstanceFault | null): string {
   if (!fault) return 'with no fault recorded';
-  return `with ${fault.name}${fault.shows ? `, quoting ${REASONS[fault.shows]}` : ''}`;
+  return `with ${fault.name}${fault.shows ? `, whose message names ${REASONS[fault.shows]}` : ''}`;
+}
+
+function quotaText({ quota, used, wanted, limit }: QuotaCount): string {
+  if (limit < 0) return 'no limit applies';
+  const unit = quota === 'ram' ? 'MB of ram' : quota;
+  return `the project uses ${used} of ${limit} ${unit}${wanted > 0 ? ` and asks for ${wanted} more` : ''}`;
 }
 
 const TELLERS: Tellers = {
@@ -45,10 +53,10 @@ const TELLERS: Tellers = {
   ...HOOK_TELLERS,
   bootRequested: ({ servers }) => routine(`the API receives the boot of ${listed(servers)}`),
   bootRefused: ({ servers, refusal }) => notable(`the API rejects ${listed(servers)} with ${refusal}`),
-  quotaCounted: ({ servers, recheck, counted: rows, over }) =>
+  quotaCounted: ({ servers, recheck, count, over }) =>
     (over ? notable : context)(
       `${recheck ? 'the conductor recounts' : 'the API counts'} quota for ${listed(servers)}: ` +
-        `${counted(rows, 'server has', 'servers have')} a row, so ${over ? 'it is exceeded' : 'there is room'}`,
+        `${quotaText(count)}, so ${over ? 'it is exceeded' : 'there is room'}`,
     ),
   groupJoined: ({ servers }, env) =>
     routine(`the API adds ${listed(servers)} to group ${groupName(env, servers[0] ?? '')}`),
@@ -67,7 +75,7 @@ const TELLERS: Tellers = {
     ),
   membersCounted: ({ servers, counted: members, over }, env) =>
     (over ? notable : context)(
-      `the API counts group ${groupName(env, servers[0] ?? '')} for ${listed(servers)}: it has ${counted(members, 'member')}, so ${over ? 'the quota is exceeded' : 'there is room'}`,
+      `the API counts group ${groupName(env, servers[0] ?? '')} for ${listed(servers)}: it has ${counted(members, 'member')} and may have ${env.settings.quota.server_group_members}, so ${over ? 'the quota is exceeded' : 'there is room'}`,
     ),
   requestChecked: ({ server, found }) =>
     found
@@ -108,17 +116,23 @@ const TELLERS: Tellers = {
     const why = { policy: 'the failed late check', quota: 'the failed recount', delete: 'finding the server deleted' };
     return notable(`after ${why[after]}, nobody deletes ${server}'s allocation on ${host}`);
   },
-  refreshSkipped: ({ worker, host }) => context(`${worker} ignores ${host}'s row, which looks too old`),
+  refreshSkipped: ({ worker, host }) =>
+    context(`${worker} ignores ${host}'s latest usage, whose timestamp looks too old, and keeps its own figures`),
   forced: ({ worker, server, host, limits }) =>
     notable(
       `${worker} skips the filters for ${server}, forced onto ${host}, and sends ${limits.length > 0 ? `limits on ${listed(limits)}` : 'no limits'}`,
     ),
-  claimTested: ({ server, host, limits, exceeded }) =>
-    exceeded.length > 0
-      ? notable(`${host} refuses to claim ${server}: there is not enough ${listed(exceeded)}`)
-      : (limits.length > 0 ? routine : context)(
-          `${host} finds room for ${server}, testing ${listed(limits) || 'nothing'}`,
-        ),
+  claimTested({ server, host, flavor, limits, exceeded, left }) {
+    const lacks = exceeded.map(
+      (limit, index) => `it needs ${claimedOf(flavor)[limit]} ${limit}, and ${Math.max(left[index] ?? 0, 0)} is left`,
+    );
+    if (lacks.length > 0) return notable(`${host} refuses to claim ${server}: ${lacks.join('; ')}`);
+    if (limits.length === 0)
+      return context(`${host} accepts ${server} without testing for room, as the scheduler sent it no limits`);
+    return routine(
+      `${host} accepts ${server} after testing ${limits.length < 3 ? 'only ' : ''}${listed(limits)}, for which the scheduler sent limits`,
+    );
+  },
   retriesAbandoned: ({ server }) => notable(`${server} is out of retries, but nobody sets it to ERROR`),
   alternateClaimed: ({ server, host }) =>
     notable(`the conductor has allocated room for ${server} on its alternate, ${host}`),

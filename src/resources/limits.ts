@@ -26,9 +26,15 @@ export function headroom(host: HostSpec, usage: HostUsage, limit: Limit): number
   return host.disk_gb * host.disk_allocation_ratio - usage.disk_gb_used;
 }
 
+export const claimedOf = (flavor: Flavor): StandardResources => ({
+  VCPU: flavor.vcpus,
+  MEMORY_MB: flavor.memory_mb,
+  DISK_GB: flavor.root_gb + flavor.ephemeral_gb,
+});
+
 /** A compute's claim test: the limits that the flavor would pass. A missing limit is unlimited, and swap is not tested. */
 export function exceededLimits(host: Host, usage: HostUsage, flavor: Flavor, limits: readonly Limit[]): Limit[] {
-  const requested = { VCPU: flavor.vcpus, MEMORY_MB: flavor.memory_mb, DISK_GB: flavor.root_gb + flavor.ephemeral_gb };
+  const requested = claimedOf(flavor);
   return limits.filter((limit) => requested[limit] > headroom(host, usage, limit));
 }
 

@@ -32,3 +32,20 @@ export function serversThatFit(usage: QuotaUsage, { vcpus, memory_mb }: Flavor, 
 export function exceededQuota(usage: QuotaUsage, quota: Settings['quota']): keyof QuotaUsage | undefined {
   return (['instances', 'cores', 'ram'] as const).find((resource) => isOverLimit(usage[resource], quota[resource]));
 }
+
+/** One quota as a count found it. `wanted` comes on top of `used`. */
+export interface QuotaCount {
+  readonly quota: keyof QuotaUsage;
+  readonly used: number;
+  readonly wanted: number;
+  readonly limit: number;
+}
+
+/** The quota that decides a count: the first that is exceeded, or else the one that is fullest. */
+export function decidingQuota(used: QuotaUsage, after: QuotaUsage, limits: Settings['quota']): QuotaCount {
+  const share = (quota: keyof QuotaUsage): number => (limits[quota] < 0 ? -1 : after[quota] / (limits[quota] || 1));
+  const quota =
+    exceededQuota(after, limits) ??
+    (['instances', 'cores', 'ram'] as const).reduce((best, each) => (share(each) > share(best) ? each : best));
+  return { quota, used: used[quota], wanted: after[quota] - used[quota], limit: limits[quota] };
+}

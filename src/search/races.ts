@@ -16,11 +16,12 @@ export interface Race {
 
 const MAX_EXPERIMENTS = 200;
 
+// The count of restarts is the kernel's own, and nothing that a service could have read too early.
+const reads = ({ step }: Entry): readonly Key[] =>
+  step.reads.slice(0, step.modelReads).filter(({ family }) => family !== RESTARTS);
+const writes = ({ step }: Entry): readonly Key[] => step.writes.slice(0, step.modelWrites);
+
 function conflict(first: Entry, second: Entry): Pick<Race, 'staleRead'> | undefined {
-  // The count of restarts is the kernel's own, and nothing that a service could have read too early.
-  const reads = ({ step }: Entry): readonly Key[] =>
-    step.reads.slice(0, step.modelReads).filter(({ family }) => family !== RESTARTS);
-  const writes = ({ step }: Entry): readonly Key[] => step.writes.slice(0, step.modelWrites);
   if (writes(first).some((key) => reads(second).includes(key))) return { staleRead: false };
   return reads(first).some((key) => writes(second).includes(key)) ? { staleRead: true } : undefined;
 }
@@ -49,6 +50,13 @@ function outlives(entries: readonly Entry[], { first, second }: Race, lastStep: 
   return later.some(familyOf(entries, first));
 }
 
+/** Whether the thread of `first` has itself written what it read by the time of `second`, and so has acted on it. */
+function isActedOn(entries: readonly Entry[], { first, second }: Race): boolean {
+  const contested = reads(entries[first] as Entry).filter((key) => writes(entries[second] as Entry).includes(key));
+  const own = entries.slice(first + 1, second).filter(familyOf(entries, first));
+  return own.some((entry) => writes(entry).some((key) => contested.includes(key)));
+}
+
 const resultOf = (entry: Entry | undefined): string => JSON.stringify([entry?.step.facts, entry?.step.sent]);
 
 /** Replays a race the other way round: whether the property then holds, and how its first step then goes. */
@@ -73,7 +81,7 @@ function* reverse(
 /**
  * Finds by experiment the orderings that a violation needs: each pair of conflicting steps is replayed the other way
  * round. Each thread's last stale read is reported, latest first, or failing any, its last contested write. With
- * `withPassingStates`, the last resort is a read by a thread that was over before what it read changed.
+ * `isRead`, a step that is told as a write never counts as a stale read. With `withPassingStates`, the last resort is a read by a thread that was over before what it read changed.
  */
 export function* decisiveRaces(
   kernel: Kernel,
@@ -81,7 +89,10 @@ export function* decisiveRaces(
   violation: { readonly property: string; readonly step: number },
   isTellable: (entry: Entry) => boolean,
   overlap: (race: Race) => boolean = () => true,
-  { withPassingStates = false }: { withPassingStates?: boolean } = {},
+  {
+    withPassingStates = false,
+    isRead = () => true,
+  }: { withPassingStates?: boolean; isRead?: (entry: Entry) => boolean } = {},
 ): Work<Race[]> {
   const candidates: Race[] = [];
   for (let first = violation.step - 1; first >= 0 && candidates.length < MAX_EXPERIMENTS; first--) {
@@ -91,7 +102,8 @@ export function* decisiveRaces(
     for (let second = first + 1; entries[second] && entries[second]?.choice.kind !== 'rest'; second++) {
       const late = entries[second] as Entry;
       const found = !isOwn(late) && isTellable(late) && conflict(early, late);
-      if (found && overlap({ first, second, ...found })) candidates.push({ first, second, ...found });
+      const race = found && { first, second, staleRead: found.staleRead && isRead(early) };
+      if (race && overlap(race)) candidates.push(race);
     }
   }
   const staleReads = candidates.filter((race) => race.staleRead && outlives(entries, race, violation.step));
@@ -104,10 +116,16 @@ export function* decisiveRaces(
   const passingStates = candidates
     .filter((race) => withPassingStates && race.staleRead && !staleReads.includes(race))
     .map((race) => ({ ...race, staleRead: false }));
+  // A read that was acted on in time only admitted its request, and a write after the violation is far from its cause.
+  const unacted = staleReads.filter((race) => !isActedOn(entries, race));
+  const inTime = unacted.filter(({ second }) => second < violation.step);
   for (const [races, heldFrom] of [
-    [staleReads, alone],
-    [staleReads, withEarlier],
+    [inTime, alone],
+    [inTime, withEarlier],
+    [unacted.filter((race) => !inTime.includes(race)), alone],
     [contestedWrites, alone],
+    [staleReads.filter((race) => !unacted.includes(race)), alone],
+    [staleReads.filter((race) => !inTime.includes(race)), withEarlier],
     [passingStates, alone],
   ] as const) {
     const byThread = new Map<string | undefined, Race>();

@@ -1,11 +1,15 @@
-import { factsOf } from '../../actors/facts.ts';
+import { type CloudFact, factsOf } from '../../actors/facts.ts';
+import type { Choice } from '../kernel/choice.ts';
 import { decisiveRaces, type Race } from '../search/races.ts';
 import type { Entry } from '../search/record.ts';
 import type { Work } from '../search/work.ts';
 import type { Diagnosis, OtherRace } from '../trace/trace.ts';
 import { type Cause, causeOf } from './cause.ts';
+import { optionsThatMatter } from './dependence.ts';
 import { type Cure, type Experiments, OVERLAP } from './experiments.ts';
 import { ownersOf } from './turns.ts';
+
+const WRITES: readonly CloudFact['type'][] = ['rowUpdated', 'migrationSaved', 'migrationCreated', 'faultRecorded'];
 
 /** Pairs of steps that decide the violation, of requests that are under way at the same time. */
 function* racesIn({ model, run, finding }: Experiments): Work<Race[]> {
@@ -14,16 +18,27 @@ function* racesIn({ model, run, finding }: Experiments): Work<Race[]> {
     owners.indexOf(owners[second] as string) < owners.lastIndexOf(owners[first] as string);
   const { kernel, env } = model;
   const tellsAnything = ({ step }: Entry): boolean => step.facts.length > 0;
-  if (!env.hasMoves) return yield* decisiveRaces(kernel, run.entries, finding, tellsAnything, overlap);
-  // Every part of a move publishes its host's usage. Holding the scheduler's read of that back puts off a whole move,
-  // which cures much and explains little.
+  const isRead = ({ step }: Entry): boolean => !factsOf(step).some(({ type }) => WRITES.includes(type));
+  const plainly = (): Work<Race[]> => decisiveRaces(kernel, run.entries, finding, tellsAnything, overlap, { isRead });
+  if (!env.hasMoves && (!env.hasPlacement || env.hasCells)) return yield* plainly();
+  // Every claim publishes its host's usage. Holding the scheduler's read of that back puts off a whole request, which
+  // cures much and, where Placement guards the room, explains little.
   const tellsMore = ({ step }: Entry): boolean => factsOf(step).some(({ type }) => type !== 'nodeWritten');
-  const races = yield* decisiveRaces(kernel, run.entries, finding, tellsMore, overlap, { withPassingStates: true });
-  return races.length > 0 ? races : yield* decisiveRaces(kernel, run.entries, finding, tellsAnything, overlap);
+  const options = { isRead, withPassingStates: env.hasMoves };
+  const races = yield* decisiveRaces(kernel, run.entries, finding, tellsMore, overlap, options);
+  return races.length > 0 ? races : yield* plainly();
 }
 
 /** Whether some request or fault takes a step while another is under way. */
 function interleaves({ model, run }: Experiments): boolean {
+  // Two requests that are written alike have one thread.
+  const arrivals = run.entries.flatMap(({ choice }) => (['request', 'rest'].includes(choice.kind) ? choice : []));
+  const comesTwice = ({ kind, thread }: Choice, index: number): boolean => {
+    const earlier = arrivals.slice(0, index);
+    const together = earlier.slice(earlier.findLastIndex((each) => each.kind === 'rest') + 1);
+    return kind === 'request' && together.some((each) => each.thread === thread && each.what === arrivals[index]?.what);
+  };
+  if (arrivals.some(comesTwice)) return true;
   const owners = ownersOf(model.scenario, run.entries).filter((_, index) => run.entries[index]?.choice.kind !== 'rest');
   return owners.filter((owner, index) => owner !== owners[index - 1]).length > new Set(owners).size;
 }
@@ -50,6 +65,7 @@ export function* diagnose(run: Experiments, known?: Cause): Work<Diagnosis | und
   const cures = yield* run.cures();
   const jointCure = cures.length === 0 && run.model.env.hasMoves ? yield* run.jointCure() : [];
   const otherRaces = yield* otherRacesOf(run, jointCure.length > 0 ? [jointCure] : cures.map((cure) => [cure]));
+  const dependsOn = yield* optionsThatMatter(run);
   return {
     needsRace: !asListed.choices,
     needsOverlap,
@@ -62,6 +78,7 @@ export function* diagnose(run: Experiments, known?: Cause): Work<Diagnosis | und
       .map(({ first, second, staleRead }) => ({ first: first + 1, second: second + 1, staleRead })),
     cures,
     ...(jointCure.length > 0 && { jointCure }),
+    ...(dependsOn.length > 0 && { dependsOn }),
     ...(otherRaces.length > 0 && { otherRaces }),
   };
 }

@@ -128,6 +128,11 @@ export class Experiments {
     return run && new Experiments(model, run, property);
   }
 
+  /** Whether the run's own choices still violate the property under another config. */
+  *happensWith(config: Scenario['config']): Work<boolean> {
+    return (yield* this.#followAligned({ ...this.model.scenario, config })) !== undefined;
+  }
+
   /** Whether the run's own choices violate the property with the requests in turn, as listed. */
   *happensAsListed(): Work<boolean> {
     this.#followedAsListed ??= { run: yield* this.#followInTurn(listedOrder(this.#plain)) };
@@ -196,9 +201,13 @@ export class Experiments {
     return this.#follow({ ...scenario, steps }, choicesInTurn(scenario, this.run.entries, steps));
   }
 
-  *#underAll(cures: readonly Cure[]): Work<Finding | undefined> {
+  #underAll(cures: readonly Cure[]): Work<Finding | undefined> {
+    return this.#followAligned(cures.reduce(withCure, this.model.scenario));
+  }
+
+  *#followAligned(scenario: Scenario): Work<Finding | undefined> {
     const { property, message } = this.finding;
-    const kernel = this.#kernelFor(cures.reduce(withCure, this.model.scenario));
+    const kernel = this.#kernelFor(scenario);
     const followed = yield* witness(kernel, new Follower(kernel, choicesOf(this.run.entries)), property);
     if (followed || !this.model.env.hasMoves) return followed?.findings[0];
     // A fix that adds a call to a move can put the run out of step, which hides the violation without curing it.

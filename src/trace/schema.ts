@@ -92,6 +92,7 @@ const event = z.object({
   servers: z.array(server.extend({ name: z.string() })).optional(),
   hosts: z.array(tracedHost).optional(),
   decisions: z.array(decision).optional(),
+  chosen: z.array(z.object({ server: z.string(), host: z.string() })).optional(),
   says: z.array(z.object({ text: z.string(), weight: z.enum(['routine', 'context', 'notable']) })).optional(),
 });
 
@@ -99,6 +100,7 @@ const cures = z.array(z.object({ setting: z.string(), value: z.union([z.string()
 
 const diagnosis = z.object({
   needsRace: z.boolean(),
+  dependsOn: z.array(z.object({ option: z.string(), value: z.string(), other: z.string() })).optional(),
   inTurn: z.object({ complete: z.boolean(), runs: z.int(), otherOrder: z.boolean() }).optional(),
   needsOverlap: z.boolean().optional(),
   races: z.array(z.object({ first: stepNumber, second: stepNumber, staleRead: z.boolean() })),

@@ -73,6 +73,8 @@ export interface TraceEvent {
   readonly servers?: readonly (ServerOutcome & { readonly name: string })[];
   readonly hosts?: readonly TracedHost[];
   readonly decisions?: readonly Decision[];
+  /** The hosts that a scheduler answered with. Format 1 lacks this. */
+  readonly chosen?: readonly { readonly server: string; readonly host: string }[];
 }
 
 export interface TraceViolation {
@@ -96,6 +98,8 @@ export interface Diagnosis {
   /** With moves, where no one of those does: values that made it go away together. */
   readonly jointCure?: Diagnosis['cures'];
   readonly otherRaces?: readonly OtherRace[];
+  /** Options with whose `other` value, in place of `value`, the violation went away. Both are as `--set` takes them. */
+  readonly dependsOn?: readonly { readonly option: string; readonly value: string; readonly other: string }[];
 }
 
 /** Another run of the scenario, which violates the property with a cure in place. */

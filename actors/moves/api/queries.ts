@@ -2,7 +2,7 @@
 
 import { Procedure } from '../../../src/kernel/effects.ts';
 import type { Flavor } from '../../../src/nova/views.ts';
-import { isOverLimit } from '../../../src/resources/quota.ts';
+import { decidingQuota, isOverLimit } from '../../../src/resources/quota.ts';
 import {
   type Copy,
   cellChange,
@@ -75,7 +75,11 @@ export const checkGrowth = new Procedure(
       (each) =>
         growth[each] > 0 && isOverLimit(rows[each] + (isCounted ? 0 : growth[each]), store.env.settings.quota[each]),
     );
-    store.emit(note({ type: 'quotaCounted', servers: [server], recheck: false, counted: rows.instances, over }));
+    const grown = (each: 'cores' | 'ram'): number => rows[each] + (isCounted ? 0 : Math.max(growth[each], 0));
+    const tested = (each: 'cores' | 'ram'): number => (growth[each] > 0 ? store.env.settings.quota[each] : -1);
+    const limits = { ...store.env.settings.quota, instances: -1, cores: tested('cores'), ram: tested('ram') };
+    const count = decidingQuota(rows, { ...rows, cores: grown('cores'), ram: grown('ram') }, limits);
+    store.emit(note({ type: 'quotaCounted', servers: [server], recheck: false, count, over }));
     return over ? raised('TooManyInstances') : RETURNED;
   },
 );
