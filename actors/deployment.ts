@@ -47,6 +47,8 @@ export interface Deployment extends Topology {
   readonly hooks: Hooks;
   /** A plugin may look at the servers on a host whatever the request is. */
   readonly pluginsRankHosts: boolean;
+  /** A Python class may read the counts in a host's `stats`. */
+  readonly keepsTallies: boolean;
   /** Keeps these constants out of fingerprints and inspectors. */
   toJSON(): undefined;
 }

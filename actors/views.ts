@@ -34,6 +34,7 @@ export function hostView(
     instances,
   };
   const { numa, resources, traits, pci_devices } = host;
+  if (usage.tallies) Object.assign(view, { tallies: usage.tallies });
   if (!numa && !resources && !traits && !pci_devices) return view;
   return { ...view, numa, resources, traits, pci_devices, numa_used: usage.numa_used, pci_used: usage.pci_used };
 }

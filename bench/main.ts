@@ -6,6 +6,7 @@ import type { Measure, Report, Row, Settings, Table } from './measure.ts';
 import { embedded } from './measures/embedded.ts';
 import { jobs } from './measures/jobs.ts';
 import { proofs } from './measures/proofs.ts';
+import { python } from './measures/python.ts';
 import { ranking } from './measures/ranking.ts';
 import { reduction } from './measures/reduction.ts';
 import { largeRuns, smallRuns } from './measures/runs.ts';
@@ -23,6 +24,7 @@ const MEASURES: Readonly<Record<string, Measure>> = {
   scale,
   embedded,
   ranking,
+  python,
   strategies,
 };
 

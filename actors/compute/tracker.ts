@@ -22,7 +22,7 @@ type Books = Pick<TrackerMemory, 'tracked' | 'moves' | 'cells'>;
 function usageOf({ env, host, tracked, failedBuilds, moves, cells }: Context): HostUsage {
   const counted = moves ? [...tracked, ...moves.inStatistics] : tracked;
   const ioOps = counted.filter(({ building }) => building).length;
-  const usage = usageWith(env, host, tracked, { ioOps, failedBuilds, cells });
+  const usage = usageWith(env, host, tracked, { counted, ioOps, failedBuilds, cells });
   if (!moves) return usage;
   return {
     ...usage,

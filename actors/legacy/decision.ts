@@ -32,9 +32,10 @@ export const rankHostStates = new Procedure('rankHostStates', null, (store: Clou
     usage: store.actor(HOST_STATE.at(worker, node.host)).context.usage ?? node.usage,
   });
   const { ranked, seen, request } = decide(store, { ...args, nodes: args.nodes.map(remembered) });
+  const { rejection } = store.env.ranker.sift(seen, request, round);
   for (const host of seen) {
     const address = HOST_STATE.at(worker, host.name);
-    const limits = store.env.ranker.limitsSetOn(host, request, round);
+    const limits = store.env.ranker.limitsSetOn(host, request, round, rejection);
     const held = store.actor(address).context.limits;
     if (limits.some((limit) => !held.includes(limit))) store.emit(send(address, { type: 'limit', limits }));
   }

@@ -6,9 +6,14 @@ import { weigherPath } from '../nova/classes.ts';
 import { acting, type ReleaseName } from '../nova/releases.ts';
 import type { BootSpec, Group, Host } from '../nova/topology.ts';
 import type { Flavor } from '../nova/views.ts';
+import type { PythonClasses } from '../plugins/python/classes.ts';
+import { settingsOf } from '../plugins/python/views.ts';
 import { furtherTotals } from '../resources/capacity.ts';
 import { resolveSettings } from '../scenario/resolve.ts';
 import type { Scenario } from '../scenario/types.ts';
+
+/** The module in which the puppet puts a user's classes. */
+const PLUGINS = 'novarace_plugins';
 
 const withoutZeros = (amounts: Readonly<Record<string, number>>): Record<string, number> =>
   Object.fromEntries(Object.entries(amounts).filter(([, amount]) => amount > 0));
@@ -18,22 +23,22 @@ function hostLayout(host: Host): object {
   const { cpu_allocation_ratio, ram_allocation_ratio, disk_allocation_ratio } = host;
   const { reserved_host_cpus, reserved_host_memory_mb, reserved_host_disk_mb } = host;
   const { hypervisor_type, hypervisor_version, supported_instances, cpu_info } = host;
-  const { numa = [], traits = [], pci_devices = {} } = host;
+  const { numa = [], traits = [], pci_devices = {}, stats, metrics = {} } = host;
   return {
-    ...{ name, vcpus, memory_mb, disk_gb, up, disabled, numa, traits, pci_devices },
+    ...{ name, vcpus, memory_mb, disk_gb, up, disabled, numa, traits, pci_devices, metrics },
     totals: furtherTotals(host),
     options: {
       ...{ cpu_allocation_ratio, ram_allocation_ratio, disk_allocation_ratio },
       ...{ reserved_host_cpus, reserved_host_memory_mb, reserved_host_disk_mb },
     },
-    reports: { hypervisor_type, hypervisor_version, supported_instances, cpu_info },
+    reports: { hypervisor_type, hypervisor_version, supported_instances, cpu_info, stats },
     leaked: withoutZeros(host.leaked),
   };
 }
 
-/** The fixtures have flavors of their own, so ours go by number. */
+/** An id must fit into a URL, so it is a number. */
 function flavorLayout({ name, extra_specs, ...sizes }: Flavor, index: number): object {
-  return { name, body: { ...sizes, name: `flavor ${index}`, flavorid: `flavor-${index}` }, extra: extra_specs };
+  return { name, body: { ...sizes, name, flavorid: `flavor-${index}` }, extra: extra_specs };
 }
 
 function groupLayout({ name, policy, max_server_per_host }: Group): object {
@@ -71,9 +76,11 @@ function residentsLayout(env: Deployment): object[] {
  * Only the options that the scenario sets are passed on, so that Nova's own defaults decide the rest. As in the model,
  * an option or a class that Nova's release lacks is left out.
  */
-function optionsLayout({ config }: Scenario, release: ReleaseName): unknown[] {
+function optionsLayout({ config }: Scenario, release: ReleaseName, python?: PythonClasses): unknown[] {
   const { enabled_filters, weight_classes } = resolveSettings({ release, config }).filter_scheduler;
-  const classes = new Map(Object.entries({ enabled_filters, weight_classes: weight_classes.map(weigherPath) }));
+  const pathOf = (weigher: string): string =>
+    python?.description.classes.some(({ name }) => name === weigher) ? `${PLUGINS}.${weigher}` : weigherPath(weigher);
+  const classes = new Map(Object.entries({ enabled_filters, weight_classes: weight_classes.map(pathOf) }));
   const { placement: _, pci: __, ...ofNova } = config;
   return Object.entries(ofNova).flatMap(([section, options]) =>
     Object.entries(acting(release, options)).map(([option, value]) => [section, option, classes.get(option) ?? value]),
@@ -81,9 +88,12 @@ function optionsLayout({ config }: Scenario, release: ReleaseName): unknown[] {
 }
 
 /** `release` is that of the Nova, which need not be the scenario's. */
-export function layoutOf(scenario: Scenario, env: Deployment, release: ReleaseName): object {
+export function layoutOf(scenario: Scenario, env: Deployment, release: ReleaseName, python?: PythonClasses): object {
+  // The puppet makes the classes available itself.
+  const options = settingsOf(scenario.plugin_config).filter(([, name]) => name !== 'available_filters');
   return {
-    options: optionsLayout(scenario, release),
+    options: optionsLayout(scenario, release, python),
+    plugins: python ? { ...python.sources, options } : null,
     placement_options: acting(release, scenario.config.placement),
     aliases: [...env.pciAliases],
     workers: env.workers,

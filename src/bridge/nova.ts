@@ -45,8 +45,8 @@ export class Nova {
     this.#puppet.stop();
   }
 
-  async #deploy({ scenario, env }: Model): Promise<NovaState> {
-    const layout = layoutOf(scenario, env, releaseFor(this.version));
+  async #deploy({ scenario, env, options }: Model): Promise<NovaState> {
+    const layout = layoutOf(scenario, env, releaseFor(this.version), options.plugins?.python);
     if (this.#deployed?.layout === JSON.stringify(layout)) return this.#deployed.state;
     if (this.#deployed) await this.#puppet.ask({ do: 'exit' });
     this.#deployed = undefined;

@@ -5,6 +5,7 @@ import { createInterface } from 'node:readline';
 import { InputError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
 import { printable } from '../base/printable.ts';
+import { PluginError } from '../plugins/plugin.ts';
 import type { Interpreter } from './interpreter.ts';
 import type { Command, Settled } from './protocol.ts';
 
@@ -18,6 +19,8 @@ interface Reply extends Settled {
   readonly missing?: string;
   readonly refused?: string;
   readonly failed?: string;
+  /** What a user's class has raised, with its traceback. */
+  readonly plugin?: string;
 }
 
 const CHARACTERS_OF_LOG = 2000;
@@ -104,6 +107,7 @@ export class Puppet {
     }
     const reply: Reply = JSON.parse(value);
     if (reply.refused) throw new InputError(printable(`Nova ${this.version} does not accept ${reply.refused}.`));
+    if (reply.plugin) throw new PluginError(reply.plugin.split('\n').map(printable).join('\n'));
     if (reply.failed) {
       throw new NovaError(printable(`Nova ${this.version} broke down: ${reply.failed.trim().split('\n').at(-1)}`), {
         cause: reply.failed,

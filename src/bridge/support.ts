@@ -41,9 +41,11 @@ function ambiguousNames({ hosts, servers, steps }: Scenario): string[] {
 /** Call this before Nova is started, which takes a while. */
 export function requireSupported({ scenario, plugins }: Pick<LoadedScenario, 'scenario' | 'plugins'>): void {
   const { filters, weighers, hooks = [] } = plugins.used;
+  const classes = plugins.python?.description.classes.map(({ name }) => name) ?? [];
+  const isScript = (name: string): boolean => !classes.includes(name);
   const refused = [
-    ...filters.map((name) => `the TypeScript filter ${name}`),
-    ...weighers.map((name) => `the TypeScript weigher ${name}`),
+    ...filters.filter(isScript).map((name) => `the TypeScript filter ${name}`),
+    ...weighers.filter(isScript).map((name) => `the TypeScript weigher ${name}`),
     ...hooks.map((name) => `the hook ${name}`),
     ...earlyHints(scenario),
     ...ambiguousNames(scenario),

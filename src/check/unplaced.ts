@@ -18,7 +18,7 @@ function deadEnd(fact: CloudFact, { ranker }: Deployment): string | undefined {
   if (fact.type === 'candidatesListed' && fact.hosts.length === 0) return 'Placement offered no host with room';
   if (fact.type === 'queryFailed') return fact.cause;
   if (fact.type !== 'ranked' || fact.order.length > 0 || fact.seen.length === 0) return undefined;
-  const filters = fact.seen.map(ranker.screen(fact.request, fact.round));
+  const filters = fact.seen.map(ranker.sift(fact.seen, fact.request, fact.round).rejection);
   const removed = (filter: string | undefined): string =>
     `${filter} removed ${counted(filters.filter((each) => each === filter).length, 'host')}`;
   return [...new Set(filters)].map(removed).join(' and ');

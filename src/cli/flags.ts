@@ -10,6 +10,7 @@ export interface ScenarioFlags {
   readonly quirk?: readonly string[];
   readonly set?: readonly string[];
   readonly plugin?: readonly string[];
+  readonly python?: string;
   readonly ignoreExpect?: boolean;
   readonly json?: boolean;
 }
@@ -54,8 +55,17 @@ export function duration(text: string): number {
   return milliseconds;
 }
 
-export function withOverrideFlags(command: Command): Command {
+export function withPluginFlags(command: Command): Command {
   return command
+    .option('--plugin <file>', 'load your own filters, weighers or properties (repeatable)', repeatable)
+    .option(
+      '--python <nova>',
+      'run Python plugins, and import dotted classes, with this release of Nova or this Python',
+    );
+}
+
+export function withOverrideFlags(command: Command): Command {
+  return withPluginFlags(command)
     .option('--release <name>', "use this release instead of the scenario's")
     .option('--quirk <name=value>', 'set a quirk (repeatable)', repeatable)
     .option(
@@ -63,7 +73,6 @@ export function withOverrideFlags(command: Command): Command {
       'set a nova.conf option, a latency or a fault budget (repeatable)',
       repeatable,
     )
-    .option('--plugin <file>', 'load your own filters, weighers or properties (repeatable)', repeatable)
     .option('--ignore-expect', "drop the scenario's list of known violations");
 }
 

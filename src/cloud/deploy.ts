@@ -7,6 +7,7 @@ import type { Topology } from '../nova/topology.ts';
 import type { Flavor } from '../nova/views.ts';
 import type { PluginSet } from '../plugins/plugin-set.ts';
 import { createRanker } from '../ranking/ranker.ts';
+import { pciAliasesOf } from '../resources/devices.ts';
 import { fitRules } from '../resources/fit.ts';
 import { addServers, exceededQuota, isOverLimit, NO_QUOTA_USAGE, type QuotaUsage } from '../resources/quota.ts';
 import { outcomeParts } from './read-outcome.ts';
@@ -40,11 +41,6 @@ function initialServersOf({ servers }: Topology): Map<string, string[]> {
     if (host !== undefined) byHost.set(host, [...(byHost.get(host) ?? []), name].sort());
   }
   return byHost;
-}
-
-function pciAliasesOf({ settings, hosts }: Topology): Set<string> {
-  const pools = [...hosts.values()].flatMap(({ pci_devices = {} }) => Object.keys(pci_devices));
-  return new Set([...settings.pci.alias, ...pools]);
 }
 
 function hooksOf(topology: Topology, plugins: PluginSet | undefined): Hooks {
@@ -112,7 +108,10 @@ export function deploy(
     cleanupCanFail,
     deletesCanMiss: topology.hasMoves || (deletesOverlap && hasPlacement(topology.release)),
     hooks,
-    pluginsRankHosts: Boolean(own?.filters.size || own?.weighers.size || hooks.admit || hooks.alternates),
+    pluginsRankHosts: Boolean(
+      own?.filters.size || own?.weighers.size || own?.classes || hooks.admit || hooks.alternates,
+    ),
+    keepsTallies: own?.classes !== undefined,
     toJSON: () => undefined,
   };
 }

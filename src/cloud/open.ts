@@ -3,11 +3,13 @@ import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
 import { loadPlugins } from '../plugins/load.ts';
 import type { Plugin } from '../plugins/plugin.ts';
-import { PluginSet } from '../plugins/plugin-set.ts';
+import { PluginSet, type PluginSetup } from '../plugins/plugin-set.ts';
 import { locateScenario } from '../scenario/catalogue.ts';
+import { classNameOf } from '../scenario/classes.ts';
 import { ignoredCauses } from '../scenario/ignored.ts';
-import { type Loaded, type LoadOptions, readScenario, toScenario } from '../scenario/load.ts';
+import { type Loaded, type LoadOptions, readerOf, toScenario } from '../scenario/load.ts';
 import { applyOverrides, type Overrides, standingWarnings } from '../scenario/overrides.ts';
+import { dottedClasses } from '../scenario/plugin-config.ts';
 import type { Scenario, ScenarioInput } from '../scenario/types.ts';
 import { readTrace, requireWhole, toTrace } from '../trace/file.ts';
 import type { Trace } from '../trace/trace.ts';
@@ -19,19 +21,47 @@ export interface LoadedScenario extends Loaded {
 
 export interface OpenOptions extends Overrides {
   readonly plugins?: readonly (Plugin | string)[];
+  /** The release or interpreter for Python's classes. Naming it also allows dotted names to be imported. */
+  readonly python?: string;
+  /** The real Nova that will run the scenario, which is the default for `python`. */
+  readonly nova?: string;
 }
 
-export function pluginSet(sources: readonly (Plugin | string)[]): PluginSet {
-  return new PluginSet(loadPlugins(sources), PROPERTY_NAMES);
+export function pluginSet(sources: readonly (Plugin | string)[], setup?: PluginSetup): PluginSet {
+  return new PluginSet(loadPlugins(sources), PROPERTY_NAMES, setup);
 }
 
 /** The names that a scenario may use, given its plugins. */
-export function namesKnownWith({ used }: PluginSet): LoadOptions {
+export function namesKnownWith({ used, options, python }: PluginSet): LoadOptions {
+  const classes = python?.description.classes.filter(({ origin }) => !python.sources.files.includes(origin)) ?? [];
   return {
+    awaitsPlugins: false,
     properties: [...PROPERTY_NAMES, ...used.properties],
     extraFilters: used.filters,
     extraWeighers: used.weighers,
+    pluginOptions: options,
+    imported: (dotted) =>
+      classes.flatMap(({ name, path, origin }) => {
+        if (origin !== dotted && path !== dotted) return [];
+        return classNameOf(dotted) === name ? dotted : path;
+      }),
   };
+}
+
+/** For a first reading, which finds the classes to import and the options that a plugin may read as it loads. */
+const beforePlugins = (mayImport: boolean): LoadOptions => ({
+  awaitsPlugins: true,
+  imported: (dotted) => (mayImport ? [dotted] : []),
+});
+
+function pluginsFor(draft: Scenario, options: OpenOptions, mayImport: boolean): PluginSet {
+  const { scenario } = overridden({ scenario: draft, warnings: [] }, options, beforePlugins(mayImport));
+  return pluginSet([...draft.plugins, ...(options.plugins ?? [])], {
+    python: options.python ?? options.nova,
+    classes: mayImport ? dottedClasses(scenario) : [],
+    config: scenario.plugin_config,
+    mayImport,
+  });
 }
 
 function overridden(loaded: Loaded, overrides: Overrides, known: LoadOptions): Loaded {
@@ -43,18 +73,19 @@ function overridden(loaded: Loaded, overrides: Overrides, known: LoadOptions): L
 
 /** `source` is a path, a catalogue name or the scenario itself. */
 export function openScenario(source: string | ScenarioInput | Scenario, options: OpenOptions = {}): LoadedScenario {
-  const given = options.plugins ?? [];
-  const origin = typeof source === 'string' ? source : 'scenario';
-  let plugins = pluginSet(given);
-  let loaded =
+  const read =
     typeof source === 'string'
-      ? readScenario(locateScenario(source), namesKnownWith(plugins))
-      : toScenario(source, origin, namesKnownWith(plugins));
-  if (loaded.scenario.plugins.length > 0) {
-    // Only now can the names be checked that the scenario's own plugins might have defined.
-    plugins = pluginSet([...loaded.scenario.plugins, ...given]);
-    const { scenario } = toScenario({ ...loaded.scenario, plugins: [] }, origin, namesKnownWith(plugins));
-    loaded = { scenario, warnings: standingWarnings(loaded, scenario, {}) };
+      ? readerOf(locateScenario(source))
+      : (known: LoadOptions) => toScenario(source, 'scenario', known);
+  const mayImport = (options.python ?? options.nova) !== undefined;
+  let plugins = pluginSet([]);
+  const isPlain = !mayImport && !options.plugins?.length;
+  let loaded = read(isPlain ? { ...namesKnownWith(plugins), awaitsPlugins: undefined } : beforePlugins(mayImport));
+  if (!isPlain || loaded.scenario.plugins.length > 0) {
+    plugins = pluginsFor(loaded.scenario, options, mayImport);
+    // Only now can the names be checked that the plugins might have defined.
+    const { scenario, warnings } = read(namesKnownWith(plugins));
+    loaded = { scenario: { ...scenario, plugins: [] }, warnings };
   }
   return { ...overridden(loaded, options, namesKnownWith(plugins)), plugins };
 }
@@ -82,7 +113,16 @@ export function openTrace(
   const trace = typeof source === 'string' ? readTrace(source) : toTrace(source, origin);
   requireWhole(trace, origin);
   const files = [...(trace.plugins?.files ?? []), ...trace.scenario.plugins];
-  if ((trace.plugins || files.length > 0) && options.plugins === undefined) {
+  const classes = trace.plugins?.python === undefined ? [] : dottedClasses(trace.scenario);
+  const hasOnlyClasses = classes.length > 0 && files.length === 0 && !trace.plugins?.objects;
+  if (hasOnlyClasses && options.python === undefined && options.plugins === undefined) {
+    throw new InputError(
+      printable(
+        `${origin}: this trace was made with Python classes (${classes.join(', ')}). Opening a trace runs no code unasked, so give --python, or "python" in the library, to import them.`,
+      ),
+    );
+  }
+  if ((trace.plugins || files.length > 0) && !hasOnlyClasses && options.plugins === undefined) {
     const which = files.length > 0 ? files.join(', ') : 'given as objects';
     throw new InputError(
       printable(
@@ -90,9 +130,11 @@ export function openTrace(
       ),
     );
   }
-  const plugins = pluginSet(options.plugins ?? []);
+  const draft = { ...trace.scenario, plugins: [] };
+  const plugins = pluginsFor(draft, options, options.python !== undefined);
   const known = { ...namesKnownWith(plugins), properties: undefined };
-  const { scenario } = toScenario({ ...trace.scenario, plugins: [] }, origin, known);
-  const warnings = [...absentParts(trace, plugins, origin), ...traceWarnings(trace, origin)];
+  const { scenario, warnings: ofScenario } = toScenario(draft, origin, known);
+  const ofOptions = ofScenario.filter((warning) => warning.startsWith(printable(`${origin}: plugin_config.`)));
+  const warnings = [...absentParts(trace, plugins, origin), ...ofOptions, ...traceWarnings(trace, origin)];
   return { ...overridden({ scenario, warnings }, options, known), plugins, trace };
 }

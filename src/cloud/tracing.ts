@@ -185,7 +185,7 @@ export function traceOf(model: Model, recording: Recording, diagnosis?: Diagnosi
     format: TRACE_FORMAT,
     scenario: model.scenario,
     ...optionsOf(model.options),
-    ...(model.options.plugins?.loaded.length && { plugins: model.options.plugins.used }),
+    ...(model.options.plugins?.isEmpty === false && { plugins: model.options.plugins.used }),
     properties: model.properties,
     violations: findings,
     ...(diagnosis && { diagnosis }),

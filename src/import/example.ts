@@ -60,7 +60,7 @@ function projectOf({ settings: { scheduler }, aggregates }: Topology): string | 
 
 /** Three boots of the smallest and plainest flavor for which there is room, on volumes if most servers are. */
 export function exampleBurst(scenario: ScenarioInput): object {
-  const topology = resolveTopology(toScenario(scenario, 'the imported scenario').scenario);
+  const topology = resolveTopology(toScenario(scenario, 'the imported scenario', { awaitsPlugins: true }).scenario);
   const { release, servers } = topology;
   const onVolumes = [...servers.values()].filter(({ volume }) => volume).length > servers.size / 2;
   const ways = releaseOf(release).has.resources ? [onVolumes, !onVolumes] : [false];

@@ -7,7 +7,7 @@ import { type Loaded, toScenario } from '../scenario/load.ts';
 import { resolveSettings } from '../scenario/resolve.ts';
 import type { HostEntry, Scenario, ScenarioInput } from '../scenario/types.ts';
 import { addedWarnings } from '../scenario/warnings.ts';
-import { type Conf, type ConfFile, hostOfFile, readConf } from './conf/index.ts';
+import { type Conf, type ConfFile, hostOfFile, type OwnCode, readConf } from './conf/index.ts';
 import { type Cloud, type Listings, readCloud, readListings, roleFinder } from './openstack/index.ts';
 import type { CpuSets } from './setup.ts';
 import type { Sources } from './sources.ts';
@@ -17,6 +17,7 @@ const NO_QUOTAS = { instances: -1, cores: -1, ram: -1, server_group_members: -1 
 const PLACEHOLDER_HOST = { name: 'placeholder', vcpus: 32, memory_mb: 131072, disk_gb: 1000 };
 const PLACEHOLDER_FLAVOR = { vcpus: 1, memory_mb: 2048, root_gb: 20 };
 const ORIGIN = 'the imported scenario';
+const SAME_CODE = 'Each command is given the same --plugin and --python as this import.';
 const SHOWN_FILES = 5;
 const ASSUMED_CELLS =
   'NUMA cells and huge pages are in no listing, so the "numa" of each host is a guess that its servers fit. Correct it ' +
@@ -110,17 +111,25 @@ function withLoaded(own: readonly string[], { scenario, warnings }: Loaded, igno
 }
 
 /** The scenario that an operator's files describe. `named` is their OpenStack release, if they gave it. */
-export function importScenario(sources: Sources, named?: string): Imported {
+export function importScenario(sources: Sources, named?: string, code: OwnCode = {}): Imported {
   const release = releaseFor(named);
   const listings = readListings(sources.openstack, sources.conf.length === 0);
   const files = confFilesOf(sources, listings);
-  const { config, ignored, warnings: ofConf, ...hardware } = readConf(files, { release });
+  const {
+    config,
+    plugin_config,
+    known,
+    ignored,
+    warnings: ofConf,
+    ...hardware
+  } = readConf(files, { ...code, release });
   const settings = resolveSettings({ release, config });
   const { cloud, needsCells, warnings: ofCloud } = readCloud(listings, { release, settings, ...hardware });
   const warnings = [...sources.warnings, ...ofConf, ...ofCloud];
   const scenario: ScenarioInput = {
     release,
     config: { ...config, quota: { ...config.quota, ...NO_QUOTAS } },
+    ...(plugin_config && { plugin_config }),
     ...(ignored.size > 0 && { ignored: [...ignored.keys()].sort() }),
     ...withPlaceholders(
       sources.openstack.length > 0 ? cloud : { hosts: [] },
@@ -130,10 +139,13 @@ export function importScenario(sources: Sources, named?: string): Imported {
     steps: [],
   };
   // Loading it now keeps a scenario that cannot run from being written.
-  const loaded = toScenario(scenario, ORIGIN);
+  const loaded = toScenario(scenario, ORIGIN, known);
   return {
     scenario,
-    assumptions: assumptionsOf(files, loaded.scenario, config),
+    assumptions: [
+      ...assumptionsOf(files, loaded.scenario, config),
+      ...(code.plugins?.length || code.python ? [SAME_CODE] : []),
+    ],
     warnings: withLoaded(warnings, loaded, ignored),
   };
 }

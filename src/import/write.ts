@@ -48,7 +48,7 @@ export function importText({ scenario, assumptions, warnings }: Imported): strin
       ...warnings.slice(0, SHOWN_WARNINGS),
       ...(hidden > 0 ? [`And ${hidden} more.`] : []),
     ]),
-    ...parts.flatMap(([key, value]) => ['', ...yamlLines({ [key]: value }, key === 'config' ? 4 : 2)]),
+    ...parts.flatMap(([key, value]) => ['', ...yamlLines({ [key]: value }, key.endsWith('config') ? 4 : 2)]),
     '',
     '# Uncomment the last line to boot three servers at once. To keep them apart, add "group: NAME" to it, and',
     '# "NAME: { policy: anti-affinity }" under the key "groups".',

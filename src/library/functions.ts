@@ -133,7 +133,7 @@ export function startCloud(source: ScenarioSource, options: CloudOptions = {}): 
 export function explore(source?: ExplorerSource, options: CommonOptions = {}): Explorer {
   const { warnings, ...branch } = openBranch(source, openOptionsFor('explore', options));
   passOnWarnings(warnings, options);
-  return asExplorer(new Session(branch, options.plugins, (later) => passOnWarnings(later, options)));
+  return asExplorer(new Session(branch, options, (later) => passOnWarnings(later, options)));
 }
 
 /** Makes timed runs, and compares every combination of the varied settings on the same seeds. */

@@ -9,7 +9,7 @@ export type { Cloud, CloudEvents } from '../embed/cloud.ts';
 export type { Driver, DriverTask } from '../embed/driver.ts';
 export type { HostView, RequestView } from '../nova/views.ts';
 export { definePlugin, type Plugin, type PluginTools, type PluginTopology } from '../plugins/plugin.ts';
-export { type RankInput, type RankResult, rank } from '../ranking/rank.ts';
+export type { RankInput, RankResult } from '../ranking/rank.ts';
 export type { Explorer } from '../repl/explorer.ts';
 export type { Scenario, ScenarioInput } from '../scenario/types.ts';
 export type { SimulationReport } from '../simulate/simulate.ts';
@@ -28,3 +28,4 @@ export {
   startCloud,
 } from './functions.ts';
 export type { CheckOptions, CompareOptions, RunOptions, SearchOptions, SimulateOptions } from './options.ts';
+export { rank } from './rank.ts';

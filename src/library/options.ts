@@ -13,6 +13,11 @@ import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 export interface CommonOptions {
   /** Objects, or the paths of files. */
   readonly plugins?: readonly (Plugin | string)[];
+  /**
+   * Runs Python plugins, and imports dotted classes: `victoria`, `zed`, `2025.1`, or the path of a Python that has Nova.
+   * By default it is `nova`, or else `python3`.
+   */
+  readonly python?: string;
   /** Replaces the scenario's: a name such as `zed`, a number such as `2024.1`, a Nova version, or `patched`. */
   readonly release?: string;
   /** Override the scenario's. */
@@ -95,6 +100,7 @@ const nova = z.string().min(1);
 
 const common = {
   plugins: z.array(z.unknown()),
+  python: nova,
   release: z.coerce.string(),
   quirks: z.looseObject({}),
   ignoreExpect: z.boolean(),
@@ -123,6 +129,7 @@ const SHAPES = {
   loadScenario: common,
   replay: { ...common, nova },
   explore: common,
+  rank: { plugins: common.plugins, python: nova, plugin_config: z.record(z.string(), z.looseObject({})) },
   outcomes: search,
   simulate: {
     ...common,
@@ -180,9 +187,11 @@ export function openOptionsFor(caller: keyof typeof SHAPES, options: NovaOptions
     if (options.nova !== undefined && value && NOT_ON_NOVA.includes(name))
       throw new InputError(`${caller}(): the option "${name}" cannot be used with "nova".`);
   }
-  const { plugins, release, ignoreExpect, quirks = {} } = options;
+  const { plugins, python, nova, release, ignoreExpect, quirks = {} } = options;
   return {
     plugins,
+    python,
+    nova,
     release,
     ignoreExpect,
     quirks: assignments(quirks),

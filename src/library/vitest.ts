@@ -41,10 +41,15 @@ async function emptySearch(message: string): Promise<Error> {
 }
 
 /** A trace cannot name the file of a plugin that was given as an object, but the test's imports can. */
-function withCommand(violation: CheckViolation, pluginFiles: readonly string[], nova?: string): CheckViolation {
+function withCommand(
+  violation: CheckViolation,
+  pluginFiles: readonly string[],
+  nova?: string,
+  python?: string,
+): CheckViolation {
   const { trace, explanation } = violation;
   if (trace === null) return violation;
-  const line = printable(`Replay: ${replayCommand(trace, pluginFiles, nova)}`);
+  const line = printable(`Replay: ${replayCommand(trace, pluginFiles, nova, python)}`);
   return { ...violation, explanation: explanation.replace(/^Replay: .*$/m, () => line) };
 }
 
@@ -65,7 +70,7 @@ async function search(source: ScenarioSource, options: CheckOptions, wantsViolat
   const report = await check(source, { ...options, runs, out });
   const files = pluginFilesInTest(plugins.loaded);
   const violations = report.violations.map((violation) =>
-    files ? withCommand(violation, files, options.nova) : violation,
+    files ? withCommand(violation, files, options.nova, plugins.used.python) : violation,
   );
   return { report: { ...report, violations }, excused: scenario.expect };
 }

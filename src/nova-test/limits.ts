@@ -74,7 +74,7 @@ function inChoice({ kind, what, option, fault }: Choice, { scenario }: Trace): s
 export function whyNoTest(trace: Trace): string | undefined {
   const { scenario, plugins, choices } = trace;
   const { release } = scenario;
-  if (plugins || scenario.plugins.length > 0) return 'it was made with plugins, which Nova cannot load';
+  if (plugins || scenario.plugins.length > 0) return 'it was made with plugins, which an exported test does not load';
   if (!hasPlacement(release) || !flowOf(release).alternates) {
     const lacking = hasPlacement(release) ? 'alternate hosts' : 'Placement';
     return `its release, ${release}, has no ${lacking}. Search again with "--release zed"`;

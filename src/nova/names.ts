@@ -92,6 +92,11 @@ export const isResourceClass = (name: string): boolean => STANDARD_CLASSES.inclu
 /** Placement's own traits grow with each release, so they are known here only by their families. */
 export const isStandardTrait = (name: string): boolean => /^(COMPUTE|HW|MISC|OWNER|STORAGE)_[A-Z0-9_]+$/.test(name);
 
+/** All that a monitor can report as one number. */
+export const METRICS = words(`
+  cpu.frequency cpu.user.time cpu.kernel.time cpu.idle.time cpu.iowait.time cpu.user.percent cpu.kernel.percent
+  cpu.idle.percent cpu.iowait.percent cpu.percent`);
+
 export const NOVA_FILTERS = words(`
   AggregateCoreFilter AggregateDiskFilter AggregateRamFilter ExactCoreFilter ExactDiskFilter ExactRamFilter
   GroupAffinityFilter IsolatedHostsFilter JsonFilter MetricsFilter

@@ -19,6 +19,9 @@ export interface Host extends HostSpec {
   readonly spawn: SpawnBehaviour;
   /** Allocations in Placement that no server owns, with a key for each class that the host has. */
   readonly leaked: Resources;
+  /** What its driver reports as stats, and its monitors as metrics. Only plugins read these. */
+  readonly stats?: Readonly<Record<string, string>>;
+  readonly metrics?: Readonly<Record<string, number>>;
 }
 
 export interface Group {
@@ -59,13 +62,22 @@ export interface BootSpec extends RequestSpec {
   readonly initial_cells?: readonly GuestCell[];
   /** The fewest servers with which its multi-create is content, if that is not all. */
   readonly min_count?: number;
+  /** How many servers its multi-create asks for. */
+  readonly siblings?: number;
 }
+
+/** The value of a plugin's option. */
+export type ConfValue = string | number | boolean | readonly string[] | Readonly<Record<string, string>>;
+
+/** By section and name. */
+export type PluginConfig = Readonly<Record<string, Readonly<Record<string, ConfValue>>>>;
 
 /** Everything about a cloud that no run changes, with defaults filled in. Maps keep the declared order. */
 export interface Topology {
   readonly release: ReleaseName;
   readonly quirks: Quirks;
   readonly settings: Settings;
+  readonly plugin_config?: PluginConfig;
   readonly scheduler_cache: SchedulerCache;
   readonly hosts: ReadonlyMap<string, Host>;
   readonly aggregates: ReadonlyMap<string, Aggregate & { readonly hosts: readonly string[] }>;

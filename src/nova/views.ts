@@ -93,6 +93,8 @@ export interface HostUsage {
   readonly numa_used?: readonly CellUsage[];
   /** Only for a host with `pci_devices`. */
   readonly pci_used?: Amounts;
+  /** Only for Python's classes: the tracker's counts as they are in Nova's `stats`, such as `num_proj_alpha`. */
+  readonly tallies?: Amounts;
 }
 
 /** A host as one scheduling decision sees it, which may be out of date. */

@@ -21,8 +21,11 @@ export function digestOf(value: unknown): string {
   return hash('sha256', JSON.stringify(value) ?? '').slice(0, 12);
 }
 
-export const pluginSources = ({ options }: Model): unknown =>
-  options.plugins?.loaded.map(({ file }) => file && readFileSync(file, 'utf8'));
+export const pluginSources = ({ options: { plugins } }: Model): unknown =>
+  plugins && [
+    ...plugins.loaded.map(({ file }) => file && readFileSync(file, 'utf8')),
+    ...(plugins.python ? [plugins.python.identity] : []),
+  ];
 
 export function shardTag(
   command: ShardTag['command'],

@@ -4,7 +4,7 @@ import { parentPort, Worker, workerData } from 'node:worker_threads';
 import { InputError } from '../base/errors.ts';
 import { packagePath } from '../base/package.ts';
 import { PluginError } from '../plugins/plugin.ts';
-import { guarded, type PluginSet } from '../plugins/plugin-set.ts';
+import { guarded, type PluginSet, type PluginSetup } from '../plugins/plugin-set.ts';
 import { StepLimitError } from '../search/play.ts';
 
 /** One of `count` equal parts of a search, counted from 1. */
@@ -46,7 +46,7 @@ export interface RunWorker<Result> {
 interface WorkerData<Task> {
   readonly task: Task;
   /** For each set of plugins. */
-  readonly pluginFiles: readonly (readonly string[])[];
+  readonly plugins: readonly { readonly files: readonly string[]; readonly setup: PluginSetup }[];
   readonly share: Pick<Workload, 'runs' | 'shard'>;
   /** 64 bits wide, since a long search with many jobs passes 2^31 runs. */
   readonly counters: BigInt64Array;
@@ -108,7 +108,7 @@ function guardedByAll<Result>([first, ...others]: readonly PluginSet[], work: ()
 
 /** What the script of a thread calls: it makes runs until none is left, and sends back the result. */
 export function serveInThread<Task>(
-  load: (pluginFiles: readonly string[]) => PluginSet,
+  load: (pluginFiles: readonly string[], setup: PluginSetup) => PluginSet,
   workerFor: (task: Task, plugins: readonly PluginSet[]) => RunWorker<unknown>,
 ): void {
   const data: WorkerData<Task> = workerData;
@@ -116,7 +116,7 @@ export function serveInThread<Task>(
   globalThis.console = new Console(process.stderr);
   let reply: WorkerReply;
   try {
-    const plugins = data.pluginFiles.map((files) => load(files));
+    const plugins = data.plugins.map(({ files, setup }) => load(files, setup));
     const worker = workerFor(data.task, plugins);
     guardedByAll(plugins, () => {
       for (const _ of workThrough(worker, data));
@@ -160,7 +160,11 @@ export async function shareOut<Result>(
   const abandon = (): unknown => Atomics.store(counters, STOP, ABANDON);
   const others = Promise.all(
     Array.from({ length: jobs - 1 }, () =>
-      startWorker<Result>(script, { ...common, task, pluginFiles: plugins.map(filesOf) }),
+      startWorker<Result>(script, {
+        ...common,
+        task,
+        plugins: plugins.map((each) => ({ files: filesOf(each), setup: each.setup })),
+      }),
     ),
   );
   others.catch(abandon);

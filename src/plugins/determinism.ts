@@ -2,7 +2,17 @@ import { withCleanUp } from '../base/confine/confine.ts';
 
 const DAY_MS = 86_400_000;
 /** Both parities of every unit, from a millisecond to years, and both directions. */
-const CLOCK_SHIFTS_MS = [1, 2, 1_000, 61_003, 3_601_007, DAY_MS / 2, 3 * DAY_MS + 11, 4_000 * DAY_MS, -4_000 * DAY_MS];
+export const CLOCK_SHIFTS_MS = [
+  1,
+  2,
+  1_000,
+  61_003,
+  3_601_007,
+  DAY_MS / 2,
+  3 * DAY_MS + 11,
+  4_000 * DAY_MS,
+  -4_000 * DAY_MS,
+];
 
 function whileReplaced<Owner extends object, Name extends keyof Owner, Result>(
   owner: Owner,

@@ -3,16 +3,10 @@ import { confined, confinedCheaply, stoppable } from '../base/confine/confine.ts
 import { printable } from '../base/printable.ts';
 import { hiddenInput } from './determinism.ts';
 import { deepFreeze } from './freeze.ts';
-import { type Sample, swayedByOrder } from './memory.ts';
+import { type Order, type Sample, swayedByOrder } from './memory.ts';
 import { PluginError } from './plugin.ts';
+import { Samples, TEST_MS, TESTED_AT_ONCE, whileTimeLasts } from './samples.ts';
 
-/** The first calls are tested at once, so that a random plugin stops the search before it can confuse it. */
-const TESTED_AT_ONCE = 8;
-const MOST_KEPT = 256;
-/** The first call to give each of so many answers is kept too, as a rare answer is the likeliest to come from state. */
-const MOST_ANSWERS_KEPT = 16;
-/** A slow function is asked again only as often as fits in this time, for each kind of test. */
-const TEST_MS = 1_000;
 const KEEPS_STATE = 'keeps state between calls';
 const MOST_INPUT_CHARACTERS = 1_500;
 
@@ -30,24 +24,16 @@ export class Unusable extends Error {}
 
 export type Work = (...args: never[]) => unknown;
 
-/** The leading items, until the time for a test is spent. */
-function* whileTimeLasts<Item>(items: readonly Item[]): Generator<Item> {
-  const deadline = performance.now() + TEST_MS;
-  for (const item of items) {
-    yield item;
-    if (performance.now() > deadline) return;
-  }
+export function inputLine(name: string, value: unknown): string {
+  const text = JSON.stringify(value);
+  return `  ${name}: ${text.length > MOST_INPUT_CHARACTERS ? `${text.slice(0, MOST_INPUT_CHARACTERS)}...` : text}`;
 }
 
 /** Calls one function of a plugin on frozen data, checks what it returns, and keeps samples to test it again. */
 export class Guard {
   readonly #contract: Contract;
   readonly #work: Work;
-  readonly #firstByAnswer = new Map<unknown, Sample>();
-  readonly #repeated = new WeakSet<Sample>();
-  #spread: Sample[] = [];
-  #calls = 0;
-  #stride = 1;
+  readonly #samples = new Samples<Sample>();
   #testedAtOnceMs = 0;
 
   constructor(contract: Contract, work: Work) {
@@ -55,37 +41,31 @@ export class Guard {
     this.#work = work;
   }
 
-  get #samples(): Sample[] {
-    return [...new Set([...this.#firstByAnswer.values(), ...this.#spread])];
-  }
-
   get hasNewSamples(): boolean {
-    return this.#samples.some((sample) => !this.#repeated.has(sample));
+    return this.#samples.hasNew;
   }
 
   call(...args: readonly unknown[]): unknown {
     for (const arg of args) deepFreeze(arg);
-    const isEarly = this.#calls < TESTED_AT_ONCE;
+    const isEarly = this.#samples.calls < TESTED_AT_ONCE;
     const answer = this.#invoke(args, this.#work, isEarly ? confined : confinedCheaply);
     if (isEarly && this.#testedAtOnceMs < TEST_MS) {
       const started = performance.now();
       stoppable(() => this.#repeat({ args, answer }));
       this.#testedAtOnceMs += performance.now() - started;
     }
-    this.#keep(args, answer);
+    this.#samples.keep({ args, answer });
     return answer;
   }
 
   /** The transition table asks a plugin each question only once, which would hide one that changes its mind. */
   repeatSamples(): void {
-    const samples = this.#samples.filter((sample) => !this.#repeated.has(sample));
-    for (const sample of whileTimeLasts(samples)) this.#repeat(sample);
-    for (const sample of samples) this.#repeated.add(sample);
+    for (const sample of whileTimeLasts(this.#samples.takeNew())) this.#repeat(sample);
   }
 
   /** `copy` is the same function from a plugin that was loaded anew. */
-  compareWith(copy: Work, order: (samples: readonly Sample[]) => Sample[]): void {
-    for (const { args, answer } of whileTimeLasts(order(this.#samples))) {
+  compareWith(copy: Work, order: Order): void {
+    for (const { args, answer } of whileTimeLasts(order(this.#samples.all))) {
       const fresh = this.#invoke(args, copy);
       if (Object.is(fresh, answer)) continue;
       throw this.#error(
@@ -98,7 +78,7 @@ export class Guard {
   probeOrder(): void {
     const samples: Sample[] = [];
     // Asking once more finds how many questions a trial has time for.
-    for (const sample of whileTimeLasts(this.#samples)) {
+    for (const sample of whileTimeLasts(this.#samples.all)) {
       this.#invoke(sample.args);
       samples.push(sample);
     }
@@ -111,19 +91,6 @@ export class Guard {
       }
     });
     if (swayed) throw this.#error(`${KEEPS_STATE}: its answer depends on the order of the calls`, swayed.args);
-  }
-
-  #keep(args: readonly unknown[], answer: unknown): void {
-    const isDue = this.#calls++ % this.#stride === 0;
-    const isFirst = this.#firstByAnswer.size < MOST_ANSWERS_KEPT && !this.#firstByAnswer.has(answer);
-    if (!isDue && !isFirst) return;
-    const sample = { args, answer };
-    if (isFirst) this.#firstByAnswer.set(answer, sample);
-    if (isDue && this.#spread.push(sample) >= MOST_KEPT) {
-      // Thinning keeps the samples spread over the whole search in bounded memory.
-      this.#spread = this.#spread.filter((_, index) => index % 2 === 0);
-      this.#stride *= 2;
-    }
   }
 
   #invoke(args: readonly unknown[], work = this.#work, confine = confinedCheaply): unknown {
@@ -151,10 +118,7 @@ export class Guard {
   }
 
   #error(what: string, args: readonly unknown[], cause?: unknown): PluginError {
-    const inputs = this.#contract.shown.map((name, index) => {
-      const text = JSON.stringify(args[index]);
-      return `  ${name}: ${text.length > MOST_INPUT_CHARACTERS ? `${text.slice(0, MOST_INPUT_CHARACTERS)}...` : text}`;
-    });
+    const inputs = this.#contract.shown.map((name, index) => inputLine(name, args[index]));
     return new PluginError([`The ${this.#contract.label} ${what}. Its input:`, ...inputs].map(printable).join('\n'), {
       cause,
     });

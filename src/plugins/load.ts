@@ -12,6 +12,7 @@ import { HOOK_NAMES } from './hooks.ts';
 import { definePlugin, type Plugin, PluginError } from './plugin.ts';
 
 export interface LoadedPlugin {
+  /** Empty for a Python file, whose classes run in a Python. */
   readonly plugin: Plugin;
   /** Absolute; absent for a plugin that was given as an object. */
   readonly file?: string;
@@ -19,10 +20,31 @@ export interface LoadedPlugin {
 
 export const aFunction = z.custom((value) => typeof value === 'function', 'expected a function');
 
+const aNumber = z.number().optional();
+
 const SECTIONS = {
   filters: aFunction,
   lateChecks: aFunction,
-  weighers: z.object({ weigh: aFunction, multiplier: z.number().optional() }, 'expected { weigh, multiplier }'),
+  config: z.record(
+    z.string(),
+    z.union(
+      [z.number(), z.boolean(), z.string(), z.array(z.string())],
+      'expected a number, a flag, text or a list of text',
+    ),
+    'expected an object of defaults by name',
+  ),
+  weighers: z
+    .object(
+      {
+        weigh: aFunction,
+        multiplier: aNumber,
+        minval: aNumber,
+        maxval: aNumber,
+        multiplierOption: z.string().optional(),
+      },
+      'expected { weigh, multiplier }',
+    )
+    .refine(({ minval = -Infinity, maxval = Infinity }) => minval <= maxval, 'minval is above maxval'),
   properties: z.object(
     { when: z.enum(['always', 'at-rest', 'sometimes']), check: aFunction },
     'expected { when, check }',
@@ -63,8 +85,9 @@ function isUnreadable(error: unknown): boolean {
 
 const require = createRequire(import.meta.url);
 
+export const isPython = (file: string): boolean => file.endsWith('.py');
+
 function importFile(file: string, shown: string): unknown {
-  if (!existsSync(file)) throw new InputError(printable(`${shown}: there is no such plugin file.`));
   // Loaded on demand, since it is slow to start. The virtual module lets a plugin work where novarace is not installed.
   const jiti: { createJiti: typeof createJiti } = require('jiti');
   const load = jiti.createJiti(import.meta.url, {
@@ -97,6 +120,8 @@ export function loadPlugins(sources: readonly (Plugin | string)[]): LoadedPlugin
     return [...distinct].map((source, index) => {
       if (typeof source !== 'string') return { plugin: validated(source, `plugins[${index}]`) };
       const shown = relative('.', source);
+      if (!existsSync(source)) throw new InputError(printable(`${shown}: there is no such plugin file.`));
+      if (isPython(source)) return { plugin: {}, file: source };
       const exported = confined({
         run: () => importFile(source, shown),
         stopped: (what) => new PluginError(printable(`${shown}: as it was loaded, the plugin ${what}.`)),

@@ -5,14 +5,19 @@ import type { PluginTopology } from './plugin.ts';
 // A memory in which the first caller wins repeats its answers, so asking again does not show it. Asking in another
 // order does, if the memory is empty or has nothing on the question.
 
-/** A call that was made. The last argument is the topology. */
-export interface Sample {
-  readonly args: readonly unknown[];
+interface Answered {
   readonly answer: unknown;
 }
 
+/** A call that was made. The last argument is the topology. */
+export interface Sample extends Answered {
+  readonly args: readonly unknown[];
+}
+
+export type Order = <Item extends Answered>(samples: readonly Item[]) => Item[];
+
 /** Those with like answers together: whoever lost to an earlier caller then comes first in this order or its reverse. */
-function byAnswer(samples: readonly Sample[]): Sample[] {
+function byAnswer<Item extends Answered>(samples: readonly Item[]): Item[] {
   const answers = [...new Set(samples.map(({ answer }) => answer))];
   return samples.toSorted((a, b) => answers.indexOf(a.answer) - answers.indexOf(b.answer));
 }
@@ -24,7 +29,7 @@ function shuffled<Item>(items: readonly Item[], seed: number): Item[] {
 }
 
 /** The orders in which to question fresh copies of a plugin, one for each copy. */
-export const ORDERS: readonly ((samples: readonly Sample[]) => Sample[])[] = [
+export const ORDERS: readonly Order[] = [
   (samples) => byAnswer(samples).reverse(),
   (samples) => samples.toReversed(),
   (samples) => shuffled(samples, 1),

@@ -4,12 +4,15 @@ import { releaseOf } from '../nova/releases.ts';
 import type { CellUsage, Flavor, GroupView, HostView, MoveView, RequestView } from '../nova/views.ts';
 import { idleCells } from '../resources/cells.ts';
 import { demandOf } from '../resources/demand.ts';
-import { createRanker } from './ranker.ts';
+import { createRanker, type RankerOptions } from './ranker.ts';
 
 /** A host to rank. Unless it says otherwise it is idle and in service, with 16 vCPUs, 32,768 MB and 500 GB. */
-export interface RankHost extends Partial<Omit<HostView, 'numa_used'>> {
+export interface RankHost extends Partial<Omit<HostView, 'numa_used' | 'tallies'>> {
   readonly name: string;
   readonly numa_used?: readonly Partial<CellUsage>[];
+  /** Only plugins read these two. */
+  readonly stats?: Readonly<Record<string, string>>;
+  readonly metrics?: Readonly<Record<string, number>>;
 }
 
 /** A request to place. Unless it says otherwise it is project `alpha`'s, for 1 vCPU, 2,048 MB and 20 GB. */
@@ -104,6 +107,8 @@ const HOST_FIELDS: Record<keyof RankHost, z.ZodType> = {
   traits: texts,
   pci_devices: amounts,
   pci_used: amounts,
+  stats: textsByName,
+  metrics: amounts,
 };
 const HOST = record<RankHost>(HOST_FIELDS, 'name');
 
@@ -325,4 +330,38 @@ export function rank(input: RankInput): RankResult {
   const totals = orderedRecord(ranked, weights);
   for (const name of rejected) if (Object.hasOwn(totals, name)) refuseDuplicate(name);
   return { passed: survivors.map((host) => host.name), rejectedBy: orderedRecord(rejected, reasons), weights: totals };
+}
+
+/** As `rank`, with the extras that `prepare` makes for these settings and hosts. They may freeze what they are given. */
+export function rankWith(
+  given: RankInput,
+  prepare: (
+    settings: FilterSchedulerSettings,
+    hosts: HostView[],
+  ) => RankerOptions & { settings: FilterSchedulerSettings },
+): RankResult {
+  check(INPUT, given);
+  checkHosts(given.hosts);
+  const input = structuredClone(given);
+  const names = input.hosts.map(({ name }) => name);
+  orderedRecord(names, names);
+  const views = input.hosts.map((host) => ({ ...hostView(host), traits: host.traits, resources: host.resources }));
+  const { settings, ...extras } = prepare(settingsFrom(input.config ?? {}), views);
+  const ranker = createRanker(settings, extras);
+  const { retry_hosts, move } = input.request ?? {};
+  const request = { ...requestView(input.request ?? {}), ...(retry_hosts && { retry_hosts }), ...(move && { move }) };
+  const verdicts = ranker.explain(views, request);
+  const rejected = verdicts.filter((verdict) => 'rejectedBy' in verdict);
+  const { hosts, weights } = ranker.order(views, request);
+  return {
+    passed: verdicts.flatMap((verdict) => ('weight' in verdict ? verdict.host : [])),
+    rejectedBy: orderedRecord(
+      rejected.map(({ host }) => host),
+      rejected.map(({ rejectedBy }) => rejectedBy),
+    ),
+    weights: orderedRecord(
+      hosts.map(({ name }) => name),
+      weights,
+    ),
+  };
 }

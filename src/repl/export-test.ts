@@ -16,7 +16,9 @@ function pluginsOption({ plugins }: Trace, path: string): string {
   if (!plugins) return '';
   const beside = plugins.files.map((file) => relative(dirname(resolve(path)), file).replaceAll(sep, '/'));
   const paths = beside.map((file) => `join(import.meta.dirname, ${JSON.stringify(file)})`);
-  return `, { plugins: [${paths.length > 0 ? paths.join(', ') : '/* Put your plugin objects here. */'}] }`;
+  const python = plugins.python === undefined ? '' : `, python: ${JSON.stringify(plugins.python)}`;
+  const lacksObjects = paths.length === 0 && (plugins.objects || !python);
+  return `, { plugins: [${lacksObjects ? '/* Put your plugin objects here. */' : paths.join(', ')}]${python} }`;
 }
 
 function testSource(trace: Trace, path: string): string {

@@ -44,17 +44,20 @@ function known(kind: string, name: string, names: readonly string[]): string {
   return name;
 }
 
+/** What a file that is loaded later may run. */
+type Code = Pick<OpenOptions, 'plugins' | 'python'>;
+
 /** Holds what an exploration remembers, its branches and holds, and changes it only once a command has succeeded. */
 export class Session implements Omit<Explorer, ActingVerb | 'drain' | 'command'> {
   readonly branches: Branches;
   readonly holds = new Holds();
-  readonly #plugins: OpenOptions['plugins'];
+  readonly #code: Code;
   readonly #warn: Warn;
 
   /** `warn` is told of each ignored flavor, image or hint when a request first brings it up. */
-  constructor(first: Branch, plugins: OpenOptions['plugins'], warn: Warn) {
+  constructor(first: Branch, { plugins, python }: Code, warn: Warn) {
     this.branches = new Branches(first);
-    this.#plugins = plugins;
+    this.#code = { plugins, python };
     this.#warn = warn;
   }
 
@@ -168,7 +171,7 @@ export class Session implements Omit<Explorer, ActingVerb | 'drain' | 'command'>
   }
 
   load(file: string): Reply {
-    const { warnings, ...branch } = open(file, { plugins: this.#plugins });
+    const { warnings, ...branch } = open(file, this.#code);
     this.branches.add(parse(file).name, branch);
     this.release();
     return reply(

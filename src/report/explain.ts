@@ -20,19 +20,21 @@ function startingKeys({ servers }: Scenario, { property, message }: TraceViolati
 /** A path that starts with a dash would be read as a flag. */
 const pathWord = (path: string): string => shellWord(path.startsWith('-') ? `./${path}` : path);
 
-export function replayCommand(path: string, pluginFiles: readonly string[], nova?: string): string {
+export function replayCommand(path: string, pluginFiles: readonly string[], nova?: string, python?: string): string {
   const flags = [
     ...(nova === undefined ? [] : [`--nova ${pathWord(nova)}`]),
     ...pluginFiles.map((file) => `--plugin ${pathWord(file)}`),
+    ...(python === undefined ? [] : [`--python ${pathWord(python)}`]),
   ];
   return ['novarace replay', pathWord(path), ...flags].join(' ');
 }
 
 function replayText({ plugins }: Trace, path: string, nova: string | undefined): string {
-  const options = nova === undefined ? 'plugins' : `nova: ${JSON.stringify(nova)}, plugins`;
+  const named = Object.entries({ nova, python: plugins?.python }).filter(([, value]) => value !== undefined);
+  const options = [...named.map(([name, value]) => `${name}: ${JSON.stringify(value)}`), 'plugins'].join(', ');
   if (plugins?.objects)
     return `await replay(${JSON.stringify(path)}, { ${options} }), since a command cannot name a plugin that is no file`;
-  return replayCommand(path, plugins?.files ?? [], nova);
+  return replayCommand(path, plugins?.files ?? [], nova, plugins?.python);
 }
 
 /** By step, the function of Nova's that took it. */

@@ -99,7 +99,7 @@ const TELLERS: Tellers = {
     ),
   ranked({ server, worker, order, seen, request, round, bounds }, env) {
     if (order.length > 0) return routine(`${worker} ranks the hosts for ${server}: ${listed(order)}`);
-    const verdicts = env.ranker.explain(seen.slice(0, 3), request, round, bounds);
+    const verdicts = env.ranker.explain(seen, request, round, bounds).slice(0, 3);
     const refusals = verdicts.map((each) => ('rejectedBy' in each ? `${each.rejectedBy} rejects ${each.host}` : ''));
     return notable(`${worker} finds no host for ${server}: ${refusals.join(', ')}${seen.length > 3 ? ', ...' : ''}`);
   },

@@ -1,3 +1,4 @@
+import type { Topology } from '../nova/topology.ts';
 // PCI devices, counted as one pool for each alias on a host.
 
 import { parseInteger } from '../nova/numbers.ts';
@@ -36,4 +37,9 @@ export function freeDevices({ pci_devices, pci_used = {} }: Pools): number {
   let free = 0;
   for (const alias in pci_devices) free += Math.max(amountOf(pci_devices, alias) - amountOf(pci_used, alias), 0);
   return free;
+}
+
+export function pciAliasesOf({ settings, hosts }: Topology): Set<string> {
+  const pools = [...hosts.values()].flatMap(({ pci_devices = {} }) => Object.keys(pci_devices));
+  return new Set([...settings.pci.alias, ...pools]);
 }

@@ -35,5 +35,6 @@ export function consume(usage: HostUsage, flavor: Flavor): HostUsage {
     num_instances: usage.num_instances + 1,
     num_io_ops: usage.num_io_ops + 1,
     failed_builds: usage.failed_builds,
+    ...(usage.tallies && { tallies: usage.tallies }),
   };
 }

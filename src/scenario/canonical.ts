@@ -1,9 +1,11 @@
 import { resolve } from 'node:path';
 import { unknownName } from '../base/suggest.ts';
 import { borrowedFlowNotice } from '../nova/assumptions.ts';
+import type { ClassContext } from './classes.ts';
 import { readConfig } from './config.ts';
 import { readFleet } from './fleet.ts';
 import { IgnoredConfig } from './ignored-config.ts';
+import { hasAvailableFilters, type PluginContext, splitConfig } from './plugin-config.ts';
 import { type Locate, Problems } from './problems.ts';
 import { misfitsOf } from './residents.ts';
 import { resolveTopology } from './resolve.ts';
@@ -13,7 +15,9 @@ import type { Scenario } from './types.ts';
 import { validate } from './values.ts';
 import { warningsOf } from './warnings.ts';
 
-export interface LoadOptions {
+export interface LoadOptions extends Pick<ClassContext, 'imported'>, Pick<PluginContext, 'pluginOptions'> {
+  /** Whether plugins are still to be loaded, which may have any class or option. By default, if the scenario lists any. */
+  readonly awaitsPlugins?: boolean;
   /** The names valid in `expect`. They go unchecked if this is omitted or the scenario lists plugins. */
   readonly properties?: readonly string[];
   /** Filters and weighers of plugins that the scenario itself does not list. */
@@ -45,16 +49,20 @@ export function canonicalScenario(value: unknown, origin: Origin, options: LoadO
   const notice = borrowedFlowNotice(release);
   if (notice !== undefined) problems.warn(['release'], notice);
   const { groups = {}, plugins = [], expect = [] } = written;
-  const hasPlugins = plugins.length > 0;
+  const hasPlugins = options.awaitsPlugins ?? plugins.length > 0;
   const { changesRelease } = origin;
   const ignored = new IgnoredConfig(written.ignored ?? [], problems);
   const context = { ...options, release, changesRelease, hasPlugins, ignored, groupCount: Object.keys(groups).length };
-  const config = readConfig(written.config ?? {}, context, problems);
+  const { rest, plugin_config } = splitConfig(written.config ?? {}, written.plugin_config ?? {}, context, problems);
+  const offersFilters =
+    hasAvailableFilters(written.config, written.plugin_config) && !hasAvailableFilters(plugin_config);
+  const config = readConfig(rest, { ...context, offersFilters }, problems);
   const cloud: Omit<Scenario, 'steps'> = {
     name: written.name ?? (origin.defaultName || 'scenario'),
     release,
     quirks: written.quirks ?? {},
     config,
+    ...(plugin_config && { plugin_config }),
     ...(ignored.names.length > 0 && { ignored: ignored.names }),
     ...(written.scheduler_cache && { scheduler_cache: written.scheduler_cache }),
     ...(written.moves && { moves: true as const }),

@@ -43,6 +43,11 @@ function misplacement(option: string): string | undefined {
 const isModelled = (option: string): boolean =>
   option !== 'workers' && SECTIONS.some((home) => Object.hasOwn(OPTION_SCHEMAS[home], option));
 
+export function isModelledIn(written: string, option: string): boolean {
+  const section = sectionNamed(written);
+  return section !== undefined && Object.hasOwn(SCHEMAS[section], option);
+}
+
 function readSection(
   section: Section,
   given: Values,

@@ -15,7 +15,13 @@ import { validate } from './values.ts';
 export type { Loaded, LoadOptions };
 
 export function readScenario(path: string, options: LoadOptions = {}): Loaded {
-  return parseScenario(readTextFile(path, LIMITS.fileBytes), path, options);
+  return readerOf(path)(options);
+}
+
+/** Opens the file once, since it may be a pipe. */
+export function readerOf(path: string): (options: LoadOptions) => Loaded {
+  const text = readTextFile(path, LIMITS.fileBytes);
+  return (options) => parseScenario(text, path, options);
 }
 
 export function parseScenario(text: string, fileName: string, options: LoadOptions = {}): Loaded {

@@ -15,6 +15,7 @@ import {
 import type { BootSpec, Group, Host, Topology } from '../nova/topology.ts';
 import type { Aggregate } from '../nova/views.ts';
 import { furtherTotals, NO_RESOURCES } from '../resources/capacity.ts';
+import { classNameOf } from './classes.ts';
 import { hasMoves, isBoot, requestsOf, serverNames } from './requests.ts';
 import { withCells } from './residents.ts';
 import type { Boot, FaultBudget, HostEntry, LatencyClass, Scenario } from './types.ts';
@@ -45,6 +46,7 @@ function bootOf(name: string, request: Omit<Boot, 'boot'>, { flavors, groups }: 
     ...(zone !== undefined && { availability_zone: zone }),
     ...(host !== undefined && { forced_host: host }),
     ...(request.volume && { volume: true as const }),
+    ...((request.count ?? 1) > 1 && { siblings: request.count }),
     ...(request.min_count !== undefined && { min_count: request.min_count }),
   };
 }
@@ -62,15 +64,15 @@ export function resolveSettings({ release, config }: Pick<Scenario, 'release' | 
   });
   const scheduling = section('filter_scheduler');
   const exists = (name: string): boolean => !lacksClass(release, name);
-  const weighers = scheduling.weight_classes.flatMap((name) =>
-    name === ALL_WEIGHERS ? defaults.filter_scheduler.weight_classes : name,
-  );
+  const weighers = scheduling.weight_classes
+    .map(classNameOf)
+    .flatMap((name) => (name === ALL_WEIGHERS ? defaults.filter_scheduler.weight_classes : name));
   return {
     DEFAULT: section('DEFAULT'),
     scheduler: section('scheduler'),
     filter_scheduler: {
       ...scheduling,
-      enabled_filters: scheduling.enabled_filters.filter(exists),
+      enabled_filters: scheduling.enabled_filters.map(classNameOf).filter(exists),
       weight_classes: weighers.filter(exists),
     },
     compute: section('compute'),
@@ -117,6 +119,8 @@ function hostOf(
     ...(entry.resources && { resources: entry.resources }),
     ...(entry.traits && { traits: entry.traits }),
     ...(entry.pci_devices && { pci_devices: entry.pci_devices }),
+    ...(entry.stats && { stats: entry.stats }),
+    ...(entry.metrics && { metrics: entry.metrics }),
   };
 }
 
@@ -177,6 +181,7 @@ export function resolveTopology(scenario: Scenario): Topology {
   }
   return {
     ...cloud,
+    ...(scenario.plugin_config && { plugin_config: scenario.plugin_config }),
     scheduler_cache: scenario.scheduler_cache ?? 'warm',
     ...catalogue,
     servers,

@@ -1,9 +1,10 @@
 import { z } from 'zod';
 import { parseDurationMs } from '../base/duration.ts';
 import { unknownName } from '../base/suggest.ts';
+import { METRICS } from '../nova/names.ts';
 import { QUIRK_ROWS, type Quirks } from '../nova/quirks.ts';
 import { releaseNamed, unknownRelease } from '../nova/versions.ts';
-import type { CpuInfo, SchedulerHints } from '../nova/views.ts';
+import type { Amounts, CpuInfo, SchedulerHints } from '../nova/views.ts';
 import { LIMITS } from './limits.ts';
 import type { Boot, RequestEntry, Scenario } from './types.ts';
 import {
@@ -77,6 +78,10 @@ export const HOST_KEYS = {
   resources: dictionary(size).optional(),
   traits: commaList.optional(),
   pci_devices: dictionary(sizeOrZero).optional(),
+  stats: textByKey.optional(),
+  metrics: fields('metric', Object.fromEntries(METRICS.map((metric) => [metric, integer(0).optional()])))
+    .transform((values) => values as Amounts)
+    .optional(),
 };
 const host = fields('host key', HOST_KEYS);
 
@@ -217,6 +222,7 @@ export const scenarioSchema = fields('key', {
   release: text.transform((word, context) => releaseNamed(word) ?? reject(context, unknownRelease(word))).optional(),
   quirks: quirks.optional(),
   config: dictionary(z.unknown()).optional(),
+  plugin_config: dictionary(dictionary(z.unknown())).optional(),
   ignored: commaList.optional(),
   moves: flag.optional(),
   scheduler_cache: oneOf('scheduler_cache value', ['warm', 'cold']).optional(),

@@ -1,7 +1,7 @@
 import type { Settings } from '../nova/options.ts';
 import type { Quirks } from '../nova/quirks.ts';
 import type { ReleaseName } from '../nova/releases.ts';
-import type { SchedulerCache, SpawnBehaviour } from '../nova/topology.ts';
+import type { PluginConfig, SchedulerCache, SpawnBehaviour } from '../nova/topology.ts';
 import type { Amounts, HostSpec, Policy } from '../nova/views.ts';
 import type { EntryOf, Verb } from './verbs.ts';
 
@@ -18,6 +18,9 @@ export interface HostEntry extends Partial<Omit<HostSpec, 'aggregates'>> {
   readonly spawn?: SpawnBehaviour;
   /** Allocations in Placement that no server owns. */
   readonly leaked?: Partial<Amounts>;
+  /** What its driver reports as stats, and its monitors as metrics. Only plugins read these. */
+  readonly stats?: Readonly<Record<string, string>>;
+  readonly metrics?: Amounts;
 }
 
 export interface FlavorEntry {
@@ -85,6 +88,8 @@ export interface Scenario {
   readonly release: ReleaseName;
   readonly quirks: Partial<Quirks>;
   readonly config: { readonly [Section in keyof Settings]?: Partial<Settings[Section]> };
+  /** The options that are plugins' own. They may also be written under `config`, and are then moved here. */
+  readonly plugin_config?: PluginConfig;
   /** The options, filters and weighers that were dropped from `config` although Nova would act on them. */
   readonly ignored?: readonly string[];
   /** `warm` by default. */

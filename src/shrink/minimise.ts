@@ -38,7 +38,8 @@ const BUDGET_FOR_A_RACE = 30_000;
 export function validated(scenario: Scenario, { env }: Model): Scenario | undefined {
   const { enabled_filters: extraFilters, weight_classes: extraWeighers } = env.settings.filter_scheduler;
   try {
-    return toScenario(tidy(scenario), scenario.name, { extraFilters, extraWeighers }).scenario;
+    return toScenario(tidy(scenario), scenario.name, { extraFilters, extraWeighers, imported: (dotted) => [dotted] })
+      .scenario;
   } catch (error) {
     if (error instanceof InputError) return undefined;
     throw error;

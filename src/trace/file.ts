@@ -74,6 +74,7 @@ export function toTrace(value: unknown, origin: string): Trace {
   const { scenario: read } = toScenario(scenario, `${origin} (its scenario)`, {
     extraFilters: plugins?.filters,
     extraWeighers: plugins?.weighers,
+    imported: (dotted) => (plugins?.python === undefined ? [] : [dotted]),
   });
   const trace = { ...(value as Trace), scenario: read };
   return format === 1 ? fromFormat1(trace) : trace;

@@ -133,6 +133,7 @@ export const traceSchema: z.ZodType = z
         weighers: names,
         properties: names,
         hooks: names.optional(),
+        python: z.string().optional(),
       })
       .optional(),
     nova: optionalText,

@@ -120,6 +120,8 @@ export interface PluginsUsed {
   readonly properties: readonly string[];
   /** Such as `admit` or `lateChecks.NAME`, if there were any. */
   readonly hooks?: readonly string[];
+  /** The release or interpreter that ran Python's classes, if there were any. */
+  readonly python?: string;
 }
 
 /** Where Nova first did otherwise than the model. Steps count from 1. */

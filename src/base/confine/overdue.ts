@@ -1,7 +1,7 @@
 /** How long one call of a plugin, or loading it, may compute. */
 export const MOST_CPU_MS = 5_000;
 /** How long it may take if it does not compute: it may be waiting for ever, or only for a busy machine. */
-const MOST_WAIT_MS = 120_000;
+export const MOST_WAIT_MS = 120_000;
 
 function cpuMsSince(since: NodeJS.CpuUsage): number {
   const { user, system } = process.cpuUsage(since);

@@ -70,6 +70,20 @@ def cells_of(topology: objects.InstanceNUMATopology | None) -> list[GuestCell]:
     ]
 
 
+def topology_of(cells: list[GuestCell]) -> objects.InstanceNUMATopology | None:
+    """A request for these cells, whose CPUs are numbered in their order."""
+    made, end = [], 0
+    sizes: dict[object, int] = {word: size for size, word in PAGE_WORDS.items()}
+    for index, cell in enumerate(cells):
+        start, middle, end = end, end + cell["dedicated"], end + cell["dedicated"] + cell["shared"]
+        asked = objects.InstanceNUMACell(id=index, pcpuset=set(range(start, middle)), cpuset=set(range(middle, end)))
+        asked.memory, asked.pagesize = cell["memory_mb"], sizes.get(cell["page_kb"], cell["page_kb"])
+        asked.cpu_policy = "dedicated" if cell["dedicated"] else None
+        asked.obj_set_defaults()
+        made.append(asked)
+    return objects.InstanceNUMATopology(cells=made, emulator_threads_policy=None) if made else None
+
+
 @functools.cache
 def cells_in(column: str | None) -> list[GuestCell]:
     """Those of a server's row."""

@@ -27,9 +27,11 @@ import devices
 import gates
 import hosts
 import messages
+import metrics
 import moves
 import offline
 import pinning
+import plugins
 import residents
 import slots
 import stores
@@ -63,6 +65,7 @@ class Named(TypedDict):
 class Layout(TypedDict):
     options: list[tuple[str, str, object]]
     placement_options: dict[str, object]
+    plugins: plugins.Plugins | None
     aliases: list[str]
     workers: list[str]
     warm: bool
@@ -142,8 +145,13 @@ class Cloud(test.TestCase):
                 CONF.set_override(option, value, None if section == "DEFAULT" else section)
             except (AttributeError, ValueError) as error:
                 raise RefusalError(f"the option {section}.{option} ({error})") from error
+        if layout.get("plugins"):
+            plugins.install(cast("plugins.Plugins", layout["plugins"]))
         self.placement_conf.config(group="placement", **layout["placement_options"])
         devices.configure(layout["aliases"])
+        # The fixtures have flavors of their own, whose names a scenario may use too.
+        for stock in objects.FlavorList.get_all(context.get_admin_context()):
+            stock.destroy()
         self.flavors = {each["name"]: self.add_flavor(each) for each in layout["flavors"]}
         self.groups = {each["name"]: self.add_group(each) for each in layout["groups"]}
         self.start("conductor")
@@ -260,6 +268,8 @@ class Cloud(test.TestCase):
         with gates.acting(process):
             while True:
                 started = service.Service.create(host=host or topic, binary=f"nova-{topic}", periodic_enable=False)
+                if topic == "compute":
+                    started.manager.rt.monitors = [metrics.Monitor(hosts.hypervisors[process].host["metrics"])]
                 # A service whose call fails as it starts exits, and its supervisor starts it again.
                 failures = (oslo_messaging.MessagingTimeout, exception.NotFound, exception.UnexpectedTaskStateError)
                 with contextlib.suppress(*failures):

@@ -35,6 +35,7 @@ class Host(TypedDict):
     numa: list[dict[str, int]]
     totals: dict[str, int]  # Of the classes beyond CPUs, memory and disk.
     traits: list[str]
+    metrics: dict[str, int]
     pci_devices: dict[str, int]
 
 

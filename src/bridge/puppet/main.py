@@ -59,6 +59,7 @@ def obey(cloud: Cloud, command: Command) -> dict[str, object]:
     import gates
     import messages
     import pinning
+    import plugins
 
     def request() -> None:
         try:
@@ -75,6 +76,8 @@ def obey(cloud: Cloud, command: Command) -> dict[str, object]:
     elif command["do"] == "release":
         gates.release(command["id"], command["order"])
     gates.settle()
+    if plugins.failures:
+        return {"plugin": plugins.failures.pop(0)}
     if problems:
         raise problems.pop()
     raised, messages.errors[:] = list(messages.errors), []

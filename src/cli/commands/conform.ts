@@ -3,7 +3,7 @@ import { requireSupported } from '../../bridge/support.ts';
 import { CONFORM_RUNS, conform } from '../../on-nova/conform.ts';
 import { conformLines } from '../../on-nova/conform-text.ts';
 import { withNova } from '../../on-nova/with-nova.ts';
-import { novaOption, repeatable, type ScenarioFlags, wholeNumber, withSeed } from '../flags.ts';
+import { novaOption, repeatable, type ScenarioFlags, wholeNumber, withPluginFlags, withSeed } from '../flags.ts';
 import { openInput } from '../input.ts';
 import { EXIT, type Finish, present, tell, warn } from '../output.ts';
 import { watched } from '../watch.ts';
@@ -16,7 +16,7 @@ interface Flags extends ScenarioFlags {
 }
 
 export function conformCommand(program: Command, finish: Finish): void {
-  withSeed(program.command('conform <scenario>'))
+  withPluginFlags(withSeed(program.command('conform <scenario>')))
     .description('check that the model and a real Nova can each do what the other does')
     .addOption(novaOption().makeOptionMandatory())
     .option('--runs <n>', `how many runs to make in each direction (default: ${CONFORM_RUNS})`, wholeNumber(1))

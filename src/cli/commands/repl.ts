@@ -11,6 +11,6 @@ export function replCommand(program: Command, finish: Finish): void {
   withOverrideFlags(command).action(async (source: string | undefined, flags: ScenarioFlags) => {
     const { warnings, ...branch } = open(source, openOptions(flags));
     warn(warnings);
-    if (await runShell(new Session(branch, flags.plugin, warn))) finish(EXIT.noVerdict);
+    if (await runShell(new Session(branch, openOptions(flags), warn))) finish(EXIT.noVerdict);
   });
 }

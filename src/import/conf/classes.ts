@@ -4,7 +4,9 @@ import { hasPlacement, lacksClass, type ReleaseName } from '../../nova/releases.
 import { FILTER_NAMES, RETIRED_FILTERS } from '../../ranking/filters/built-in.ts';
 import { WEIGHER_NAMES } from '../../ranking/weighers/built-in.ts';
 import { FILTER_LIMITS } from '../../resources/limits.ts';
+import { classNameOf } from '../../scenario/classes.ts';
 import { kindOf } from '../../scenario/ignored-config.ts';
+import type { LoadOptions } from '../../scenario/load.ts';
 import type { Finding } from './mistakes.ts';
 import type { SetOption } from './values.ts';
 
@@ -24,7 +26,9 @@ function whyLeftOut(kind: keyof typeof KINDS, name: string, mayBeSecret: boolean
   if (mayBeSecret || name.length > 120 || !CLASS_NAME.test(name)) {
     return `an item of this list is no ${kind}'s name and is left out. Look for a stray or missing comma, a quote, a comment or an indented line.`;
   }
-  const advice = didYouMean(name, [...modelled, ...others]) || ' A plugin can stand in for it.';
+  const advice =
+    didYouMean(name, [...modelled, ...others]) ||
+    ' A plugin can stand in for it. To keep it, give --plugin or --python.';
   return `${kind} ${name} is not one of Nova's own and is left out.${advice}`;
 }
 
@@ -33,6 +37,7 @@ export function modelledClasses(
   { option, last, reading }: SetOption,
   items: readonly string[],
   release: ReleaseName,
+  known: LoadOptions,
 ): { kept: string[]; findings: Finding[] } {
   const kind = option.name === 'enabled_filters' ? 'filter' : 'weigher';
   const swallows = 'swallows' in reading && reading.swallows;
@@ -40,6 +45,12 @@ export function modelledClasses(
   const findings: Finding[] = [];
   if (items.length === 0) findings.push([last, `${option.name} is empty, so Nova runs no ${kind} at all.`]);
   for (const item of new Set(items)) {
+    const own = (kind === 'filter' ? known.extraFilters : known.extraWeighers) ?? [];
+    const imported = known.imported?.(item).filter((path) => own.includes(classNameOf(path))) ?? [];
+    if (imported.length > 0 || own.includes(classNameOf(item))) {
+      kept.push(...(imported.length > 0 ? imported : [classNameOf(item)]));
+      continue;
+    }
     // Grizzly and Havana have the anti-affinity filter under a shorter name.
     const name =
       kind === 'filter' ? item.replace(/^Group(AntiAffinityFilter)$/, 'ServerGroup$1') : item.replace(/^[\w.]*\./, '');

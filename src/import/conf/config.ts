@@ -4,6 +4,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { z } from 'zod';
 import { RATIOS } from '../../nova/options.ts';
 import { type ReleaseName, releaseOf } from '../../nova/releases.ts';
+import type { LoadOptions } from '../../scenario/load.ts';
 import { OPTION_SCHEMAS } from '../../scenario/options.ts';
 import { modelledClasses } from './classes.ts';
 import { aliasesOf } from './hardware.ts';
@@ -21,7 +22,12 @@ function hintFor({ last: { lines } }: SetOption): string {
 }
 
 /** The value to write into the scenario, if there is one. */
-function modelledValue(set: SetOption, release: ReleaseName, findings: Finding[]): Value | undefined {
+function modelledValue(
+  set: SetOption,
+  release: ReleaseName,
+  findings: Finding[],
+  known: LoadOptions,
+): Value | undefined {
   const { option, last, reading } = set;
   const leaveOut = (cause: string, hint = ''): undefined =>
     void findings.push([last, `${label(option)} ${cause}.${hint}`]);
@@ -36,7 +42,7 @@ function modelledValue(set: SetOption, release: ReleaseName, findings: Finding[]
     return isDefault || isFilterScheduler ? undefined : leaveOut('is not modelled and is left out');
   }
   if (Array.isArray(value) && /^(enabled_filters|weight_classes)$/.test(option.name)) {
-    const classes = modelledClasses(set, value, release);
+    const classes = modelledClasses(set, value, release, known);
     for (const finding of classes.findings) findings.push(finding);
     return classes.kept;
   }
@@ -51,7 +57,12 @@ function modelledValue(set: SetOption, release: ReleaseName, findings: Finding[]
 
 export const isAlias = ({ option }: SetOption): boolean => option.section === 'pci' && option.name === 'alias';
 
-export function configOf(options: readonly SetOption[], release: ReleaseName, findings: Finding[]): Config {
+export function configOf(
+  options: readonly SetOption[],
+  release: ReleaseName,
+  findings: Finding[],
+  known: LoadOptions = {},
+): Config {
   const { has } = releaseOf(release);
   const config: Config = {};
   for (const set of options.filter(({ option }) => !isCpuSet(option))) {
@@ -72,7 +83,7 @@ export function configOf(options: readonly SetOption[], release: ReleaseName, fi
       continue;
     }
     const aliases = isAlias(set) ? [...new Set(aliasesOf(set, findings).map((alias) => alias.name))] : undefined;
-    const value = aliases ?? modelledValue(set, release, findings);
+    const value = aliases ?? modelledValue(set, release, findings, known);
     if (value !== undefined && aliases?.length !== 0 && config[section]?.[key] === undefined)
       config[section] = { ...config[section], [key]: value };
   }

@@ -1,4 +1,6 @@
+import { namesKnownWith } from '../../cloud/open.ts';
 import { isIn, type ReleaseName, releaseOf } from '../../nova/releases.ts';
+import type { LoadOptions } from '../../scenario/load.ts';
 import type { Scenario } from '../../scenario/types.ts';
 import type { HostConf, Setup } from '../setup.ts';
 import { configOf, isAlias } from './config.ts';
@@ -7,14 +9,18 @@ import { type ConfFile, hostConfOf } from './host-file.ts';
 import { ignoredOptions } from './ignored.ts';
 import { type Finding, namingMistakes, refusalsOf, repetitions } from './mistakes.ts';
 import { at, parseConf } from './parse.ts';
+import { loadOwn, type OwnCode, ownOptions } from './plugins.ts';
 import { asItsServiceReads, isControlOption, only } from './scope.ts';
 import { type Dialect, readOptions } from './values.ts';
 
 export { hostOfFile } from './scope.ts';
-export type { ConfFile };
+export type { ConfFile, OwnCode };
 
 export interface Conf extends Pick<Setup, 'cpuSets' | 'aliases' | 'ofHosts'> {
   readonly config: Scenario['config'];
+  /** The options of the plugins that were given, and the names that those add. */
+  readonly plugin_config: Scenario['plugin_config'];
+  readonly known: LoadOptions;
   /** By the names for a scenario's `ignored`: where each was set, and its line among the warnings. */
   readonly ignored: ReadonlyMap<string, { readonly place: string; readonly warning: string }>;
   readonly warnings: string[];
@@ -35,7 +41,10 @@ function warningsOf(findings: readonly Finding[], path: string): string[] {
 }
 
 /** The modelled options of nova.conf files, applied in order. Nothing of any other option is in the result. */
-export function readConf(files: readonly ConfFile[], { release }: { readonly release: ReleaseName }): Conf {
+export function readConf(
+  files: readonly ConfFile[],
+  { release, ...code }: OwnCode & { readonly release: ReleaseName },
+): Conf {
   const { has, defaults } = releaseOf(release);
   const dialect: Dialect = { defaults, readsOldName: ({ oldUntil }) => isIn(release, { until: oldUntil?.version }) };
   const findings: Finding[] = [];
@@ -56,7 +65,10 @@ export function readConf(files: readonly ConfFile[], { release }: { readonly rel
   ];
   const options = readOptions(commonFiles, dialect);
   for (const finding of options.flatMap(repetitions)) findings.push(finding);
-  const config = configOf(options, release, findings);
+  const assignments = commonFiles.flatMap((file) => file.assignments);
+  const plugins = loadOwn(code, options, assignments);
+  const known = namesKnownWith(plugins);
+  const config = configOf(options, release, findings, known);
   const cpuSets = cpuSetsOf(options, release, findings);
   const aliases = options.filter(isAlias).flatMap((set) => aliasesOf(set, []));
 
@@ -74,16 +86,18 @@ export function readConf(files: readonly ConfFile[], { release }: { readonly rel
     findings.push(...ignoredOptions([own], dialect));
   }
   findings.push(...ignoredOptions(commonFiles, dialect));
+  const own = ownOptions(plugins, options, assignments, findings);
   const ignored = new Map<string, { place: string; warning: string }>();
-  for (const finding of findings) {
+  for (const finding of own.findings) {
     if (finding[2] !== undefined) ignored.set(finding[2], { place: at(finding[0]), warning: lineOf(finding) });
   }
   const paths = new Set(files.map(({ path }) => path));
   const warnings = [
-    ...[...paths].flatMap((path) => warningsOf(findings, path)),
+    ...[...paths].flatMap((path) => warningsOf(own.findings, path)),
     ...whole.flatMap(({ file, parsed }) =>
       parsed.assignments.length > 0 ? [] : `${file.path}: the file sets no options at all.`,
     ),
   ];
-  return { config, cpuSets, aliases, ofHosts, ignored, warnings };
+  const plugin_config = Object.keys(own.config).length > 0 ? own.config : undefined;
+  return { config, plugin_config, known, cpuSets, aliases, ofHosts, ignored, warnings };
 }

@@ -1,27 +1,32 @@
+import type { FilterSchedulerSettings } from '../../nova/options.ts';
 import type { Release } from '../../nova/releases.ts';
 import type { HostView, RequestView } from '../../nova/views.ts';
-import { scaleBetween, scaleFromZero, type Weigher } from './weigher.ts';
+import { type Assessment, addTerms, type OwnWeigher, scaleBetween, scaleFromZero, type Weigher } from './weigher.ts';
 import type { Bounds, Weighing } from './weighing.ts';
 
-function rawValues({ appliesTo, measure }: Weigher, hosts: readonly HostView[], request: RequestView): Float64Array {
-  const values = new Float64Array(hosts.length);
-  if (!appliesTo || appliesTo(request)) measure(hosts, values, request);
-  return values;
-}
-
-/** Multiplies the values in place, and adds them to the totals. */
-function addTerms(totals: Float64Array, values: Float64Array, multiplierAt: (index: number) => number): void {
-  for (let index = 0; index < totals.length; index++) {
-    const term = multiplierAt(index) * (values[index] as number);
-    values[index] = term;
-    totals[index] = (totals[index] as number) + term;
+function assessed(
+  weigher: Weigher | OwnWeigher,
+  settings: FilterSchedulerSettings,
+  { hosts, request, totals }: { hosts: readonly HostView[]; request: RequestView; totals: Float64Array },
+  byAggregate: boolean,
+): Omit<Assessment, 'values'> & { readonly values: Float64Array } {
+  if ('assess' in weigher) {
+    const assessment = weigher.assess(hosts, request, totals);
+    return { ...assessment, values: Float64Array.from(assessment.values) };
   }
+  const values = new Float64Array(hosts.length);
+  if (!weigher.appliesTo || weigher.appliesTo(request)) weigher.measure(hosts, values, request);
+  const configured = weigher.multiplier(settings, []);
+  const multipliers = hosts.map(({ aggregates }) =>
+    byAggregate ? weigher.multiplier(settings, aggregates) : configured,
+  );
+  return { values, multipliers, minval: weigher.scale === scaleFromZero ? 0 : undefined };
 }
 
-function widened(bounds: Bounds, name: string, values: Float64Array, startsAtZero: boolean): Bounds {
+function widened(bounds: Bounds, name: string, values: Float64Array, minval?: number, maxval?: number): Bounds {
   const known = Object.hasOwn(bounds, name) ? bounds[name] : undefined;
-  let min = known?.min ?? (startsAtZero ? 0 : Number.POSITIVE_INFINITY);
-  let max = known?.max ?? Number.NEGATIVE_INFINITY;
+  let min = known?.min ?? minval ?? Number.POSITIVE_INFINITY;
+  let max = known?.max ?? maxval ?? Number.NEGATIVE_INFINITY;
   for (const value of values) {
     if (value < min) min = value;
     if (value > max) max = value;
@@ -33,10 +38,9 @@ function widened(bounds: Bounds, name: string, values: Float64Array, startsAtZer
 /** Grizzly multiplies raw values, even those of a lone host. */
 export const weighUnscaled: Weighing = (weighers, settings, hosts, request, bounds, observe) => {
   const totals = new Float64Array(hosts.length);
-  for (const weigher of weighers) {
-    const terms = rawValues(weigher, hosts, request);
-    const configured = weigher.multiplier(settings, []);
-    addTerms(totals, terms, () => configured);
+  for (const weigher of hosts.length > 0 ? weighers : []) {
+    const { values: terms, multipliers } = assessed(weigher, settings, { hosts, request, totals }, false);
+    addTerms(totals, terms, (index) => multipliers[index] as number);
     observe?.(weigher.name, terms);
   }
   return { totals, bounds };
@@ -49,14 +53,11 @@ export function weighWithLastingBounds({ loneHostUnweighed, aggregateMultipliers
     let bounds = given;
     if (hosts.length <= (loneHostUnweighed ? 1 : 0)) return { totals, bounds };
     for (const weigher of weighers) {
-      const terms = rawValues(weigher, hosts, request);
-      bounds = widened(bounds, weigher.name, terms, weigher.scale === scaleFromZero);
+      const { values: terms, ...rest } = assessed(weigher, settings, { hosts, request, totals }, aggregateMultipliers);
+      bounds = widened(bounds, weigher.name, terms, rest.minval, rest.maxval);
       const { min, max } = bounds[weigher.name] as Bounds[string];
       if (!scaleBetween(terms, min, max)) continue;
-      const configured = weigher.multiplier(settings, []);
-      addTerms(totals, terms, (index) =>
-        aggregateMultipliers ? weigher.multiplier(settings, (hosts[index] as HostView).aggregates) : configured,
-      );
+      addTerms(totals, terms, (index) => rest.multipliers[index] as number);
       observe?.(weigher.name, terms);
     }
     return { totals, bounds };

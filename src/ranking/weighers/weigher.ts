@@ -11,6 +11,29 @@ export interface Weigher {
   multiplier(settings: FilterSchedulerSettings, aggregates: readonly Aggregate[]): number;
 }
 
+/** What a plugin's weigher says of the hosts of one decision, by index. */
+export interface Assessment {
+  readonly values: readonly number[];
+  readonly multipliers: readonly number[];
+  /** The values that are scaled to 0 and to 1, if not the smallest and the largest. */
+  readonly minval?: number;
+  readonly maxval?: number;
+}
+
+export interface OwnWeigher {
+  /** `totals` are the sums of the weighers before it. */
+  assess(hosts: readonly HostView[], request: RequestView, totals: Float64Array): Assessment;
+}
+
+/** Multiplies the values in place, and adds them to the totals. */
+export function addTerms(totals: Float64Array, values: Float64Array, multiplierAt: (index: number) => number): void {
+  for (let index = 0; index < totals.length; index++) {
+    const term = multiplierAt(index) * (values[index] as number);
+    values[index] = term;
+    totals[index] = (totals[index] as number) + term;
+  }
+}
+
 /** Turns raw values into fractions, in place. Returns false, and leaves them alone, if all would be 0. */
 export type Scaling = (values: Float64Array) => boolean;
 

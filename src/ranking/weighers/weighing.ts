@@ -2,7 +2,7 @@ import { setsMultiplier } from '../../nova/aggregates.ts';
 import type { FilterSchedulerSettings } from '../../nova/options.ts';
 import type { HostView, RequestView } from '../../nova/views.ts';
 import { descendingOrder } from './sorting.ts';
-import type { Weigher } from './weigher.ts';
+import { type Assessment, addTerms, type OwnWeigher, type Weigher } from './weigher.ts';
 
 /** The extremes of each weigher's raw values so far, which a worker before Victoria carries from one request to the next. Plain JSON. */
 export type Bounds = Readonly<Record<string, { readonly min: number; readonly max: number }>>;
@@ -26,13 +26,20 @@ interface Weighed {
  * `observe` sees each weigher's terms, but may be spared those of a weigher that gives every host 0.
  */
 export type Weighing = (
-  weighers: readonly (Weigher & { readonly name: string })[],
+  weighers: readonly ((Weigher | OwnWeigher) & { readonly name: string })[],
   settings: FilterSchedulerSettings,
   hosts: readonly HostView[],
   request: RequestView,
   bounds: Bounds,
   observe?: (weigher: string, terms: Float64Array) => void,
 ) => Weighed;
+
+/** As Nova's `normalize`, which leaves a value beyond the bounds outside 0..1. */
+function normalised({ values, minval, maxval }: Assessment): Float64Array {
+  const lowest = minval ?? values.reduce((a, b) => Math.min(a, b));
+  const range = (maxval ?? values.reduce((a, b) => Math.max(a, b))) - lowest;
+  return Float64Array.from(values, (value) => (range === 0 ? 0 : (value - lowest) / range));
+}
 
 /** Scales over the hosts at hand, and lets aggregates override multipliers. */
 export const weighWithFreshBounds: Weighing = (weighers, settings, hosts, request, bounds, observe) => {
@@ -41,7 +48,15 @@ export const weighWithFreshBounds: Weighing = (weighers, settings, hosts, reques
   if (hosts.length <= 1) return { totals, bounds };
   const terms = new Float64Array(hosts.length);
   const hasOwnMultiplier = hosts.map((host) => setsMultiplier(host.aggregates));
-  for (const { name, appliesTo, measure, scale, multiplier } of weighers) {
+  for (const weigher of weighers) {
+    if ('assess' in weigher) {
+      const assessment = weigher.assess(hosts, request, totals);
+      const own = normalised(assessment);
+      addTerms(totals, own, (index) => assessment.multipliers[index] as number);
+      observe?.(weigher.name, own);
+      continue;
+    }
+    const { name, appliesTo, measure, scale, multiplier } = weigher;
     if (appliesTo && !appliesTo(request)) continue;
     measure(hosts, terms, request);
     if (!scale(terms)) continue;
