@@ -3,7 +3,6 @@
 
 import { searchWhole } from '../check/replay.ts';
 import { compile } from '../cloud/compile.ts';
-import type { Choice } from '../kernel/choice.ts';
 import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
 import { choicesOf } from '../search/record.ts';
@@ -54,7 +53,7 @@ export class Cases {
   /** A frequent cause fills a sample, so the search goes on with it fixed. */
   *gather(examples: readonly Example[]): Work<void> {
     const model = this.#side.checking(this.#property);
-    for (const { pilotFor, runs } of examples) yield* this.#add(pilotFor(model), runs);
+    for (const { pilotFor, runs } of examples) yield* this.#add(pilotFor(model), runs, this.known);
     const fixed = new Map<string, Cure>();
     for (let round = 0; round < MOST_ROUNDS; round++) {
       const size = fixed.size;
@@ -114,21 +113,25 @@ export class Cases {
     return (yield* first.experiments.searchAsListed()).choices !== undefined;
   }
 
-  *#add(pilot: Pilot, runs = this.#side.sampled.runs): Work<void> {
+  /** A run that is like one of `earlier` is passed over, which saves trying every fix on it. */
+  *#add(pilot: Pilot, runs = this.#side.sampled.runs, earlier: readonly Case[] = []): Work<void> {
     const model = this.#side.checking(this.#property);
     const run = yield* witness(model.kernel, pilot, this.#property);
     if (!run) return;
     const experiments = new Experiments(model, run, this.#property);
     this.#hasUnknown ||= !experiments.isShort;
     if (!experiments.isShort) return;
-    const choices: Choice[] = choicesOf(run.entries);
+    const isInTurn = yield* experiments.happensAsListed();
+    for (const cure of earlier.flatMap((each) => (each.isInTurn === isInTurn ? each.cures : [])))
+      if (!(yield* experiments.under(cure))) return;
+    const choices = choicesOf(run.entries);
     const alone = yield* experiments.cures();
     this.known.push({
       example: { runs, pilotFor: ({ kernel }) => new Follower(kernel, choices) },
       experiments,
       cures: alone.length > 0 ? alone : yield* experiments.jointCure(),
       faults: [...new Set(choices.flatMap(({ fault }) => fault ?? []))].sort(),
-      isInTurn: yield* experiments.happensAsListed(),
+      isInTurn,
     });
   }
 }

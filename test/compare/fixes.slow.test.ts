@@ -13,7 +13,7 @@ function compareWith(fix, scenario, ...flags) {
 }
 
 describe('on group-burst-out-of-retries', () => {
-  const tried = (fix) => compareWith(fix, 'group-burst-out-of-retries', '--runs', '1500');
+  const tried = (fix) => compareWith(fix, 'group-burst-out-of-retries');
 
   it('shuffled alternates make the failure rarer, and let it leave other hosts empty', () => {
     const { closed, kept, outcomes } = tried('shuffled-alternates');
