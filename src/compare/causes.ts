@@ -1,7 +1,7 @@
 // Where both sides violate a property, finds the causes that only one of them has. A run's cause is what a diagnosis
 // would give: the fixes that cure it or else its injected faults, and whether it needs a race at all.
 
-import { searchWhole } from '../check/replay.ts';
+import { hasFixAmong, searchWhole } from '../check/replay.ts';
 import { compile } from '../cloud/compile.ts';
 import { Follower } from '../search/follow.ts';
 import type { Pilot } from '../search/play.ts';
@@ -35,6 +35,25 @@ function sharesCause(one: Case, other: Case): boolean {
   if (one.cures.length + other.cures.length > 0)
     return settingsOf(one).some((each) => settingsOf(other).includes(each));
   return other.faults.every((fault) => one.faults.includes(fault));
+}
+
+function* isCuredLike(run: Experiments, { cures }: Case): Work<boolean> {
+  for (const cure of cures) if (yield* run.under(cure)) return false;
+  return cures.length > 0;
+}
+
+type Part = Pick<Case, 'experiments' | 'cures'>;
+
+/** A run that needs several fixes has several causes, if leaving out each fix leaves a different violation. */
+function* takenApart({ model, run, finding }: Experiments, joint: readonly Cure[]): Work<Part[] | undefined> {
+  const parts: Part[] = [];
+  for (const cure of joint) {
+    const own = compile(joint.filter((each) => each !== cure).reduce(withCure, model.scenario), model.options);
+    const left = yield* witness(own.kernel, new Follower(own.kernel, choicesOf(run.entries)), finding.property);
+    if (left) parts.push({ experiments: new Experiments(own, left, finding.property), cures: [cure] });
+  }
+  const messages = new Set(parts.map(({ experiments }) => experiments.finding.message));
+  return joint.length > 1 && messages.size === joint.length ? parts : undefined;
 }
 
 /** The violating runs of one side that have been diagnosed. */
@@ -90,25 +109,23 @@ export class Cases {
     const isPresent = (): boolean => this.has(wanted) && !needsRaceHere;
     if (isPresent()) return 'present';
     const model = this.#side.checking(this.#property);
-    const { run } = wanted.experiments;
+    const { run, finding } = wanted.experiments;
     const count = this.known.length;
     for (const pilot of following(model, run)) yield* this.#add(pilot());
-    const failsAlike = this.known.length > count;
+    const isAlike = ({ cures, experiments }: Case): boolean =>
+      cures.length === 0 || (wanted.cures.length > 0 && experiments.finding.message === finding.message);
+    const failsAlike = this.known.slice(count).some(isAlike);
     for (const pilot of needsRaceHere ? [] : near(model, [run])) {
       if (isPresent() || this.known.length >= count + MOST_NEARBY_CASES) break;
       yield* this.#add(pilot());
     }
     if (isPresent()) return 'present';
-    return failsAlike && !needsRaceHere && !this.#hasFixOf(wanted) ? 'hidden' : 'absent';
-  }
-
-  #hasFixOf({ cures }: Case): boolean {
-    const open = this.known[0]?.experiments.possibleCures().map(({ setting }) => setting) ?? [];
-    return cures.some(({ setting }) => !open.includes(setting));
+    return failsAlike && !needsRaceHere && !hasFixAmong(model, wanted.cures) ? 'hidden' : 'absent';
   }
 
   *#failsInTurn(): Work<boolean> {
-    const [first] = this.known;
+    const model = this.#side.checking(this.#property);
+    const first = this.known.find(({ experiments }) => experiments.model === model) ?? this.known[0];
     if (!first || this.#hasUnknown || this.known.some(({ isInTurn }) => isInTurn)) return true;
     return (yield* first.experiments.searchAsListed()).choices !== undefined;
   }
@@ -122,17 +139,19 @@ export class Cases {
     this.#hasUnknown ||= !experiments.isShort;
     if (!experiments.isShort) return;
     const isInTurn = yield* experiments.happensAsListed();
-    for (const cure of earlier.flatMap((each) => (each.isInTurn === isInTurn ? each.cures : [])))
-      if (!(yield* experiments.under(cure))) return;
-    const choices = choicesOf(run.entries);
+    for (const each of earlier) if (each.isInTurn === isInTurn && (yield* isCuredLike(experiments, each))) return;
     const alone = yield* experiments.cures();
-    this.known.push({
-      example: { runs, pilotFor: ({ kernel }) => new Follower(kernel, choices) },
-      experiments,
-      cures: alone.length > 0 ? alone : yield* experiments.jointCure(),
-      faults: [...new Set(choices.flatMap(({ fault }) => fault ?? []))].sort(),
-      isInTurn,
-    });
+    const joint = alone.length > 0 ? [] : yield* experiments.jointCure();
+    const parts = (yield* takenApart(experiments, joint)) ?? [{ experiments, cures: [...alone, ...joint] }];
+    for (const part of parts) {
+      const choices = choicesOf(part.experiments.run.entries);
+      this.known.push({
+        ...part,
+        example: { runs, model: part.experiments.model, pilotFor: ({ kernel }) => new Follower(kernel, choices) },
+        faults: [...new Set(choices.flatMap(({ fault }) => fault ?? []))].sort(),
+        isInTurn: yield* part.experiments.happensAsListed(),
+      });
+    }
   }
 }
 

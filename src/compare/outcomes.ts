@@ -33,7 +33,7 @@ const BUDGET_TO_COVER = 100_000;
 const BUDGET_TO_FOLLOW = 1_000_000;
 const BUDGET_NEARBY = 200_000;
 const STEPS_BETWEEN_PAUSES = 100;
-const CHANCE = 0.01;
+const CHANCE = 0.05;
 
 /** The same for two scenarios that list their hosts or servers in another order. */
 function keyOf(outcome: Outcome): string {

@@ -25,6 +25,8 @@ export const bySide = <Value>(make: (name: SideName) => Value): Both<Value> => (
 export interface Example {
   /** Its number in the sample, counted from 1, or all the sample's runs if something else found it. */
   readonly runs: number;
+  /** The model to make it on, where that has other causes of the violation fixed. */
+  readonly model?: Model;
   pilotFor(model: Model): Pilot;
 }
 

@@ -178,6 +178,23 @@ describe('causes', () => {
       expect(explanation).toContain(`--quirk ${cause.replace('cured by ', '')}`);
   });
 
+  it('are told apart where every run has both, and the old one comes first', async () => {
+    const before = loadScenario('negative-usage');
+    const after = {
+      ...before,
+      hosts: [...before.hosts, host('h3', { memory_mb: 4096, disk_gb: 30 })],
+      flavors: { ...SMALL, swapping: { vcpus: 1, memory_mb: 1024, root_gb: 10, swap: 512 } },
+      servers: [...before.servers, ...['b', 'c'].map((name) => ({ name, flavor: 'swapping', host: 'h3' }))],
+      steps: [...before.steps, { shelve: 'b' }],
+    };
+    const report = await compare(before, after, { runs: 3, out: null, properties: ['usage-tracked'] });
+    expect(changesIn(report)).toEqual([
+      'opened usage-tracked: cured by swap_rounds_up_on_removal=false',
+      'kept usage-tracked',
+    ]);
+    expect(report.opened[0].message).toContain('h3');
+  });
+
   it('do not count a race as closed that a plain fault now hides', async () => {
     const report = await change(RACE, {
       plugins: [{ filters: { ServerGroupAntiAffinityFilter: (host) => host.name === 'h-1' } }],

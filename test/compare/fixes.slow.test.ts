@@ -15,7 +15,7 @@ function compareWith(fix, scenario, ...flags) {
 describe('on group-burst-out-of-retries', () => {
   const tried = (fix) => compareWith(fix, 'group-burst-out-of-retries');
 
-  it('shuffled alternates make the failure rarer, and let it leave other hosts empty', () => {
+  it('shuffled alternates make the failure rarer, and let it end in new ways', () => {
     const { closed, kept, outcomes } = tried('shuffled-alternates');
     expect({ closed, kept }).toMatchObject({ closed: [], kept: [{ property: NEEDLESS }] });
     const { before, after } = kept[0].runs_violating;
