@@ -95,6 +95,11 @@ class Taker {
 const carried = (value: unknown): unknown =>
   typeof value === 'boolean' || Number.isFinite(value) ? value : confValue.safeParse(value).data;
 
+const whyIgnored = (section: string, name: string): string =>
+  section === AVAILABLE_FILTERS.section && name === AVAILABLE_FILTERS.name
+    ? `the classes of ${name} are imported only with --python, so it is ignored.`
+    : `no plugin that is loaded has the option ${section}.${name}, so it is ignored.`;
+
 /** `kept` is what stands under `plugin_config`, and `config` wins over it. */
 export function splitConfig(
   config: Values,
@@ -110,7 +115,7 @@ export function splitConfig(
       if (isModelledIn(section, name))
         problems.error(path, `option ${section}.${name} is Nova's. Write it under "config".`);
       else if (!taker.take(section, name, value, path, context.hasPlugins || !context.pluginOptions))
-        problems.warn(path, `no plugin that is loaded has the option ${section}.${name}, so it is ignored.`);
+        problems.warn(path, whyIgnored(section, name));
     }
   }
   const rest = Object.entries(config).flatMap(([written, options]) => {

@@ -10,6 +10,8 @@ import type { Answer, Description, Failure, Setting, Sources } from './protocol.
 
 /** An import may have to compile much of Nova. */
 const MOST_LOAD_CPU_S = 30;
+/** Making Nova's objects for thousands of hosts takes seconds of its own. */
+const CHARACTERS_A_SECOND = 100_000;
 const SERVED = "Only a host's aggregates, zone and traits can be looked up, since the model serves those.";
 
 export const shownOrigin = (origin: string): string => (isAbsolute(origin) ? relative('.', origin) : origin);
@@ -60,7 +62,8 @@ export class Copy {
   /** @throws Failed */
   ask(question: string, manner: Manner = {}): Answer {
     if (!this.#running?.channel.has(this.#running.number)) this.#open(false);
-    const limits = { ...manner, cpuSeconds: MOST_CPU_MS / 1000, waitSeconds: MOST_WAIT_MS / 1000 };
+    const cpuSeconds = MOST_CPU_MS / 1000 + Math.floor(question.length / CHARACTERS_A_SECOND);
+    const limits = { ...manner, cpuSeconds, waitSeconds: MOST_WAIT_MS / 1000 };
     const reply = this.#send(`{"question":${question},${JSON.stringify(limits).slice(1)}`);
     if (isFailure(reply)) throw new Failed(reply);
     return reply as Answer;
