@@ -2,7 +2,7 @@
 // With no argument it installs the output of `npm pack`; an argument, such as a git URL, is installed instead.
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';
-import { mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -10,6 +10,17 @@ import { GUIDE_FILES } from './guide.mjs';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const TOOLS = ['vitest', 'typescript', '@types/node'];
+/** The oldest of the peer range, and the latest of each major version. Vitest 5 refuses the types of Node 20. */
+const VITESTS = [['vitest@3.2.0'], ['vitest@3'], ['vitest@4'], ['vitest@5', '@types/node@22']];
+const MATCHERS_TEST = `import 'novarace/vitest';
+import { expect, test } from 'vitest';
+
+test('the matchers', async () => {
+  await expect('masked-fault').toViolate('fault-names-cause', { runs: 5 });
+  const holds = expect('masked-fault').toHoldInvariants({ runs: 5, out: null, ignoreExpect: true });
+  await expect(holds).rejects.toThrow("This bug is Nova's own");
+});
+`;
 const QUIETLY = ['--no-audit', '--no-fund', '--prefer-offline'];
 const TSCONFIG = {
   compilerOptions: {
@@ -67,6 +78,14 @@ try {
   run(join(modules, '.bin', 'tsc'), []);
   // The verdict must not depend on how busy the machine is.
   run(join(modules, '.bin', 'vitest'), ['run', '--testTimeout=120000']);
+
+  copyFileSync(join(ROOT, 'test/library/types/config.ts'), join(folder, 'config.ts'));
+  write('matchers.test.ts', MATCHERS_TEST);
+  for (const packages of VITESTS) {
+    run('npm', ['install', ...QUIETLY, '--save-dev', ...packages]);
+    run(join(modules, '.bin', 'tsc'), []);
+    run(join(modules, '.bin', 'vitest'), ['run', '--testTimeout=120000', 'matchers.test.ts']);
+  }
 } finally {
   rmSync(folder, { recursive: true, force: true });
 }

@@ -10,6 +10,7 @@ import { applyOverrides } from '../scenario/overrides.ts';
 import { joined } from '../scenario/remarks.ts';
 import { isBoot, requestsOf, serverNames } from '../scenario/requests.ts';
 import type { Scenario } from '../scenario/types.ts';
+import type { Trace } from '../trace/trace.ts';
 import { DEBIAN_RELEASES } from './debian.ts';
 
 /** Nova is told a server's id, which there is none of until its boot has been answered. */
@@ -39,7 +40,11 @@ function ambiguousNames({ hosts, servers, steps }: Scenario): string[] {
 }
 
 /** Call this before Nova is started, which takes a while. */
-export function requireSupported({ scenario, plugins }: Pick<LoadedScenario, 'scenario' | 'plugins'>): void {
+export function requireSupported({
+  scenario,
+  plugins,
+  trace,
+}: Pick<LoadedScenario, 'scenario' | 'plugins'> & { readonly trace?: Trace }): void {
   const { filters, weighers, hooks = [] } = plugins.used;
   const classes = plugins.python?.description.classes.map(({ name }) => name) ?? [];
   const isScript = (name: string): boolean => !classes.includes(name);
@@ -47,6 +52,7 @@ export function requireSupported({ scenario, plugins }: Pick<LoadedScenario, 'sc
     ...filters.filter(isScript).map((name) => `the TypeScript filter ${name}`),
     ...weighers.filter(isScript).map((name) => `the TypeScript weigher ${name}`),
     ...hooks.map((name) => `the hook ${name}`),
+    ...(trace?.options?.syncs ? ["a live cloud's syncs of its hosts"] : []),
     ...earlyHints(scenario),
     ...ambiguousNames(scenario),
   ];

@@ -82,6 +82,7 @@ export async function reportFinds(finds: readonly Find[], saving: Saving, given:
     if (hasTime()) best = await minimise(model, pilotFor, property, share);
     if (accepts && !best.cutShort && (await within(share, accepts(best.trace))) === false)
       best = await minimiseSchedule(model, pilotFor, property, share);
+    saving.onShrunk?.(best.trace);
     violations.push(reportViolation(best, runs, inOut.put(best.trace)));
   }
   return violations;

@@ -28,6 +28,8 @@ export interface Saving {
   readonly out?: string;
   /** Takes the error of a trace that could not be saved, so that what the search found is still reported. */
   readonly onUnsaved?: (error: InputError) => void;
+  /** Takes the trace of each violation of the model as it is reported, saved or not. */
+  readonly onShrunk?: (trace: Trace) => void;
 }
 
 /** The digest keeps a new trace from overwriting a different one. */

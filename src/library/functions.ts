@@ -63,11 +63,19 @@ export function loadScenario(source: ScenarioSource, options: CommonOptions = {}
 }
 
 /** Searches for violations, then shrinks, explains and saves each. A violation is a result, not a rejection. */
-export async function check(source: ScenarioSource, options: CheckOptions = {}): Promise<CheckReport> {
+export function check(source: ScenarioSource, options: CheckOptions = {}): Promise<CheckReport> {
+  return checkAndTell(source, options);
+}
+
+export async function checkAndTell(
+  source: ScenarioSource,
+  options: CheckOptions,
+  onShrunk?: (trace: Trace) => void,
+): Promise<CheckReport> {
   const startedAt = performance.now();
   const loaded = open('check', source, options);
   const { properties, nova, out = '.novarace' } = options;
-  const settings = { ...options, startedAt, timeMs: timeMsOf(options), out: out ?? undefined };
+  const settings = { ...options, startedAt, timeMs: timeMsOf(options), out: out ?? undefined, onShrunk };
   if (nova === undefined)
     return checkModel(compile(loaded.scenario, { plugins: loaded.plugins, properties }), settings);
   return checkOnNova(loaded, { ...settings, nova, onWarnings: (warnings) => passOnWarnings(warnings, options) });

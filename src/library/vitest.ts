@@ -12,7 +12,9 @@ import { openScenario } from '../cloud/open.ts';
 import { replayCommand } from '../report/explain.ts';
 import { novaLines } from '../report/nova-check.ts';
 import { statusText } from '../report/replay-status.ts';
-import { check, type ScenarioSource } from './functions.ts';
+import type { Trace } from '../trace/trace.ts';
+import { checkAndTell, type ScenarioSource } from './functions.ts';
+import { noteIfNovas } from './novas-bugs.ts';
 import { type CheckOptions, openOptionsFor } from './options.ts';
 import { pluginFilesInTest } from './plugin-files.ts';
 
@@ -57,6 +59,7 @@ interface Searched {
   readonly report: CheckReport;
   /** The properties that the scenario's `expect` lists. */
   readonly excused: readonly string[];
+  readonly traces: readonly Trace[];
 }
 
 /** A violation that the test asks for needs no looking into, so by default it leaves no trace file. */
@@ -67,12 +70,25 @@ async function search(source: ScenarioSource, options: CheckOptions, wantsViolat
     runs = hasBudget ? undefined : planSample(compile(scenario, { plugins }), {}, RUNS_WHEN_SMALL).runs,
     out = wantsViolation ? null : undefined,
   } = options;
-  const report = await check(source, { ...options, runs, out });
+  const traces: Trace[] = [];
+  const report = await checkAndTell(source, { ...options, runs, out }, (trace) => traces.push(trace));
   const files = pluginFilesInTest(plugins.loaded);
   const violations = report.violations.map((violation) =>
     files ? withCommand(violation, files, options.nova, plugins.used.python) : violation,
   );
-  return { report: { ...report, violations }, excused: scenario.expect };
+  return { report: { ...report, violations }, excused: scenario.expect, traces };
+}
+
+/** Heads each of Nova's own bugs with a line that says so, and puts them last, so that the first line hides no other. */
+function withBlame(violations: readonly CheckViolation[], traces: readonly Trace[]): CheckViolation[] {
+  const [others, novas]: [CheckViolation[], CheckViolation[]] = [[], []];
+  for (const violation of violations) {
+    const trace = traces.find((each) => each.violations[0]?.property === violation.property);
+    const note = trace && noteIfNovas(trace);
+    if (note) novas.push({ ...violation, explanation: `${note}\n${violation.explanation}` });
+    else others.push(violation);
+  }
+  return [...others, ...novas];
 }
 
 /** Rejects unless it means something that the search found none of these properties violated. */
@@ -109,7 +125,7 @@ function describe(report: CheckReport, violations: readonly CheckViolation[], if
 // An error in a plugin or in the input rejects instead of giving a verdict, which `.not` would turn into a pass.
 expect.extend({
   async toHoldInvariants(source: ScenarioSource, options: CheckOptions = {}): Promise<Verdict> {
-    const { report, excused } = await search(source, options, this.isNot);
+    const { report, excused, traces } = await search(source, options, this.isNot);
     const guarded = report.properties.filter((property) => !excused.includes(property));
     if (guarded.length === 0) {
       const cause = `"expect" in ${report.scenario} excuses every property that is checked (${report.properties.join(', ')})`;
@@ -118,7 +134,10 @@ expect.extend({
     const unlisted = report.violations.filter(({ expected }) => !expected);
     if (unlisted.length === 0) await requireVerdict(report, guarded);
     const ifNone = `Expected a violation that ${report.scenario} does not list under "expect"`;
-    return { pass: unlisted.length === 0, message: () => describe(report, unlisted, ifNone) };
+    return {
+      pass: unlisted.length === 0,
+      message: () => describe(report, withBlame(unlisted, options.nova ? [] : traces), ifNone),
+    };
   },
 
   async toViolate(source: ScenarioSource, property: string, options: CheckOptions = {}): Promise<Verdict> {

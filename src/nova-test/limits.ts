@@ -75,6 +75,7 @@ export function whyNoTest(trace: Trace): string | undefined {
   const { scenario, plugins, choices } = trace;
   const { release } = scenario;
   if (plugins || scenario.plugins.length > 0) return 'it was made with plugins, which an exported test does not load';
+  if (trace.options?.syncs) return 'it has the syncs of a live cloud, for which the test has no step';
   if (!hasPlacement(release) || !flowOf(release).alternates) {
     const lacking = hasPlacement(release) ? 'alternate hosts' : 'Placement';
     return `its release, ${release}, has no ${lacking}. Search again with "--release zed"`;

@@ -1,9 +1,18 @@
 // Names that real Nova knows. They tell what is not modelled (a warning) from what is misspelt (an error).
 import type { Settings } from './options.ts';
 
+type Lines<Text, Found = never> = Text extends `${infer Line}\n${infer Rest}`
+  ? Lines<Rest, Found | Line>
+  : Found | Text;
+type Split<Line, Found = never> = Line extends `${infer Word} ${infer Rest}` ? Split<Rest, Found | Word> : Found | Line;
+type Words<Text> = Exclude<Split<Lines<Text>>, ''>;
+
 const words = (text: string): readonly string[] => text.trim().split(/\s+/);
 
-export const OTHER_SECTIONS = words(`
+/** The compiler knows each of these too, so that it can check a `config`. */
+const typedWords = <Text extends string>(text: Text): readonly Words<Text>[] => words(text) as Words<Text>[];
+
+const SECTION_NAMES = typedWords(`
   api api_database barbican barbican_service_user cache cells cinder cloudpipe conductor console consoleauth cors
   crypto cyborg database devices ephemeral_storage_encryption glance guestfs healthcheck hyperv image_cache
   image_file_url ironic key_manager keystone keystone_authtoken libvirt manila metrics mks neutron notifications
@@ -11,11 +20,16 @@ export const OTHER_SECTIONS = words(`
   remote_debug serial_console service_user spice trusted_computing upgrade_levels vault vendordata_dynamic_auth
   vmware vnc wsgi xenserver xvp zvm`);
 
-/** Sections of the oslo libraries, and those that operators name themselves. */
-export const SECTION_FAMILIES = /^(oslo|mdev|vgpu|neutron)_/;
+export type OtherSection = (typeof SECTION_NAMES)[number];
+export const OTHER_SECTIONS: readonly string[] = SECTION_NAMES;
 
-export const OTHER_OPTIONS: Readonly<Record<keyof Settings, readonly string[]>> = {
-  DEFAULT: words(`
+/** Sections of the oslo libraries, and those that operators name themselves. */
+const FAMILY_NAMES = ['oslo', 'mdev', 'vgpu', 'neutron'] as const;
+export type SectionOfFamily = `${(typeof FAMILY_NAMES)[number]}_${string}`;
+export const SECTION_FAMILIES = new RegExp(`^(${FAMILY_NAMES.join('|')})_`);
+
+const OPTION_NAMES = {
+  DEFAULT: typedWords(`
     allow_resize_to_same_host arq_binding_timeout auth_strategy backdoor_port backdoor_socket
     bandwidth_poll_interval bindir block_device_allocate_retries block_device_allocate_retries_interval
     cell_worker_thread_pool_size cert compute_driver compute_monitors config_drive_format conn_pool_min_size
@@ -45,20 +59,20 @@ export const OTHER_OPTIONS: Readonly<Record<keyof Settings, readonly string[]>> 
     use_cow_images use_eventlog use_journal use_json use_neutron use_rootwrap_daemon use_stderr use_syslog
     vcpu_pin_set verbose vif_plugging_is_fatal vif_plugging_timeout virt_mkfs volume_usage_poll_interval
     watch_log_file web`),
-  scheduler: words(`
+  scheduler: typedWords(`
     discover_hosts_in_cells_interval driver host_manager
     image_metadata_prefilter periodic_task_interval
     query_placement_for_image_type_support
     query_placement_for_routed_network_aggregates`),
-  filter_scheduler: words(`
+  filter_scheduler: typedWords(`
     available_filters baremetal_enabled_filters cross_cell_move_weight_multiplier isolated_hosts isolated_images
     pci_in_placement restrict_isolated_hosts_to_isolated_images use_baremetal_filters`),
-  compute: words(`
+  compute: typedWords(`
     cpu_dedicated_set cpu_shared_set image_type_exclude_list live_migration_wait_for_vif_plug
     max_concurrent_disk_ops max_disk_devices_to_attach
     provider_config_location resource_provider_association_refresh sharing_providers_max_uuids_per_request
     shutdown_retry_interval vmdk_allowed_types`),
-  workarounds: words(`
+  workarounds: typedWords(`
     disable_compute_service_check_for_ffu disable_deep_image_inspection
     disable_libvirt_livesnapshot disable_native_luksv1 disable_rootwrap enable_consoleauth
     enable_numa_live_migration enable_qemu_monitor_announce_self ensure_libvirt_rbd_instance_dir_cleanup
@@ -68,15 +82,20 @@ export const OTHER_OPTIONS: Readonly<Record<keyof Settings, readonly string[]>> 
     skip_cpu_compare_at_startup skip_cpu_compare_on_dest skip_hypervisor_version_check_on_lm
     skip_reserve_in_use_ironic_nodes unified_limits_count_pcpu_as_vcpu wait_for_vif_plugged_event_during_hard_reboot`),
   placement: [],
-  pci: words('device_spec passthrough_whitelist report_in_placement'),
-  quota: words(`
+  pci: typedWords('device_spec passthrough_whitelist report_in_placement'),
+  quota: typedWords(`
     count_usage_from_placement driver fixed_ips floating_ips injected_file_content_bytes injected_file_path_length
     injected_files key_pairs max_age metadata_items reservation_expire security_group_rules security_groups
     unified_limits_resource_list unified_limits_resource_strategy until_refresh`),
 };
 
+export type OtherOptions = { [Section in keyof Settings]: (typeof OPTION_NAMES)[Section][number] };
+export const OTHER_OPTIONS: Readonly<Record<keyof Settings, readonly string[]>> = OPTION_NAMES;
+
 /** The options of these vary with the client library and the release, so no name in them is taken for misspelt. */
-export const OPEN_SECTIONS: readonly string[] = ['placement', 'pci'];
+const OPEN_NAMES = ['placement', 'pci'] as const;
+export type OpenSection = (typeof OPEN_NAMES)[number];
+export const OPEN_SECTIONS: readonly string[] = OPEN_NAMES;
 
 /** The resource classes that Placement defines. Any other must start with `CUSTOM_`. */
 const STANDARD_CLASSES = words(`

@@ -3,6 +3,7 @@ import type { Quirks } from '../nova/quirks.ts';
 import type { ReleaseName } from '../nova/releases.ts';
 import type { PluginConfig, SchedulerCache, SpawnBehaviour } from '../nova/topology.ts';
 import type { Amounts, HostSpec, Policy } from '../nova/views.ts';
+import type { ConfigInput } from './config-input.ts';
 import type { EntryOf, Verb } from './verbs.ts';
 
 export interface HostEntry extends Partial<Omit<HostSpec, 'aggregates'>> {
@@ -126,19 +127,12 @@ interface ParallelInput {
   readonly parallelism?: number;
 }
 
-/** Any option may also be given as nova.conf spells it, and options that are not modelled are allowed. */
-type SectionInput<Options> = { readonly [Option in keyof Options]?: Options[Option] | string } & {
-  readonly [option: string]: unknown;
-};
-
 /** A scenario as users may write it. Every `Scenario` is one too. */
 export interface ScenarioInput extends Partial<Omit<Scenario, 'release' | 'config' | 'moves' | 'hosts' | 'steps'>> {
   readonly moves?: boolean;
   /** Any OpenStack release, by name or number. */
   readonly release?: string | number;
-  readonly config?: { readonly [Section in keyof Settings]?: SectionInput<Settings[Section]> } & {
-    readonly [section: string]: object | undefined;
-  };
+  readonly config?: ConfigInput;
   readonly hosts: readonly (HostEntry & { readonly count?: number })[];
   readonly steps?: readonly (RequestInput | ParallelInput)[];
 }

@@ -3,8 +3,9 @@ import { existsSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { arbitraryScenario } from '../../src/library/fast-check.ts';
 import { check } from '../../src/library/index.ts';
-import { racing, sandbox } from '../support.ts';
+import { boot, host, racing, SMALL, sandbox } from '../support.ts';
 
 const SAFE = { ...racing('anti-affinity-2-on-2'), release: 'patched' };
 const RACY = { ...racing('anti-affinity-no-upcall'), release: 'patched' };
@@ -34,6 +35,40 @@ describe('toHoldInvariants', () => {
     expect(readdirSync(options.corpus)).toHaveLength(1);
     expect(existsSync(options.out)).toBe(true);
     await expect(expect(RACY).toHoldInvariants({ ...options, runs: 1 })).rejects.toThrow(/Saved race .*: reproduced/);
+  });
+});
+
+describe("a failure's first line", () => {
+  const firstLine = (scenario, options) =>
+    expect(scenario)
+      .toHoldInvariants({ runs: 20, out: null, ...options })
+      .then(
+        () => undefined,
+        ({ message }) => message.split('\n')[0],
+      );
+  const dirty = { hosts: [host('h1', { spawn: 'fail_dirty' })], flavors: SMALL, steps: [boot('a')] };
+
+  it("says that a generated scenario's bug is Nova's, and its advice leaves the bug out", async () => {
+    let failures = 0;
+    for (const scenario of fc.sample(arbitraryScenario(), { seed: 2, numRuns: 4 })) {
+      const line = await firstLine(scenario);
+      if (!line || line.includes('has no verdict')) continue;
+      failures++;
+      expect(line).toMatch(/^This bug is Nova's own: .* To leave it out, give the matcher \{ release: 'patched' \}/);
+      expect((await firstLine(scenario, { release: 'patched' })) ?? 'passes').toMatch(/^passes$|has no verdict/);
+    }
+    expect(failures).toBeGreaterThan(0);
+  });
+
+  it('names the one quirk that does it', async () => {
+    const [, quirk, value] = /\{ quirks: \{ (\w+): '(\w+)' \} \}/.exec(await firstLine(dirty));
+    expect(await firstLine(dirty, { quirks: { [quirk]: value } })).toBeUndefined();
+  });
+
+  it("does not blame Nova for the scenario's options, or put its bug before a plugin's", async () => {
+    expect(await firstLine({ ...RACY, release: 'zed' }, { runs: 50 })).toMatch(/^anti-affinity is violated/);
+    const plugins = [{ properties: { mine: { when: 'at-rest', check: ({ servers }) => servers.a && 'a is there' } } }];
+    expect(await firstLine(dirty, { plugins })).toBe('mine is violated: a is there.');
   });
 });
 

@@ -41,7 +41,7 @@ export function replayCommand(program: Command, finish: Finish): void {
     async (path: string, flags: ScenarioFlags & NovaFlags) => {
       const { trace, warnings, scenario, plugins } = openTrace(path, openOptions(flags));
       warn(warnings);
-      if (flags.nova !== undefined) requireSupported({ scenario, plugins });
+      if (flags.nova !== undefined) requireSupported({ scenario, plugins, trace });
       const report =
         flags.nova === undefined
           ? replayOnModel(modelForTrace({ scenario, plugins }, trace), trace)
