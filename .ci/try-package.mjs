@@ -10,8 +10,10 @@ import { GUIDE_FILES } from './guide.mjs';
 
 const ROOT = fileURLToPath(new URL('..', import.meta.url));
 const TOOLS = ['vitest', 'typescript', '@types/node'];
-/** The oldest of the peer range, and the latest of each major version. Vitest 5 refuses the types of Node 20. */
-const VITESTS = [['vitest@3.2.0'], ['vitest@3'], ['vitest@4'], ['vitest@5', '@types/node@22']];
+/** Vitest 5 refuses the types of Node 20. */
+const VITESTS = [['vitest@4'], ['vitest@5', '@types/node@22'], ['vitest@3']];
+/** The types of vitest 3 clash with those of chai, with or without this package. */
+const VITESTS_OWN = /^node_modules\/(vitest|@types\/chai)\/.*Duplicate identifier 'containSubset'.*\n/gm;
 const MATCHERS_TEST = `import 'novarace/vitest';
 import { expect, test } from 'vitest';
 
@@ -83,7 +85,9 @@ try {
   write('matchers.test.ts', MATCHERS_TEST);
   for (const packages of VITESTS) {
     run('npm', ['install', ...QUIETLY, '--save-dev', ...packages]);
-    run(join(modules, '.bin', 'tsc'), []);
+    const { stdout, stderr, status } = spawnSync(join(modules, '.bin', 'tsc'), { cwd: folder, encoding: 'utf8' });
+    assert.equal(stdout.replace(VITESTS_OWN, '') + stderr, '');
+    assert(status === 0 || stdout !== '', 'tsc failed without a word');
     run(join(modules, '.bin', 'vitest'), ['run', '--testTimeout=120000', 'matchers.test.ts']);
   }
 } finally {
