@@ -120,7 +120,12 @@ export type CloudFact =
     }
   | { readonly type: 'destroyed'; readonly server: string }
   | { readonly type: 'nodeWritten'; readonly host: string; readonly usage: HostUsage }
-  | { readonly type: 'audited'; readonly host: string; readonly counted: readonly string[] }
+  | {
+      readonly type: 'audited';
+      readonly host: string;
+      readonly counted: readonly string[];
+      readonly moving: readonly string[];
+    }
   | { readonly type: 'cacheUpdated'; readonly worker: string; readonly host: string; readonly trusted: boolean }
   | { readonly type: 'statusSet'; readonly host: string; readonly disabled: boolean }
   | { readonly type: 'crashed' | 'expired'; readonly host: string }

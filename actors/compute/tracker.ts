@@ -119,8 +119,13 @@ export const trackerMachine = defineActor({
       return note({ type: 'failedBuildCounted', host, server, failure, count: failedBuilds });
     }),
     noteReset: emit(({ context: { host } }) => note({ type: 'failedBuildsReset', host })),
-    noteAudit: emit(({ context: { host, tracked } }) =>
-      note({ type: 'audited', host, counted: tracked.map(({ server }) => server) }),
+    noteAudit: emit(({ context: { host, tracked, moves } }) =>
+      note({
+        type: 'audited',
+        host,
+        counted: tracked.map(({ server }) => server),
+        moving: moves?.moving.map(({ server }) => server) ?? [],
+      }),
     ),
   },
 }).createMachine({

@@ -64,7 +64,9 @@ function holdersOf(view: CloudView, server: string): string[] {
 }
 
 function strayText(view: CloudView, host: string, server: string): string {
-  return `the hypervisor of ${host} holds ${server}, but nothing is accounted to it there; ${healingOfGuest(view, host, server)}`;
+  const isHeld =
+    view.env.hasMoves && migrationsOf(view, server).some(({ name }) => view.get(ALLOCATED_ON, name).includes(host));
+  return `the hypervisor of ${host} holds ${server}, but nothing is accounted to it there${isHeld ? ', only to a migration that has not reached its confirm' : ''}; ${healingOfGuest(view, host, server)}`;
 }
 
 function misfitOf(view: CloudView, host: string, guest: Claim, held: readonly Allocation[]): string | undefined {

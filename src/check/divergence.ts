@@ -37,6 +37,7 @@ const RELOAD_STEPS = ['reloadHost', 'reloaded'];
 const REWORDED = [
   /^(the (?:API counts|conductor recounts) (?:quota|group) .*?):.*, (so .*)$/,
   /^(.*?) (?:finds room for (.*), testing|accepts (.*?) (?:after|without) testing)/,
+  /^(the clean-up of the build) (?:writes the unsaved change to (.*) after all|saves (.*) again)/,
   /^(.* refuses to claim .*?):/,
   /^(.* ignores .*'s) (?:row|latest usage)/,
   /^(the scheduler reads the hosts' usage for .*?)(?::.*)?$/,

@@ -26,7 +26,8 @@ function moveQuirk({ breaks, beside, search = 'moves', ...row }: Switch): QuirkR
 export const MOVE_QUIRKS = {
   late_check_ignores_moves: moveQuirk({
     presentIn: [{ value: true, ...WITH_MOVES, until: ['22.2.2', '23.0.2'] }],
-    cause: 'cold and live migrations make no late check, and no late check counts the migrations to its host',
+    cause:
+      'a late check does not count members that are on their way to its host, and cold and live migrations make none at all',
     withFix: 'Cold and live migrations make the late check, which counts open migrations too.',
     breaks: 'anti-affinity',
   }),
@@ -47,7 +48,7 @@ export const MOVE_QUIRKS = {
   }),
   refused_move_sets_error: moveQuirk({
     presentIn: [{ value: true, from: POLICY_EXCEPTION }],
-    cause: 'the handlers of cold and live migrations do not know the exception of a failed late check',
+    cause: 'a cold or live migration treats a failed late check as an unexpected error, and sets the server to ERROR',
     withFix: 'A failed late check rolls the move back, and a live migration tries another host.',
     breaks: 'refusal-harmless',
     note: 'It came with the fix of `late_check_counts_as_failed_build`.',
@@ -61,35 +62,39 @@ export const MOVE_QUIRKS = {
     note: "Nova's own fix is wider: it reports any error of that call as a failed check.",
   }),
   delete_interrupts_move: moveQuirk({
-    cause: 'a delete replaces the task of a move, whose handlers then go on to restore allocations and start guests',
+    cause:
+      'a delete is accepted in the midst of a move. It cleans up only on the host that it saw, while the move carries on and cleans up nothing for a server that is gone',
     withFix: 'The API only records a delete that finds a move under way, and the save that ends the move starts it.',
     breaks: 'no-leaked-allocation',
   }),
   confirm_sets_no_task: moveQuirk({
-    cause: 'a confirm sets no task, so the API accepts a revert or another confirm beside it',
+    cause:
+      'a confirm sets no task, so the API accepts a revert or another confirm beside it, and each frees the guest or the allocation that the other one needs',
     withFix: 'A confirm saves the task `resize_confirming`, on condition that there is none.',
     breaks: 'guest-survives',
   }),
   confirm_clears_delete: moveQuirk({
-    cause: 'the confirm that a delete calls clears its task, and does not look whether the move is confirmed already',
+    cause:
+      'the delete of a server that awaits a confirm first confirms its move. That clears the task `deleting`, so other requests get in, and it is done even if the move is confirmed already',
     withFix: 'That confirm leaves the task `deleting`, and does nothing if the server is no longer resized.',
     breaks: 'no-leaked-allocation',
   }),
   admission_trusts_first_read: moveQuirk({
     cause:
-      "the API's save is guarded by the task alone, so it misses another request that began and ended since its read",
+      'before it starts a request the API checks only that the task is still as it read it, so it misses another request that has changed the server meanwhile',
     withFix: 'The save is refused if the row has changed since the read.',
     breaks: 'no-stuck-build',
   }),
   revert_closes_migration_early: moveQuirk({
     cause:
-      'a revert closes its migration before the source has the server back, so late checks and audits there miss it',
+      'a revert closes its migration before the row names the source again, so audits and late checks there miss the stopped guest that is about to return',
     withFix: 'The source closes the migration, after it has saved its name and counted the server.',
     breaks: 'usage-tracked',
     note: "Nova's developers saw the early close and kept it when they moved it under the tracker's lock.",
   }),
   flavors_cleared_late: moveQuirk({
-    cause: 'a confirm or a revert writes its copy of the flavors once more after it has cleared the task',
+    cause:
+      'a confirm or a revert saves its old copy of the flavors after it has cleared the task. That undoes the flavors of the next resize, without which an audit cannot count the stopped guest on its source',
     withFix: 'The old and the new flavor are cleared in the save that clears the task.',
     breaks: 'usage-tracked',
     search: 'deep moves',
@@ -114,7 +119,7 @@ export const MOVE_QUIRKS = {
     note: "Comments in Nova's API acknowledge that a resize and a revert are not counted again.",
   }),
   offload_clears_host_late: moveQuirk({
-    cause: "offloading clears the task first and the row's host later, with no guard",
+    cause: "a shelve clears the task first and the row's host later, without checking what has happened in between",
     withFix: 'The host is cleared in the save that clears the task.',
     breaks: 'guest-survives',
     note: "Nova's own fix is a lock on the host, which holds back only an unshelve to that same host.",
@@ -134,7 +139,7 @@ export const MOVE_QUIRKS = {
   }),
   evacuation_keeps_source_allocation: moveQuirk({
     cause:
-      'an evacuated server holds its dead host until that starts again, and the next move hands both hosts to its migration',
+      "an evacuated server keeps its allocation on the dead host. Only the start of that host frees it, and only if the evacuation's record and the allocation are then still as it expects",
     withFix: 'The destination takes the source out of the allocation.',
     breaks: 'no-leaked-allocation',
   }),
@@ -147,34 +152,35 @@ export const MOVE_QUIRKS = {
   }),
   start_races_evacuation: moveQuirk({
     cause:
-      'a host that starts is still seen as down after it has read its evacuations, and takes unfinished ones for done',
+      'a host that is starting still counts as down, so an evacuation from it can begin or go on after it has read its evacuations. The host then keeps a guest that has left, or cleans up after an evacuation that has not ended and so leaves its record open for a later start',
     withFix:
       'The host shows that it is up first, and the API looks again after it has recorded the evacuation. The host cancels one that its destination has not committed to.',
     breaks: 'single-guest',
   }),
   start_trusts_old_evacuation: moveQuirk({
     cause:
-      'a host that starts destroys the guest of any server with an evacuation from it in `done`, even one that has come back',
+      'a host that starts destroys the guest of any server that has an open record of an evacuation from it, even if the server has come back',
     withFix: 'It leaves a server alone whose row names it.',
     search: 'lone mover',
     breaks: 'guest-survives',
     note: "Nova's own fix is narrower: from 24.0.0 the API refuses to force a host up while it has such an evacuation.",
   }),
   evacuation_takes_any_migration: moveQuirk({
-    cause: "the conductor takes a server's first accepted migration for its evacuation, even one of another type",
+    cause:
+      "the conductor uses a server's first accepted migration record for its evacuation, even if that belongs to a live migration, so the host that starts finds no finished evacuation to clean up after",
     withFix: 'It looks for the newest accepted evacuation.',
     breaks: 'no-stuck-build',
   }),
   start_clears_tasks_of_others: moveQuirk({
     cause:
-      'a host that starts takes every task of its servers for one that it cut short, even while the API or the conductor is at work on it',
+      'a host that starts assumes that every task of its servers is left over from its own crash, and clears it, even while the API or the conductor is at work on it',
     withFix: 'It repairs only the tasks that it works on itself.',
     breaks: 'no-stuck-build',
   }),
   old_flavor_saved_late: moveQuirk({
     presentIn: [{ value: true, ...WITH_MOVES, until: ['22.4.0', '23.2.0', '24.1.0'] }],
     cause:
-      'the source of a resize changes the host before the old flavor is saved, so its audit cannot count the guest',
+      'the source of a resize hands the row to the destination before the old flavor is saved, and without that flavor its audit cannot count the stopped guest',
     withFix: 'The old flavor is saved with the new host.',
     breaks: 'usage-tracked',
   }),
@@ -192,7 +198,8 @@ export const MOVE_QUIRKS = {
     note: "Nova's own fix for this window (22.4.0, 23.2.0 and 24.1.0) corrects the NUMA topology that the audit counts, and not the flavor.",
   }),
   move_drop_subtracts_blindly: moveQuirk({
-    cause: 'the end of a move subtracts a flavor from the tracker, whether or not that was ever added',
+    cause:
+      'the end of a move subtracts the server from the tracker even if it was never added there, as after a live migration, which makes no claim',
     withFix: 'The tracker subtracts what it added for that server.',
     breaks: 'usage-tracked',
   }),
@@ -203,13 +210,14 @@ export const MOVE_QUIRKS = {
   }),
   disabled_dead_host_takes_resize: moveQuirk({
     presentIn: [{ value: true, ...WITH_MOVES, until: '24.0.0' }],
-    cause: 'the API takes a host that is both disabled and down for one in maintenance',
+    cause: "the API skips its check that the server's host is up if that host is also disabled",
     withFix: 'The API refuses a cold move from any host that is down.',
     search: 'lone mover',
     breaks: 'no-stuck-build',
   }),
   failed_delete_keeps_task: moveQuirk({
-    cause: 'a delete whose confirm fails keeps the task `deleting`, so the next delete is taken for a repeat',
+    cause:
+      'the delete of a server that awaits a confirm first asks the source to confirm. If that call fails, the task stays `deleting`, and any later delete is ignored as a repeat',
     withFix: 'The API clears the task when it refuses the delete.',
     breaks: 'no-stuck-build',
   }),
@@ -226,7 +234,7 @@ export const MOVE_QUIRKS = {
     breaks: 'no-needless-failure',
   }),
   failed_live_finish_keeps_allocation: moveQuirk({
-    cause: "a live migration that fails after the hand-over leaves the source's allocation with its migration",
+    cause: 'a live migration that fails once the guest runs on its destination does not put the allocations right',
     withFix: 'The source deletes that allocation all the same.',
     breaks: 'no-leaked-allocation',
   }),
@@ -238,7 +246,8 @@ export const MOVE_QUIRKS = {
       { value: 'if_destination_fails', ...WITH_MOVES, until: '30.2.1' },
     ],
     actsIn: WITH_MOVES,
-    cause: 'a live migration that fails after the hand-over leaves the row on its source',
+    cause:
+      'it is the destination that writes its name into the row after a live migration, so if that fails or gets no answer, the row stays on the source although the guest has left',
     withFix: "With `never`, the source saves the destination as the server's host, whatever has failed.",
     evidence: 'run',
     note: "Nova's own fix for a failed destination (30.2.1) treats it as any other failure, so `failed_live_finish_keeps_allocation` then applies to it too.",

@@ -28,7 +28,7 @@ function resourceQuirk({ breaks, beside, search, actsIn = WITH_RESOURCES, ...row
 export const RESOURCE_QUIRKS = {
   fallback_query_claims_vcpu: resourceQuirk({
     cause:
-      'a pinned server that only the second query finds a host for is allocated VCPU, although it takes dedicated CPUs',
+      'for a pinned server the scheduler also asks Placement for hosts with plain VCPU. On a host from that second answer the server holds VCPU, so Placement does not see the dedicated CPUs that it needs',
     withFix: 'The scheduler makes no second query.',
     note: 'The option `disable_fallback_pcpu_query` has the same effect as the fix.',
     breaks: 'guests-accounted',
@@ -40,19 +40,20 @@ export const RESOURCE_QUIRKS = {
   }),
   cell_claim_needs_filter: resourceQuirk({
     cause:
-      'a claim tests the ratios of a cell only if the filter has sent them, and drops the topology on a host with no cells',
+      'the host leaves it to NUMATopologyFilter to refuse a server. If that is off, or skipped by a forced boot, the host applies no allocation ratio to its cells, and runs the guest unpinned if it has no cells',
     withFix: "The claim uses its host's own ratios, and refuses a guest that needs cells if the host has none.",
     breaks: 'capacity',
   }),
   page_size_settles_early: resourceQuirk({
     cause:
-      'the first page size that a cell offers replaces `large` or `any` for good, even if that cell or host then fails',
+      'Nova replaces the page size `large` or `any` by the first size that a cell offers, and keeps that size even if the cell then lacks CPUs or the host fails, so a cell with pages of another size no longer fits',
     withFix: 'Each cell and each host is tried with the size that was asked for.',
     breaks: 'no-needless-failure',
   }),
   fit_confuses_guest_cells: resourceQuirk({
     presentIn: [{ value: true, from: '26.0.0' }],
-    cause: "a fit remembers its attempts under the number of the guest's cell, which it overwrites as it goes",
+    cause:
+      "the search for cells remembers which pairs of a guest's cell and a host's cell have failed, but mixes up the guest's cells as it goes, so for a guest with unequal cells it skips a pair that would fit",
     withFix: "The attempts are remembered by the cell's place in the guest.",
     breaks: 'no-needless-failure',
   }),
@@ -64,7 +65,7 @@ export const RESOURCE_QUIRKS = {
   }),
   saves_rewrite_cells: resourceQuirk({
     cause:
-      "every save writes back the cells that its copy has loaded, and a delete frees those of the API's first read",
+      'each save writes back the pins that its request read at first. A delete that read them before a move restores, and later frees, the pins of the old host on the new one',
     withFix: 'A save writes the cells only if it has changed them, and a delete frees those that the host has counted.',
     breaks: 'no-stranded-capacity',
     search: 'lone boot',
@@ -97,7 +98,7 @@ export const CELL_MOVE_QUIRKS = {
   live_migration_ends_outside_lock: resourceQuirk({
     actsIn: WITH_MOVES,
     cause:
-      "a live migration drops its context and saves its host outside the tracker's lock, so an audit can free its cells",
+      'a live migration erases the note of its claimed pins before the row names the destination, and holds no lock, so an audit there in between counts no pins for it',
     withFix: "The destination writes both in one save, under the tracker's lock, even after a failure of the source.",
     breaks: 'pins-exclusive',
     search: 'tight cells',
@@ -112,7 +113,8 @@ export const CELL_MOVE_QUIRKS = {
   }),
   dropped_claim_keeps_cells: resourceQuirk({
     actsIn: WITH_MOVES,
-    cause: "a destination that drops its claim leaves cells in the server's records, which its audit then counts",
+    cause:
+      "a destination that gives up a move puts the source's pins back into a row that still names the destination, or leaves its own there, and its audit counts them",
     withFix: "The destination clears them while it still holds the tracker's lock.",
     breaks: 'pins-exclusive',
     beside: { revert_closes_migration_early: true },
@@ -126,7 +128,8 @@ export const CELL_MOVE_QUIRKS = {
       { value: 'of_any_claim', ...WITH_MOVES },
     ],
     actsIn: WITH_MOVES,
-    cause: 'an audit counts cells that a moving server has on another host, or counts the same cells twice',
+    cause:
+      'while a server moves, an audit counts the wrong one of its two sets of pins: those of the source on the destination, or the new ones twice in a resize within one host',
     withFix:
       'With `never`, the context names the host of its claim, and an audit counts those cells once and only there.',
     evidence: 'run',

@@ -15,12 +15,14 @@ const shareOf = ({ contributions }: Weighed, weigher: string): number =>
 const rounded = (amount: number): number => Number(amount.toPrecision(2));
 
 function weighingText({ scenario }: Trace, { passed }: Decision, host: string): string[] {
+  const { host_subset_size: size, shuffle_best_same_weighed_hosts: shuffles } =
+    resolveSettings(scenario).filter_scheduler;
   const own = passed.find((each) => each.host === host);
   const rival = passed.find((each) => each !== own);
   if (!own || !rival) return [];
-  if (own.weight === rival.weight) return [`${host} and ${rival.host} weigh the same`];
+  if (own.weight === rival.weight)
+    return size > 1 || shuffles ? [`picked at random, as ${rival.host} weighs the same`] : [];
   if (own.weight < rival.weight) {
-    const { host_subset_size: size } = resolveSettings(scenario).filter_scheduler;
     return [
       `${rival.host} weighs more, but ${size > 1 ? `any of the best ${size} may be picked` : 'could not be claimed'}`,
     ];

@@ -1,14 +1,17 @@
 import { wrapped } from '../base/layout.ts';
 import { printable } from '../base/printable.ts';
 import { counted, shellWord } from '../base/words.ts';
+import { hasMoves } from '../scenario/requests.ts';
 import type { Scenario } from '../scenario/types.ts';
 import type { NovaDifference, Trace, TraceViolation } from '../trace/trace.ts';
 import { causes, MOST_RACES, marksOf } from './diagnosis-text.ts';
 import { outcomeLine } from './outcome-text.ts';
 import { settingOf } from './setting.ts';
-import { reasonsAt, selectSteps, stepText } from './story.ts';
+import { remarksAt, selectSteps, stepText } from './story.ts';
+import { termsIn } from './terms.ts';
 
-const MOST_LINES = 18;
+const MOST_LINES = 16;
+const MOST_LINES_WITH_MOVES = 20;
 
 /** The keys of a scenario that can break a property before the first step. */
 function startingKeys({ servers }: Scenario, { property, message }: TraceViolation): string {
@@ -43,7 +46,7 @@ type Functions = ReadonlyMap<number, string>;
 function stepLines(trace: Trace, step: number, functions: Functions | undefined, mark?: string): string[] {
   return [
     `${String(step).padStart(6)}  ${stepText(trace, step)}${mark ? `   <- ${mark}` : ''}`,
-    ...reasonsAt(trace, step).map((reason) => `          ${reason}`),
+    ...remarksAt(trace, step).map((reason) => `          ${reason}`),
     ...(functions?.has(step) ? [`          in ${functions.get(step)}`] : []),
   ];
 }
@@ -73,8 +76,9 @@ export function explain(
     path,
     nova,
     functions,
-    mostLines = MOST_LINES,
-  }: { path?: string; nova?: string; functions?: Functions; mostLines?: number } = {},
+    mostLines = hasMoves(trace.scenario) ? MOST_LINES_WITH_MOVES : MOST_LINES,
+    withTerms = true,
+  }: { path?: string; nova?: string; functions?: Functions; mostLines?: number; withTerms?: boolean } = {},
 ): string {
   const [violation] = trace.violations;
   if (!violation) return 'This run violates nothing.';
@@ -98,6 +102,7 @@ export function explain(
     lines.push(`        (${counted((steps.at(-1) ?? 0) - steps.length, 'other step')} folded)`);
     if (diagnosis) lines.push(...causes(trace, diagnosis, violation.step).flatMap((line) => wrapped(line)));
   }
+  if (withTerms && violation.step > 1) lines.push(...termsIn(lines.join('\n')).flatMap((line) => wrapped(line)));
   if (path !== undefined) lines.push(`Replay: ${replayText(trace, path, nova)}`);
   return lines.map(printable).join('\n');
 }

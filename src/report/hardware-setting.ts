@@ -47,7 +47,10 @@ function guestCellsText(cells: readonly GuestCell[]): string {
   const size = cells[0]?.page_kb ?? null;
   const pages = typeof size === 'number' ? `${pageSizeText(size)} pages` : `${size} pages`;
   const memory = `${sumOf(cells, 'memory_mb')} MB${size === null ? '' : ` of ${pages}`}`;
-  return `${counted(sumOf(cells, kind), `${kind} CPU`)} and ${memory} in ${counted(cells.length, 'cell')}`;
+  const shares = cells.map((cell) => cell[kind]);
+  const cpus =
+    new Set(shares).size > 1 ? `${shares.join('+')} ${kind} CPUs` : counted(sumOf(cells, kind), `${kind} CPU`);
+  return `${cpus} and ${memory} in ${counted(cells.length, 'cell')}`;
 }
 
 function demandText({ release }: Topology, sizing: Sizing): string {

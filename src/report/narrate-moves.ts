@@ -1,8 +1,8 @@
-import { type Columns, serverOfMigration } from '../../actors/copies.ts';
+import { type Columns, type Migration, serverOfMigration } from '../../actors/copies.ts';
 import { type Deployment, groupOf } from '../../actors/deployment.ts';
 import type { OnHost } from '../../actors/messages.ts';
 import type { MoveFact } from '../../actors/move-facts.ts';
-import { REALLOCATE } from '../../actors/move-roles.ts';
+import { CONFIRM, REALLOCATE } from '../../actors/move-roles.ts';
 import { listed } from '../base/words.ts';
 import { isVerb } from '../scenario/verbs.ts';
 import type { Sentence } from '../trace/trace.ts';
@@ -23,7 +23,8 @@ const NOUNS: Readonly<Record<string, string>> = {
 const nounOf = (word: string): string => NOUNS[word] ?? word;
 
 /** Two requests may race on one server and one host, so a deed is told with the request that it is part of. */
-function by({ name, verb }: Doer): string {
+export function by({ name, verb, role }: Doer): string {
+  if (verb === 'delete' && role === CONFIRM.name) return `in the confirm with which the delete begins, ${name}`;
   if (verb === 'up' || verb === 'restart') return `as it starts, ${name}`;
   return verb !== undefined && isVerb(verb) ? `in the ${nounOf(verb)}, ${name}` : name;
 }
@@ -41,6 +42,13 @@ export function toldRelease({ server, host }: OnHost, env: Deployment, { role }:
   const holder = env.servers.has(server) ? server : `${serverOfMigration(server)}'s migration`;
   if (role === REALLOCATE.name) return routine(`Placement rewrites what ${holder} holds on ${host}`);
   return holder === server ? undefined : context(`Placement drops the allocation that ${holder} holds on ${host}`);
+}
+
+/** A request can pick up the record of another. */
+function whichRecord({ name, type }: Migration, { verb = '' }: Doer): string {
+  const isForeign = ['live_migrate', 'evacuate'].includes(verb) && nounOf(verb) !== nounOf(type);
+  if (isForeign) return ` (that of its ${nounOf(type)})`;
+  return name.endsWith('/1') ? '' : ` (its record no. ${name.slice(name.lastIndexOf('/') + 1)})`;
 }
 
 export const MOVE_TELLERS: Tellers = {
@@ -68,15 +76,19 @@ export const MOVE_TELLERS: Tellers = {
   },
   faultRecorded: ({ server, error }, _, doer) => context(`${by(doer)} gives ${server} the fault ${error}`),
   deleteDeferred: ({ server }) => notable(`the API leaves the delete of ${server} for the end of its move`),
-  migrationCreated: ({ server }, _, doer) => routine(`${by(doer)} creates a migration record for ${server}`),
-  migrationSaved({ server, migration: { status, dest, nodes } }, _, doer) {
+  migrationCreated: ({ server, migration }, _, doer) =>
+    routine(`${by(doer)} creates a migration record for ${server}${whichRecord(migration, doer)}`),
+  migrationSaved({ server, migration }, _, doer) {
+    const { status, dest, nodes } = migration;
     const namesHost = nodes === 'both' && (status === 'pre-migrating' || status === 'accepted');
     if (namesHost)
       return context(
         `${by(doer)} records ${dest === doer.name ? 'itself' : dest} as the destination of ${server}'s migration`,
       );
     const isRoutine = ['queued', 'preparing', 'running', 'migrating', 'post-migrating'].includes(status);
-    return (isRoutine ? routine : context)(`${by(doer)} marks ${server}'s migration as ${status}`);
+    return (isRoutine ? routine : context)(
+      `${by(doer)} marks ${server}'s migration as ${status}${whichRecord(migration, doer)}`,
+    );
   },
   migrationSought: ({ server, status, found }, _, doer) =>
     routine(`${by(doer)} finds that ${server} has ${found ? 'a' : 'no'} migration that is ${status}`),
@@ -124,5 +136,5 @@ export const MOVE_TELLERS: Tellers = {
     };
     return notable(`${host} ${deeds[to]}`);
   },
-  castHeld: ({ server, host }) => notable(`a message about ${server} waits for ${host}, which takes none`),
+  castHeld: ({ server, host }) => notable(`a message about ${server} stays in the queue of ${host}, which is not up`),
 };

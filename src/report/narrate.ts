@@ -13,7 +13,7 @@ import type { Sentence } from '../trace/trace.ts';
 import { type Doer, doerOf, processName } from './doer.ts';
 import { CLIENT_TELLERS } from './narrate-client.ts';
 import { HOOK_TELLERS } from './narrate-hooks.ts';
-import { MOVE_TELLERS, toldRelease } from './narrate-moves.ts';
+import { by, MOVE_TELLERS, toldRelease } from './narrate-moves.ts';
 import { RESOURCE_TELLERS } from './narrate-resources.ts';
 import { context, notable, routine } from './sentences.ts';
 
@@ -86,7 +86,8 @@ const TELLERS: Tellers = {
   orphanCreated: ({ server }) =>
     notable(`the conductor creates the row of ${server}, which has been deleted since it checked`),
   revived: ({ server }) => notable(`the conductor publishes the row of ${server}, so the deleted server shows again`),
-  savedAnyway: ({ server }) => notable(`the clean-up of the build writes the unsaved change to ${server} after all`),
+  savedAnyway: ({ server }) =>
+    notable(`the clean-up of the build saves ${server} again, and so writes the change whose save had failed`),
   lookedUpAgain: ({ server, host }) =>
     (host === null ? routine : context)(
       `the API reads ${server} again, and sees ${host === null ? 'no host' : `host=${host}`}`,
@@ -179,7 +180,10 @@ const TELLERS: Tellers = {
     notable(`${server}'s row is not destroyed, because ${host} has claimed it since the delete read it`),
   taskCleared: ({ server }) => notable(`a save of ${server}'s build is refused: its task has been cleared`),
   destroyed: ({ server }) => context(`${server}'s row is destroyed`),
-  audited: ({ host, counted: servers }) => notable(`${host}'s audit counts ${listed(servers) || 'no server'}`),
+  audited: ({ host, counted: servers, moving }) =>
+    notable(
+      `${host}'s audit counts ${listed(servers) || 'no server'}${moving.length > 0 ? `, and keeps room for the move of ${listed(moving)}` : ''}`,
+    ),
   cacheUpdated: ({ worker, host, trusted }) =>
     routine(`${worker} ${trusted ? 'updates' : 'reloads'} its list of the servers on ${host}`),
   statusSet: ({ host, disabled }) => notable(`${host} is ${disabled ? 'disabled' : 'enabled'}`),
@@ -218,6 +222,8 @@ export function narrate(choice: Choice, step: Step, env: Deployment): Sentence[]
   const told = factsOf(step).map((fact) => TELLERS[fact.type](fact as never, env, doerOf(choice)));
   if (choice.from === QUEUE)
     told.unshift(context(`${processName(choice.to ?? '')} takes a message of "${choice.thread}" from its queue`));
+  if (choice.what === 'timeout' && told.length === 0)
+    told.push(context(`${by(doerOf(choice))} gets no answer to its call, and gives up waiting`));
   if (!choice.fault) return told;
   if (choice.fault === 'lost_messages' || choice.fault === 'timeouts' || choice.fault === 'cut_calls') {
     return [notable(`${faultInjected(choice)} (injected)`), ...told];

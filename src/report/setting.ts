@@ -9,7 +9,10 @@ import { hardwareSetting } from './hardware-setting.ts';
 import { fitText } from './hardware-text.ts';
 
 function stepText(step: Phase): string {
-  if (!('parallel' in step)) return requestText(step);
+  if (!('parallel' in step)) {
+    const isForced = 'boot' in step && step.availability_zone?.includes(':');
+    return `${requestText(step)}${isForced ? ' (forced, so no filter runs)' : ''}`;
+  }
   const members = listed(step.parallel.map(stepText));
   if (step.parallelism !== undefined) return `${members} (${step.parallelism} at a time)`;
   return `${members}${step.parallel.length > 1 ? ' at once' : ''}`;

@@ -4,12 +4,14 @@ import { hasMoves } from '../scenario/requests.ts';
 import type { Sentence, Trace } from '../trace/trace.ts';
 import { choiceReasons } from './choice-reasons.ts';
 import { processName } from './doer.ts';
+import { remarksOn } from './remarks.ts';
 
 const RANKS: Record<Sentence['weight'], number> = { routine: 0, context: 1, notable: 2 };
 const LEADS = RANKS.notable + 1;
 
 const CHOICES = / chooses |finds no host|no host with room/;
-const GUESTS = /guest|driver spawns|saves .*(the|no) host|starts to terminate/;
+const GUESTS =
+  /guest|driver spawns|saves .*(the|no) host|starts to terminate|row is destroyed|with which the delete begins.* saves .* no task/;
 const ALLOCATIONS = /^Placement (allocates|drops|refuses)|has Placement|allocation on|allocated room/;
 const CLAIMS = /refuses to claim| accepts .* testing/;
 
@@ -17,20 +19,28 @@ const anyOf = (...patterns: readonly RegExp[]): RegExp => new RegExp(patterns.ma
 
 /** By property, the words of the sentences that tell the reads and writes on which it rests, however routine. */
 const TOPICS = new Map([
-  ['no-leaked-allocation', anyOf(ALLOCATIONS, /saves .*(the|no) host/)],
+  [
+    'no-leaked-allocation',
+    anyOf(
+      ALLOCATIONS,
+      /saves .*(the|no) host|row is destroyed|with which the delete begins.* saves .* no task|that of its/,
+    ),
+  ],
   ['guests-accounted', anyOf(ALLOCATIONS, GUESTS, /flavor/)],
   ['capacity', anyOf(CHOICES, ALLOCATIONS, GUESTS, CLAIMS)],
   ['forced-host-consistent', anyOf(CHOICES, CLAIMS)],
   ['anti-affinity', anyOf(CHOICES, /trusts|looks for members|late/)],
   ['affinity', anyOf(CHOICES, /reads group|looks for members|late/)],
-  ['no-needless-failure', anyOf(CHOICES, /refuses|late .* fails|fails to spawn|ERROR/)],
+  ['no-needless-failure', anyOf(CHOICES, /refuses|late .* fails|fails to spawn|ERROR|trusts.* show (?!no member)/)],
   ['soft-policy-honoured', anyOf(CHOICES, /failed build|trusts/)],
-  ['guest-survives', GUESTS],
+  ['no-stuck-build', /the API saves|no task|overwrites|creates a migration|as (error|failed)/],
+  ['refusal-harmless', /looks for members|late|overwrites|the state error/],
+  ['guest-survives', anyOf(GUESTS, /evacuations from it|as (done|completed)/)],
   ['single-guest', GUESTS],
   ['usage-tracked', /subtracts|audit|claims|as reverted|the guest of .* moves|saves .*(the (host|flavor)|no host)/],
   [
     'pins-exclusive',
-    /audit| fits |publishes.* taken|crashes|saves .*the host|migration as (reverted|confirmed|completed|done|error|failed)/,
+    /audit| fits |publishes.* (taken|all free)|crashes|saves .*the host|migration as (reverted|confirmed|completed|done|error|failed)/,
   ],
   ['quota', /quota|counts group|adds .* to group|flavor/],
 ]);
@@ -39,7 +49,8 @@ const TOPICS = new Map([
 const ON_HARDWARE = /^the scheduler reads .*, and sees |^Placement's first answer|^a second query .* adds (?!no host)/;
 
 /** A reader needs these to know what is going on at all. */
-const OUTLINE = /^the API (accepts|refuses|marks|deletes) | (goes down|is up, and)|\(injected\)/;
+const OUTLINE =
+  /^the API (accepts|refuses|marks|deletes) | (goes down|is up, and)|\(injected\)|gets no answer|the fault |in the queue/;
 
 const topicOf = ({ violations }: Trace): RegExp | undefined => TOPICS.get(violations[0]?.property ?? '');
 
@@ -84,6 +95,8 @@ export function stepText(trace: Trace, step: number): string {
   return told.map(({ text }) => text).join('; ') || silentText(trace, step);
 }
 
-/** Why a step chose the hosts that it did, for a property that rests on such choices. */
-export const reasonsAt = (trace: Trace, step: number): string[] =>
-  topicOf(trace)?.source.includes(CHOICES.source) ? choiceReasons(trace, step) : [];
+/** The lines beneath a step. Why it chose a host is told only for a property that rests on such choices. */
+export const remarksAt = (trace: Trace, step: number): string[] => [
+  ...remarksOn(trace, step),
+  ...(topicOf(trace)?.source.includes(CHOICES.source) ? choiceReasons(trace, step) : []),
+];

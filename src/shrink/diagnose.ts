@@ -9,7 +9,13 @@ import { optionsThatMatter } from './dependence.ts';
 import { type Cure, type Experiments, OVERLAP } from './experiments.ts';
 import { ownersOf } from './turns.ts';
 
-const WRITES: readonly CloudFact['type'][] = ['rowUpdated', 'migrationSaved', 'migrationCreated', 'faultRecorded'];
+const WRITES: readonly CloudFact['type'][] = [
+  'rowUpdated',
+  'migrationSaved',
+  'migrationCreated',
+  'faultRecorded',
+  'hostTried',
+];
 
 /** Pairs of steps that decide the violation, of requests that are under way at the same time. */
 function* racesIn({ model, run, finding }: Experiments): Work<Race[]> {

@@ -71,7 +71,7 @@ export async function visit({ name, property, fix }: Stop): Promise<{ lines: str
   return {
     lines: [
       `Reproduced on ${trace.scenario.release} in run ${run + 1}, then shrunk:`,
-      ...explain(trace, { mostLines: STEPS_TOLD }).split('\n'),
+      ...explain(trace, { mostLines: STEPS_TOLD, withTerms: false }).split('\n'),
       ...wrapped(verdict),
     ],
     isShown: isGone,
