@@ -51,6 +51,11 @@ export class Frame {
     if (parent && !world.finished) this.#addQueued(parent);
   }
 
+  /** For a first state that is in mid-run, and so has no parent to say which grants wait. */
+  startWith(queued: readonly Pending[]): void {
+    for (const grant of queued) this.#add(grant);
+  }
+
   /** The grants that waited before the parent's step or were queued by it, less those that it let out. */
   #addQueued(parent: Frame): void {
     const { sent, queued } = parent.step as Step;

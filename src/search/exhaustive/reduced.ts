@@ -6,7 +6,7 @@ import { StepLimitError } from '../play.ts';
 import { AccessSets } from './access-sets.ts';
 import { Frame } from './frame.ts';
 import { FutureStore } from './futures.ts';
-import { type ExhaustiveSearch, type Observer, requireLastingTable, unsound } from './search.ts';
+import { type ExhaustiveSearch, type Midst, type Observer, requireLastingTable, unsound } from './search.ts';
 import { StateSet } from './state-set.ts';
 
 /**
@@ -32,13 +32,13 @@ export class ReducedSearch implements ExhaustiveSearch {
   readonly #maxSteps: number;
   #depth = -1;
 
-  constructor(kernel: Kernel, observer: Observer, maxSteps = Infinity) {
+  constructor(kernel: Kernel, observer: Observer, maxSteps = Infinity, from?: Midst) {
     requireLastingTable(kernel);
     this.#maxSteps = maxSteps;
     this.#kernel = kernel;
     this.#observer = observer;
-    this.#world = kernel.begin();
-    this.#enter(undefined);
+    this.#world = from?.world.draft() ?? kernel.begin();
+    this.#enter(undefined, from?.queued);
   }
 
   get states(): StateSet {
@@ -54,10 +54,11 @@ export class ReducedSearch implements ExhaustiveSearch {
     return this.#depth < 0;
   }
 
-  #enter(parent: Frame | undefined): void {
+  #enter(parent: Frame | undefined, queued?: readonly Pending[]): void {
     const world = this.#world;
     const frame = this.#frames[++this.#depth] ?? this.#deepen();
     frame.reset(this.#kernel.due(world), world, parent);
+    if (queued) frame.startWith(queued);
     if (world.pending.length > 0) {
       const first = this.#quietest();
       // A state whose first step has never had a conflict or an option has never branched, so it was never stored.
@@ -114,7 +115,8 @@ export class ReducedSearch implements ExhaustiveSearch {
   #descend(frame: Frame): void {
     const step = this.#kernel.preview(this.#world, frame.pending, frame.option);
     frame.step = step;
-    if (step.violations.length > 0 || step.facts.length > 0) this.#observer.sawStep(step, this.#path, this.#world);
+    if (step.violations.length > 0 || step.facts.length > 0 || this.#observer.seesEveryStep)
+      this.#observer.sawStep(step, this.#path, this.#world);
     this.#world.commit(frame.pending, step, this.#trail);
     this.#enter(frame);
   }

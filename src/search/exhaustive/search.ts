@@ -1,15 +1,24 @@
 import { type Choice, choiceOf } from '../../kernel/choice.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
-import type { Move } from '../../kernel/pending.ts';
+import type { Move, Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
-import type { World } from '../../kernel/world.ts';
+import type { Draft, World } from '../../kernel/world.ts';
 import type { StateSet } from './state-set.ts';
 
 /** Is told what an exhaustive search meets. The same thing may be met many times. */
 export interface Observer {
+  /** Has the reduced search tell of the steps with neither a fact nor a violation too. */
+  readonly seesEveryStep?: boolean;
   /** For each step with a fact or a violation. `path` gives the moves up to and including it. */
   sawStep(step: Step, path: () => Move[], before: World): void;
   sawEnd(world: World): void;
+}
+
+/** A moment in the midst of a run. */
+export interface Midst {
+  readonly world: World;
+  /** The grants that wait in a lock's queue. */
+  readonly queued: readonly Pending[];
 }
 
 /** A depth-first search that can be paused. */
@@ -29,8 +38,7 @@ export function requireLastingTable(kernel: Kernel): void {
   if (!kernel.keepsTable) unsound('its kernel may clear or drop the transition table');
 }
 
-export function choicesAlong(kernel: Kernel, moves: readonly Move[]): Choice[] {
-  const world = kernel.begin();
+export function choicesAlong(kernel: Kernel, moves: readonly Move[], world: Draft = kernel.begin()): Choice[] {
   return moves.map((move) => {
     const choice = choiceOf(move, move.pending.background ? world.background : world.pending);
     kernel.apply(world, move.pending, move.option);
