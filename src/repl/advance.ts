@@ -5,9 +5,9 @@ import { listed } from '../base/words.ts';
 import { serverOutcome } from '../cloud/read-outcome.ts';
 import { type Move, processOf } from '../kernel/pending.ts';
 import type { World } from '../kernel/world.ts';
-import { SERVER_STATUSES } from '../nova/views.ts';
 import { isProcessOf } from './actors.ts';
 import { bootAdvice, stepText } from './format.ts';
+import { Phrase, statusIn } from './phrase.ts';
 import type { Condition, Position } from './position.ts';
 
 /** What is kept from going on. A server or request makes no progress anywhere; a host or service takes no step. */
@@ -32,11 +32,7 @@ export class Holds {
   }
 }
 
-export const STATUSES: readonly string[] = SERVER_STATUSES;
-
 export const breaksSomething = ({ findings, step }: Position): boolean => findings.at(-1)?.step === step;
-
-const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N}_]+(?:[-.][\p{L}\p{N}_]+)*/gu) ?? [];
 
 /** `rest`, `violation`, a property, `SERVER STATUS`, or else words that a step is told in, side by side. */
 export function parseCondition(text: string, start: Position): Condition {
@@ -45,16 +41,13 @@ export function parseCondition(text: string, start: Position): Condition {
   if (text === 'violation') return breaksSomething;
   if (properties.includes(text)) return ({ findings }) => findings.some(({ property }) => property === text);
   if (PROPERTY_NAMES.includes(text)) throw new InputError(`${text} is not checked here, but "find ${text}" checks it.`);
-  const [, server = '', status = ''] = /^(.+?)(?: is)? (\w+)$/.exec(text) ?? [];
-  if (env.servers.has(server) && STATUSES.includes(status.toUpperCase())) {
-    return ({ model }, world) => serverOutcome(model.kernel.view(world), server)?.status === status.toUpperCase();
-  }
-  const phrase = ` ${wordsOf(text).join(' ')} `;
-  if (phrase.trim() === '') throw new InputError(`The condition ${quoted(text)} has no words to look for.`);
-  return (position) => ` ${wordsOf(stepText(position)).join(' ')} `.includes(phrase);
+  const { server, status } = statusIn(text, env) ?? {};
+  if (server) return ({ model }, world) => serverOutcome(model.kernel.view(world), server)?.status === status;
+  const phrase = new Phrase(text, env);
+  return (position) => phrase.isIn(stepText(position));
 }
 
-function ended(position: Position): InputError {
+export function ended(position: Position): InputError {
   return new InputError(`The scenario has ended. Go "back", or make a request such as "${bootAdvice(position)}".`);
 }
 
@@ -67,9 +60,10 @@ export function item(position: Position, number: number): Move {
   return move;
 }
 
-/** The oldest move that is no fault and not held. */
-function nextMove({ model }: Position, world: World, holds: Holds): Move | undefined {
+/** The oldest move that is no fault and not held, of one thread or of any. */
+export function nextMove({ model }: Position, world: World, holds: Holds, thread?: string): Move | undefined {
   for (const pending of model.kernel.due(world)) {
+    if (thread !== undefined && pending.thread !== thread) continue;
     for (const option of pending.options.slice(0, pending.ordinary)) {
       if (!holds.blocks({ pending, option })) return { pending, option };
     }

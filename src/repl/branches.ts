@@ -78,10 +78,15 @@ export class Branches {
 
   /** Adds a branch and follows it. If the name is taken, a number is put after it. */
   add(stem: string, branch: Branch): void {
+    this.current = this.keep(stem, branch);
+  }
+
+  /** Adds a branch without following it, and gives the name that it got. */
+  keep(stem: string, branch: Branch): string {
     let name = stem;
     for (let number = 2; this.#byName.has(name); number++) name = `${stem}-${number}`;
     this.#byName.set(name, branch);
-    this.current = name;
+    return name;
   }
 
   #wayTo(tip: Position): readonly Position[] {

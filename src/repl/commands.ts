@@ -11,10 +11,12 @@ import {
   verbRow,
 } from '../scenario/verbs.ts';
 import { actorNames, holdableNames } from './actors.ts';
-import { STATUSES } from './advance.ts';
 import { bootRequest, count, names, optionalCount, path, wordsIn } from './arguments.ts';
+import { assignmentsOf, optionsOf, quirksOf } from './config.ts';
 import type { Explorer, RequestMethods } from './explorer.ts';
 import { commandNamed, type Described, helpLines, helpOn } from './help.ts';
+import { requestsInFlight } from './next.ts';
+import { CLAIM_CONFLICT, STATUSES } from './phrase.ts';
 import { type Reply, reply } from './reply.ts';
 import type { Session } from './session.ts';
 
@@ -28,7 +30,7 @@ interface Command extends Described {
 
 const servers: Suggest = ({ now }) => [...now.model.env.servers.keys()];
 const hosts: Suggest = ({ now }) => [...now.model.env.hosts.keys()];
-const branches: Suggest = (session) => session.branches.names;
+const branches: Suggest = (session) => session.lines.names;
 const properties: Suggest = ({ now }) => [...new Set([...PROPERTY_NAMES, ...now.model.properties])];
 const bootWords: Suggest = ({ now }) => [
   ...now.model.env.flavors.keys(),
@@ -68,8 +70,14 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
     pending: { usage: '', help: 'list what can happen next', run: (s) => s.pending() },
     step: {
       usage: '[N]',
-      help: 'take pending item N, or the oldest that is not held',
+      help: 'take pending item N, as N alone does, or the oldest',
       run: (s, n) => s.step(optionalCount(n)),
+    },
+    next: {
+      usage: '[REQUEST...]',
+      help: 'run one request up to its next step on shared state',
+      run: (s, ...words) => s.next(words.join(' ') || undefined),
+      suggest: ({ now }) => requestsInFlight(now),
     },
     run: { usage: '', help: 'go on to the end, a violation, or a hold', run: (s) => s.run() },
     until: {
@@ -115,10 +123,11 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
       run: (s, a, b) => s.diff(a, b),
       suggest: branches,
     },
+    branches: { usage: '', help: 'list the branches', run: (s) => s.branches() },
   },
   Look: {
     servers: { usage: '', help: 'list the servers', run: (s) => s.servers() },
-    hosts: { usage: '', help: "compare scheduler's view, accounting and hypervisor", run: (s) => s.hosts() },
+    hosts: { usage: '', help: "show scheduler's view, accounts, guests and capacity", run: (s) => s.hosts() },
     migrations: {
       usage: '',
       help: 'list the migrations, and the allocations that they hold',
@@ -163,12 +172,32 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
     },
     drop: { usage: 'N', help: 'lose the message that is pending item N', run: (s, n) => s.drop(count(n)) },
   },
+  'Change the model': {
+    set: {
+      usage: 'SECTION.OPTION=VALUE...',
+      help: 'change options, or release=NAME, and replay the way here',
+      run: (s, ...words) => s.set(...words),
+      suggest: ({ now }) => assignmentsOf(optionsOf(now.model.scenario)),
+    },
+    quirk: {
+      usage: '[NAME=VALUE...]',
+      help: 'change quirks likewise, describe one, or list them',
+      run: (s, ...words) => s.quirk(...words),
+      suggest: ({ now }) => assignmentsOf(quirksOf(now.model.scenario)),
+    },
+    config: {
+      usage: '[WORD]',
+      help: 'show the main settings, all, or those with this word',
+      run: (s, word) => s.config(word),
+      suggest: ({ now }) => ['all', ...optionsOf(now.model.scenario).map(({ name }) => name)],
+    },
+  },
   'Search from here': {
     find: {
-      usage: '[PROPERTY]',
-      help: 'look for a violation, and move to it',
-      run: (s, property) => s.find(property),
-      suggest: properties,
+      usage: '[WORDS...]',
+      help: 'go to a violation, a property\'s, "a ERROR", or a step\'s words',
+      run: (s, ...words) => s.find(words.join(' ') || undefined),
+      suggest: (s, at) => (at === 0 ? [...properties(s), ...servers(s), ...hosts(s), CLAIM_CONFLICT] : STATUSES),
     },
     outcomes: { usage: '', help: 'list the ways in which this can still end', run: (s) => s.outcomes() },
     shrink: { usage: '', help: 'shrink and explain the violation, in a new branch', run: (s) => s.shrink() },
@@ -213,7 +242,7 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map(Object.values(SECT
 /** Runs one line, if its words fit the command's usage. */
 export function runCommand(session: Session, line: string): Reply {
   if (/^\s*(#|$)/.test(line)) return reply();
-  const [name = '', ...args] = wordsIn(line);
+  const [name = '', ...args] = wordsIn(/^\s*\d+(\s|$)/.test(line) ? `step ${line}` : line);
   const { usage, run } = commandNamed(name, COMMANDS);
   const slots = usage.split(' ').filter((slot) => slot !== '');
   const least = slots.filter((slot) => !slot.startsWith('[')).length;

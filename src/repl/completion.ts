@@ -20,7 +20,11 @@ export function complete(session: Session, line: string): [string[], string] {
   const word = args.at(-1) ?? name;
   const suggest = args.length === 0 ? (): string[] => [...COMMANDS.keys()] : COMMANDS.get(name)?.suggest;
   const candidates = suggest === 'files' ? filesBeginning(word) : (suggest?.(session, args.length - 1) ?? []);
-  const fitting = [...new Set(candidates)]
+  // The values come up only once their name is complete.
+  const offered = candidates.map((each) =>
+    ['set', 'quirk'].includes(name) && !word.includes('=') ? each.replace(/=.*/, '=') : each,
+  );
+  const fitting = [...new Set(offered)]
     .map(asWord)
     .filter((candidate) => candidate.startsWith(word) && !/\p{Cc}/u.test(candidate));
   return [

@@ -17,6 +17,9 @@ export type RequestMethods = {
   [V in ActingVerb | 'drain']: (target: string, ...details: DetailsArgument<Details<V>>) => Reply;
 };
 
+/** `name=value` as typed, or values by name as in the options `set` and `quirks`. */
+export type Assignments = string | Readonly<Record<string, string | number | boolean | readonly string[] | undefined>>;
+
 /**
  * Steps a cloud by hand. Each command of the REPL is a method, which returns what the REPL prints. One that
  * cannot be done throws, and changes nothing.
@@ -39,6 +42,8 @@ export interface Explorer extends RequestMethods {
   pending(): Reply;
   /** Takes that item of `pending`, or the oldest that is not held. */
   step(item?: number): Reply;
+  /** Runs one request up to its next step that touches shared state. By default it is that of the last step. */
+  next(request?: string): Reply;
   /** Goes on, oldest first, until the end, a violation, or only held items are left. */
   run(): Reply;
   /** Like `run`, up to `rest`, `violation`, a property, `SERVER STATUS` or a step told in these words. */
@@ -56,6 +61,7 @@ export interface Explorer extends RequestMethods {
   fork(name: string): Reply;
   switch(name: string): Reply;
   diff(a: string, b?: string): Reply;
+  branches(): Reply;
 
   servers(): Reply;
   hosts(): Reply;
@@ -71,8 +77,15 @@ export interface Explorer extends RequestMethods {
   /** Loses that item of `pending`. */
   drop(item: number): Reply;
 
-  /** Samples runs from here, and moves to the first violation that it finds. */
-  find(property?: string): Reply;
+  /** Changes options, or the `release`, and replays the way here on the changed model. */
+  set(...assignments: Assignments[]): Reply;
+  /** Like `set`, for quirks. Given only a name it describes that quirk, and given nothing it lists them. */
+  quirk(...assignments: Assignments[]): Reply;
+  /** The main settings and those that were changed, or `all`, or those with this word in their name. */
+  config(word?: string): Reply;
+
+  /** Searches from here for a violation, a property's violation, `SERVER STATUS` or a step told in these words, and moves to it. */
+  find(wanted?: string): Reply;
   outcomes(): Reply;
   /** Shrinks the last violation on the way here into a new branch, and explains it. */
   shrink(): Reply;

@@ -95,12 +95,20 @@ function changesOver(steps: readonly Position[], from: Position, to: Position): 
   return differences(outcomeAt(from), outcomeAt(to));
 }
 
-/** A command that boots a server under a name that is still free. */
-export function bootAdvice({ model: { env } }: Position): string {
+export function changeLines(changes: readonly [string, string, string][]): string[] {
+  return [
+    ...changes.slice(0, MOST_TOLD).map(([name, old, now]) => `${name}: ${old} -> ${now}`),
+    ...(changes.length > MOST_TOLD ? [`... and ${counted(changes.length - MOST_TOLD, 'more change')}`] : []),
+  ];
+}
+
+export function freeName({ model: { env } }: Position): string {
   let number = 1;
   while (env.servers.has(`vm${number}`)) number++;
-  return `boot vm${number}`;
+  return `vm${number}`;
 }
+
+export const bootAdvice = (position: Position): string => `boot ${freeName(position)}`;
 
 export function violationLine({ property, message }: Violation): string {
   return `${property} is violated: ${message}.`;
@@ -113,13 +121,11 @@ export function progressLines(from: Position, to: Position): string[] {
   const told = steps
     .filter((position) => position === to || position.says.some(({ weight }) => weight === 'notable'))
     .slice(-MOST_TOLD);
-  const changes = changesOver(steps, from, to);
   const broken = to.findings.filter(({ property }) => !from.findings.some((known) => known.property === property));
   return [
     ...told.map(stepLine),
     ...(told.length < steps.length ? [`       (${counted(steps.length - told.length, 'other step')} folded)`] : []),
-    ...changes.slice(0, MOST_TOLD).map(([name, old, now]) => `${name}: ${old} -> ${now}`),
-    ...(changes.length > MOST_TOLD ? [`... and ${counted(changes.length - MOST_TOLD, 'more change')}`] : []),
+    ...changeLines(changesOver(steps, from, to)),
     ...broken.map(violationLine),
     ...(to.world.finished ? ['The scenario has ended.'] : []),
   ];

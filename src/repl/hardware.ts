@@ -10,7 +10,7 @@ import { cpuSet, pagesName, pinnedTwice } from '../report/hardware-text.ts';
 import { furtherTotals } from '../resources/capacity.ts';
 import { dedicatedCpus, HUGE_PAGES } from '../resources/cells.ts';
 import type { TracedCell } from '../trace/trace.ts';
-import { table } from './table.ts';
+import { type Line, table } from './table.ts';
 
 const AMOUNTS = [
   ['shared', 'shared CPUs'],
@@ -58,7 +58,7 @@ function placementRows(view: CloudView, name: string): string[][] {
 }
 
 /** Each table follows a blank line, and is left out if it has no rows. */
-export function hardwareLines(view: CloudView, hosts: readonly string[]): string[] {
+export function hardwareLines(view: CloudView, hosts: readonly string[]): Line[] {
   const tables = [
     [['host', 'cell', 'resource', 'has', 'guests take', 'tracker counts', "scheduler's view"], unseenRows],
     [['host', 'allocated in Placement', 'traits'], placementRows],

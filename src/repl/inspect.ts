@@ -1,13 +1,12 @@
-import { accountedOn, guestsOn, trackedOn } from '../../actors/compute/accounting.ts';
+import { accountedOn, allocatedOn, guestsOn, trackedOn } from '../../actors/compute/accounting.ts';
 import { MIGRATIONS_OF, migrationsOf } from '../../actors/database/migrations.ts';
 import { NODES } from '../../actors/database/tables.ts';
-import type { CloudView } from '../../actors/deployment.ts';
+import { type CloudView, hostOf } from '../../actors/deployment.ts';
 import { HOOK_STATE } from '../../actors/hooks/hook.ts';
 import { HOST_STATE } from '../../actors/legacy/host-state.ts';
 import { lifeAt, MOVE, SUBROUTINES } from '../../actors/move-roles.ts';
 import { ALLOCATED_ON } from '../../actors/placement/allocations.ts';
 import { CACHE, hypervisorAt, instanceAt, trackerAt } from '../../actors/roles.ts';
-import { columns } from '../base/layout.ts';
 import { counted, listed } from '../base/words.ts';
 import { subjectOf, tracedHost } from '../cloud/read-outcome.ts';
 import type { Key } from '../kernel/keys.ts';
@@ -15,25 +14,17 @@ import { Handler, Resident } from '../kernel/roles.ts';
 import { ActorCell, RESTARTS } from '../kernel/store.ts';
 import { processName } from '../report/doer.ts';
 import { amountsText, placeColumns } from '../report/outcome-text.ts';
+import { capacityIn } from '../resources/limits.ts';
 import type { Decision } from '../trace/trace.ts';
 import { isProcessOf } from './actors.ts';
-import type { Holds } from './advance.ts';
-import { bootAdvice, differences, moveText, stepLine, stepText } from './format.ts';
+import type { Branches } from './branches.ts';
+import { changesOfModel } from './config.ts';
+import { differences, stepLine, stepText } from './format.ts';
 import { hardwareLines } from './hardware.ts';
 import type { Position } from './position.ts';
-import { MOST_ROWS, table } from './table.ts';
+import { type Line, MOST_ROWS, table } from './table.ts';
 
-export function pendingLines(position: Position, holds: Holds): string[] {
-  const moves = position.moves();
-  if (moves.length === 0) return [`Nothing is pending. "${bootAdvice(position)}" makes a request.`];
-  const rows = moves.slice(0, MOST_ROWS).map((move, index) => {
-    const mark = holds.blocks(move) ? ' (held)' : '';
-    return [String(index + 1).padStart(3), move.pending.thread, moveText(position, move) + mark];
-  });
-  return [...columns(rows), ...(moves.length > MOST_ROWS ? [`... and ${moves.length - MOST_ROWS} more`] : [])];
-}
-
-export function serverLines(position: Position): string[] {
+export function serverLines(position: Position): Line[] {
   const { kernel, env } = position.model;
   const view = kernel.view(position.world);
   const { servers } = position.outcome();
@@ -53,7 +44,7 @@ export function serverLines(position: Position): string[] {
 }
 
 /** A delete hides a server's migrations from the API, but they can still hold allocations. */
-export function migrationLines({ model: { kernel, env }, world }: Position): string[] {
+export function migrationLines({ model: { kernel, env }, world }: Position): Line[] {
   const view = kernel.view(world);
   const rows = [...(env.hasMoves ? env.servers.keys() : [])].flatMap((server) => {
     const { deleted } = view.get(MIGRATIONS_OF, server);
@@ -71,7 +62,7 @@ export function migrationLines({ model: { kernel, env }, world }: Position): str
     : ['There are no migrations yet.'];
 }
 
-export function storedLines(position: Position): string[] {
+export function storedLines(position: Position): Line[] {
   const view = position.model.kernel.view(position.world);
   const written = [...position.history()].flatMap(({ writes }) => writes.filter(({ family }) => family === HOOK_STATE));
   const rows = [...new Set(written.map(({ name }) => name))].sort().flatMap((key) => {
@@ -100,7 +91,19 @@ function schedulersView(view: CloudView, host: string): string {
   return [`${counted(row.num_instances, 'server')}, ${row.vcpus_used} vCPU`, ...blame, ...memories].join('; ');
 }
 
-export function hostLines({ model, world }: Position): string[] {
+const UNITS = [
+  ['VCPU', 'vCPU'],
+  ['MEMORY_MB', 'MB'],
+  ['DISK_GB', 'GB'],
+] as const;
+
+/** The capacity is what servers may take, with the ratios applied and the reserves left out. */
+function capacityText(view: CloudView, host: string): string {
+  const [used, capacity] = [allocatedOn(view, host), capacityIn(view.env.release, hostOf(view.env, host))];
+  return UNITS.map(([name, unit]) => `${used[name]}/${capacity[name]} ${unit}`).join(', ');
+}
+
+export function hostLines({ model, world }: Position): Line[] {
   const view = model.kernel.view(world);
   const rows = [...model.env.hosts.keys()]
     .slice(0, MOST_ROWS)
@@ -111,9 +114,10 @@ export function hostLines({ model, world }: Position): string[] {
       (listed(guestsOn(view, host).map(({ server, isStopped }) => (isStopped ? `${server} (stopped)` : server))) ||
         '-') + (view.actor(hypervisorAt(host)).value === 'broken' ? ' (driver broken)' : ''),
       String(view.actor(trackerAt(host)).context.failedBuilds),
+      capacityText(view, host),
       ...(model.env.hasMoves ? serviceCells(view, host) : []),
     ]);
-  const heading = ['host', "scheduler's view", 'accounted', 'hypervisor', 'failed_builds'];
+  const heading = ['host', "scheduler's view", 'accounted', 'hypervisor', 'failed_builds', 'used/capacity'];
   return [
     ...table([...heading, ...(model.env.hasMoves ? ['tracked', 'service'] : [])], rows, model.env.hosts.size),
     ...hardwareLines(view, [...model.env.hosts.keys()]),
@@ -136,7 +140,7 @@ function worksFor(key: Key): string {
 }
 
 /** The actors of a process, or those anywhere that work for a server or host, with their states and contexts. */
-export function actorLines(position: Position, name: string): string[] {
+export function actorLines(position: Position, name: string): Line[] {
   const { kernel, env } = position.model;
   const view = kernel.view(position.world);
   const standing = env.hosts.has(name)
@@ -152,7 +156,7 @@ export function actorLines(position: Position, name: string): string[] {
         keys.add(kernel.keyOf({ role: key.family, name: key.name, process: key.scope }));
   }
   const { world } = position;
-  const lines = [...keys].flatMap((key) => {
+  const lines: Line[] = [...keys].flatMap((key) => {
     const cell = world.get(key);
     const isWanted = isProcessOf(name, key.scope) || worksFor(key) === name;
     if (!isWanted || !(cell instanceof ActorCell)) return [];
@@ -178,7 +182,7 @@ export function logLines(position: Position, everything: boolean): string[] {
   ];
 }
 
-function decisionLines({ passed, rejected, considered, leftOut }: Decision): string[] {
+function decisionLines({ passed, rejected, considered, leftOut }: Decision): Line[] {
   const weighed = passed.map(({ host, weight, contributions }) => {
     const parts = contributions.map(([weigher, amount]) => `${weigher} ${amount.toFixed(2)}`);
     return [
@@ -191,13 +195,13 @@ function decisionLines({ passed, rejected, considered, leftOut }: Decision): str
   const more = considered + count - passed.length - rejected.length - unoffered.length;
   const rows = [...weighed, ...rejected.map(({ host, rejectedBy }) => [host, `rejected by ${rejectedBy}`])];
   const causes = unoffered.map(({ host, cause }) => `Placement leaves out ${host}, which ${cause}`);
-  return [...columns(rows), ...causes, ...(more > 0 ? [`... and ${counted(more, 'more host')}`] : [])].map(
-    (line) => `         ${line}`,
-  );
+  const notes = [...causes, ...(more > 0 ? [`... and ${counted(more, 'more host')}`] : [])];
+  const indent = ' '.repeat(9);
+  return [{ rows, indent }, ...notes.map((note) => indent + note)];
 }
 
 /** Each decision about a server as its worker saw it, then each claim and check. */
-export function whyLines(position: Position, server: string): string[] {
+export function whyLines(position: Position, server: string): Line[] {
   const history = position.history();
   const lines = position.events().flatMap(({ about = [], says = [], decisions = [] }, index) => {
     const own = decisions.filter((decision) => decision.server === server);
@@ -210,7 +214,21 @@ export function whyLines(position: Position, server: string): string[] {
   return lines.length > 0 ? lines : [`Nothing has been decided about ${server} yet.`];
 }
 
-export function diffLines([nameA, a]: [string, Position], [nameB, b]: [string, Position]): string[] {
+export function branchLines(branches: Branches): Line[] {
+  const rows = branches.names.map((name) => {
+    const { now, tip } = branches.get(name);
+    return [
+      name === branches.current ? `${name} (current)` : name,
+      now === tip ? String(now.step) : `${now.step} of ${tip.step}`,
+      changesOfModel(now.model.scenario).join(', '),
+      now.findings.map(({ property }) => property).join(', ') || '-',
+      stepText(now),
+    ];
+  });
+  return [{ heading: ['branch', 'step', 'model', 'violated', 'last step'], rows }];
+}
+
+export function diffLines([nameA, a]: [string, Position], [nameB, b]: [string, Position]): Line[] {
   const [stepsA, stepsB] = [a.history(), b.history()];
   const same = (index: number): boolean =>
     JSON.stringify(stepsA[index]?.choice) === JSON.stringify(stepsB[index]?.choice);
@@ -228,7 +246,7 @@ export function diffLines([nameA, a]: [string, Position], [nameB, b]: [string, P
   ];
   return [
     `They share ${counted(shared, 'step')}, and then part:`,
-    ...columns([next(nameA, stepsA[shared]), next(nameB, stepsB[shared])]),
+    { rows: [next(nameA, stepsA[shared]), next(nameB, stepsB[shared])] },
     ...(rows.length > 0 ? table(['', nameA, nameB], rows) : ['Their servers and hosts are alike.']),
   ];
 }

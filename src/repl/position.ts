@@ -134,7 +134,7 @@ export class Position {
     if (model.env.hasMoves && !this.model.env.hasMoves && this.step > 1)
       return Position.replaying(
         model,
-        this.guarded(() => alignedChoices(model.kernel, this.#recording())),
+        this.guarded(() => alignedChoices(model.kernel, this.recording())),
       );
     const follower = new Follower(model.kernel, this.choices(), { finish: false });
     const { world, findings, steps } = this.guarded(() => play(model.kernel, follower));
@@ -146,6 +146,11 @@ export class Position {
   instead(start: Position): Position {
     const hasSameSteps = start.step + 1 === this.step && start.model.env.hasMoves === this.model.env.hasMoves;
     return new Position({ ...this, previous: hasSameSteps ? start : this.previous, cameFrom: start }, this.world);
+  }
+
+  /** This moment with its own steps, from which going back leads to another. */
+  reachedFrom(cameFrom: Position): Position {
+    return new Position({ ...this, cameFrom }, this.world);
   }
 
   /** The moments after that step at which the exploration has been, on its way to this one. */
@@ -167,15 +172,15 @@ export class Position {
   }
 
   trace(): Trace {
-    return this.guarded(() => traceOf(this.model, this.#recording()));
+    return this.guarded(() => traceOf(this.model, this.recording()));
   }
 
   /** Those of the trace, with the hosts that Placement left out whatever the scenario. */
   events(): TraceEvent[] {
-    return this.guarded(() => eventsOf(this.model, this.#recording(), true));
+    return this.guarded(() => eventsOf(this.model, this.recording(), true));
   }
 
-  #recording(): Recording {
+  recording(): Recording {
     const { kernel } = this.model;
     return record(kernel, new Follower(kernel, this.choices(), { finish: false }));
   }

@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';
 import { planSample } from '../check/sample.ts';
-import { estimatedSteps } from '../cloud/compile.ts';
+import { estimatedSteps, type Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import { explain } from '../report/explain.ts';
 import { countedOutcomes } from '../report/outcome-text.ts';
@@ -24,42 +24,15 @@ const midRun: Strategy = (random, target) => random.pick([bursts, bursts, pos, u
 /** Past this only `uniform` is used, as the others look through all that is in flight at each step. */
 const MOST_STEPS_FOR_MID_RUN = 20_000;
 
-function runsFrom({ model, world }: Position): number {
+export function runsFrom({ model, world }: Position): number {
   return world.finished ? 1 : planSample(model, {}, RUNS_WHEN_SMALL).runs;
 }
 
-const samplerFrom = ({ model }: Position, run: number): Sampler =>
+export const samplerOn = (model: Model, run: number): Sampler =>
   new Sampler(model, estimatedSteps(model) > MOST_STEPS_FOR_MID_RUN ? uniform : midRun, 1, run);
 
 function sampleFrom(start: Position, run: number): Played {
-  return play(start.model.kernel, samplerFrom(start, run), { from: start.world.draft() });
-}
-
-function checking(position: Position, property: string | undefined): Position {
-  const { scenario, properties } = position.model;
-  const isChecked = property === undefined || properties.includes(property);
-  return isChecked ? position : position.recompile(scenario, { properties: [...properties, property] });
-}
-
-/**
- * The moment of a violation that can still follow, or else why there is none. Without a name, it is one of any
- * property that has not broken yet.
- */
-export function findFrom(now: Position, property: string | undefined): Position | string {
-  const start = checking(now, property);
-  const earlier = start.findings.find((finding) => finding.property === property);
-  if (earlier) return `${property} was violated at step ${earlier.step} already: ${earlier.message}.`;
-  const isWanted = (found: { property: string }): boolean =>
-    property === undefined
-      ? !start.findings.some((known) => known.property === found.property)
-      : found.property === property;
-  const runs = runsFrom(start);
-  for (let run = 0; run < runs; run++) {
-    const finding = sampleFrom(start, run).findings.find(isWanted);
-    if (finding) return start.following(samplerFrom(start, run), ({ step }) => step === start.step + finding.step);
-  }
-  if (start.world.finished) return 'The scenario has ended, so nothing more can be violated. Go "back" first.';
-  return `No violation in ${counted(runs, 'run')} from here. A sample is no proof.`;
+  return play(start.model.kernel, samplerOn(start.model, run), { from: start.world.draft() });
 }
 
 /** The last violation on the way here, shrunk, as a branch that stands at it. */

@@ -1,11 +1,12 @@
 import { join, parse } from 'node:path';
-import { inspect } from 'node:util';
+import { inspect, isDeepStrictEqual } from 'node:util';
 import { InputError } from '../base/errors.ts';
 import { wrapped } from '../base/layout.ts';
 import { unknownName } from '../base/suggest.ts';
 import { counted } from '../base/words.ts';
 import type { OpenOptions } from '../cloud/open.ts';
 import type { Violation } from '../kernel/system.ts';
+import { releaseNamed } from '../nova/versions.ts';
 import { settingOf } from '../report/setting.ts';
 import type { ActingVerb, Verb } from '../scenario/verbs.ts';
 import { addedWarnings, type Warn } from '../scenario/warnings.ts';
@@ -16,25 +17,31 @@ import { writeView } from '../viewer/formats.ts';
 import { actorNames, holdableNames } from './actors.ts';
 import { breaksSomething, drive, driveUntil, Holds, item } from './advance.ts';
 import { Branches } from './branches.ts';
-import type { Explorer } from './explorer.ts';
+import { carriedOver, carryLines } from './carry.ts';
+import { changedScenario, settingLines } from './change.ts';
+import { configLines, quirkLines } from './config.ts';
+import type { Assignments, Explorer } from './explorer.ts';
 import { writeTest } from './export-test.ts';
+import { find } from './find.ts';
 import { progressLines, stepText, violationLine } from './format.ts';
 import {
   actorLines,
+  branchLines,
   diffLines,
   hostLines,
   logLines,
   migrationLines,
-  pendingLines,
   serverLines,
   storedLines,
   whyLines,
 } from './inspect.ts';
+import { afterNext } from './next.ts';
 import { type Branch, open } from './open.ts';
+import { comingLines, pendingLines } from './pending.ts';
 import type { Position } from './position.ts';
 import { type Reply, reply } from './reply.ts';
 import { afterLosing, afterRequest } from './requests.ts';
-import { findFrom, outcomeLinesFrom, shrunkFrom } from './searches.ts';
+import { outcomeLinesFrom, shrunkFrom } from './searches.ts';
 
 const RENUMBERED =
   'With a first move, audits, deletes, restarts and late checks take other steps, so the numbers have changed.';
@@ -49,26 +56,27 @@ type Code = Pick<OpenOptions, 'plugins' | 'python'>;
 
 /** Holds what an exploration remembers, its branches and holds, and changes it only once a command has succeeded. */
 export class Session implements Omit<Explorer, ActingVerb | 'drain' | 'command'> {
-  readonly branches: Branches;
+  /** Its branches. That name is the command's. */
+  readonly lines: Branches;
   readonly holds = new Holds();
   readonly #code: Code;
   readonly #warn: Warn;
 
   /** `warn` is told of each ignored flavor, image or hint when a request first brings it up. */
   constructor(first: Branch, { plugins, python }: Code, warn: Warn) {
-    this.branches = new Branches(first);
+    this.lines = new Branches(first);
     this.#code = { plugins, python };
     this.#warn = warn;
   }
 
   get now(): Position {
-    return this.branches.now;
+    return this.lines.now;
   }
   get position(): number {
     return this.now.step;
   }
   get branch(): string {
-    return this.branches.current;
+    return this.lines.current;
   }
   get outcome(): Outcome {
     return this.now.outcome();
@@ -95,6 +103,7 @@ export class Session implements Omit<Explorer, ActingVerb | 'drain' | 'command'>
     this.#advanceTo(
       number === undefined ? drive(this.now, this.holds, () => true) : this.now.after(item(this.now, number)),
     );
+  next = (request?: string): Reply => this.#advanceTo(afterNext(this.now, this.holds, request));
   until = (condition: string): Reply => this.#advanceTo(driveUntil(this.now, this.holds, condition));
 
   run(): Reply {
@@ -111,23 +120,26 @@ export class Session implements Omit<Explorer, ActingVerb | 'drain' | 'command'>
 
   release(...actors: string[]): Reply {
     const { names } = this.holds;
+    const [meant] = actors.filter((actor) => !names.includes(actor) && releaseNamed(String(actor)));
+    if (meant) throw new InputError(`"release" ends holds. To change Nova's release, type: set release=${meant}`);
     this.holds.remove(actors.length > 0 ? actors.map((actor) => known('held actor', actor, names)) : names);
     return reply(this.holds.summary());
   }
 
-  back = (steps = 1): Reply => this.#travel(() => this.branches.back(steps));
-  goto = (step: number): Reply => this.#travel(() => this.branches.goto(step));
-  fork = (name: string): Reply => this.#travel(() => this.branches.fork(name));
-  switch = (name: string): Reply => this.#travel(() => this.branches.switch(name));
+  back = (steps = 1): Reply => this.#travel(() => this.lines.back(steps));
+  goto = (step: number): Reply => this.#travel(() => this.lines.goto(step));
+  fork = (name: string): Reply => this.#travel(() => this.lines.fork(name));
+  switch = (name: string): Reply => this.#travel(() => this.lines.switch(name));
 
   forward(steps = 1): Reply {
     const from = this.now;
-    this.branches.forward(steps);
-    return reply(progressLines(from, this.now));
+    this.lines.forward(steps);
+    return reply(progressLines(from, this.now), comingLines(this.now, this.holds));
   }
 
   diff = (a: string, b = this.branch): Reply =>
-    reply(diffLines([a, this.branches.get(a).now], [b, this.branches.get(b).now]));
+    reply(diffLines([a, this.lines.get(a).now], [b, this.lines.get(b).now]));
+  branches = (): Reply => reply(branchLines(this.lines));
   servers = (): Reply => reply(serverLines(this.now));
   hosts = (): Reply => reply(hostLines(this.now));
   migrations = (): Reply => reply(migrationLines(this.now));
@@ -152,16 +164,25 @@ export class Session implements Omit<Explorer, ActingVerb | 'drain' | 'command'>
 
   drop = (number: number): Reply => this.#advanceTo(afterLosing(this.now, item(this.now, number)));
 
-  find(property?: string): Reply {
-    const found = this.now.guarded(() => findFrom(this.now, property));
-    return typeof found === 'string' ? reply(found) : this.#advanceTo(found);
+  set = (...assignments: Assignments[]): Reply => this.#change('set', assignments);
+  config = (word?: string): Reply => reply(configLines(this.now.model.scenario, word));
+
+  quirk(...assignments: Assignments[]): Reply {
+    const [first, second] = assignments;
+    const onlyAsks = second === undefined && typeof first !== 'object' && !first?.includes('=');
+    return onlyAsks ? reply(quirkLines(this.now.model.scenario, first)) : this.#change('quirk', assignments);
+  }
+
+  find(wanted?: string): Reply {
+    const { position, notes } = this.now.guarded(() => find(this.now, wanted));
+    return position ? this.#advanceTo(position, ...notes) : reply(notes);
   }
 
   outcomes = (): Reply => reply(this.now.guarded(() => outcomeLinesFrom(this.now)));
 
   shrink(): Reply {
     const { explanation, ...branch } = this.now.guarded(() => shrunkFrom(this.now));
-    this.branches.add('shrunk', branch);
+    this.lines.add('shrunk', branch);
     return reply(explanation, this.#whereabouts());
   }
 
@@ -172,7 +193,7 @@ export class Session implements Omit<Explorer, ActingVerb | 'drain' | 'command'>
 
   load(file: string): Reply {
     const { warnings, ...branch } = open(file, this.#code);
-    this.branches.add(parse(file).name, branch);
+    this.lines.add(parse(file).name, branch);
     this.release();
     return reply(
       warnings.map((warning) => `warning: ${warning}`),
@@ -194,13 +215,32 @@ export class Session implements Omit<Explorer, ActingVerb | 'drain' | 'command'>
 
   #advanceTo(position: Position, ...notes: readonly string[]): Reply {
     const lines = progressLines(this.now, position);
-    this.branches.advanceTo(position);
-    return reply(lines, ...notes);
+    const coming = comingLines(position, this.holds);
+    this.lines.advanceTo(position);
+    return reply(lines, ...notes, coming);
+  }
+
+  /** The change holds from the first step on, so the run as it was gets a branch if any of it would be lost. */
+  #change(command: 'set' | 'quirk', assignments: readonly Assignments[]): Reply {
+    const old = this.lines.get(this.branch);
+    const { scenario, warnings } = changedScenario(old.now.model, command, assignments);
+    const settings = settingLines(old.now.model.scenario, scenario);
+    if (isDeepStrictEqual(scenario, old.now.model.scenario)) {
+      this.#warn(warnings);
+      return reply(settings);
+    }
+    const now = carriedOver(old.now, scenario);
+    const { lines, isSame } = carryLines(old.now, now);
+    const coming = comingLines(now, this.holds);
+    const kept = isSame && old.now === old.tip ? undefined : this.lines.keep(`${this.branch}-before`, old);
+    this.lines.advanceTo(now);
+    this.#warn(warnings);
+    return reply(settings, lines, kept ? `The run as it was is kept in the branch ${kept}.` : [], coming);
   }
 
   #travel(go: () => void): Reply {
     go();
-    return reply(this.#whereabouts());
+    return reply(this.#whereabouts(), comingLines(this.now, this.holds));
   }
 
   #whereabouts(): string {

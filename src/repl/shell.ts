@@ -9,7 +9,7 @@ import { printable } from '../base/printable.ts';
 import { PluginError } from '../plugins/plugin.ts';
 import { runCommand } from './commands.ts';
 import { complete } from './completion.ts';
-import { reply } from './reply.ts';
+import { fitted, type Reply, reply } from './reply.ts';
 import type { Session } from './session.ts';
 
 const HISTORY_LINES = 500;
@@ -49,7 +49,7 @@ export async function runShell(session: Session): Promise<boolean> {
     Boolean(stdout.isTTY) && !process.env.NO_COLOR && process.env.TERM !== 'dumb',
   );
   const promptText = (): string => printable(`${session.branch}:${session.position}> `);
-  const say = (text: string): unknown => text !== '' && stdout.write(`${coloured(text, colours)}\n`);
+  const say = (answer: Reply): unknown => answer.text !== '' && stdout.write(`${coloured(fitted(answer), colours)}\n`);
   const history = terminal ? quietly(() => readFileSync(historyFile(), 'utf8').split('\n').filter(Boolean)) : undefined;
   const completer = (line: string): [string[], string] => complete(session, line);
   const lines = createInterface({
@@ -71,8 +71,8 @@ export async function runShell(session: Session): Promise<boolean> {
     prompt();
   });
 
-  say(session.overview().text);
-  if (terminal) say('"help" lists the commands, and Tab completes them.');
+  say(session.overview());
+  if (terminal) say(reply('"help" lists the commands, and Tab completes them.'));
   prompt();
   let hasQuit = false;
   let hasPluginFailed = false;
@@ -83,10 +83,10 @@ export async function runShell(session: Session): Promise<boolean> {
     hasQuit = /^\s*(quit|exit)\s*$/.test(line);
     if (hasQuit) return lines.close();
     try {
-      say(runCommand(session, line).text);
+      say(runCommand(session, line));
     } catch (error) {
       hasPluginFailed ||= error instanceof PluginError;
-      stderr.write(`${colours.red(reply((error as Error).message).text)}\n`);
+      stderr.write(`${colours.red(fitted(reply((error as Error).message)))}\n`);
     }
     prompt();
   });

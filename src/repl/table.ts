@@ -1,8 +1,15 @@
-import { columns } from '../base/layout.ts';
-
 export const MOST_ROWS = 60;
 
-export function table(heading: readonly string[], rows: readonly (readonly string[])[], total = rows.length): string[] {
+/** Cells that are lined up only when they are shown, and so can be fitted to a terminal. */
+export interface Table {
+  readonly heading?: readonly string[];
+  readonly rows: readonly (readonly string[])[];
+  readonly indent?: string;
+}
+
+export type Line = string | Table;
+
+export function table(heading: readonly string[], rows: readonly (readonly string[])[], total = rows.length): Line[] {
   const more = total - MOST_ROWS;
-  return [...columns([heading, ...rows.slice(0, MOST_ROWS)]), ...(more > 0 ? [`... and ${more} more`] : [])];
+  return [{ heading, rows: rows.slice(0, MOST_ROWS) }, ...(more > 0 ? [`... and ${more} more`] : [])];
 }

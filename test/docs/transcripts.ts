@@ -48,7 +48,13 @@ function run(line, input, folder) {
   // One file for both streams keeps them in the order in which a terminal shows them.
   const log = join(folder, '.output');
   const output = openSync(log, 'w');
-  const { status } = spawnSync(command, { shell: true, cwd: folder, input, stdio: ['pipe', output, output] });
+  const { status } = spawnSync(command, {
+    shell: true,
+    cwd: folder,
+    env: { ...process.env, COLUMNS: '' },
+    input,
+    stdio: ['pipe', output, output],
+  });
   closeSync(output);
   expect(status, `${line}\n${read(log)}`).not.toBe(2);
   expect(read(log), 'a crash is no transcript').not.toMatch(/^ {4}at .*:\d+:\d+\)?$/m);

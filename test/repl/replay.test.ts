@@ -21,12 +21,28 @@ const command = fc.oneof(
   often(2, line('delete', server)),
   often(2, line('restart', actor)),
   line(fc.constantFrom('migrate', 'live_migrate', 'confirm', 'shelve', 'evacuate'), server),
+  often(2, line('next', server)),
+  often(
+    2,
+    line(
+      'set',
+      fc.constantFrom(
+        'release=mitaka',
+        'release=zed',
+        'scheduler.workers=1',
+        'quota.cores=1',
+        'faults.timeouts=0',
+        'x=1',
+      ),
+    ),
+  ),
+  line('quirk', fc.constantFrom('late_check_counts_as_failed_build=true', 'error_servers=ignore', 'error_servers=1')),
   line(fc.constantFrom('down', 'up'), node),
   ...['audit', 'break', 'repair'].map((name) => line(name, node)),
   ...['back', 'forward', 'goto'].map((name) => line(name, upTo(30))),
   ...['hold', 'release', 'show', 'why'].map((name) => line(name, actor)),
   ...['fork', 'switch', 'diff'].map((name) => line(name, branch)),
-  fc.constantFrom('pending', 'servers', 'hosts', 'log', 'load missing.json', 'find nonsense', 'stpe', '"'),
+  fc.constantFrom('pending', 'servers', 'hosts', 'log', 'load missing.json', 'find host-blam', 'stpe', '"'),
 );
 
 const cloud = fc.record({
@@ -53,11 +69,7 @@ function stateOf(explorer) {
 }
 
 /** What a refused command must leave alone: more than a saved trace holds. */
-const memoryOf = ({ branch, branches, holds }) => [
-  branch,
-  ...holds.names,
-  ...branches.names.map((name) => branches.get(name)),
-];
+const memoryOf = ({ branch, lines, holds }) => [branch, ...holds.names, ...lines.names.map((name) => lines.get(name))];
 
 function isRefused(explorer, typed) {
   const before = memoryOf(explorer);
@@ -93,7 +105,8 @@ it('gives the same state when any commands are saved and replayed, and a refused
       expect({ outcome, violations }).toEqual({ outcome: state.outcome, violations: state.violations });
     },
   );
-  await fc.assert(property, { seed: 1, numRuns: 50 });
+  const stranded = ['boot a', 'until gets its row', 'restart conductor', 'run', 'set scheduler.workers=1'];
+  await fc.assert(property, { seed: 1, numRuns: 50, examples: [[{}, stranded]] });
   expect(Math.min(...Object.values(seen))).toBeGreaterThan(0);
 });
 
