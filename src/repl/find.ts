@@ -44,9 +44,10 @@ function wordLines({ start, words }: Goal, areKnown: boolean): string[] {
   if (earlier) return [`Step ${earlier.step} was told so, and "goto ${earlier.step}" goes back to it.`];
   const strange =
     areKnown || start.world.finished ? undefined : words.phrase.words.find((word) => !words.met.has(word));
-  return strange
-    ? [`No step that the search saw has the word ${quoted(strange)}.${didYouMean(strange, words.met)}`]
-    : [];
+  if (!strange) return [];
+  // Any short word is close to some other.
+  const hint = strange.length > 4 ? didYouMean(strange, words.met) : '';
+  return [`No step that the search saw has the word ${quoted(strange)}.${hint}`];
 }
 
 function verdictLine({ start, absence }: Goal, { isComplete, runs }: Hunt): string {
