@@ -30,6 +30,7 @@ await check({ hosts, config });
 await check({ hosts, config: { ...config, quota: { cores: 4 } } });
 await check({ hosts, config: { scheduler: loose.scheduler } });
 await check({ hosts, config: { filter_scheduler: { host_subset_size: 2 } } as const });
+await check({ hosts, plugin_config: { racks: { most: 2 }, filter_scheduler: { mine_weight_multiplier: 2 } } });
 const loaded = loadScenario(scenario);
 await check({ ...loaded, config: { ...loaded.config, scheduler: { ...loaded.config.scheduler, workers: 1 } } });
 loaded satisfies ScenarioInput;
