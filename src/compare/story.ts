@@ -7,7 +7,7 @@ import { validated } from '../shrink/minimise.ts';
 import type { Trace } from '../trace/trace.ts';
 
 /** The keys whose change can be made to a smaller scenario too. */
-const SETTINGS: readonly string[] = ['release', 'quirks', 'config', 'scheduler_cache', 'faults'];
+const SETTINGS: readonly string[] = ['release', 'quirks', 'config', 'plugin_config', 'scheduler_cache', 'faults'];
 const WITHOUT_EFFECT: readonly string[] = ['name', 'expect', 'plugins', 'latency', 'ignored'];
 
 /** Shrinking may drop what the change acts on, such as a spare host, and leave a case that fails on either side. */
