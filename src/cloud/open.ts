@@ -49,12 +49,12 @@ export function namesKnownWith({ used, options, python }: PluginSet): LoadOption
 }
 
 /** For a first reading, which finds the classes to import and the options that a plugin may read as it loads. */
-const beforePlugins = (mayImport: boolean): LoadOptions => ({
+export const beforePlugins = (mayImport: boolean): LoadOptions => ({
   awaitsPlugins: true,
   imported: (dotted) => (mayImport ? [dotted] : []),
 });
 
-function pluginsFor(draft: Scenario, options: OpenOptions, mayImport: boolean): PluginSet {
+export function pluginsFor(draft: Scenario, options: OpenOptions, mayImport: boolean): PluginSet {
   const { scenario } = overridden({ scenario: draft, warnings: [] }, options, beforePlugins(mayImport));
   return pluginSet([...draft.plugins, ...(options.plugins ?? [])], {
     python: options.python ?? options.nova,
@@ -64,19 +64,22 @@ function pluginsFor(draft: Scenario, options: OpenOptions, mayImport: boolean): 
   });
 }
 
-function overridden(loaded: Loaded, overrides: Overrides, known: LoadOptions): Loaded {
+export function overridden(loaded: Loaded, overrides: Overrides, known: LoadOptions): Loaded {
   const { release, quirks = [], set = [], ignoreExpect } = overrides;
   if (release === undefined && quirks.length + set.length === 0 && !ignoreExpect) return loaded;
   const { scenario, warnings } = applyOverrides(loaded.scenario, overrides, known);
   return { scenario, warnings: [...standingWarnings(loaded, scenario, overrides), ...warnings] };
 }
 
+export function readerFor(source: string | ScenarioInput | Scenario): (known: LoadOptions) => Loaded {
+  return typeof source === 'string'
+    ? readerOf(locateScenario(source))
+    : (known) => toScenario(source, 'scenario', known);
+}
+
 /** `source` is a path, a catalogue name or the scenario itself. */
 export function openScenario(source: string | ScenarioInput | Scenario, options: OpenOptions = {}): LoadedScenario {
-  const read =
-    typeof source === 'string'
-      ? readerOf(locateScenario(source))
-      : (known: LoadOptions) => toScenario(source, 'scenario', known);
+  const read = readerFor(source);
   const mayImport = (options.python ?? options.nova) !== undefined;
   let plugins = pluginSet([]);
   const isPlain = !mayImport && !options.plugins?.length;

@@ -1,11 +1,11 @@
-import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
-import { type LoadedScenario, type OpenOptions, openScenario } from '../cloud/open.ts';
-import { type Both, bySide, type SideName } from './side.ts';
+import type { LoadedScenario, OpenOptions } from '../cloud/open.ts';
+import { type OpenRequest, openTogether } from '../cloud/open-together.ts';
+import { type Both, bySide, SIDES, type SideName } from './side.ts';
 
 /** A scenario, and what is changed for this side alone. */
 export interface SideInput extends Pick<OpenOptions, 'plugins' | 'release' | 'quirks' | 'set'> {
-  readonly source: Parameters<typeof openScenario>[0];
+  readonly source: OpenRequest['source'];
 }
 
 /** Makes errors and warnings name the side's own flag where that is the one to blame. */
@@ -19,28 +19,29 @@ function reworded(message: string, name: SideName, { release, quirks = [], set =
   return message.replace(/^.*$/gm, (line) => (isOwn(line) ? `--${name}-${line.slice(2)}` : line));
 }
 
-function openSide(name: SideName, side: SideInput, shared: OpenOptions): LoadedScenario {
-  try {
-    const loaded = openScenario(side.source, {
+function requestOf(name: SideName, side: SideInput, shared: OpenOptions): OpenRequest {
+  const { source } = side;
+  return {
+    source,
+    options: {
       ...shared,
       release: side.release ?? shared.release,
       plugins: [...(shared.plugins ?? []), ...(side.plugins ?? [])],
       quirks: [...(shared.quirks ?? []), ...(side.quirks ?? [])],
       set: [...(shared.set ?? []), ...(side.set ?? [])],
-    });
-    return { ...loaded, warnings: loaded.warnings.map((warning) => reworded(warning, name, side)) };
-  } catch (error) {
-    if (!(error instanceof InputError)) throw error;
-    const message = reworded(error.message, name, side);
+    },
+    label: `${name} the change`,
     // An object has no file name that would tell the two apart.
-    throw new InputError(typeof side.source === 'string' ? message : message.replace(/^scenario\b/gm, name));
-  }
+    reword: (text) => reworded(typeof source === 'string' ? text : text.replace(/^scenario\b/gm, name), name, side),
+  };
 }
 
 export function openSides(
   sides: Both<SideInput>,
   shared: OpenOptions,
 ): { loaded: Both<LoadedScenario>; warnings: string[] } {
-  const loaded = bySide((name) => openSide(name, sides[name], shared));
-  return { loaded, warnings: [...new Set([...loaded.before.warnings, ...loaded.after.warnings])] };
+  const opened = openTogether(SIDES.map((name) => requestOf(name, sides[name], shared)));
+  const loaded = bySide((name) => opened[SIDES.indexOf(name)] as LoadedScenario);
+  const warnings = SIDES.flatMap((name) => loaded[name].warnings.map((each) => reworded(each, name, sides[name])));
+  return { loaded, warnings: [...new Set(warnings)] };
 }

@@ -20,7 +20,6 @@ import type { Explorer } from '../repl/explorer.ts';
 import { type ExplorerSource, open as openBranch } from '../repl/open.ts';
 import { Session } from '../repl/session.ts';
 import type { Scenario, ScenarioInput } from '../scenario/types.ts';
-import { openerOf } from '../simulate/plugin-axis.ts';
 import { type SimulationReport, simulateScenario } from '../simulate/simulate.ts';
 import type { Trace } from '../trace/trace.ts';
 import {
@@ -148,9 +147,12 @@ export function explore(source?: ExplorerSource, options: CommonOptions = {}): E
 export async function simulate(source: ScenarioSource, options: SimulateOptions = {}): Promise<SimulationReport> {
   const onWarnings = (warnings: readonly string[]): void => passOnWarnings(warnings, options);
   const shared = openOptionsFor('simulate', options);
-  return simulateScenario(openerOf(source, shared), {
-    ...options,
-    vary: Object.entries(options.vary ?? {}),
-    onWarnings,
-  });
+  return simulateScenario(
+    { source, options: shared },
+    {
+      ...options,
+      vary: Object.entries(options.vary ?? {}),
+      onWarnings,
+    },
+  );
 }

@@ -2,7 +2,8 @@
 
 import { InputError } from '../base/errors.ts';
 import { printable } from '../base/printable.ts';
-import { type LoadedScenario, type OpenOptions, openScenario } from '../cloud/open.ts';
+import { type LoadedScenario, openScenario } from '../cloud/open.ts';
+import { type OpenRequest, openTogether } from '../cloud/open-together.ts';
 import type { Plugin } from '../plugins/plugin.ts';
 
 export const PLUGIN = 'plugin';
@@ -13,12 +14,7 @@ export type Axis = readonly [name: string, values: readonly VaryValue[]];
 /** Only the values of `plugin` may be objects. */
 export type GivenAxis = readonly [name: string, values: readonly (VaryValue | Plugin)[]];
 
-/** Opens the scenario with these plugins beside its others. */
-export type Opener = (plugins: readonly (Plugin | string)[]) => LoadedScenario;
-
-export function openerOf(source: Parameters<typeof openScenario>[0], options: OpenOptions): Opener {
-  return (plugins) => openScenario(source, { ...options, plugins: [...(options.plugins ?? []), ...plugins] });
-}
+export type Subject = Pick<OpenRequest, 'source' | 'options'>;
 
 const labelOf = (value: VaryValue | Plugin, index: number): VaryValue =>
   typeof value === 'object' ? `object ${index + 1}` : value;
@@ -48,20 +44,21 @@ function requireDistinct(opened: readonly LoadedScenario[], labels: readonly Var
 
 /** Gives the scenario for each value of `plugin`, or once if that is not varied, and the axes with text for objects. */
 export function openEach(
-  open: Opener,
+  { source, options }: Subject,
   given: readonly GivenAxis[],
 ): { opened: LoadedScenario[]; axes: Axis[]; warnings: string[] } {
   const values = new Map(given).get(PLUGIN) ?? [];
   const labels = values.map(labelOf);
-  const opened = values.map(sourcesOf).map((sources, index) => {
-    try {
-      return open(sources);
-    } catch (error) {
-      if (!(error instanceof InputError)) throw error;
-      throw new InputError(`${printable(`With ${PLUGIN}=${labels[index]}:`)} ${error.message}`);
-    }
+  const requests = values.map((value, index): OpenRequest => {
+    const setting = printable(`${PLUGIN}=${labels[index]}`);
+    return {
+      source,
+      options: { ...options, plugins: [...(options.plugins ?? []), ...sourcesOf(value)] },
+      label: `with ${setting}`,
+      reword: (error) => `With ${setting}: ${error}`,
+    };
   });
-  if (opened.length === 0) opened.push(open([]));
+  const opened = requests.length > 0 ? openTogether(requests) : [openScenario(source, options)];
   requireDistinct(opened, labels);
   return {
     opened,

@@ -16,7 +16,7 @@ import { Follower } from '../search/follow.ts';
 import { play } from '../search/play.ts';
 import { measure, type SimulationCell } from './cells.ts';
 import { type Comparison, compare } from './comparison.ts';
-import { type GivenAxis, type Opener, openEach } from './plugin-axis.ts';
+import { type GivenAxis, openEach, type Subject } from './plugin-axis.ts';
 import type { Sample } from './sample.ts';
 import { groupText } from './settings.ts';
 import { type SimulationTask, Simulator } from './simulator.ts';
@@ -98,9 +98,9 @@ function summarise(
 }
 
 /** Timed runs of every combination of the varied settings, on the same seeds. */
-export async function simulateScenario(open: Opener, settings: SimulationSettings = {}): Promise<SimulationReport> {
+export async function simulateScenario(subject: Subject, settings: SimulationSettings = {}): Promise<SimulationReport> {
   const { seed = 1, rate, shard, signal } = settings;
-  const { opened, axes: vary, warnings: ofScenario } = openEach(open, settings.vary ?? []);
+  const { opened, axes: vary, warnings: ofScenario } = openEach(subject, settings.vary ?? []);
   settings.onWarnings?.(ofScenario);
   const loaded = opened[0] as LoadedScenario;
   const plugins = opened.map((each) => each.plugins);

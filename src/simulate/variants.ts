@@ -65,7 +65,12 @@ function variantOf(
   const { release, rate = traffic.rate, [PLUGIN]: _, ...options } = vary;
   if (rate !== undefined && !(typeof rate === 'number' && rate > 0))
     refuse(`--vary rate=${rate}: a rate is a positive number of requests a second.`);
-  const assignments = Object.entries(options).map(([name, value]) => `${name}=${value}`);
+  const hasOption = ({ plugins }: LoadedScenario, key: string): boolean =>
+    plugins.options.some(({ section, name }) => `${section}.${name}` === key);
+  const isOthers = (key: string): boolean => !hasOption(loaded, key) && opened.some((each) => hasOption(each, key));
+  const assignments = Object.entries(options)
+    .filter(([name]) => !isOthers(name))
+    .map(([name, value]) => `${name}=${value}`);
   const overrides = {
     release: release === undefined ? undefined : String(release),
     quirks: assignments.filter((text) => text.startsWith('quirks.')).map((text) => text.slice('quirks.'.length)),

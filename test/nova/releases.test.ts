@@ -207,7 +207,7 @@ it('says in every verdict what is assumed of the release', async () => {
   expect(proof.exhaustive.bounds).toMatch(/^train, .* Nova 20.6.1 .train. is assumed/);
   expect(flat(checkLines(proof)).split(assumed)).toHaveLength(2);
   const varied = { ...few, vary: [['release', ['zed', 'train']]] };
-  expect((await simulateScenario(() => openScenario(train, {}), varied)).assumptions).toContain(assumed);
+  expect((await simulateScenario({ source: train, options: {} }, varied)).assumptions).toContain(assumed);
   await expect(expect(train).toViolate('capacity', few)).rejects.toThrow(assumptionsOf('train')[0]);
 
   const { novarace, write } = sandbox();

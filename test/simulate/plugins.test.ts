@@ -47,6 +47,15 @@ describe('simulate --vary plugin', () => {
     expect(novarace('merge', '1.json', shard(2)).stderr).toContain('They differ in: plugins.');
   });
 
+  it('crosses a Python plugin that the scenario names with its option, in threads', async () => {
+    const { folder, write } = sandbox();
+    const python = fileURLToPath(new URL('../plugins/fake-python.mjs', import.meta.url));
+    const config = { own: { host: 'h2' }, filter_scheduler: { enabled_filters: ['Named'] } };
+    const vary = { plugin: ['none', join(folder, write('own.py', 'Named'))], 'own.host': ['h1', 'nowhere'] };
+    const { cells } = await simulate({ ...cloud, config }, { python, vary, runs: 4, jobs: 2, onWarning() {} });
+    expect(cells.map(({ error }) => error)).toEqual([0, 0, 0, 4]);
+  });
+
   it('loads several files as one setting', async () => {
     const { folder, write } = sandbox();
     const nowhere = join(folder, write('nowhere.mjs', filter('false')));

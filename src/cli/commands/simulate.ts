@@ -1,5 +1,4 @@
 import { type Command, InvalidArgumentError } from 'commander';
-import { openerOf } from '../../simulate/plugin-axis.ts';
 import { simulateScenario } from '../../simulate/simulate.ts';
 import { parseAxis } from '../../simulate/variants.ts';
 import { repeatable, type ScenarioFlags, type SharingFlags, withScenarioFlags, withSharingFlags } from '../flags.ts';
@@ -41,7 +40,7 @@ export function simulateCommand(program: Command, finish: Finish): void {
   withScenarioFlags(withSimulationFiles(withSharingFlags(command))).action(async (path: string, flags: Flags) => {
     const { runs, seed, jobs, shard, crash: crashes } = flags;
     checkSimulationFiles(flags);
-    const open = openerOf(path, openOptions(flags));
+    const subject = { source: path, options: openOptions(flags) };
     const settings = {
       runs,
       seed,
@@ -52,7 +51,7 @@ export function simulateCommand(program: Command, finish: Finish): void {
       vary: flags.vary?.map(parseAxis),
       onWarnings: warn,
     };
-    const report = await watched((watch) => simulateScenario(open, { ...settings, ...watch }));
+    const report = await watched((watch) => simulateScenario(subject, { ...settings, ...watch }));
     presentSimulation(report, flags);
     finish(searchExitCode({ interrupted: report.interrupted }));
   });
