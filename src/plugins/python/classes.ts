@@ -7,7 +7,7 @@ import type { Assessment } from '../../ranking/weighers/weigher.ts';
 import { ORDERS } from '../memory.ts';
 import { Channel } from './channel.ts';
 import { Copy, type Opening } from './copy.ts';
-import { ClassGuard, type Cloud } from './guard.ts';
+import { ClassGuard, type Cloud, FEW_SAMPLES } from './guard.ts';
 import type { Description, Kind, Setting, Sources } from './protocol.ts';
 import { decisionText, fleetOf, settingsOf } from './views.ts';
 
@@ -62,7 +62,9 @@ export class PythonClasses {
     const guards = [...this.#guards.values()];
     if (!guards.some((guard) => guard.hasNewSamples)) return;
     for (const guard of guards) guard.repeatSamples();
-    for (const order of ORDERS) {
+    for (const [index, order] of ORDERS.entries()) {
+      // The first two put the losers to an earlier caller first. The others are only shuffles.
+      const most = index < 2 ? Infinity : FEW_SAMPLES;
       const copies = new Map<Opening, Copy>();
       const copyFor = ({ opening }: Cloud): Copy => {
         if (!copies.has(opening)) copies.set(opening, new Copy(this.python, opening));
@@ -70,7 +72,7 @@ export class PythonClasses {
       };
       try {
         // One class may read what another has stored.
-        for (const guard of guards.reverse()) guard.compareWith(copyFor, order);
+        for (const guard of guards.reverse()) guard.compareWith(copyFor, order, most);
       } finally {
         for (const copy of copies.values()) copy.end();
       }

@@ -15,6 +15,8 @@ const SHIFTS_MS = [
   ...Array.from({ length: 23 }, (_, hour) => (hour + 1) * (25 * HOUR_MS + 61_000)),
 ];
 const SHIFTS_OF_A_LATER_CALL = 2;
+/** A call costs far more than one of TypeScript's, so only the tests that find the most get every sample. */
+export const FEW_SAMPLES = 32;
 const MOST_HOSTS_SHOWN = 5;
 const QUIET = { quiet: true };
 
@@ -61,11 +63,11 @@ export class ClassGuard {
   }
 
   repeatSamples(): void {
-    for (const sample of whileTimeLasts(this.#samples.takeNew())) this.#repeat(sample);
+    for (const sample of whileTimeLasts(this.#samples.takeNew().slice(0, FEW_SAMPLES))) this.#repeat(sample);
   }
 
-  compareWith(copyFor: (cloud: Cloud) => Copy, order: Order): void {
-    for (const sample of whileTimeLasts(order(this.#samples.all))) {
+  compareWith(copyFor: (cloud: Cloud) => Copy, order: Order, most: number): void {
+    for (const sample of whileTimeLasts(order(this.#samples.all).slice(0, most))) {
       if (this.#differs(sample, copyFor(sample.cloud)))
         throw this.#error('keeps state between calls: a fresh copy gives another answer', sample);
     }
