@@ -2,21 +2,10 @@
 // cards differ in such a trait, each kind of card gets a resource class of its own.
 
 import { STANDARD_CLASSES } from '../../resources/capacity.ts';
+import { type CardKind, isOfKind } from './devices.ts';
 import type { Flavors } from './flavors.ts';
 import type { Machine } from './machines.ts';
-import type { Provider } from './nodes.ts';
 import type { Notes } from './notes.ts';
-
-export interface CardKind {
-  /** The class that stands for it. */
-  readonly name: string;
-  readonly resource: string;
-  readonly trait: string;
-}
-
-/** A trait of the root counts for each of its children. */
-export const isOfKind = ({ node }: Machine, card: Provider, { resource, trait }: Omit<CardKind, 'name'>): boolean =>
-  card.inventory.has(resource) && [node, card].some((provider) => provider?.traits?.includes(trait));
 
 function isMixed(machine: Machine, kind: Omit<CardKind, 'name'>): boolean {
   const cards = machine.node?.children ?? [];

@@ -6,7 +6,6 @@ import { sumOfAmounts } from '../../resources/devices.ts';
 import type { HostEntry } from '../../scenario/types.ts';
 import type { PciAlias } from '../setup.ts';
 import { RESOURCES, usableOf } from './capacity.ts';
-import { type CardKind, isOfKind } from './card-kinds.ts';
 import { commandFor, isTrait } from './kinds.ts';
 import type { Machine } from './machines.ts';
 import { groupBy } from './names.ts';
@@ -16,6 +15,17 @@ import type { Notes } from './notes.ts';
 const BASIC: readonly string[] = [...RESOURCES, 'PCPU'];
 const LARGEST = 2 ** 31 - 1;
 const DISABLED = 'COMPUTE_STATUS_DISABLED';
+
+export interface CardKind {
+  /** The class that stands for it. */
+  readonly name: string;
+  readonly resource: string;
+  readonly trait: string;
+}
+
+/** A trait of the root counts for each of its children. */
+export const isOfKind = ({ node }: Machine, card: Provider, { resource, trait }: Omit<CardKind, 'name'>): boolean =>
+  card.inventory.has(resource) && [node, card].some((provider) => provider?.traits?.includes(trait));
 
 interface Supply {
   readonly provider: Provider;

@@ -4,10 +4,10 @@ import type { HostEntry, ScenarioInput, ServerEntry } from '../../scenario/types
 import type { CpuSets, Setup } from '../setup.ts';
 import { readAggregates } from './aggregates.ts';
 import { type Stocks, stocksOf } from './capacity.ts';
-import { type CardKind, splitCardKinds } from './card-kinds.ts';
+import { splitCardKinds } from './card-kinds.ts';
 import { type Collected, collect } from './collect.ts';
 import { cpuSetsByHost } from './cpus.ts';
-import { equipmentOf, hasDevices } from './devices.ts';
+import { type CardKind, equipmentOf, hasDevices } from './devices.ts';
 import { Flavors } from './flavors.ts';
 import { noteMissing, noteUnknownHardware, withKnownZones } from './gaps.ts';
 import { compact, hostEntryOf, isSized } from './hosts.ts';
