@@ -67,7 +67,7 @@ function sideLines(report: CompareReport, side: SideName): string[] {
 }
 
 /** What a reader might take to have been compared, although it was not. */
-function gapLines({ before, after, outcomes }: CompareReport): string[] {
+function gapLines({ before, after, outcomes, no_verdict }: CompareReport): string[] {
   const onlyOn = (side: SideName, own: readonly string[], other: readonly string[]): string[] => {
     const names = own.filter((name) => !other.includes(name));
     return names.length > 0 ? [`Checked only ${side} the change: ${names.join(', ')}.`] : [];
@@ -79,7 +79,7 @@ function gapLines({ before, after, outcomes }: CompareReport): string[] {
   return [
     ...onlyOn('before', before.properties, after.properties),
     ...onlyOn('after', after.properties, before.properties),
-    ...(idle.length > 0 ? [`Nothing to act on any more: ${describeUnexercised(idle)}.`] : []),
+    ...(idle.length > 0 && no_verdict === null ? [`Nothing to act on any more: ${describeUnexercised(idle)}.`] : []),
     ...(outcomes.undecided.length > 0
       ? [
           `Only one side reached ${counted(outcomes.undecided.length, 'further outcome')}, which may be chance. More runs can tell.`,
