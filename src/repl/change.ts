@@ -1,12 +1,13 @@
 // Reads the assignments of `set` and `quirk`, which mean what the flags of those names do.
 
+import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '../base/errors.ts';
 import type { Model } from '../cloud/compile.ts';
 import { namesKnownWith } from '../cloud/open.ts';
 import type { Loaded } from '../scenario/load.ts';
 import { applyOverrides } from '../scenario/overrides.ts';
 import type { Scenario } from '../scenario/types.ts';
-import { settingsOf } from './config.ts';
+import { DEFAULT, settingsOf } from './config.ts';
 import type { Assignments } from './explorer.ts';
 
 const RELEASE = /^\s*release\s*=/;
@@ -42,6 +43,7 @@ export function settingLines(before: Scenario, after: Scenario): string[] {
   const old = new Map(settingsOf({ ...before, release: after.release }).map(({ name, value }) => [name, value]));
   old.set('release', before.release);
   const changed = settingsOf(after).filter(({ name, value }) => value !== old.get(name));
-  const lines = changed.map(({ name, value }) => `${name}: ${old.get(name)} -> ${value}`);
+  const lines = changed.map(({ name, value }) => `${name}: ${old.get(name) ?? DEFAULT} -> ${value}`);
+  if (!isDeepStrictEqual(before.steps, after.steps)) lines.push("The scenario's steps have changed.");
   return lines.length > 0 ? lines : ['No option or quirk has another value now.'];
 }

@@ -197,7 +197,12 @@ const SECTIONS: Readonly<Record<string, Readonly<Record<string, Command>>>> = {
       usage: '[WORDS...]',
       help: 'go to a violation, a property\'s, "a ERROR", or a step\'s words',
       run: (s, ...words) => s.find(words.join(' ') || undefined),
-      suggest: (s, at) => (at === 0 ? [...properties(s), ...servers(s), ...hosts(s), CLAIM_CONFLICT] : STATUSES),
+      suggest: (s, at) => [
+        ...(at === 0 ? properties(s) : STATUSES),
+        ...servers(s),
+        ...hosts(s),
+        ...CLAIM_CONFLICT.split(' ').slice(at, at + 1),
+      ],
     },
     outcomes: { usage: '', help: 'list the ways in which this can still end', run: (s) => s.outcomes() },
     shrink: { usage: '', help: 'shrink and explain the violation, in a new branch', run: (s) => s.shrink() },

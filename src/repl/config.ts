@@ -32,6 +32,7 @@ const MAIN = [
   'quota.cores',
   'quota.ram',
 ];
+export const DEFAULT = 'the default';
 const RELEASES = ['grizzly', 'mitaka', 'victoria', 'zed', '2025.1', 'patched'];
 
 const valueText = (value: unknown): string => (Array.isArray(value) ? value.join(', ') : String(value ?? '')) || '-';
@@ -39,7 +40,20 @@ const valueText = (value: unknown): string => (Array.isArray(value) ? value.join
 const valueIn = (values: object | undefined, name: string): unknown =>
   (values as Readonly<Record<string, unknown>> | undefined)?.[name];
 
-/** What `set` can change, but for the latencies, which only a timed run has. */
+/** The latencies and the options of plugins, which are listed only once they are given. */
+function givenIn({ latency, plugin_config }: Scenario): Setting[] {
+  return Object.entries({ ...plugin_config, latency }).flatMap(([section, values]) =>
+    Object.entries(values).map(([name, value]) => ({
+      name: `${section}.${name}`,
+      value: typeof value === 'object' && !Array.isArray(value) ? JSON.stringify(value) : valueText(value),
+      usual: DEFAULT,
+      isSet: true,
+      acts: true,
+    })),
+  );
+}
+
+/** What `set` can change. */
 export function optionsOf(scenario: Scenario): Setting[] {
   const { release, config, scheduler_cache } = scenario;
   const [inEffect, usual] = [resolveSettings(scenario), resolveSettings({ release, config: {} })];
@@ -68,6 +82,7 @@ export function optionsOf(scenario: Scenario): Setting[] {
       isSet: scenario.faults[name as FaultBudget] !== undefined,
       acts: true,
     })),
+    ...givenIn(scenario),
   ];
 }
 

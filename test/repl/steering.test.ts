@@ -102,7 +102,9 @@ describe('find', () => {
   });
 
   it('says when it has only sampled', () => {
-    expect(playing('boot a burst=8').find('dies').text).toMatch(/in \d+ runs from here. The search was not complete/);
+    expect(playing('boot a burst=6').find('dies').text).toMatch(
+      /in [\d,]+ runs from here. The search was not complete/,
+    );
   });
 
   it('points back to a step that has been taken, and refuses a misspelt property', () => {
@@ -146,6 +148,12 @@ describe('changing the model', () => {
     const cloud = playing('set scheduler.workers=1', 'boot a', 'until chooses');
     expect(cloud.set('scheduler.workers=2').text).toMatch(/1 -> 2\nAll \d+ steps so far still apply/);
     expect(cloud.branches().text).not.toContain('before');
+  });
+
+  it('tells of a latency and of a burst', () => {
+    const cloud = playing('boot a burst=3');
+    expect(cloud.set('latency.rpc=1s').text).toContain('latency.rpc: the default -> 1s');
+    expect(cloud.set('burst=2').text).toMatch(/steps have changed.*no longer happen:.*boot of a-3/s);
   });
 
   it('keeps a change on the way back, which still undoes requests', () => {
