@@ -68,7 +68,6 @@ function documentOf(scenario: string, cases: readonly Case[], seconds: number, f
     tests: cases.length,
     failures: countOf('failure'),
     errors: countOf('error'),
-    skipped: countOf('skipped'),
     time: seconds.toFixed(3),
   };
   const properties = Object.entries(facts).map(([name, value]) => element('property', { name, value }));
@@ -76,7 +75,8 @@ function documentOf(scenario: string, cases: readonly Case[], seconds: number, f
   const children = cases.map((each) => caseElement(scenario, each, seconds / cases.length));
   const suite = element(
     'testsuite',
-    { name: scenario, ...totals },
+    // Jenkins's schema has `skipped` here, and not on the outer element.
+    { name: scenario, ...totals, skipped: countOf('skipped') },
     block([element('properties', {}, block(properties)), ...children]),
   );
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element('testsuites', { name: 'novarace', ...totals }, block([suite]))}\n`;

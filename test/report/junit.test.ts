@@ -30,10 +30,11 @@ function checked(scenario, { plugin, earlier } = {}) {
   const args = ['check', write('s.json', scenario), '--runs', '30', '--junit', 'report.xml', '--json', ...flags];
   const { status, stdout } = novarace(...args);
   const xml = readFileSync(join(folder, 'report.xml'), 'utf8');
-  const [suite] = parse(xml).children;
+  const root = parse(xml);
+  const [suite] = root.children;
   const cases = suite?.children.filter(({ tag }) => tag === 'testcase') ?? [];
   const results = Object.fromEntries(cases.map(({ name, children }) => [name, children[0]]));
-  return { status, stdout, suite, results };
+  return { status, stdout, root, suite, results };
 }
 
 describe('check --junit', () => {
@@ -46,6 +47,13 @@ describe('check --junit', () => {
     expect(results['anti-affinity']).toMatchObject({ tag: 'failure', message: violations[0].message });
     expect(results['anti-affinity'].text).toContain(violations[0].explanation);
     expect(results.capacity).toMatchObject({ tag: 'system-out', text: expect.stringMatching(/30 runs.*no proof/) });
+  });
+
+  it('counts skipped cases on the suite alone, since Jenkins refuses that attribute on the outer element', () => {
+    const { root, suite, results } = checked(RACY);
+    const { tag, children, text, ...attributes } = root;
+    expect(Object.keys(attributes).sort()).toEqual(['errors', 'failures', 'name', 'tests', 'time']);
+    expect(Number(suite.skipped)).toBe(Object.values(results).filter((each) => each.tag === 'skipped').length);
   });
 
   it('passes an expected violation, and fails one that is expected but not found', () => {
