@@ -10,22 +10,23 @@ const GENERATOR = '<meta name="generator" content="novarace simulate">';
 
 const STYLE = `
 :root { color-scheme: light dark; --bar: light-dark(#9db4d6, #4a6590); --best: light-dark(#4fae7f, #3d9468); --rule: #8884; }
-body { font: 15px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem; }
-h1 { margin-bottom: 0; overflow-wrap: anywhere; }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 72rem; margin: 2rem auto; padding: 0 1rem; overflow-wrap: anywhere; }
+h1 { margin-bottom: 0; }
 .verdict { font-size: 1.1rem; border-left: 4px solid var(--best); padding: 0.3rem 0.8rem; }
 .charts { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(26rem, 100%), 1fr)); gap: 1.5rem 3rem; margin: 2rem 0; }
 figure { margin: 0; }
 figcaption { font-weight: 600; border-bottom: 1px solid var(--rule); margin-bottom: 0.4rem; }
 figcaption::first-letter { text-transform: uppercase; }
 .label { display: flex; justify-content: space-between; gap: 1rem; font-size: 13px; font-variant-numeric: tabular-nums; }
-.label span:last-child { white-space: nowrap; }
+.label span:last-child { flex: none; max-width: 60%; text-align: right; }
 svg { display: block; margin-bottom: 0.4rem; background: #8881; }
 rect { fill: var(--bar); } .best rect { fill: var(--best); }
 line { stroke: currentColor; stroke-width: 1.5; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { text-align: left; white-space: pre; vertical-align: top; padding: 0.2rem 1.5rem 0.2rem 0; border-bottom: 1px solid var(--rule); }
+th, td { text-align: left; white-space: pre-wrap; min-width: 5.5rem; vertical-align: top; padding: 0.2rem 1rem 0.2rem 0; border-bottom: 1px solid var(--rule); }
 tbody th { font-weight: normal; }
+tbody { overflow-wrap: normal; }
 small { display: block; opacity: 0.7; }`;
 
 /** A bar for each setting, with its confidence interval as a whisker. */
@@ -59,7 +60,7 @@ function table({ cells }: SimulationReport): string {
   const body = rows
     .slice(settings)
     .map(([title, ...row]) => `<tr><th scope="row">${title}</th><td>${row.map(stacked).join('</td><td>')}</td></tr>`);
-  return `<div class="scroll"><table><thead>${head.join('\n')}</thead><tbody>${body.join('\n')}</tbody></table></div>`;
+  return `<div class="scroll" tabindex="0" role="region" aria-label="All figures"><table><thead>${head.join('\n')}</thead><tbody>${body.join('\n')}</tbody></table></div>`;
 }
 
 /** One page that needs no script and no network. */
