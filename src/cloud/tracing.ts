@@ -11,35 +11,10 @@ import { narrate } from '../report/narrate.ts';
 import { causalPast, dependencies } from '../search/causality.ts';
 import { choicesOf, type Entry, type Recording } from '../search/record.ts';
 import { liveOutcome } from '../trace/live-outcome.ts';
-import {
-  type Decision,
-  type Diagnosis,
-  type StepOptions,
-  TRACE_FORMAT,
-  type Trace,
-  type TraceEvent,
-} from '../trace/trace.ts';
+import { type Diagnosis, type StepOptions, TRACE_FORMAT, type Trace, type TraceEvent } from '../trace/trace.ts';
 import type { Model } from './compile.ts';
-import { Queries, usesResources } from './queries.ts';
 import { outcomeOf, serverOutcome, subjectOf, tracedHost } from './read-outcome.ts';
-
-/** Of the hosts that pass, and of those that don't. A whole table for each decision would swamp a large trace. */
-const MOST_HOSTS_A_DECISION = 12;
-
-function decisionOf({ ranker }: Deployment, fact: Extract<CloudFact, { type: 'ranked' }>): Decision {
-  const verdicts = ranker.explain(fact.seen, fact.request, fact.round, fact.bounds);
-  const passed = verdicts.filter((verdict) => 'weight' in verdict).sort((a, b) => b.weight - a.weight);
-  const rejected = verdicts.filter((verdict) => 'rejectedBy' in verdict);
-  return {
-    server: fact.server,
-    worker: fact.worker,
-    considered: verdicts.length,
-    passed: passed
-      .slice(0, MOST_HOSTS_A_DECISION)
-      .map(({ host, weight, contributions }) => ({ host, weight, contributions: [...contributions] })),
-    rejected: rejected.slice(0, MOST_HOSTS_A_DECISION),
-  };
-}
+import { Selections } from './selections.ts';
 
 /** Finds the servers and hosts that each step changed, given the steps in order. */
 class ChangeTracker {
@@ -94,14 +69,10 @@ export const takerOf = ({ option: { message } }: Move): string => (message ? pro
 /** Says what each step of a run did, given the steps in order. */
 export class Teller {
   readonly #tracker = new ChangeTracker();
-  readonly #queries: Queries | undefined;
+  readonly #selections = new Selections();
   #steps = 0;
 
-  constructor(tellsQueries: boolean) {
-    this.#queries = tellsQueries ? new Queries(MOST_HOSTS_A_DECISION) : undefined;
-  }
-
-  /** The view is of the world after the step. */
+  /** The view is of the world after the step. A later step adds to a decision what came of it. */
   tell(view: CloudView, { choice, move, step }: Omit<Entry, 'sentBy'>): Omit<TraceEvent, 'process'> {
     const { env } = view;
     const facts = factsOf(step);
@@ -110,12 +81,7 @@ export class Teller {
     const chosen = facts.flatMap((fact) =>
       fact.type === 'selected' ? fact.servers.map((server, index) => ({ server, host: fact.hosts[index] ?? '' })) : [],
     );
-    const decisions = [
-      ...(this.#queries?.saw(view, move, facts) ?? []),
-      ...facts
-        .filter((fact) => fact.type === 'ranked')
-        .map((fact) => ({ ...decisionOf(env, fact), ...this.#queries?.leftOutFor(move) })),
-    ];
+    const decisions = this.#selections.decisionsIn(view, move, facts);
     return {
       ...(says.length > 0 && { says }),
       ...(about.length > 0 && { about }),
@@ -127,20 +93,16 @@ export class Teller {
 
   forget(server: string): void {
     this.#tracker.forget(server);
+    this.#selections.forget(server);
   }
 }
 
-/** With `tellsQueries`, a decision says which hosts Placement left out, and there is one even if that is all of them. */
-export function eventsOf(
-  { kernel, env }: Model,
-  { entries, findings }: Recording,
-  tellsQueries = usesResources(env),
-): TraceEvent[] {
+export function eventsOf({ kernel }: Model, { entries, findings }: Recording): TraceEvent[] {
   const violationStep = findings[0]?.step;
   const causal = new Set(
     violationStep ? causalPast(dependencies(entries.slice(0, violationStep)), violationStep - 1) : [],
   );
-  const teller = new Teller(tellsQueries);
+  const teller = new Teller();
   const world = kernel.begin();
   return entries.map(({ choice, move, step, sentBy, timeMs }, index) => {
     world.commit(move.pending, step);

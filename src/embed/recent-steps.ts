@@ -21,7 +21,7 @@ const START = rest(0);
 /** The latest steps of a live cloud, in words, since no replay can tell them later. */
 export class RecentSteps {
   readonly #most: number;
-  readonly #teller = new Teller(false);
+  readonly #teller = new Teller();
   /** By number, oldest first. */
   readonly #kept = new Map<number, Kept>();
   readonly #senders = new WeakMap<Pending, number>();

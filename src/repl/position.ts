@@ -177,7 +177,7 @@ export class Position {
 
   /** Those of the trace, with the hosts that Placement left out whatever the scenario. */
   events(): TraceEvent[] {
-    return this.guarded(() => eventsOf(this.model, this.recording(), true));
+    return this.guarded(() => eventsOf(this.model, this.recording()));
   }
 
   recording(): Recording {

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { HOST_RANGES } from './host-ranges.ts';
 
 const stepNumber = z.int().min(1);
 const names = z.array(z.string());
@@ -61,15 +62,30 @@ export const outcomeSchema: z.ZodType = z.object({
   refused: names.optional(),
 });
 
+const weighing = z.object({ weight: z.number(), contributions: z.array(z.tuple([z.string(), z.number()])) });
+const causes = z.array(z.object({ host: z.string(), cause: z.string() }));
+const verdict = z.union([
+  weighing,
+  z.object({ weight: z.number(), downTo: z.number() }),
+  z.object({ rejectedBy: z.string(), earlier: z.boolean().optional() }),
+  z.object({ cause: z.string() }),
+  z.object({ unasked: z.string() }),
+]);
+const hostRanges = z.string().regex(HOST_RANGES, 'expected places of hosts, such as "1-12,15"');
+
 const decision = z.object({
   server: z.string(),
   worker: z.string(),
   considered: z.int(),
-  passed: z.array(
-    z.object({ host: z.string(), weight: z.number(), contributions: z.array(z.tuple([z.string(), z.number()])) }),
-  ),
+  passed: z.array(weighing.extend({ host: z.string() })),
   rejected: z.array(z.object({ host: z.string(), rejectedBy: z.string() })),
-  leftOut: z.object({ count: z.int(), hosts: z.array(z.object({ host: z.string(), cause: z.string() })) }).optional(),
+  leftOut: z.object({ count: z.int(), hosts: causes }).optional(),
+  more: z.array(z.object({ hosts: hostRanges }).and(verdict)).optional(),
+  chosen: textOrNull.optional(),
+  alternates: names.optional(),
+  skipped: causes.optional(),
+  forAlternates: z.boolean().optional(),
+  queryFailed: optionalText,
 });
 
 const choice = z.object({

@@ -10,24 +10,50 @@ export interface Sentence {
   readonly weight: 'routine' | 'context' | 'notable';
 }
 
-/** One round of filtering and weighing, as the worker saw it. Both lists are cut short on a large cloud. */
+export interface Weighing {
+  readonly weight: number;
+  /** What each weigher added. */
+  readonly contributions: readonly (readonly [weigher: string, amount: number])[];
+}
+
+/**
+ * What became of a host in a decision. `earlier` means in the round for an earlier server of the request, `cause` is why
+ * Placement left it out, and `unasked` is why nothing judged it.
+ */
+export type Verdict =
+  | Weighing
+  | { readonly weight: number; readonly downTo: number }
+  | { readonly rejectedBy: string; readonly earlier?: boolean }
+  | { readonly cause: string }
+  | { readonly unasked: string };
+
+/** `hosts` has their places in the scenario, counted from 1, such as "13-20,25". */
+export type HostGroup = { readonly hosts: string } & Verdict;
+
+/** One round of filtering and weighing, as the worker saw it. Its lists name the first hosts, and `more` has the others. */
 export interface Decision {
   readonly server: string;
   readonly worker: string;
   /** How many hosts went into the filters. */
   readonly considered: number;
-  /** Best first, with what each weigher added. */
-  readonly passed: readonly {
-    readonly host: string;
-    readonly weight: number;
-    readonly contributions: readonly (readonly [weigher: string, amount: number])[];
-  }[];
+  /** Best first. The chosen host is always among them, except in format 1. */
+  readonly passed: readonly ({ readonly host: string } & Weighing)[];
   readonly rejected: readonly { readonly host: string; readonly rejectedBy: string }[];
   /** The hosts that Placement did not offer: how many, and the first of them, each with words such as "is disabled". */
   readonly leftOut?: {
     readonly count: number;
     readonly hosts: readonly { readonly host: string; readonly cause: string }[];
   };
+  readonly more?: readonly HostGroup[];
+  /** The host that came of it, or `null` if none was left. Format 1 lacks this, as does a decision that was cut off. */
+  readonly chosen?: string | null;
+  readonly alternates?: readonly string[];
+  /** The hosts that were picked and could not be had, in order. */
+  readonly skipped?: readonly { readonly host: string; readonly cause: string }[];
+  /** Set on the ranking that follows the last choice of a request for several servers. It chooses no host. */
+  readonly forAlternates?: boolean;
+  /** Why Placement gave no answer at all. */
+  readonly queryFailed?: string;
 }
 
 export interface TracedCell {

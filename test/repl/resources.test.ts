@@ -77,10 +77,10 @@ describe('why', () => {
     expect(new Set(causesFor(cloud, 'a-2'))).toEqual(new Set(['h1, which has no VCPU', `${other}, which ${cause}`]));
   });
 
-  it('does so in a plain scenario too, whose trace gains no key', () => {
+  it('does so in a plain scenario too, whose trace gains no key for cells or devices', () => {
     const cloud = explore({ hosts: [host('h1', { disk_gb: 10 }), host('h2')], flavors: SMALL, steps: [boot('a')] });
     cloud.run();
     expect(causesFor(cloud, 'a')).toEqual(['h1, which has 10 DISK_GB left, and 20 are needed']);
-    expect(JSON.stringify(cloud.trace())).not.toMatch(/leftOut|"cells"|"devices"/);
+    expect(JSON.stringify(cloud.trace())).not.toMatch(/"cells"|"devices"/);
   });
 });
