@@ -146,7 +146,7 @@ describe('files of format 2 with cells', () => {
   it('opens a scenario with every key of hardware, as it was opened when it was stored', () => {
     const warnings = [];
     const scenario = loadScenario(stored('every-key.yaml'), { onWarning: (warning) => warnings.push(warning) });
-    expect(warnings).toEqual([]);
+    expect(warnings).toEqual([expect.stringContaining('locality of the extra spec')]);
     expect(scenario).toMatchObject(asWritten('run.json').scenario);
   });
 

@@ -51,6 +51,20 @@ describe('an explanation', () => {
   });
 });
 
+describe('an explanation stands alone', () => {
+  it.each([
+    ['member-quota-race', /counts group web for web-\d: it has 0 members and may have 1/],
+    ['quota-recheck-leak', /recounts quota for \w: the project uses 2 of 1 instances, so it is exceeded/],
+    ['claim-conflict', /by RAMWeigher.*it needs 2048 MEMORY_MB, and 1024 is left.*Depends on: scheduler.max_attempts is 1/s],
+    ['benched-host', /by BuildFailureWeigher \(0 against -1000000\).*build_failure_weight_multiplier=0/s],
+    ['negative-disk', /testing only MEMORY_MB.*Depends on: DiskFilter is not among/s],
+    ['stale-cache-entry', /which show a on h1.*\n +\(out of date, as a has left h1/],
+    ['delete-stuck-on-dead-source', /gets no answer to its call.*Terms: .*task = /s],
+  ])('for %s', async (entry, words) => {
+    expect(await told(entry, { runs: 100 })).toMatch(words);
+  });
+});
+
 describe('the line that says how to replay', () => {
   it.each([
     ['long-name.json', []],
