@@ -58,7 +58,7 @@ function rankerFor(trace: Trace): (sentence: Sentence) => number {
   const [topic, moves] = [topicOf(trace), hasMoves(trace.scenario)];
   return ({ weight, text }) => {
     if (topic?.test(text) || (moves && weight !== 'routine' && OUTLINE.test(text))) return LEADS;
-    return ON_HARDWARE.test(text) ? RANKS.notable : RANKS[weight];
+    return ON_HARDWARE.test(text) ? (moves ? RANKS.notable : LEADS) : RANKS[weight];
   };
 }
 

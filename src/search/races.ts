@@ -116,16 +116,15 @@ export function* decisiveRaces(
   const passingStates = candidates
     .filter((race) => withPassingStates && race.staleRead && !staleReads.includes(race))
     .map((race) => ({ ...race, staleRead: false }));
-  // A read that was acted on in time only admitted its request, and a write after the violation is far from its cause.
+  // A read that was acted on in time only admitted its request, so it explains least.
   const unacted = staleReads.filter((race) => !isActedOn(entries, race));
-  const inTime = unacted.filter(({ second }) => second < violation.step);
+  const actedOn = staleReads.filter((race) => !unacted.includes(race));
   for (const [races, heldFrom] of [
-    [inTime, alone],
-    [inTime, withEarlier],
-    [unacted.filter((race) => !inTime.includes(race)), alone],
+    [unacted, alone],
+    [unacted, withEarlier],
     [contestedWrites, alone],
-    [staleReads.filter((race) => !unacted.includes(race)), alone],
-    [staleReads.filter((race) => !inTime.includes(race)), withEarlier],
+    [actedOn, alone],
+    [actedOn, withEarlier],
     [passingStates, alone],
   ] as const) {
     const byThread = new Map<string | undefined, Race>();

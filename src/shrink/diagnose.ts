@@ -20,8 +20,11 @@ const WRITES: readonly CloudFact['type'][] = [
 /** Pairs of steps that decide the violation, of requests that are under way at the same time. */
 function* racesIn({ model, run, finding }: Experiments): Work<Race[]> {
   const owners = ownersOf(model.scenario, run.entries);
+  // Every build ends with a notice to the schedulers, and one that comes after the violation explains nothing.
+  const isLateNotice = (index: number): boolean =>
+    index >= finding.step && factsOf((run.entries[index] as Entry).step).every(({ type }) => type === 'cacheUpdated');
   const overlap = ({ first, second }: Race): boolean =>
-    owners.indexOf(owners[second] as string) < owners.lastIndexOf(owners[first] as string);
+    !isLateNotice(second) && owners.indexOf(owners[second] as string) < owners.lastIndexOf(owners[first] as string);
   const { kernel, env } = model;
   const tellsAnything = ({ step }: Entry): boolean => step.facts.length > 0;
   const isRead = ({ step }: Entry): boolean => !factsOf(step).some(({ type }) => WRITES.includes(type));

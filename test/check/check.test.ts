@@ -26,7 +26,7 @@ describe('check', () => {
     const { violations } = await checkModel(modelOf(racing('affinity-3-on-2-first-fits-one')), { runs: 200 });
     const { explanation } = violations[0];
     expect(explanation).toMatch(/late affinity check of \w sees .* and passes +<- stale read/);
-    expect(explanation).toMatch(/aborts its claim .* <- overtakes step/);
+    expect(explanation).toMatch(/aborts its claim .* <- changes what step/);
     expect(explanation.split('\n').length).toBeLessThanOrEqual(23);
   });
 

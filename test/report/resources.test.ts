@@ -31,7 +31,10 @@ it.each([
   ['huge-pages-last-page', '1 page'],
 ])('tells what the stale read of %s saw, and what overtook it', async (name, taken) => {
   expect(await told(name, 'host-blame')).toMatch(
-    new RegExp(`sees the cells of h1 all free +<- stale read.*${taken}.* of cell 0 taken +<- overtakes.*no room`, 's'),
+    new RegExp(
+      `sees the cells of h1 all free +<- stale read.*${taken}.* of cell 0 taken +<- changes what.*no room`,
+      's',
+    ),
   );
 });
 

@@ -11,7 +11,7 @@ const ALL_PLACED = { plugins: [fixture('all-placed.mjs')], properties: ['all-pla
 
 describe('an explanation', () => {
   it('keeps the host without which there would be no race', async () => {
-    expect(await told(fixture('slip.yaml'), ALL_PLACED)).toMatch(/with h-1, h-2;.*\nRace: what step/s);
+    expect(await told(fixture('slip.yaml'), ALL_PLACED)).toMatch(/with h-1, h-2;.*\nRace: step \d+ reads something/s);
   });
 
   it.each([{ seed: 1 }, { seed: 2 }, { exhaustive: true, runs: undefined }])(
@@ -55,7 +55,10 @@ describe('an explanation stands alone', () => {
   it.each([
     ['member-quota-race', /counts group web for web-\d: it has 0 members and may have 1/],
     ['quota-recheck-leak', /recounts quota for \w: the project uses 2 of 1 instances, so it is exceeded/],
-    ['claim-conflict', /by RAMWeigher.*it needs 2048 MEMORY_MB, and 1024 is left.*Depends on: scheduler.max_attempts is 1/s],
+    [
+      'claim-conflict',
+      /by RAMWeigher.*it needs 2048 MEMORY_MB, and 1024 is left.*Depends on: scheduler.max_attempts is 1/s,
+    ],
     ['benched-host', /by BuildFailureWeigher \(0 against -1000000\).*build_failure_weight_multiplier=0/s],
     ['negative-disk', /testing only MEMORY_MB.*Depends on: DiskFilter is not among/s],
     ['stale-cache-entry', /which show a on h1.*\n +\(out of date, as a has left h1/],

@@ -68,7 +68,7 @@ it('opens at the violation with its race, cause and fix, unless the trace opens 
   const model = modelIn(renderHtml(trace));
   expect(model.opensAt).toBe(trace.violations[0].step);
   expect(model.races[0]).toEqual(trace.diagnosis.races[0]);
-  expect(model.findings.map((text) => text.split(':')[0])).toEqual(['Race', 'Cause', 'Fix']);
+  expect(model.findings.map((text) => text.split(':')[0])).toEqual(['Race', 'Cause', 'Fix', 'Terms']);
   expect(model.findings[0]).toMatch(/^[^\n]+the property holds\.$/);
   expect(modelIn(renderHtml({ ...trace, opensAtEnd: true })).opensAt).toBe(trace.events.length);
 });
