@@ -175,7 +175,6 @@ export class Position {
     return this.guarded(() => traceOf(this.model, this.recording()));
   }
 
-  /** Those of the trace, with the hosts that Placement left out whatever the scenario. */
   events(): TraceEvent[] {
     return this.guarded(() => eventsOf(this.model, this.recording()));
   }

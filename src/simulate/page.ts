@@ -24,10 +24,12 @@ rect { fill: var(--bar); } .best rect { fill: var(--best); }
 line { stroke: currentColor; stroke-width: 1.5; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
-th, td { text-align: left; white-space: pre-wrap; min-width: 5.5rem; vertical-align: top; padding: 0.2rem 1rem 0.2rem 0; border-bottom: 1px solid var(--rule); }
-tbody th { font-weight: normal; }
-tbody { overflow-wrap: normal; }
-small { display: block; opacity: 0.7; }`;
+th, td { text-align: left; vertical-align: top; padding: 0.2rem 1.5rem 0.2rem 0; border-bottom: 1px solid var(--rule); }
+tbody th { font-weight: normal; min-width: 8em; }
+tbody th.part { padding-left: 1em; }
+td { overflow-wrap: normal; }
+small { display: block; opacity: 0.7; }
+@media (max-width: 40rem) { table { font-size: 12px; } th, td { padding-right: 0.5rem; } }`;
 
 /** A bar for each setting, with its confidence interval as a whisker. */
 function chart(style: MeasureStyle, { cells, comparison }: SimulationReport): string {
@@ -59,7 +61,10 @@ function table({ cells }: SimulationReport): string {
   const head = rows.slice(0, settings).map((row) => `<tr><th>${row.join('</th><th>')}</th></tr>`);
   const body = rows
     .slice(settings)
-    .map(([title, ...row]) => `<tr><th scope="row">${title}</th><td>${row.map(stacked).join('</td><td>')}</td></tr>`);
+    .map(
+      ([title, ...row]) =>
+        `<tr><th scope="row"${title?.startsWith(' ') ? ' class="part"' : ''}>${title}</th><td>${row.map(stacked).join('</td><td>')}</td></tr>`,
+    );
   return `<div class="scroll" tabindex="0" role="region" aria-label="All figures"><table><thead>${head.join('\n')}</thead><tbody>${body.join('\n')}</tbody></table></div>`;
 }
 

@@ -3,7 +3,7 @@ import type { Choice } from '../kernel/choice.ts';
 import { OUTSIDE } from '../kernel/pending.ts';
 import type { Host } from '../nova/topology.ts';
 import { choiceText } from '../report/choices.ts';
-import { MOST_RACES } from '../report/diagnosis-text.ts';
+import { MOST_RACES, marksOf } from '../report/diagnosis-text.ts';
 import { processName } from '../report/doer.ts';
 import { explain } from '../report/explain.ts';
 import { settingOf } from '../report/setting.ts';
@@ -11,7 +11,9 @@ import { furtherTotals } from '../resources/capacity.ts';
 import { capacityIn } from '../resources/limits.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
 import type { Trace, TraceEvent } from '../trace/trace.ts';
-import type { Detail, Equipment, StepView, ViewModel } from './page/data.ts';
+import { decisionViewsOf } from './decision-views.ts';
+import { endingsOf } from './endings.ts';
+import type { Detail, Equipment, Mark, StepView, ViewModel } from './page/data.ts';
 import { inLaneOrder } from './sequence.ts';
 
 /** The process that takes each step. A request comes from outside, but is the API's step if the API acts on it. */
@@ -53,7 +55,7 @@ function stepsOf(trace: Trace, lanes: readonly number[], servers: Iterable<strin
   const { events, choices } = trace;
   const subjects = subjectsOf(trace, servers);
   return events.map((event, index) => {
-    const { process, says = [], about = [], sentAt, ...rest } = event;
+    const { process, says = [], about = [], sentAt, decisions, ...rest } = event;
     const choice = choices[index];
     const subject = (choice && subjects.get(choice.thread)) ?? [];
     return {
@@ -81,6 +83,18 @@ function equipmentOf(host: Host): Equipment {
   };
 }
 
+/** In the words of the explanation. */
+function marksIn({ violations }: Trace, races: ViewModel['races']): ViewModel['marks'] {
+  const marks = new Map<number, Mark[]>(
+    violations.map(({ step }) => [step, [{ kind: 'violation', text: 'violation' }]]),
+  );
+  for (const [step, words] of marksOf(races, 0)) {
+    const own = [...new Set(words.split('; '))].map((text): Mark => ({ kind: 'race', text }));
+    if (step > 0) marks.set(step, [...(marks.get(step) ?? []), ...own]);
+  }
+  return [...marks];
+}
+
 export function viewModelOf(trace: Trace): ViewModel {
   const { scenario, violations, diagnosis, events } = trace;
   const topology = resolveTopology(scenario);
@@ -88,23 +102,30 @@ export function viewModelOf(trace: Trace): ViewModel {
   const processes = inLaneOrder(takers);
   const lanes = takers.map((taker) => processes.indexOf(taker));
   const steps = stepsOf(trace, lanes, topology.servers.keys());
-  const races = diagnosis?.needsRace ? diagnosis.races.slice(0, MOST_RACES) : [];
+  const races = (diagnosis?.needsRace ? diagnosis.races.slice(0, MOST_RACES) : []).filter(
+    ({ first, second }) => Math.max(first, second) <= events.length,
+  );
+  const endings = endingsOf(trace);
+  const unplaced = new Set(endings.filter(({ cause }) => cause === 'NoValidHost').map(({ name }) => name));
   return {
     title: printable(scenario.name),
     setting: printable(settingOf(scenario)),
     findings: findingsOf(trace),
     violations: violations.map((violation) => ({ ...violation, message: printable(violation.message) })),
-    races: races.filter(({ first, second }) => Math.max(first, second) <= events.length),
+    races,
+    marks: marksIn(trace, races),
     checked: trace.properties.length,
     finished: trace.finished,
     hasMoves: topology.hasMoves,
     opensAt: trace.opensAtEnd ? events.length : (violations[0]?.step ?? Math.min(1, events.length)),
     lanes: processes.map(processName),
-    servers: [...new Set(steps.flatMap(({ about }) => about))],
+    servers: [...new Set([...steps.flatMap(({ about }) => about), ...endings.map(({ name }) => name)])],
     capacities: [...topology.hosts].map(([name, host]) => [name, capacityIn(topology.release, host)]),
     equipment: [...topology.hosts.values()]
       .filter(({ numa, resources, traits, pci_devices }) => numa ?? resources ?? traits ?? pci_devices)
       .map((host) => [host.name, equipmentOf(host)]),
     steps,
+    decisions: decisionViewsOf(trace, unplaced),
+    endings,
   };
 }

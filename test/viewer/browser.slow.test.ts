@@ -1,38 +1,32 @@
-import { existsSync, readFileSync, writeFileSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
-import { pathToFileURL } from 'node:url';
-import { chromium } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { describe, expect, it } from 'vitest';
 import { check, run } from '../../src/library/functions.ts';
-import { renderHtml } from '../../src/viewer/html.ts';
+import { readTrace } from '../../src/trace/file.ts';
 import { EQUIPPED } from '../fixtures/equipped.ts';
 import { boot, host, SMALL, sandbox } from '../support.ts';
+import { executablePath, useBrowser } from './browser.ts';
+import { cutTexts, isInSight, rowsInSight } from './in-page.ts';
 
 const HOSTILE = '</script><img src=x onerror=alert(1)>; #1';
-const FLAGS = [
-  '--disable-gpu',
-  '--disable-quic',
-  '--no-first-run',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-];
 
-const executablePath = (process.env.PATH ?? '')
-  .split(delimiter)
-  .flatMap((folder) => ['chromium', 'chromium-browser'].map((name) => join(folder, name)))
-  .find((path) => existsSync(path));
-
-// Straight to stderr, since a reporter may leave out what a skipped file logs.
-if (!executablePath) process.stderr.write("Skipping the viewer's browser tests: there is no chromium on PATH.\n");
-
+const pathOf = (name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
 const read = (path) => JSON.parse(readFileSync(path, 'utf8'));
 
 async function traceOfRun(scenario) {
   const trace = join(sandbox().folder, 'run.json');
-  await run({ flavors: SMALL, ...scenario }, { trace });
+  await run(typeof scenario === 'string' ? scenario : { flavors: SMALL, ...scenario }, { trace });
   return read(trace);
 }
+
+const made = new Map();
+function once(name, make) {
+  if (!made.has(name)) made.set(name, make());
+  return made.get(name);
+}
+
+const traceOf = (name) => once(name, () => traceOfRun(pathOf(`fixtures/reading/${name}.yaml`)));
 
 let race: Promise<unknown> | undefined;
 function traceOfRace() {
@@ -43,11 +37,7 @@ function traceOfRace() {
 }
 
 describe.skipIf(!executablePath)('the viewer in Chromium', () => {
-  let browser: Awaited<ReturnType<typeof chromium.launch>>;
-  beforeAll(async () => {
-    browser = await chromium.launch({ executablePath, args: FLAGS });
-  }, 120_000);
-  afterAll(() => browser?.close(), 120_000);
+  const open = useBrowser();
 
   it('shows a down host with its queue, a stopped guest and what a migration holds', async () => {
     const { texts, incidents } = await open(read(new URL('../formats/2/moves/run.json', import.meta.url)));
@@ -78,32 +68,6 @@ describe.skipIf(!executablePath)('the viewer in Chromium', () => {
     expect(incidents).toEqual([]);
   });
 
-  /** `incidents` collects console messages, errors, dialogs and requests for anything but the file itself. */
-  async function open(trace, options = {}) {
-    const path = join(sandbox().folder, 'trace.html');
-    writeFileSync(path, renderHtml(trace));
-    const url = pathToFileURL(path).href;
-    const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, offline: true, ...options });
-    onTestFinished(() => page.close());
-    const incidents = [];
-    page.on('console', (message) => incidents.push(message.text()));
-    page.on('pageerror', (error) => incidents.push(error.message));
-    page.on('request', (request) => request.url() !== url && incidents.push(request.url()));
-    page.on('dialog', (dialog) => incidents.push(dialog.message()) && dialog.dismiss());
-    await page.goto(url);
-    const selected = async () => Number(await page.textContent('[aria-current] .number'));
-    return {
-      page,
-      incidents,
-      selected,
-      texts: (selector) => page.locator(selector).allTextContents(),
-      async press(key) {
-        await page.keyboard.press(key);
-        return selected();
-      },
-    };
-  }
-
   it('opens on the violation, and steps by keys, slider and links', async () => {
     const trace = await traceOfRace();
     const [{ step, message }] = trace.violations;
@@ -131,8 +95,8 @@ describe.skipIf(!executablePath)('the viewer in Chromium', () => {
     const ranking = trace.events.findIndex(({ decisions }) => decisions);
     await page.fill('input[type=range]', String(ranking + 1));
     expect(await selected()).toBe(ranking + 1);
-    expect(await texts('.decision td:first-child')).toEqual(['h1', 'h2']);
-    expect(await texts('.decision th')).toContain('RAM');
+    expect((await texts('.decision .host')).sort()).toEqual(['h1', 'h2']);
+    expect(await page.textContent('.decision .chosen')).toContain('RAM');
     expect(incidents).toEqual([]);
   });
 
@@ -193,5 +157,182 @@ describe.skipIf(!executablePath)('the viewer in Chromium', () => {
     await page.click('.servers > .link');
     expect(await texts('.servers .active')).toHaveLength(135);
     expect(incidents).toEqual([]);
+  });
+
+  it('shows the ranking that chose in a trace of format 1, and says what that does not record', async () => {
+    const trace = readTrace(pathOf('formats/1/run.json'));
+    const { page, incidents, texts } = await open(trace);
+    const step = trace.events.findIndex(({ says }) => says?.some(({ text }) => text.endsWith('big for db-2'))) + 1;
+    await page.fill('input[type=range]', String(step));
+    expect(await texts('.decision .chosen .host')).toEqual(['big', 'big']);
+    const first = trace.events.findIndex(({ decisions }) => decisions?.some(({ server }) => server === 'db-2')) + 1;
+    expect((await texts('.round .quiet .link'))[1]).toBe(`step ${first}`);
+    expect(await texts('.round:last-of-type .host')).toHaveLength(trace.events[0].hosts.length);
+    expect(await page.textContent('.decision')).toContain('this trace does not record why');
+    expect(incidents).toEqual([]);
+  });
+
+  it('groups a thousand hosts, and shows a failed request for several servers to each of them', async () => {
+    const hosts = [host('full', { count: 900, disk_gb: 10 }), host('free', { count: 100 })];
+    const steps = [boot('a'), boot('m', { count: 3, group: 'pair' })];
+    const groups = { pair: { policy: 'affinity' } };
+    const flavors = { small: { ...SMALL.small, root_gb: 90 } };
+    const { page, incidents, texts, shoot } = await open(await traceOfRun({ hosts, steps, groups, flavors }));
+    await page.click('.ending .link:has-text("a on")');
+    expect(await texts('.decision td b')).toEqual(['97 hosts', '900 hosts']);
+    await shoot('thousand');
+    await page.click('.decision button:text-is("and 894 more")');
+    expect(await texts('.decision tr:last-child .host')).toHaveLength(900);
+    await page.click('.ending .link:has-text("m-1")');
+    expect(await page.textContent('.decision')).toMatch(/no valid host for m-3.*2 other servers of its request/);
+    expect(incidents).toEqual([]);
+  });
+
+  describe.each([390, 768, 1280])('at %i px', (width) => {
+    const viewport = { width, height: 800 };
+
+    it('shows the decision that chose, with every host, when asked', async () => {
+      const multi = await traceOf('multi');
+      const { page, incidents, texts } = await open(multi, { viewport });
+      await page.selectOption('select', 'm-2');
+      await page.keyboard.press('End');
+      await page.click('footer button:text-is("Decision")');
+      expect(await page.locator('.decision .chosen').evaluate(isInSight)).toBe(true);
+      expect(await texts('.decision .chosen .host')).toEqual([multi.outcome.servers['m-2'].host]);
+      expect(await texts('.decision .host')).toHaveLength(4);
+      expect(await texts('.decision td.refused')).toHaveLength(1);
+
+      const shuffled = await traceOf('shuf');
+      const choices = shuffled.events.flatMap(({ chosen = [] }, index) => chosen.map((each) => [index + 1, each.host]));
+      const [step, chosen] = choices.find(([, name]) => Number(name.slice(2)) > 12);
+      const other = await open(shuffled, { viewport });
+      await other.page.fill('input[type=range]', String(step));
+      await other.page.click('[aria-current] .why');
+      expect(await other.page.locator('.decision .chosen').evaluate(isInSight)).toBe(true);
+      expect(await other.texts('.decision .chosen .host')).toEqual([chosen]);
+      expect(new Set(await other.texts('.decision .host')).size).toBe(20);
+      await other.shoot('shuffled');
+      expect([...incidents, ...other.incidents]).toEqual([]);
+    });
+
+    it('says why each host was no use to a server that has none', async () => {
+      const { page, incidents, texts, shoot } = await open(await traceOf('mix'), { viewport });
+      await page.keyboard.press('e');
+      expect(await page.locator('.decision .said').evaluate(isInSight)).toBe(true);
+      expect(await page.textContent('.decision .said')).toMatch(/found no valid host for z\.$/);
+      expect(await texts('.decision .host')).toEqual(['big', 'mid', 'small', 'tiny', 'off', 'down']);
+      expect(await texts('.decision td.refused')).toContain('left out by Placement: is disabled ');
+      expect(await page.evaluate(cutTexts)).toEqual([]);
+      await shoot('no-valid-host');
+      await page.click('.ending .link:has-text("a on")');
+      expect(await page.textContent('.decision')).toMatch(/midweight.*chosen.*rejected by.*tinyleft out by Placement/);
+      expect(incidents).toEqual([]);
+    });
+
+    it('opens with how the servers ended, and keeps the place through a filter and a reload', async () => {
+      const trace = await traceOf('big');
+      const failed = Object.keys(trace.outcome.servers).filter((name) => trace.outcome.servers[name].fault);
+      const { page, incidents, texts, press, selected, shoot } = await open(trace, { viewport });
+      const verdict = page.locator('.tally .verdict');
+      expect(await verdict.textContent()).toBe(`${failed.length} of 40 servers failed`);
+      expect(await verdict.evaluate(isInSight)).toBe(true);
+      expect(await texts('.holds')).toEqual([]);
+      expect((await texts('optgroup[label=Failed] option')).sort()).toEqual(failed.sort());
+      await shoot('opening');
+      await verdict.click();
+      expect(await page.locator('.failed .link').first().evaluate(isInSight)).toBe(true);
+
+      await page.fill('input[type=range]', String(trace.events.findLastIndex(({ chosen }) => chosen) + 1));
+      await page.locator('.fold button[aria-expanded=false]:not([tabindex])').last().click();
+      const before = await page.evaluate(rowsInSight);
+      await page.selectOption('select', failed[0]);
+      expect(await page.evaluate(rowsInSight)).not.toEqual(before);
+      await page.selectOption('select', 'All servers');
+      expect(await page.evaluate(rowsInSight)).toEqual(before);
+      await page.locator('.diagram').evaluate((diagram) => diagram.scrollBy(0, 3000));
+      await expect.poll(() => texts('[aria-current]')).toEqual([]);
+      const elsewhere = await page.evaluate(rowsInSight);
+      await page.selectOption('select', failed[1]);
+      await page.selectOption('select', 'All servers');
+      expect(await page.evaluate(rowsInSight)).toEqual(elsewhere);
+
+      await page.selectOption('select', failed[0]);
+      const step = await press('ArrowRight');
+      await page.reload();
+      expect([await selected(), await page.inputValue('select')]).toEqual([step, failed[0]]);
+      expect(await page.evaluate(cutTexts)).toEqual([]);
+      expect(incidents).toEqual([]);
+    });
+
+    it('cuts off no sentence and no name', async () => {
+      const { page, incidents, texts, shoot } = await open(await traceOf('long'), { viewport });
+      const lanes = await texts('.lanes .name');
+      expect(lanes).toContain('compute-node.rack12.dc-east.example.com-1');
+      expect(new Set(lanes).size).toBe(lanes.length);
+      const lastLane = page.locator('.lanes .name').last();
+      expect(await lastLane.evaluate(isInSight)).toBe(width > 390);
+      for (let turns = 0; turns < 3 && !(await lastLane.evaluate(isInSight)); turns++) await page.click('.lanes .link');
+      expect(await lastLane.evaluate(isInSight)).toBe(true);
+      await shoot('long-lanes');
+      for (const key of ['Home', 'End', 'd']) {
+        await page.keyboard.press(key);
+        expect(await page.evaluate(cutTexts)).toEqual([]);
+        await shoot(`long-${key}`);
+      }
+      await page.locator('.hosts').scrollIntoViewIfNeeded();
+      await shoot('long-hosts');
+      expect(incidents).toEqual([]);
+    });
+
+    it('lets Tab reach every control, and takes the keys back from the dropdown', async () => {
+      const trace = await traceOfRace();
+      const { page, incidents, texts, press, selected, shoot } = await open(trace, { viewport });
+      expect(await page.evaluate(cutTexts)).toEqual([]);
+      await shoot('race');
+      const controls = page.locator(':is(button, select, input, summary, .diagram):not([tabindex="-1"], [hidden])');
+      const count = await controls.count();
+      await page.evaluate(() => {
+        const reached = new Set();
+        addEventListener('focusin', ({ target }) => {
+          document.body.dataset.reached = String(reached.add(target).size);
+        });
+      });
+      for (let tabs = 0; tabs < count; tabs++) await page.keyboard.press('Tab');
+      expect(await page.getAttribute('body', 'data-reached')).toBe(String(count));
+      expect(await page.textContent(':focus')).toBe('Decision');
+
+      await page.locator('.fold button:not([tabindex])').first().focus();
+      await page.keyboard.press('Enter');
+      expect(await page.getAttribute(':focus', 'aria-expanded')).toBe('true');
+
+      const step = await press('v');
+      await page.focus('select');
+      expect(await press('ArrowDown')).toBe(step);
+      expect(await page.inputValue('select')).not.toBe('All servers');
+      expect(await press('ArrowLeft')).toBeLessThan(step);
+      await page.selectOption('select', 'All servers');
+      const now = await selected();
+      expect(await press('ArrowUp')).toBeLessThan(now);
+
+      const [{ first, second }] = trace.diagnosis.races;
+      await page.fill('input[type=range]', String(second));
+      expect(await texts('[aria-current] .badge')).toContain(`changes what step ${first} read`);
+      expect(incidents).toEqual([]);
+    });
+
+    it("wraps long labels on a simulation's page", async () => {
+      const html = await once('simulation', () => {
+        const { novarace, folder } = sandbox();
+        const vary = 'filter_scheduler.shuffle_best_same_weighed_hosts=true,false';
+        const flags = ['--runs', '4', '--jobs', '1', '--vary', vary, '--vary', 'scheduler.max_attempts=1,3'];
+        novarace('simulate', pathOf('fixtures/reading/long.yaml'), ...flags, '--html', 'page.html');
+        return readFileSync(join(folder, 'page.html'), 'utf8');
+      });
+      const { page, shoot } = await open(html, { viewport });
+      expect(await page.textContent('.label')).toContain('shuffle_best_same_weighed_hosts');
+      expect(await page.evaluate(cutTexts)).toEqual([]);
+      await page.locator('table').scrollIntoViewIfNeeded();
+      await shoot('simulation');
+    });
   });
 });

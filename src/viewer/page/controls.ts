@@ -1,6 +1,7 @@
+import { askWhy } from './decision.ts';
 import { button, figure, html } from './dom.ts';
 import { DETAILS } from './rows.ts';
-import { marks, run } from './run.ts';
+import { failures, marks, run } from './run.ts';
 import type { State } from './state.ts';
 
 const DETAIL_NAMES = { key: 'Key steps', narrated: 'Narrated', all: 'All' };
@@ -22,26 +23,46 @@ function detailSwitch(state: State): HTMLElement {
   return html('div', 'switch', ...choices);
 }
 
+/** While the dropdown has the focus, these keys are its own. */
+export const DROPDOWN_KEYS = new Set(['ArrowUp', 'ArrowDown']);
+
 function serverFilter(state: State): HTMLElement {
-  const select = html('select', '');
-  for (const name of ['All servers', ...run.servers]) select.append(html('option', '', name));
+  const failed = new Set(failures.map(({ name }) => name));
+  const others = run.servers.filter((name) => !failed.has(name));
+  const servers = [...failed, ...others];
+  const select = html('select', '', html('option', '', 'All servers'));
+  const addOptions = (parent: HTMLElement, names: Iterable<string>): void => {
+    for (const name of names) parent.append(html('option', '', name));
+  };
+  for (const [label, names] of [['Failed', [...failed]] as const, ['Others', others] as const]) {
+    if (failed.size === 0 || names.length === 0) addOptions(select, names);
+    else addOptions(select.appendChild(Object.assign(html('optgroup'), { label })), names);
+  }
   select.ariaLabel = 'Filter by server';
-  select.addEventListener('change', () => state.filter(run.servers[select.selectedIndex - 1]));
+  const giveKeysBack = (): void => document.querySelector<HTMLElement>('.diagram')?.focus({ preventScroll: true });
+  // An arrow on the closed list changes it too, and the reader may want to go further.
+  let isBrowsing = false;
+  select.addEventListener('keydown', ({ key }) => {
+    isBrowsing = DROPDOWN_KEYS.has(key);
+    if (key === 'Escape') giveKeysBack();
+  });
+  select.addEventListener('keyup', () => {
+    isBrowsing = false;
+  });
+  select.addEventListener('change', () => {
+    state.filter(servers[select.selectedIndex - 1]);
+    if (!isBrowsing) giveKeysBack();
+  });
   state.watch(() => {
     const { server } = state.view;
-    select.selectedIndex = server === undefined ? 0 : run.servers.indexOf(server) + 1;
+    select.selectedIndex = server === undefined ? 0 : servers.indexOf(server) + 1;
   });
   return select;
 }
 
 export function toolbar(state: State): HTMLElement {
-  return html(
-    'div',
-    'toolbar',
-    detailSwitch(state),
-    serverFilter(state),
-    button('icon', '◐', switchTheme, 'Light or dark'),
-  );
+  const theme = button('icon', '◐', switchTheme, 'Light or dark');
+  return html('div', 'toolbar', detailSwitch(state), theme, serverFilter(state));
 }
 
 function slider(state: State): HTMLElement {
@@ -51,11 +72,13 @@ function slider(state: State): HTMLElement {
   state.watch(() => {
     input.value = String(state.view.selected);
   });
-  const ticks = [...marks].map(([step, [mark]]) => {
-    const tick = button(`tick ${mark?.kind}`, '', () => state.select(step), `Step ${step}: ${mark?.text}`);
-    tick.style.left = `${(100 * (step - 1)) / Math.max(1, run.steps.length - 1)}%`;
-    return tick;
-  });
+  const ticks = [...marks]
+    .sort(([a], [b]) => a - b)
+    .map(([step, [mark]]) => {
+      const tick = button(`tick ${mark?.kind}`, '', () => state.select(step), `Step ${step}: ${mark?.text}`);
+      tick.style.left = `${(100 * (step - 1)) / Math.max(1, run.steps.length - 1)}%`;
+      return tick;
+    });
   const scale = html('div', 'ticks');
   for (const tick of ticks) scale.append(tick);
   return html('div', 'slider', scale, input);
@@ -73,6 +96,7 @@ export function transport(state: State): HTMLElement {
     button('icon', '›', () => state.step(1), 'Next step'),
     position,
     slider(state),
+    button('icon worded', 'Decision', () => askWhy(state)),
   );
 }
 

@@ -1,10 +1,10 @@
 import type { HostCell, Resources } from '../../nova/views.ts';
-import type { Diagnosis, TraceEvent, TraceViolation } from '../../trace/trace.ts';
+import type { Decision, Diagnosis, TraceEvent, TraceViolation } from '../../trace/trace.ts';
 
 /** How much the diagram leaves unfolded. */
 export type Detail = 'key' | 'narrated' | 'all';
 
-export interface StepView extends Omit<TraceEvent, 'process' | 'says' | 'about'> {
+export interface StepView extends Omit<TraceEvent, 'process' | 'says' | 'about' | 'decisions'> {
   /** Counts from 1. */
   readonly number: number;
   readonly lane: number;
@@ -16,6 +16,29 @@ export interface StepView extends Omit<TraceEvent, 'process' | 'says' | 'about'>
   readonly says: readonly string[];
   /** The servers that it speaks of, or else those that its thread works for. */
   readonly about: readonly string[];
+}
+
+export interface DecisionView extends Decision {
+  readonly step: number;
+  /** The other servers of its request, which fail with it. */
+  readonly alsoFails?: readonly string[];
+}
+
+/** How a server stands after the last step. */
+export interface Ending {
+  readonly name: string;
+  readonly status: string;
+  readonly host: string | null;
+  /** Its fault, or else that its last move failed. */
+  readonly cause: string | null;
+  readonly failed: boolean;
+  /** The step that left it so. */
+  readonly since: number;
+}
+
+export interface Mark {
+  readonly kind: 'violation' | 'race';
+  readonly text: string;
 }
 
 /** What a host has beyond CPUs, memory and disk. */
@@ -35,6 +58,8 @@ export interface ViewModel {
   readonly findings: readonly string[];
   readonly violations: readonly TraceViolation[];
   readonly races: Diagnosis['races'];
+  /** By step, with a violation ahead of a race. */
+  readonly marks: readonly (readonly [step: number, marks: readonly Mark[]])[];
   /** How many properties were checked. */
   readonly checked: number;
   readonly finished: boolean;
@@ -46,4 +71,6 @@ export interface ViewModel {
   /** Plain hosts are left out. */
   readonly equipment: readonly (readonly [host: string, equipment: Equipment])[];
   readonly steps: readonly StepView[];
+  readonly decisions: readonly DecisionView[];
+  readonly endings: readonly Ending[];
 }

@@ -7,7 +7,8 @@ import { hueOf, isBystander, marks, run, stepAt } from './run.ts';
 interface Frame {
   readonly top: number;
   readonly bottom: number;
-  readonly laneWidth: number;
+  /** Of each lane. */
+  readonly centres: readonly number[];
 }
 
 interface End {
@@ -30,8 +31,8 @@ const HEAD = 7;
 const LONG_FLIGHT = 200;
 const MOST_LONG_FLIGHTS = 14;
 
-function laneX(lane: number, laneWidth: number): number {
-  return BRACKET_ROOM + (lane + 0.5) * laneWidth;
+function laneX(lane: number, centres: readonly number[]): number {
+  return BRACKET_ROOM + (centres[lane] ?? 0);
 }
 
 function arrow(from: End, to: End, className: string): SVGElement {
@@ -65,9 +66,9 @@ function brackets({ places }: Layout): SVGElement[] {
 }
 
 /** Those that reach into the frame. One that is sent and received within a fold is folded with it. */
-function messagesIn({ places }: Layout, { top, bottom, laneWidth }: Frame): Message[] {
+function messagesIn({ places }: Layout, { top, bottom, centres }: Frame): Message[] {
   const pointOf = (step: StepView, { y, row }: Place): End => ({
-    x: laneX(step.lane, laneWidth),
+    x: laneX(step.lane, centres),
     y,
     isFolded: !('step' in row),
   });
@@ -96,19 +97,19 @@ function arrows(layout: Layout, selected: number, frame: Frame): SVGElement[] {
   });
 }
 
-function dots({ rows }: Layout, selected: number, { top, bottom, laneWidth }: Frame): SVGElement[] {
+function dots({ rows }: Layout, selected: number, { top, bottom, centres }: Frame): SVGElement[] {
   return rows.flatMap((row) => {
     const cy = row.top + row.height / 2;
     if (!('step' in row) || cy < top || cy > bottom) return [];
     const { step } = row;
     const r = marks.has(step.number) || step.number === selected ? DOT + 1.5 : DOT;
-    return svg('circle', { class: `dot ${classesOf(step, selected)}`, cx: laneX(step.lane, laneWidth), cy, r });
+    return svg('circle', { class: `dot ${classesOf(step, selected)}`, cx: laneX(step.lane, centres), cy, r });
   });
 }
 
 export function drawing(layout: Layout, selected: number, frame: Frame): SVGElement[] {
   const lanes = run.lanes.map((_, lane) =>
-    svg('path', { class: 'lane', d: `M${laneX(lane, frame.laneWidth)} ${frame.top}V${frame.bottom}` }),
+    svg('path', { class: 'lane', d: `M${laneX(lane, frame.centres)} ${frame.top}V${frame.bottom}` }),
   );
   return [...lanes, ...brackets(layout), ...arrows(layout, selected, frame), ...dots(layout, selected, frame)];
 }

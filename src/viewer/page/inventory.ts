@@ -3,7 +3,7 @@ import type { MigrationOutcome } from '../../trace/outcome.ts';
 import type { StepView } from './data.ts';
 import { button, type Child, figure, fill, gauge, html } from './dom.ts';
 import { hardwareOf } from './hardware.ts';
-import { hueOf, run } from './run.ts';
+import { hasLongHostNames, hueOf, run } from './run.ts';
 import type { State } from './state.ts';
 
 type BootSpec = NonNullable<StepView['servers']>[number];
@@ -13,6 +13,8 @@ interface Listing<Item> {
   readonly title: string;
   readonly note?: string;
   readonly columns: readonly string[];
+  /** Whether the first cell goes above the others, across all the columns. */
+  readonly hasHeadings?: boolean;
   changes(step: StepView): readonly Item[] | undefined;
   cells(item: Item): Child[];
   /** Goes under the item's row, across all the columns. */
@@ -30,17 +32,19 @@ const capacities = new Map(run.capacities);
 const byName = new Intl.Collator('en', { numeric: true });
 
 function rowsOf<Item>(listing: Listing<Item>, item: Item, className: string): HTMLElement[] {
-  const row = html('tr', className, ...listing.cells(item).map((cell) => html('td', '', cell)));
+  const cells = listing.cells(item).map((cell) => html('td', '', cell));
+  const heading = listing.hasHeadings ? cells.shift() : undefined;
   const below = listing.below?.(item);
-  if (!below) return [row];
-  const across = html('td', '', below);
-  across.colSpan = listing.columns.length;
-  return [row, html('tr', className, across)];
+  const across = (cell: HTMLElement | undefined): HTMLElement[] =>
+    cell ? [html('tr', className, Object.assign(cell, { colSpan: cells.length }))] : [];
+  heading?.classList.add('heading');
+  return [...across(heading), html('tr', className, ...cells), ...across(below && html('td', '', below))];
 }
 
 /** A table of things as they stand after the selected step. A long one shows those that changed last. */
 function listingPanel<Item extends { readonly name: string }>(state: State, listing: Listing<Item>): HTMLElement {
   const panel = html('section', `panel ${listing.title.toLowerCase()}`);
+  panel.tabIndex = -1;
   let showsAll = false;
   const draw = (): void => {
     const { selected } = state.view;
@@ -53,7 +57,11 @@ function listingPanel<Item extends { readonly name: string }>(state: State, list
       .slice(0, showsAll ? undefined : MOST_ROWS)
       .sort((a, b) => byName.compare(a.item.name, b.item.name))
       .flatMap(({ item, changedAt }) => rowsOf(listing, item, changedAt === selected ? 'changed' : ''));
-    const head = html('tr', '', ...listing.columns.map((column) => html('th', '', column)));
+    const head = html(
+      'tr',
+      '',
+      ...listing.columns.slice(listing.hasHeadings ? 1 : 0).map((column) => html('th', '', column)),
+    );
     const toggle = (): void => {
       showsAll = !showsAll;
       draw();
@@ -129,6 +137,7 @@ export function hostsPanel(state: State): HTMLElement {
     title: 'Hosts',
     note: 'accounted for / capacity',
     columns: ['host', 'vCPUs', 'RAM, GB', 'disk, GB', 'guests'],
+    hasHeadings: hasLongHostNames,
     changes: ({ hosts }) => hosts,
     cells: (host) => [
       hostCell(host),

@@ -1,5 +1,7 @@
-import { switchTheme } from './controls.ts';
+import { DROPDOWN_KEYS, switchTheme } from './controls.ts';
+import { askWhy } from './decision.ts';
 import { html } from './dom.ts';
+import { nextFailure } from './ending.ts';
 import { run, stepAt } from './run.ts';
 import type { State } from './state.ts';
 
@@ -19,6 +21,8 @@ function bindingsOf(state: State): Binding[] {
     { shown: 'Home End', purpose: 'ends', actions: { Home: () => goTo(1), End: () => goTo(run.steps.length) } },
     { shown: 'v', purpose: 'violation', actions: { v: () => goTo(run.violations[0]?.step) } },
     { shown: 'r', purpose: 'race', actions: { r: () => state.nextMark() } },
+    { shown: 'e', purpose: 'failed server', actions: { e: () => nextFailure(state) } },
+    { shown: 'd', purpose: 'decision', actions: { d: () => askWhy(state) } },
     { shown: 'b', purpose: 'back to sender', actions: { b: () => goTo(selected()?.sentAt) } },
     { shown: 'f', purpose: 'fold', actions: { f: () => state.nextDetail() } },
     { shown: 's', purpose: 'this server', actions: { s: toggleFilter } },
@@ -32,7 +36,8 @@ export function bindKeys(state: State): HTMLElement {
   const actions = new Map(bindings.flatMap((binding) => Object.entries(binding.actions)));
   document.addEventListener('keydown', (event) => {
     const action = actions.get(event.key);
-    if (!action || event.ctrlKey || event.metaKey || event.altKey || event.target instanceof HTMLSelectElement) return;
+    if (!action || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (event.target instanceof HTMLSelectElement && DROPDOWN_KEYS.has(event.key)) return;
     event.preventDefault();
     action();
   });

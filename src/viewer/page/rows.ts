@@ -2,12 +2,40 @@ import type { Detail, StepView } from './data.ts';
 import { marks, run, textOf } from './run.ts';
 
 export const DETAILS: readonly Detail[] = ['key', 'narrated', 'all'];
-const STEP_HEIGHT = 24;
-export const TWO_LINE_HEIGHT = 38;
-const FOLD_HEIGHT = 17;
-/** Characters that fit on a line, roughly. Rows out of sight cannot be measured. */
-const LINE_LENGTH = 72;
-const BADGE_LENGTH = 30;
+
+const LINE_HEIGHT = 16;
+const ROW_PADDING = 8;
+const CHARACTER_WIDTH = 6.4;
+const TEXT_MARGINS = 40;
+
+/** Sentences wrap, and a row out of sight cannot be measured, so its height is a guess until it has been drawn. */
+class Heights {
+  readonly fold = 17;
+  readonly #measured = new Map<number, number>();
+  #textWidth = 0;
+
+  of(step: StepView): number {
+    const lines = Math.ceil((textOf(step).length * CHARACTER_WIDTH) / Math.max(100, this.#textWidth - TEXT_MARGINS));
+    return this.#measured.get(step.number) ?? ROW_PADDING + LINE_HEIGHT * Math.max(1, lines);
+  }
+
+  /** Says whether that is news. A page that is hidden measures 0. */
+  learn(step: StepView, height: number): boolean {
+    if (height === 0 || height === this.of(step)) return false;
+    this.#measured.set(step.number, height);
+    return true;
+  }
+
+  /** Says whether the width has changed. */
+  fitTo(textWidth: number): boolean {
+    if (textWidth === this.#textWidth) return false;
+    this.#textWidth = textWidth;
+    this.#measured.clear();
+    return true;
+  }
+}
+
+export const heights = new Heights();
 
 export interface Fold {
   readonly first: number;
@@ -21,7 +49,7 @@ export interface View {
   readonly selected: number;
   readonly detail: Detail;
   readonly server: string | undefined;
-  /** Folds that were opened by hand, by their first step. */
+  /** The steps of the folds that were opened by hand. A filter changes which steps a fold has. */
   readonly opened: ReadonlySet<number>;
 }
 
@@ -41,11 +69,6 @@ export function passesFilter(step: StepView, { server, selected }: View): boolea
   return server === undefined || step.about.includes(server) || marks.has(step.number) || step.number === selected;
 }
 
-function heightOf(step: StepView): number {
-  const length = textOf(step).length + BADGE_LENGTH * (marks.get(step.number)?.length ?? 0);
-  return length > LINE_LENGTH ? TWO_LINE_HEIGHT : STEP_HEIGHT;
-}
-
 export function layOut(view: View): Layout {
   const rows: Row[] = [];
   const places = new Map<number, Place>();
@@ -57,12 +80,12 @@ export function layOut(view: View): Layout {
     }
     top += row.height;
   };
-  const addStep = (step: StepView): void => add({ top, height: heightOf(step), step }, [step]);
+  const addStep = (step: StepView): void => add({ top, height: heights.of(step), step }, [step]);
   const addRoutine = (steps: readonly StepView[]): void => {
     const first = steps[0]?.number;
     if (first === undefined) return;
-    const isOpen = view.opened.has(first) || steps.some(({ number }) => number === view.selected);
-    add({ top, height: FOLD_HEIGHT, first, steps, isOpen }, isOpen ? [] : steps);
+    const isOpen = steps.some(({ number }) => number === view.selected || view.opened.has(number));
+    add({ top, height: heights.fold, first, steps, isOpen }, isOpen ? [] : steps);
     if (isOpen) steps.forEach(addStep);
   };
 

@@ -1,31 +1,35 @@
-import type { StepView, ViewModel } from './data.ts';
-
-export interface Mark {
-  readonly kind: 'violation' | 'race';
-  readonly text: string;
-}
+import type { DecisionView, Ending, Mark, StepView, ViewModel } from './data.ts';
 
 const HUES = 6;
 
 /** The run that this page shows. */
 export const run: ViewModel = JSON.parse(document.getElementById('trace')?.textContent ?? '');
 
-function findMarks(): Map<number, Mark[]> {
-  const found = new Map<number, Mark[]>();
-  const add = (step: number, kind: Mark['kind'], text: string): void => {
-    const known = found.get(step) ?? [];
-    if (!known.some((mark) => mark.text === text)) found.set(step, [...known, { kind, text }]);
-  };
-  for (const { step } of run.violations) add(step, 'violation', 'violation');
-  for (const { first, second, staleRead } of run.races) {
-    add(first, 'race', staleRead ? 'stale read' : `races ${second}`);
-    add(second, 'race', staleRead ? `overtakes ${first}` : `races ${first}`);
-  }
-  return found;
+export const marks: ReadonlyMap<number, readonly Mark[]> = new Map(run.marks);
+
+const LONG_NAME = 16;
+
+/** Then a host's name gets a line to itself in a table. */
+export const hasLongHostNames = run.capacities.some(([name]) => name.length > LONG_NAME);
+
+export const failures: readonly Ending[] = run.endings.filter(({ failed }) => failed);
+
+const endings = new Map(run.endings.map((ending) => [ending.name, ending]));
+
+export function endingOf(server: string | undefined): Ending | undefined {
+  return server === undefined ? undefined : endings.get(server);
 }
 
-/** By step, with a violation ahead of a race. */
-export const marks: ReadonlyMap<number, readonly Mark[]> = findMarks();
+const decisions = new Map<string, DecisionView[]>();
+for (const decision of run.decisions) {
+  for (const server of [decision.server, ...(decision.alsoFails ?? [])])
+    decisions.set(server, [...decisionsOf(server), decision]);
+}
+
+/** In order. */
+export function decisionsOf(server: string): readonly DecisionView[] {
+  return decisions.get(server) ?? [];
+}
 
 const hues = new Map(run.servers.map((server, index) => [server, `hue-${index % HUES}`]));
 

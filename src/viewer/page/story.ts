@@ -1,6 +1,6 @@
 import { counted } from '../../base/words.ts';
 import { button, type Child, figure, fill, html } from './dom.ts';
-import { run, stepAt } from './run.ts';
+import { failures, run, stepAt } from './run.ts';
 import type { State } from './state.ts';
 
 export function stepLink(step: number, state: State): HTMLElement {
@@ -9,7 +9,7 @@ export function stepLink(step: number, state: State): HTMLElement {
 
 /** Makes links of the steps that a text names, and sets its flags apart. */
 function enriched(text: string, state: State): Child[] {
-  return text.split(/(\bstep \d+|--(?:quirk|set) \S+)/).map((part, index) => {
+  return text.split(/(\bstep \d+|--(?:quirk|set) \S+=\S+)/).map((part, index) => {
     if (index % 2 === 0) return part;
     return part.startsWith('--') ? html('code', '', part) : stepLink(Number(part.slice('step '.length)), state);
   });
@@ -25,7 +25,8 @@ export function headline(state: State): HTMLElement {
   if (!violation) {
     const checked = `${counted(run.checked, 'property', 'properties')} checked`;
     const text = `${checked}, ${run.finished ? 'to the end of the run' : 'and the run is not over'}`;
-    return html('h1', '', html('span', 'verdict holds', 'no violation'), text);
+    // Green would say that all went well.
+    return html('h1', '', html('span', `verdict ${failures.length > 0 ? 'plain' : 'holds'}`, 'no violation'), text);
   }
   const verdict = button('verdict', `${violation.property} is violated`, () => state.select(violation.step));
   return html('h1', '', verdict, violation.message);
@@ -56,5 +57,5 @@ export function stepPanel(state: State): HTMLElement {
       html('p', 'quiet', step.action, ...(step.sentAt ? [', pending since ', stepLink(step.sentAt, state)] : [])),
     );
   });
-  return panel;
+  return state.showable('step', panel);
 }
