@@ -1,3 +1,4 @@
+import type { GuestCell } from '../src/nova/views.ts';
 import type { Columns, Migration, MigrationStatus, MoveRequest } from './copies.ts';
 import type { Task } from './vm-states.ts';
 
@@ -17,6 +18,8 @@ export type MoveFact =
       readonly columns: Partial<Columns>;
       /** The flavor that the row has from now on, if that is another. */
       readonly flavor: string | null;
+      /** The cells that the row has from now on, if those are others. */
+      readonly cells?: readonly GuestCell[];
       /** The task that an unguarded save replaced, if its copy did not have it. */
       readonly overwrote: Task;
     }

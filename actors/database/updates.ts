@@ -116,7 +116,8 @@ export const saveServer = new Procedure('saveServer', DATABASE, (store: CloudSto
   }
   const overwrote = 'task' in columns && row.task !== knownTask && row.task !== copy.task ? row.task : null;
   const resized = flavors && flavor.name !== row.flavor.name ? flavor.name : null;
-  store.emit(note({ type: 'rowUpdated', server, columns, flavor: resized, overwrote }));
+  const moved = cells && JSON.stringify(cells) !== JSON.stringify(row.cells) && { cells };
+  store.emit(note({ type: 'rowUpdated', server, columns, flavor: resized, overwrote, ...moved }));
   const saved = unchanged(copy, store.env.quirks.saves_rewrite_cells);
   if (!hasColumns) return { type: 'returned', copy: saved };
   const { state, task, host } = { ...row, ...columns };

@@ -81,13 +81,13 @@ export const MOVE_QUIRKS = {
   }),
   admission_trusts_first_read: moveQuirk({
     cause:
-      'before it starts a request the API checks only that the task is still as it read it, so it misses another request that has changed the server meanwhile',
+      'before it starts a request the API checks only that the task is still as it read it, so it misses another request that has changed the server meanwhile. The host then fails on a state that it does not expect, and frees nothing',
     withFix: 'The save is refused if the row has changed since the read.',
     breaks: 'no-stuck-build',
   }),
   revert_closes_migration_early: moveQuirk({
     cause:
-      'a revert closes its migration before the row names the source again, so audits and late checks there miss the stopped guest that is about to return',
+      'a revert closes its migration before the row names the source again, so for a while nothing ties the returning guest to the source, or to the migration that held its room there',
     withFix: 'The source closes the migration, after it has saved its name and counted the server.',
     breaks: 'usage-tracked',
     note: "Nova's developers saw the early close and kept it when they moved it under the tracker's lock.",
@@ -145,7 +145,8 @@ export const MOVE_QUIRKS = {
   }),
   evacuation_overwrites_task: moveQuirk({
     presentIn: [{ value: true, from: ['23.2.2', '24.2.0', '25.1.0'] }],
-    cause: 'an evacuation is accepted whatever the task, even during another move or a delete',
+    cause:
+      "an evacuation is accepted whatever the task, even during another move or a delete. The two then overwrite each other's task and can pick up the same migration record, and an evacuation that fails leaves behind any guest that it has started",
     withFix: 'The API refuses it during a move or a delete, and guards its save.',
     breaks: 'single-guest',
     note: 'It came with a change that lets a server be evacuated although its dead host has left it with a task.',
@@ -159,7 +160,7 @@ export const MOVE_QUIRKS = {
   }),
   start_trusts_old_evacuation: moveQuirk({
     cause:
-      'a host that starts destroys the guest of any server that has an open record of an evacuation from it, even if the server has come back',
+      'a host that starts destroys the guest of any server with an evacuation from it that is not marked `completed`, and `done` can overwrite that mark, even if the server has come back',
     withFix: 'It leaves a server alone whose row names it.',
     search: 'lone mover',
     breaks: 'guest-survives',
@@ -247,7 +248,7 @@ export const MOVE_QUIRKS = {
     ],
     actsIn: WITH_MOVES,
     cause:
-      'it is the destination that writes its name into the row after a live migration, so if that fails or gets no answer, the row stays on the source although the guest has left',
+      'the source asks the destination to write its name into the row and clear the task. If the source fails before it asks, or gets no answer, nobody does that, although the guest has left',
     withFix: "With `never`, the source saves the destination as the server's host, whatever has failed.",
     evidence: 'run',
     note: "Nova's own fix for a failed destination (30.2.1) treats it as any other failure, so `failed_live_finish_keeps_allocation` then applies to it too.",

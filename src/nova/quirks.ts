@@ -200,7 +200,7 @@ export const QUIRKS = {
     fix: false,
     presentIn: [{ value: true }],
     cause:
-      "the save before a build's disks are set up does not check the task first, so it erases the mark of a delete under way, and the build goes on beside that delete, which then fails and clears the task",
+      "the save before a build's disks are set up does not check the task first, so it erases the mark of a delete under way, and the build goes on beside that delete. If that delete then fails, it clears the task",
     withFix: 'The save is refused if a delete is under way, and the build ends.',
     evidence: 'run',
     note: 'It was read in four releases from Grizzly to 2026.1, and is taken to be in those between. If the build then fails, it defeats the fix of `reschedule_overwrites_delete`.',

@@ -83,7 +83,8 @@ export const RESOURCE_QUIRKS = {
 export const CELL_MOVE_QUIRKS = {
   live_claim_gets_no_limits: resourceQuirk({
     actsIn: WITH_MOVES,
-    cause: "the filter's ratios do not reach the claim of a live migration",
+    cause:
+      "a live migration does not pass NUMATopologyFilter's allocation ratios on to the host, whose claim then takes a cell without testing whether it is full",
     withFix: 'The conductor passes them on, as it does for any other move.',
     breaks: 'capacity',
     search: 'tight cells',
@@ -98,7 +99,7 @@ export const CELL_MOVE_QUIRKS = {
   live_migration_ends_outside_lock: resourceQuirk({
     actsIn: WITH_MOVES,
     cause:
-      'a live migration erases the note of its claimed pins before the row names the destination, and holds no lock, so an audit there in between counts no pins for it',
+      'a live migration deletes its migration context, which lists the pins that it has claimed, before the row names the destination, and holds no lock, so an audit there in between counts no pins for it',
     withFix: "The destination writes both in one save, under the tracker's lock, even after a failure of the source.",
     breaks: 'pins-exclusive',
     search: 'tight cells',

@@ -10,7 +10,7 @@ import { settingOf } from './setting.ts';
 import { remarksAt, selectSteps, stepText } from './story.ts';
 import { termsIn } from './terms.ts';
 
-const MOST_LINES = 16;
+const MOST_LINES = 14;
 const MOST_LINES_WITH_MOVES = 20;
 
 /** The keys of a scenario that can break a property before the first step. */

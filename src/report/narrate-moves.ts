@@ -7,7 +7,7 @@ import { listed } from '../base/words.ts';
 import { isVerb } from '../scenario/verbs.ts';
 import type { Sentence } from '../trace/trace.ts';
 import type { Doer } from './doer.ts';
-import { joined } from './hardware-text.ts';
+import { fitText, joined } from './hardware-text.ts';
 import { context, notable, routine } from './sentences.ts';
 
 type Tellers = { readonly [F in MoveFact as F['type']]: (fact: F, env: Deployment, doer: Doer) => Sentence };
@@ -60,12 +60,16 @@ export const MOVE_TELLERS: Tellers = {
     found
       ? routine(`${by(doer)} reads ${server}, which has ${joined(columnsText(found))}`)
       : context(`${by(doer)} finds that ${server} is gone`),
-  rowUpdated({ server, columns, flavor, overwrote }, _, doer) {
-    const changes = [...columnsText(columns), ...(flavor === null ? [] : [`the flavor ${flavor}`])];
+  rowUpdated({ server, columns, flavor, cells, overwrote }, _, doer) {
+    const changes = [
+      ...columnsText(columns),
+      ...(cells ? [`its place as ${fitText(cells)}`] : []),
+      ...(flavor === null ? [] : [`the flavor ${flavor}`]),
+    ];
     if (changes.length === 0) return routine(`${by(doer)} saves the details of ${server}'s move`);
     const text = `${by(doer)} saves ${server} with ${joined(changes)}`;
     if (overwrote !== null) return notable(`${text}, which overwrites the task ${overwrote}`);
-    if (columns.state !== undefined || columns.host !== undefined) return notable(text);
+    if (columns.state !== undefined || columns.host !== undefined || cells) return notable(text);
     return columns.task === null || flavor !== null ? context(text) : routine(text);
   },
   updateRefused({ server, error, task }, _, doer) {

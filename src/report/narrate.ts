@@ -222,8 +222,8 @@ export function narrate(choice: Choice, step: Step, env: Deployment): Sentence[]
   const told = factsOf(step).map((fact) => TELLERS[fact.type](fact as never, env, doerOf(choice)));
   if (choice.from === QUEUE)
     told.unshift(context(`${processName(choice.to ?? '')} takes a message of "${choice.thread}" from its queue`));
-  if (choice.what === 'timeout' && told.length === 0)
-    told.push(context(`${by(doerOf(choice))} gets no answer to its call, and gives up waiting`));
+  if (choice.what === 'timeout' && (told.length === 0 || env.hasMoves))
+    told.unshift(context(`${by(doerOf(choice))} gets no answer to its call, and gives up waiting`));
   if (!choice.fault) return told;
   if (choice.fault === 'lost_messages' || choice.fault === 'timeouts' || choice.fault === 'cut_calls') {
     return [notable(`${faultInjected(choice)} (injected)`), ...told];

@@ -37,10 +37,13 @@ const TOPICS = new Map([
   ['refusal-harmless', /looks for members|late|overwrites|the state error/],
   ['guest-survives', anyOf(GUESTS, /evacuations from it|as (done|completed)/)],
   ['single-guest', GUESTS],
-  ['usage-tracked', /subtracts|audit|claims|as reverted|the guest of .* moves|saves .*(the (host|flavor)|no host)/],
+  [
+    'usage-tracked',
+    /subtracts|audit|claims|as reverted|its place|the guest of .* moves|saves .*(the (host|flavor)|no host)/,
+  ],
   [
     'pins-exclusive',
-    /audit| fits |publishes.* (taken|all free)|crashes|saves .*the host|migration as (reverted|confirmed|completed|done|error|failed)/,
+    /audit| fits |publishes.* (taken|all free)|crashes|saves .*(the host|its place)|migration as (reverted|confirmed|completed|done|error|failed)/,
   ],
   ['quota', /quota|counts group|adds .* to group|flavor/],
 ]);

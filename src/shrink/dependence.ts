@@ -32,8 +32,9 @@ function toDefaults({ model: { scenario } }: Experiments): Change[] {
 function usualRemedies({ model: { env }, finding: { property } }: Experiments): Change[] {
   const { scheduler, filter_scheduler } = env.settings;
   const { enabled_filters: filters } = filter_scheduler;
-  if (property === 'capacity' && !env.hasPlacement) {
-    const lacking = [...FILTER_LIMITS.keys()].filter((filter) => !filters.includes(filter));
+  if (property === 'capacity') {
+    const guards = env.hasPlacement ? (env.hasCells ? ['NUMATopologyFilter'] : []) : [...FILTER_LIMITS.keys()];
+    const lacking = guards.filter((filter) => !filters.includes(filter));
     return lacking.map((filter) => ({
       section: 'filter_scheduler',
       name: 'enabled_filters',

@@ -27,7 +27,7 @@ describe('check', () => {
     const { explanation } = violations[0];
     expect(explanation).toMatch(/late affinity check of \w sees .* and passes +<- stale read/);
     expect(explanation).toMatch(/aborts its claim .* <- changes what step/);
-    expect(explanation.split('\n').length).toBeLessThanOrEqual(23);
+    expect(explanation.split('\n').length).toBeLessThanOrEqual(25);
   });
 
   it('shrinks a race among 8 boots on 6 hosts to the servers that matter', async () => {
