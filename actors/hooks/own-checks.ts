@@ -19,9 +19,13 @@ export const hasOwnChecks = (env: Deployment, server: string): boolean =>
   env.hooks.lateChecks.size > 0 && namesFor(env, server).length > 0;
 
 /** Each check that is made, with its answer. They stop at the first that fails. */
-export function* ownVerdicts(view: CloudView, arrival: Arrival): Generator<readonly [name: string, passed: boolean]> {
+export function* ownVerdicts(
+  view: CloudView,
+  arrival: Arrival,
+  skipped?: string,
+): Generator<readonly [name: string, passed: boolean]> {
   const { server } = arrival;
-  for (const name of namesFor(view.env, server)) {
+  for (const name of namesFor(view.env, server).filter((each) => each !== skipped)) {
     const passed = view.env.hooks.lateChecks.get(name)?.(
       hostNow(view, arrival.host),
       requestNow(view, server, arrival),

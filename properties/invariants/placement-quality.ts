@@ -6,6 +6,7 @@ import { visibleMigrationsOf } from '../../actors/database/migrations.ts';
 import { DISABLED, HOST_OF, MEMBERS, SERVERS_ON } from '../../actors/database/tables.ts';
 import { bootOf, type CloudStore, type CloudView, type Deployment, groupOf } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
+import { GROUP_CHECK } from '../../actors/hook-calls.ts';
 import { ownVerdicts } from '../../actors/hooks/own-checks.ts';
 import { excluding } from '../../actors/names.ts';
 import { hostsInScope } from '../../actors/placement/scope.ts';
@@ -66,8 +67,9 @@ function suitableHosts(view: CloudView, name: string): string[] {
     : null;
   // The cells have been tested above, without the mistakes that the filter can make.
   const request = { ...requestView(env.release, name, spec, group), force_hosts: [], numa: undefined };
+  // The filters have applied the group's policy, so a plugin's check of that is on trial here and is no judge.
   const passesOwnChecks = (host: string): boolean =>
-    [...ownVerdicts(view, { server: name, host, flavor })].every(([, passed]) => passed);
+    [...ownVerdicts(view, { server: name, host, flavor }, GROUP_CHECK)].every(([, passed]) => passed);
   return env.ranker
     .order(hosts, request)
     .hosts.map((host) => host.name)

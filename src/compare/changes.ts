@@ -58,6 +58,9 @@ function whyBlind(sides: Sides, name: SideName, property: string): string | unde
   if (side.kindOf(property) !== sides[OTHER[name]].kindOf(property))
     return `${name} the change no plugin defines such a property. Give its plugin to both sides`;
   if (side.stopped || name === 'before') return side.stopped;
+  // A plugin's rule decides which hosts could take a server, so one that refuses too much makes every failure look needed.
+  if (property === 'no-needless-failure' && sides.before.hasCleanRun && !side.hasCleanRun)
+    return sides.empty ?? 'after the change every run leaves a server in ERROR, and before it some left none';
   const [idle] = side.unexercisedAmong([property]);
   const isPrevented = idle && MISHAPS.includes(idle.reason) && hasSameTrials(sides);
   return (

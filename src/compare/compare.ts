@@ -30,7 +30,7 @@ export interface ComparedViolation extends CheckViolation {
   readonly reason: string | null;
 }
 
-export interface SideReport {
+interface SideReport {
   readonly scenario: string;
   /** Those that were sampled, also before a proof. */
   readonly runs: number;
@@ -59,7 +59,7 @@ export interface CompareReport extends Both<SideReport>, Readonly<Record<ChangeK
   readonly interrupted: boolean;
 }
 
-export interface CompareSettings extends Omit<SearchSettings, 'shard'>, Saving {
+interface CompareSettings extends Omit<SearchSettings, 'shard'>, Saving {
   readonly properties?: readonly string[];
 }
 

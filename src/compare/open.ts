@@ -4,7 +4,7 @@ import { type OpenRequest, openTogether } from '../cloud/open-together.ts';
 import { type Both, bySide, SIDES, type SideName } from './side.ts';
 
 /** A scenario, and what is changed for this side alone. */
-export interface SideInput extends Pick<OpenOptions, 'plugins' | 'release' | 'quirks' | 'set'> {
+interface SideInput extends Pick<OpenOptions, 'plugins' | 'release' | 'quirks' | 'set'> {
   readonly source: OpenRequest['source'];
 }
 

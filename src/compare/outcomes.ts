@@ -155,7 +155,7 @@ class Pursuit {
   }
 }
 
-export interface Lacked {
+interface Lacked {
   readonly outcomes: ChangedOutcome[];
   /** Those that the side did not reach either, with too little evidence to say that it cannot. */
   readonly undecided: UndecidedOutcome[];

@@ -129,6 +129,13 @@ export class Side {
     return lost.length > 0 ? `no ${lost.join(' or ')} succeeded in any run ${this.name} the change` : undefined;
   }
 
+  /** Whether some run ended with no server in ERROR. */
+  get hasCleanRun(): boolean {
+    return this.#tallies.some(({ outcomes }) =>
+      [...outcomes.values()].some(({ text }) => !text.includes('"status":"ERROR"')),
+    );
+  }
+
   #hasArrivals(kind: 'boot' | 'move'): boolean {
     return this.#tallies.some(({ arrivals }) => arrivals.has(kind));
   }

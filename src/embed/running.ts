@@ -132,7 +132,7 @@ export class Running {
       format: TRACE_FORMAT,
       scenario: this.#remembered(),
       ...optionsOf(options),
-      ...(plugins.loaded.length > 0 && { plugins: plugins.used }),
+      ...(!plugins.isEmpty && { plugins: plugins.used }),
       properties: this.#model.properties,
       finished: this.runtime.world.finished,
       outcome: this.outcome,

@@ -125,6 +125,32 @@ const side = z
   })
   .partial();
 
+const OPTIONAL_CALLS = ['powerOff', 'powerOn', 'liveMigrate'];
+
+/** A driver may have members of its own, but a call under another spelling would be passed over, and its guest destroyed. */
+const misspeltCall = (given: unknown): string | undefined =>
+  OPTIONAL_CALLS.flatMap((call) => {
+    const spellings = [call.toLowerCase(), call.replace(/[A-Z]/, (letter) => `_${letter.toLowerCase()}`)];
+    const members = Object(given) as object;
+    const used = call in members ? undefined : spellings.find((each) => each in members);
+    return used ? `it has ${used}, which must be named ${call}` : [];
+  })[0];
+
+const driver = z
+  .unknown()
+  .refine((given) => !misspeltCall(given), { error: ({ input }) => misspeltCall(input) })
+  .pipe(
+    z
+      .object({
+        spawn: aFunction,
+        destroy: aFunction,
+        powerOff: aFunction.optional(),
+        powerOn: aFunction.optional(),
+        liveMigrate: aFunction.optional(),
+      })
+      .refine(({ powerOff, powerOn }) => !powerOff === !powerOn, 'give both powerOff and powerOn, or neither'),
+  );
+
 const SHAPES = {
   loadScenario: common,
   replay: { ...common, nova },
@@ -156,15 +182,7 @@ const SHAPES = {
   startCloud: {
     ...common,
     seed,
-    driver: z
-      .object({
-        spawn: aFunction,
-        destroy: aFunction,
-        powerOff: aFunction.optional(),
-        powerOn: aFunction.optional(),
-        liveMigrate: aFunction.optional(),
-      })
-      .refine(({ powerOff, powerOn }) => !powerOff === !powerOn, 'give both powerOff and powerOn, or neither'),
+    driver,
     driverTimeoutMs: z.number().positive(),
     keepSteps: z.union([z.int().min(0), z.literal(Infinity)], 'expected a whole number, 0 or more'),
     inspect: z.union([aFunction, z.object({ next: aFunction })], 'expected a function or an observer'),

@@ -7,7 +7,7 @@ type ByName<Value> = Readonly<Record<string, Value>>;
 export type OptionValue = number | boolean | string | readonly string[];
 
 /** Options by section and name. */
-export type PluginOptions = ByName<ByName<OptionValue>>;
+type PluginOptions = ByName<ByName<OptionValue>>;
 
 /** A scenario may give an option any value of its default's type. */
 type Configured<Defaults> = {
@@ -41,7 +41,7 @@ export interface PluginTopology<Config = PluginOptions> {
 }
 
 /** Whether the host passes. `host` is the scheduler's view, which may be out of date. */
-export type PluginFilter<Config = PluginOptions> = (
+type PluginFilter<Config = PluginOptions> = (
   host: HostView,
   request: RequestView,
   topology: PluginTopology<Config>,
@@ -84,7 +84,7 @@ export interface PluginTools<Config = PluginOptions> {
 }
 
 /** Whether the server may stay on the host that has claimed it. */
-export type PluginLateCheck<Config = PluginOptions> = (
+type PluginLateCheck<Config = PluginOptions> = (
   host: HostView,
   request: RequestView,
   cloud: Outcome,

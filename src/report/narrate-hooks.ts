@@ -31,7 +31,7 @@ export const HOOK_TELLERS: { readonly [F in HookFact as F['type']]: (fact: F) =>
   ownCheckMade({ server, host, name, passed, others }) {
     const seen = listed(others.map((other) => `${other.server} on ${other.host}`)) || 'no other server on a host';
     return (others.length > 0 || !passed ? notable : context)(
-      `${host}'s late check ${name} of ${server} sees ${seen}, and ${passed ? 'passes' : 'fails'}`,
+      `${host}'s late check ${name} of ${server} ${passed ? 'passes' : 'fails'}, with ${seen}`,
     );
   },
 };

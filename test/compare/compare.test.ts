@@ -25,6 +25,15 @@ describe('compare', () => {
     expect(broken.outcomes).toEqual({ gained: fixed.outcomes.lost, lost: fixed.outcomes.gained, undecided: [] });
   });
 
+  it.each(['group', 'Own'])('takes no late check %s that refuses a server everywhere for a cure', async (name) => {
+    const plugins = [{ lateChecks: { [name]: (_host, { server }) => server !== 'b' } }];
+    const options = { properties: ['no-needless-failure'], runs: 200 };
+    const cloud = { ...loadScenario('anti-affinity-2-on-2'), config: { scheduler: { max_attempts: 1 } } };
+    const report = await change(cloud, { plugins }, options);
+    expect(report.closed.filter(({ cause }) => !cause)).toEqual([]);
+    expect([...report.kept, ...report.opened, ...report.undecided]).not.toEqual([]);
+  });
+
   it('takes a quirk or a release for one side, over what both are given', async () => {
     const quirks = { late_check_counts_as_failed_build: true };
     const fix = { quirks: { late_check_counts_as_failed_build: false } };

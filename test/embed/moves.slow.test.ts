@@ -173,4 +173,6 @@ it('has moves only if its scenario asks for them', async () => {
   expect(() => startCloud({ ...FLEET, release: 'pike' })).toThrow(/moves cannot be used with the release pike/);
   const driver = { ...hypervisors(true).driver, powerOn: undefined };
   expect(() => startCloud(FLEET, { driver })).toThrow(/both powerOff and powerOn/);
+  const misspelt = { spawn: driver.spawn, destroy: driver.destroy, live_migrate: driver.spawn };
+  expect(() => startCloud(FLEET, { driver: misspelt })).toThrow(/live_migrate, which must be named liveMigrate/);
 });

@@ -293,6 +293,12 @@ describe('a class that misbehaves', () => {
     ],
     ['return subprocess.call(["true"])', 'import subprocess', /started a process .* unsupported/],
     ['return host.stats.get("num_task_resize_prep", 0)', '', /num_task_resize_prep, which is unsupported/],
+    [
+      'return not any(key.startswith("num_task_") for key, _ in host.stats.items())',
+      '',
+      /all of a host's stats.*unsupported/,
+    ],
+    ['return all("vm_state" in each for each in host.instances.values())', '', /its vm_state.*unsupported/],
   ])('is stopped: %s', (body, top, message) => expect(proof(body, top)).rejects.toMatchObject(failure(message)));
 
   it('does not reach a server that listens', async () => {

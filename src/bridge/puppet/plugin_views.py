@@ -7,7 +7,7 @@ import functools
 import json
 import pickle
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, ItemsView, Iterator, KeysView
 from typing import TypedDict, TypeVar, cast
 
 import nova.conf
@@ -142,6 +142,9 @@ def set_fleet(given: Fleet) -> None:
     shared_aggregates[:] = [fresh(make_aggregate, each) for each in enumerate(given["aggregates"])]
 
 
+ALL_STATS = "went through all of a host's stats"
+
+
 class Stats(dict[str, str]):
     """An absent count would pass for 0, so those that the model does not keep are refused."""
 
@@ -160,6 +163,18 @@ class Stats(dict[str, str]):
 
     def get(self, key: str, default: object = None) -> object:  # type: ignore[override]
         return self[key] if key in self else default
+
+    def __iter__(self) -> Iterator[str]:
+        plugin_watch.refuse_to_plugins(ALL_STATS)
+        return super().__iter__()
+
+    def keys(self) -> KeysView[str]:  # type: ignore[override]
+        plugin_watch.refuse_to_plugins(ALL_STATS)
+        return super().keys()
+
+    def items(self) -> ItemsView[str, str]:  # type: ignore[override]
+        plugin_watch.refuse_to_plugins(ALL_STATS)
+        return super().items()
 
 
 def numa_column(node: Node) -> str:
@@ -228,7 +243,16 @@ def instance_of(name: str, host: str, text: str) -> objects.Instance:
         for key in ("vcpus", "memory_mb", "root_gb", "ephemeral_gb"):
             setattr(made, key, getattr(made.flavor, key))
         made.instance_type_id = made.flavor.id
+    made.obj_attr_is_set = functools.partial(is_set, made)
     return made
+
+
+def is_set(instance: objects.Instance, field: str) -> bool:
+    """In Nova the field may well be set, so "no" would be a wrong answer."""
+    if objects.Instance.obj_attr_is_set(instance, field):
+        return True
+    plugin_watch.refuse_to_plugins(f"asked whether a server has its {field}")
+    return False
 
 
 def state_of(host: Host, servers: dict[str, Server]) -> host_manager.HostState:

@@ -49,11 +49,24 @@ shift_seconds = 0.0
 unseeded: list[random.Random] = []
 
 
+OWN_MODULES = ("copy", "copyreg", "pickle", "json.encoder", "plugin_copy", "plugin_views", "plugin_lookups")
+
+
 def refuse(what: str) -> NoReturn:
     error = Unsupported(what)
     if seen:
         seen.refused = seen.refused or error
     raise error
+
+
+def refuse_to_plugins(what: str) -> None:
+    """For what the libraries also do, as they copy or print an object, and where only a plugin would be misled."""
+    frame = sys._getframe(2)
+    if frame.f_code.co_name == "__contains__" and frame.f_back:
+        frame = frame.f_back
+    module = str(frame.f_globals.get("__name__"))
+    if module not in OWN_MODULES and not module.startswith(("nova.objects.", "nova.scheduler.host_manager", "oslo_")):
+        refuse(what)
 
 
 def audit(event: str, _: tuple[object, ...]) -> None:
