@@ -1,5 +1,6 @@
 // The boots that an imported scenario suggests.
 
+import { groupBy } from '../base/lists.ts';
 import { releaseOf } from '../nova/releases.ts';
 import type { Host, Topology } from '../nova/topology.ts';
 import type { Resources } from '../nova/views.ts';
@@ -10,7 +11,6 @@ import { fitCells, fitRules } from '../resources/fit.ts';
 import { toScenario } from '../scenario/load.ts';
 import { resolveTopology } from '../scenario/resolve.ts';
 import type { ScenarioInput } from '../scenario/types.ts';
-import { groupBy } from './openstack/names.ts';
 
 const BURST = 3;
 const NO_PROPERTIES = {};

@@ -1,4 +1,5 @@
 import { countEstimateOf, type Estimate, estimateOf, shareEstimateOf } from './intervals.ts';
+import type { Limits } from './limits/limits.ts';
 import { HARD_POLICIES, type Sample, SOFT_POLICY } from './sample.ts';
 import { type Resampled, ratio, resample, timeQuantile } from './statistics.ts';
 import type { Variant } from './variants.ts';
@@ -16,6 +17,10 @@ export interface SimulationCell {
   readonly reschedules: number;
   /** Servers in ERROR, rejected, not created or stuck, or with a move that was refused or failed, by cause. */
   readonly failures: Readonly<Record<string, number>>;
+  /** Those of the failures that no order of the requests would avoid. It is a lower bound. */
+  readonly unavoidable: number;
+  /** Only if the servers do not all fit. */
+  readonly limits?: Limits;
   /** The runs that violated each property. */
   readonly violations: Readonly<Record<string, number>>;
   /** The properties that only the plugins of other settings define, if there are any. */
@@ -75,8 +80,10 @@ function utilisationOf(samples: readonly Sample[]): Record<string, Estimate> {
   );
 }
 
+const failedIn = ({ failures }: Sample): number => failures.reduce((sum, [, count]) => sum + count, 0);
+
 /** The samples must be in the order of their runs. */
-export function measure(vary: Variant['vary'], samples: readonly Sample[]): MeasuredCell {
+export function measure(vary: Variant['vary'], samples: readonly Sample[], limits?: Limits): MeasuredCell {
   const runs = samples.length;
   const one = (): number => 1;
   const broke =
@@ -86,11 +93,7 @@ export function measure(vary: Variant['vary'], samples: readonly Sample[]): Meas
   const moveTimes = ({ moves }: Sample): [number, readonly number[]] => [moves?.made ?? 0, moves?.seconds ?? []];
   const resampled = resample<Measure>(
     {
-      failure_rate: ratio(
-        samples,
-        ({ failures }) => failures.reduce((sum, [, count]) => sum + count, 0),
-        ({ servers }) => servers,
-      ),
+      failure_rate: ratio(samples, failedIn, ({ servers }) => servers),
       hard_policy_violation_rate: ratio(samples, broke(HARD_POLICIES), one),
       soft_policy_violation_rate: ratio(samples, broke([SOFT_POLICY]), one),
       conflicts_per_claim: ratio(
@@ -131,6 +134,9 @@ export function measure(vary: Variant['vary'], samples: readonly Sample[]): Meas
     conflicts: sum('conflicts'),
     reschedules: sum('reschedules'),
     failures: totals(samples.flatMap(({ failures }) => failures)),
+    // A drain that its client never begins has no servers to fail.
+    unavoidable: samples.reduce((total, sample) => total + Math.min(failedIn(sample), limits?.least_failures ?? 0), 0),
+    ...(limits && { limits }),
     violations: totals(samples.flatMap(({ violated }) => violated.map((name) => [name, 1] as const))),
     failure_rate: shareEstimateOf(resampled.failure_rate),
     hard_policy_violation_rate: shareEstimateOf(resampled.hard_policy_violation_rate),

@@ -65,9 +65,19 @@ export function shareEstimateOf(share: Resampled): Estimate {
   return between(value, (value + pull / 2 - half) / (1 + pull), (value + pull / 2 + half) / (1 + pull));
 }
 
+function gapBetween(other: Resampled, best: Resampled): Resampled {
+  const replicas = other.replicas.map((replica, round) => replica - (best.replicas[round] as number));
+  return { runs: best.runs, value: other.value - best.value, replicas };
+}
+
+/** How much higher `other` is than `best`, on the same seeds. */
+export function differenceOf(other: Resampled, best: Resampled): Estimate {
+  const gap = gapBetween(other, best);
+  return between(gap.value, gap.value - marginOf(gap), gap.value + marginOf(gap));
+}
+
 /** Whether `other` is higher than `best` beyond noise, at 95% over all the comparisons that could be made. */
 export function isClearlyHigher(other: Resampled, best: Resampled, comparisons: number): boolean {
-  const value = other.value - best.value;
-  const replicas = other.replicas.map((replica, round) => replica - (best.replicas[round] as number));
-  return value > marginOf({ runs: best.runs, value, replicas }, TAIL / comparisons);
+  const gap = gapBetween(other, best);
+  return gap.value > marginOf(gap, TAIL / comparisons);
 }

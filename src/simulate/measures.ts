@@ -48,8 +48,14 @@ export function measuresIn(cells: readonly SimulationCell[]): MeasureStyle[] {
   ];
 }
 
+export const unitOf = (measure: Measure): MeasureStyle['unit'] =>
+  MEASURES.find((style) => style.measure === measure)?.unit ?? '';
+
+export const amountText = (amount: number, unit: MeasureStyle['unit']): string =>
+  (unit === '%' ? amount * 100 : amount).toFixed(unit === '' ? 2 : 1);
+
 export function estimateText({ value, low, high }: Estimate, { unit }: MeasureStyle): string {
-  const number = (amount: number): string => (unit === '%' ? amount * 100 : amount).toFixed(unit === '' ? 2 : 1);
+  const number = (amount: number): string => amountText(amount, unit);
   if (value === null) return '-';
   return `${number(value)}${unit}${low === null || high === null ? '' : ` (${number(low)}-${number(high)})`}`;
 }

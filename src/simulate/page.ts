@@ -21,6 +21,7 @@ figcaption::first-letter { text-transform: uppercase; }
 .label span:last-child { flex: none; max-width: 60%; text-align: right; }
 svg { display: block; margin-bottom: 0.4rem; background: #8881; }
 rect { fill: var(--bar); } .best rect { fill: var(--best); }
+svg rect.unavoidable { fill: #888; }
 line { stroke: currentColor; stroke-width: 1.5; }
 .scroll { overflow-x: auto; }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
@@ -38,16 +39,21 @@ function chart(style: MeasureStyle, { cells, comparison }: SimulationReport): st
       ...cells.map((cell) => estimateIn(cell, style.measure).high ?? estimateIn(cell, style.measure).value ?? 0),
     ) * 1.05 || 1;
   const at = (amount: number | null): string => `${((100 * (amount ?? 0)) / top).toFixed(2)}%`;
+  const hasUnavoidable = style.measure === 'failure_rate' && cells.some(({ unavoidable }) => unavoidable > 0);
+  const key = hasUnavoidable ? '<small>The grey part fails in any order of the requests.</small>' : '';
   const bar = (cell: SimulationCell): string => {
     const { value, low, high } = estimateIn(cell, style.measure);
     const ticks = [low, high].map((end) => `<line x1="${at(end)}" x2="${at(end)}" y1="3" y2="13"/>`).join('');
     const whisker =
       low === null || low === high ? '' : `<line x1="${at(low)}" x2="${at(high)}" y1="8" y2="8"/>${ticks}`;
     const isBest = comparison?.beyond_noise && settingText(comparison.best) === settingText(cell.vary);
-    return `<div class="label"><span>${markupText(settingText(cell.vary))}${isBest ? ' <b>(best overall)</b>' : ''}</span><span>${estimateText(estimateIn(cell, style.measure), style)}</span></div>
-<svg width="100%" height="16" aria-hidden="true"${isBest ? ' class="best"' : ''}><rect width="${at(value)}" height="16"/>${whisker}</svg>`;
+    const forced = hasUnavoidable
+      ? `<rect class="unavoidable" width="${at(cell.unavoidable / cell.servers)}" height="16"/>`
+      : '';
+    return `<div class="label"><span>${markupText(settingText(cell.vary))}${isBest ? ` <b>(${cells.every(({ unavoidable }) => unavoidable > 0) ? 'least harm' : 'best overall'})</b>` : ''}</span><span>${estimateText(estimateIn(cell, style.measure), style)}</span></div>
+<svg width="100%" height="16" aria-hidden="true"${isBest ? ' class="best"' : ''}><rect width="${at(value)}" height="16"/>${forced}${whisker}</svg>`;
   };
-  return `<figure><figcaption>${markupText(style.title)}</figcaption>\n${cells.map(bar).join('\n')}</figure>`;
+  return `<figure><figcaption>${markupText(style.title)}</figcaption>\n${cells.map(bar).join('\n')}${key}</figure>`;
 }
 
 /** Puts the interval under its figure, so that more settings fit side by side. */

@@ -16,6 +16,7 @@ import { Follower } from '../search/follow.ts';
 import { play } from '../search/play.ts';
 import { measure, type SimulationCell } from './cells.ts';
 import { type Comparison, compare } from './comparison.ts';
+import { limitsOf } from './limits/limits.ts';
 import { type GivenAxis, openEach, type Subject } from './plugin-axis.ts';
 import type { Sample } from './sample.ts';
 import { groupText } from './settings.ts';
@@ -85,11 +86,11 @@ function violatedAtStart(models: readonly Model[], variants: readonly Variant[])
 }
 
 function summarise(
-  settings: readonly Pick<SimulationCell, 'vary' | 'unchecked'>[],
+  settings: readonly Pick<SimulationCell, 'vary' | 'unchecked' | 'limits'>[],
   parts: readonly (readonly (readonly Sample[])[])[],
 ): Pick<SimulationReport, 'cells' | 'comparison'> & { samples: Sample[][] } {
   const samples = settings.map((_, index) => parts.flatMap((part) => part[index] ?? []).sort((a, b) => a.run - b.run));
-  const measured = settings.map(({ vary }, index) => measure(vary, samples[index] ?? []));
+  const measured = settings.map(({ vary, limits }, index) => measure(vary, samples[index] ?? [], limits));
   const cells = measured.map(({ cell }, index) => {
     const unchecked = settings[index]?.unchecked ?? [];
     return unchecked.length > 0 ? { ...cell, unchecked } : cell;
@@ -128,6 +129,7 @@ export async function simulateScenario(subject: Subject, settings: SimulationSet
   const { samples, ...summary } = summarise(
     variants.map((variant, index) => ({
       vary: variant.vary,
+      limits: limitsOf(simulator.models[index] as Model),
       unchecked: ofPlugins.filter((name) => !simulator.models[index]?.properties.includes(name)),
     })),
     parts,
@@ -169,7 +171,13 @@ const shardShape = z.object({
   scenario: z.string(),
   assumptions: z.string(),
   already_violated: z.array(z.object({ property: z.string(), message: z.string() })),
-  cells: z.array(z.object({ vary: z.looseObject({}), unchecked: z.array(z.string()).optional() })),
+  cells: z.array(
+    z.object({
+      vary: z.looseObject({}),
+      unchecked: z.array(z.string()).optional(),
+      limits: z.object({ least_failures: count, reasons: z.array(z.string()) }).optional(),
+    }),
+  ),
   shard: z.object({ samples: z.array(z.array(sampleShape)) }),
 });
 

@@ -6,11 +6,12 @@ import type { Violation } from '../kernel/system.ts';
 import type { SimulationCell } from './cells.ts';
 import { estimateIn, estimateText, type Figure, hasMoves, measuresIn } from './measures.ts';
 import { HARD_POLICIES } from './sample.ts';
-import { shortName } from './settings.ts';
+import { groupText, shortName } from './settings.ts';
 import type { SimulationReport } from './simulate.ts';
 import { LEAST_RUNS } from './statistics.ts';
 
 const CELLS_SIDE_BY_SIDE = 4;
+const MOST_LIMITS = 12;
 
 export function namesIn(cells: readonly SimulationCell[], field: 'vary' | 'failures' | 'violations'): string[] {
   return [...new Set(cells.flatMap((cell) => Object.keys(cell[field])))];
@@ -19,6 +20,9 @@ export function namesIn(cells: readonly SimulationCell[], field: 'vary' | 'failu
 function countIn(cell: SimulationCell, field: 'failures' | 'violations', name: string): number {
   return Object.hasOwn(cell[field], name) ? (cell[field][name] as number) : 0;
 }
+
+const failuresIn = ({ failures }: SimulationCell): number =>
+  Object.values(failures).reduce((sum, count) => sum + count, 0);
 
 /** A row for each setting and measure, and a column for each cell. */
 export function rowsOf(cells: readonly SimulationCell[], all: readonly SimulationCell[] = cells): string[][] {
@@ -35,6 +39,12 @@ export function rowsOf(cells: readonly SimulationCell[], all: readonly Simulatio
     ...namesIn(all, 'failures').map((cause) =>
       row(`  ${cause}`, (cell) => `${countIn(cell, 'failures', cause)} of ${cell.servers}`),
     ),
+    ...(all.some(failuresIn)
+      ? [
+          row('failures that no order avoids', (cell) => `${cell.unavoidable} of ${cell.servers}`),
+          row('other failures, as from races', (cell) => `${failuresIn(cell) - cell.unavoidable} of ${cell.servers}`),
+        ]
+      : []),
     ...others,
     ...namesIn(all, 'violations').map((name) =>
       row(`runs violating ${name}`, (cell) =>
@@ -66,8 +76,28 @@ function startNote({ property, message }: Violation): string {
   return `${property} is violated before any request: ${message}. That is no race. ${later}`;
 }
 
-export function notesOf({ comparison, already_violated, assumptions, interrupted, shard }: SimulationReport): string[] {
+/** What does not fit and why, with the settings in which that is so. */
+function limitNotes(cells: readonly SimulationCell[]): string[] {
+  const all = cells.map(({ vary }) => vary);
+  const reasons = [...new Set(cells.flatMap(({ limits }) => limits?.reasons ?? []))];
+  const notes = reasons.slice(0, MOST_LIMITS).map((reason) => {
+    const some = cells.filter(({ limits }) => limits?.reasons.includes(reason)).map(({ vary }) => vary);
+    return some.length < all.length ? `With ${groupText(some, all)}: ${reason}` : reason;
+  });
+  const left = reasons.length - notes.length;
+  return left > 0 ? [...notes, `--json has ${counted(left, 'more such limit')}, under "limits".`] : notes;
+}
+
+export function notesOf({
+  cells,
+  comparison,
+  already_violated,
+  assumptions,
+  interrupted,
+  shard,
+}: SimulationReport): string[] {
   return [
+    ...limitNotes(cells),
     ...(comparison ? [comparison.summary] : []),
     ...already_violated.map(startNote),
     ...(interrupted ? ['The simulation was interrupted.'] : []),
@@ -107,6 +137,7 @@ export function simulationCsv({ cells }: SimulationReport): string {
     ...measures.flatMap((measure) => [measure, `${measure}_low`, `${measure}_high`]),
     ...causes.map((cause) => `failures: ${cause}`),
     ...properties.map((name) => `violations: ${name}`),
+    'unavoidable',
   ];
   const rows = cells.map((cell) => [
     ...settings.map((name) => cell.vary[name]),
@@ -114,6 +145,7 @@ export function simulationCsv({ cells }: SimulationReport): string {
     ...measures.map((measure) => estimateIn(cell, measure)).flatMap(({ value, low, high }) => [value, low, high]),
     ...causes.map((cause) => countIn(cell, 'failures', cause)),
     ...properties.map((name) => (cell.unchecked?.includes(name) ? null : countIn(cell, 'violations', name))),
+    cell.unavoidable,
   ]);
   const asText = (value: string): string => (/^[=+\-@\t\r]/.test(value) ? `'${value}` : value);
   return stringify([heading, ...rows], { cast: { boolean: String, string: asText } });

@@ -82,7 +82,16 @@ describe('a comparison', () => {
     expect(compared(60, [0.6, 0.05])).toEqual({
       best: { 'scheduler.workers': 2 },
       beyond_noise: true,
-      summary: 'Best: workers=2. Worse beyond noise on failures: workers=1.',
+      differences: [
+        expect.objectContaining({
+          measure: 'failure_rate',
+          worse: { 'scheduler.workers': 1 },
+          value: expect.closeTo(0.55, 0),
+        }),
+      ],
+      summary: expect.stringMatching(
+        /^Best: workers=2\. Worse beyond noise on failures: workers=1, by [\d.]+ points \([\d.]+% against [\d.]+%\)\.$/,
+      ),
     });
     expect(compared(9, [1, 0])).toMatchObject({
       beyond_noise: false,

@@ -1,7 +1,8 @@
 import { assign } from 'xstate';
 import { ask } from '../../../src/kernel/effects.ts';
 import { defineActor } from '../../../src/kernel/statechart.ts';
-import { demandFor } from '../../claims.ts';
+import type { Host, Topology } from '../../../src/nova/topology.ts';
+import { type Claim, demandFor } from '../../claims.ts';
 import { type Brought, TIMED_OUT } from '../../copies.ts';
 import { createMigration } from '../../database/migrations.ts';
 import { readService } from '../../database/updates.ts';
@@ -49,9 +50,8 @@ const HARMLESS = [
 ];
 
 /** No host suits a guest that has PCI devices. */
-function isCompatible({ env, source, dest, copy }: Context): boolean {
-  if (demandFor(env, copy).devices) return false;
-  const [from, to] = [hostOf(env, source ?? ''), hostOf(env, dest ?? '')];
+export function suitsLiveMigration(env: Topology, claim: Claim, from: Host, to: Host): boolean {
+  if (demandFor(env, claim).devices) return false;
   return from.hypervisor_type === to.hypervisor_type && from.hypervisor_version <= to.hypervisor_version;
 }
 
@@ -67,7 +67,8 @@ export const liveMoveMachine = defineActor({
       const most = env.settings.DEFAULT.migrate_max_retries;
       return most >= 0 && tried.length > most;
     },
-    isCompatible: ({ context }) => isCompatible(context),
+    isCompatible: ({ context: { env, copy, source, dest } }) =>
+      suitsLiveMigration(env, copy, hostOf(env, source ?? ''), hostOf(env, dest ?? '')),
     isRefusal: ({ context: { error } }) => error === PRE_CHECK_ERROR || error === TIMED_OUT,
     hasSwapped: ({ context }) => context.hasSwapped,
   },

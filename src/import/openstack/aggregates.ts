@@ -1,10 +1,11 @@
+import { groupBy } from '../../base/lists.ts';
 import { quoted } from '../../base/printable.ts';
 import type { AggregateEntry } from '../../scenario/types.ts';
 import type { Collected } from './collect.ts';
 import { commandFor } from './kinds.ts';
 import type { Fleet, Machine } from './machines.ts';
 import { merge } from './merge.ts';
-import { groupBy, Names } from './names.ts';
+import { Names } from './names.ts';
 import type { Notes } from './notes.ts';
 import { at, errorAt, type Place } from './sheet.ts';
 

@@ -1,5 +1,6 @@
 // What a host has besides CPUs, memory and disk: further resource classes, PCI devices and traits.
 
+import { groupBy } from '../../base/lists.ts';
 import { isResourceClass } from '../../nova/names.ts';
 import type { Demand } from '../../resources/demand.ts';
 import { sumOfAmounts } from '../../resources/devices.ts';
@@ -8,7 +9,6 @@ import type { PciAlias } from '../setup.ts';
 import { RESOURCES, usableOf } from './capacity.ts';
 import { commandFor, isTrait } from './kinds.ts';
 import type { Machine } from './machines.ts';
-import { groupBy } from './names.ts';
 import type { Provider } from './nodes.ts';
 import type { Notes } from './notes.ts';
 

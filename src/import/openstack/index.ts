@@ -1,4 +1,5 @@
 import type { TextFile } from '../../base/files.ts';
+import { groupBy } from '../../base/lists.ts';
 import { releaseOf } from '../../nova/releases.ts';
 import type { HostEntry, ScenarioInput, ServerEntry } from '../../scenario/types.ts';
 import type { CpuSets, Setup } from '../setup.ts';
@@ -13,7 +14,7 @@ import { noteMissing, noteUnknownHardware, withKnownZones } from './gaps.ts';
 import { compact, hostEntryOf, isSized } from './hosts.ts';
 import { commandFor } from './kinds.ts';
 import { type Fleet, type Machine, readFleet } from './machines.ts';
-import { groupBy, type Names, shortName } from './names.ts';
+import { type Names, shortName } from './names.ts';
 import { Notes } from './notes.ts';
 import { listedCells, withNuma } from './numa.ts';
 import { type Resident, readServers } from './servers.ts';

@@ -1,8 +1,9 @@
+import { groupBy } from '../../base/lists.ts';
 import { printable, quoted } from '../../base/printable.ts';
 import type { Collected } from './collect.ts';
 import { commandFor } from './kinds.ts';
 import { merge } from './merge.ts';
-import { groupBy, Names, shortName } from './names.ts';
+import { Names, shortName } from './names.ts';
 import { type ComputeNode, readNodes } from './nodes.ts';
 import type { Notes } from './notes.ts';
 import type { Entry } from './records.ts';

@@ -1,7 +1,7 @@
+import { groupBy } from '../../base/lists.ts';
 import { quoted } from '../../base/printable.ts';
 import type { Collected } from './collect.ts';
 import { merge } from './merge.ts';
-import { groupBy } from './names.ts';
 import type { Notes } from './notes.ts';
 import { ownerFinder } from './owners.ts';
 import type { Entry, Origin } from './records.ts';

@@ -1,9 +1,10 @@
 // Inventories, usages and traits do not name their providers, so what stands around them must.
 
 import { basename, dirname, resolve } from 'node:path';
+import { groupBy } from '../../base/lists.ts';
 import type { Collected } from './collect.ts';
 import { commandFor } from './kinds.ts';
-import { groupBy, shortName, UUID } from './names.ts';
+import { shortName, UUID } from './names.ts';
 import type { Notes } from './notes.ts';
 import type { Origin } from './records.ts';
 import { stemOf } from './sheet.ts';

@@ -1,3 +1,4 @@
+import { groupBy } from '../../base/lists.ts';
 import { printable } from '../../base/printable.ts';
 import type { GroupEntry } from '../../scenario/types.ts';
 import type { Collected } from './collect.ts';
@@ -5,7 +6,7 @@ import type { Flavors } from './flavors.ts';
 import { commandFor } from './kinds.ts';
 import type { Fleet, Machine } from './machines.ts';
 import { merge } from './merge.ts';
-import { groupBy, Names } from './names.ts';
+import { Names } from './names.ts';
 import type { Notes } from './notes.ts';
 import type { Entry } from './records.ts';
 
