@@ -4,7 +4,7 @@
 // page. It must not exit with 2, for bad input. What follows it, if anything, is its standard output and error.
 // Lines such as `main:1> step` are typed into the page's latest `novarace repl`, also
 // from a later block, and their prompts are compared too. Other `$` lines are not run. A command with `--nova` is
-// left to `npm run test:nova`.
+// left to `npm run test:nova`, and a long simulation to `npm run test:slow`.
 //
 // A line of only `...` stands for any number of lines, and `...` within a line for any text. Timings, rates and the
 // digests in traces' names match any other, and a command that names a trace gets the one that was really written.
@@ -22,6 +22,7 @@ import { PAGES, ROOT, read } from './pages.ts';
 const CONSOLE_BLOCK = /(?<=^```console\n)[\s\S]*?(?=^```$)/gm;
 const NOVARACE = /^\$ (?:npx )?novarace\b/;
 const ON_NOVA = /^\$ (?:npx )?novarace .*--nova\b/m;
+const LONG = /^\$ novarace simulate docs\/sample-(?:burst|uneven)\.yaml/;
 const PROMPT = /^\S+:\d+> /;
 const BEFORE_COMMAND = /^(?=\$ |\S+:\d+> )/m;
 const DIGEST = /\.[0-9a-f]{6}(?=\.json)/g;
@@ -62,10 +63,10 @@ function run(line, input, folder) {
 }
 
 /** Each entry is a command's line with its output. Gives the same entries as they are today. */
-function entriesToday(entries, folder, withNova) {
+function entriesToday(entries, folder, withNova, long) {
   const today = [...entries];
   for (const [at, entry] of entries.entries()) {
-    if (!NOVARACE.test(entry) || (ON_NOVA.test(entry) && !withNova)) continue;
+    if (!NOVARACE.test(entry) || (ON_NOVA.test(entry) && !withNova) || LONG.test(entry) !== long) continue;
     const [line] = entry.split('\n');
     const nextRun = entries.findIndex((later, index) => index > at && NOVARACE.test(later));
     const typed = [...entries.keys()]
@@ -84,12 +85,12 @@ const pagesWith = (pattern) => PAGES.filter((page) => pattern.test(read(join(ROO
 export const PAGES_WITH_COMMANDS = pagesWith(new RegExp(NOVARACE, 'm'));
 export const PAGES_ON_NOVA = pagesWith(ON_NOVA);
 
-export async function expectCurrent(page, { withNova = false } = {}) {
+export async function expectCurrent(page, { withNova = false, long = false } = {}) {
   const { folder } = sandbox();
   for (const shipped of ['scenarios', 'docs']) symlinkSync(join(ROOT, shipped), join(folder, shipped), 'junction');
   const text = read(join(ROOT, page));
   const entries = (text.match(CONSOLE_BLOCK) ?? []).flatMap((block) => block.split(BEFORE_COMMAND));
-  const today = entriesToday(entries, folder, withNova);
+  const today = entriesToday(entries, folder, withNova, long);
   const refresh = (entry) => {
     const actual = today.shift();
     return matches(entry, actual) ? entry : actual;
