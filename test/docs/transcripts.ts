@@ -9,7 +9,7 @@
 // A line of only `...` stands for any number of lines, and `...` within a line for any text. Timings, rates and the
 // digests in traces' names match any other, and a command that names a trace gets the one that was really written.
 //
-// `npx vitest run test/docs --update` replaces each output that no longer matches with today's, in full, so
+// `npm run test:slow -- test/docs --update` replaces each output that no longer matches with today's, in full, so
 // put back any `...` and read the prose around it. It runs the built program: `npm run build` first.
 
 import { spawnSync } from 'node:child_process';
