@@ -36,7 +36,7 @@ export const OPERATIONS: ReadonlyMap<OperationKind, Usage> = new Map<OperationKi
   ['drain', { percent: 100, onlyIfAsked: true }],
 ]);
 
-export const MOVE_KINDS: readonly OperationKind[] = [
+const MOVE_KINDS: readonly OperationKind[] = [
   ...new Set(ACTING_VERBS.filter((verb) => verbRow(verb).isMove).map((verb) => VERBS[verb].generated.kind)),
 ];
 

@@ -10,7 +10,7 @@ const BEFORE_PLACEMENT: Versions = { until: CHANGES.placement.from };
 const WITH_PLACEMENT: Versions = { from: CHANGES.placement.from };
 const WITH_FAILED_BUILDS: Versions = { from: CHANGES.failedBuilds.from };
 
-export const QUIRKS = {
+const QUIRKS = {
   scheduler_fault_hides_driver_error: quirk({
     values: [true, false],
     fix: false,

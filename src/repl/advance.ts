@@ -35,7 +35,7 @@ export class Holds {
 export const breaksSomething = ({ findings, step }: Position): boolean => findings.at(-1)?.step === step;
 
 /** `rest`, `violation`, a property, `SERVER STATUS`, or else words that a step is told in, side by side. */
-export function parseCondition(text: string, start: Position): Condition {
+function parseCondition(text: string, start: Position): Condition {
   const { env, properties } = start.model;
   if (text === 'rest') return ({ choice }) => choice?.kind === 'rest';
   if (text === 'violation') return breaksSomething;

@@ -1,5 +1,6 @@
 // Why a scheduler chose one host and not another.
 
+import { groupBy } from '../base/lists.ts';
 import { listed } from '../base/words.ts';
 import { resolveSettings } from '../scenario/resolve.ts';
 import { decisionBehind } from '../trace/decisions.ts';
@@ -36,10 +37,10 @@ function weighingText({ scenario }: Trace, { passed }: Decision, host: string): 
 }
 
 function filteringText({ rejected }: Decision): string[] {
-  const hostsBy = (filter: string): string[] =>
-    rejected.flatMap(({ host, rejectedBy }) => (rejectedBy === filter ? host : []));
-  const filters = new Set(rejected.map(({ rejectedBy }) => rejectedBy));
-  return [...filters].map((filter) => `${filter} rules out ${listed(hostsBy(filter), MOST_NAMES)}`);
+  return [...groupBy(rejected, ({ rejectedBy }) => rejectedBy)].map(([filter, verdicts]) => {
+    const hosts = verdicts.map(({ host }) => host);
+    return `${filter} rules out ${listed(hosts, MOST_NAMES)}`;
+  });
 }
 
 /** One line for each choice that the step tells, unless there was nothing to choose among. */

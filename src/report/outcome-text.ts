@@ -11,7 +11,7 @@ export function statusText(server: ServerOutcome): string {
   return `${status}${host === null ? '' : ` on ${host}`}${place}${fault === null ? '' : ` (${fault})`}`;
 }
 
-export function migrationText({ type, status, source, dest }: MigrationOutcome): string {
+function migrationText({ type, status, source, dest }: MigrationOutcome): string {
   return `${type} ${source === null ? '' : `from ${source} `}${dest === null ? '' : `to ${dest} `}(${status})`;
 }
 

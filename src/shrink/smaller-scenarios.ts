@@ -22,7 +22,7 @@ export interface Dimension {
   without(scenario: Scenario, start: number, end: number): Scenario;
 }
 
-export const allRequests = ({ steps }: Scenario): RequestEntry[] => steps.flatMap(requestsOf);
+const allRequests = ({ steps }: Scenario): RequestEntry[] => steps.flatMap(requestsOf);
 const boots = (scenario: Scenario): Boot[] => allRequests(scenario).filter(isBoot);
 
 export function mapRequests(scenario: Scenario, change: (request: RequestEntry) => RequestEntry[]): Scenario {

@@ -71,14 +71,11 @@ export const checkGrowth = new Procedure(
     if (!store.env.canReach.quota) return RETURNED;
     const rows = store.get(ROWS, bootOf(store.env, server).project_id);
     const growth = { cores: to.vcpus - from.vcpus, ram: to.memory_mb - from.memory_mb };
-    const over = (['cores', 'ram'] as const).some(
-      (each) =>
-        growth[each] > 0 && isOverLimit(rows[each] + (isCounted ? 0 : growth[each]), store.env.settings.quota[each]),
-    );
     const grown = (each: 'cores' | 'ram'): number => rows[each] + (isCounted ? 0 : Math.max(growth[each], 0));
     const tested = (each: 'cores' | 'ram'): number => (growth[each] > 0 ? store.env.settings.quota[each] : -1);
     const limits = { ...store.env.settings.quota, instances: -1, cores: tested('cores'), ram: tested('ram') };
     const count = decidingQuota(rows, { ...rows, cores: grown('cores'), ram: grown('ram') }, limits);
+    const over = isOverLimit(count.used + count.wanted, count.limit);
     store.emit(note({ type: 'quotaCounted', servers: [server], recheck: false, count, over }));
     return over ? raised('TooManyInstances') : RETURNED;
   },

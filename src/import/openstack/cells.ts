@@ -14,7 +14,7 @@ const WRAPPED =
   'word. Print it again with -f json, or without --max-width and --fit-width.';
 
 /** CSV holds lists and maps as Python literals. Gives undefined for any other text. */
-export function parseLiteral(text: string): unknown {
+function parseLiteral(text: string): unknown {
   if (!/^[[{]/.test(text)) return undefined;
   const json = text.replace(PYTHON_TOKEN, (token, single?: string, double?: string) => {
     const body = single ?? double;

@@ -1,5 +1,6 @@
 // Says what the files do not tell, and how to get it.
 
+import { STANDARD_CLASSES } from '../../resources/capacity.ts';
 import type { AggregateEntry, HostEntry, ServerEntry } from '../../scenario/types.ts';
 import type { Collected } from './collect.ts';
 import type { Flavors } from './flavors.ts';
@@ -31,9 +32,7 @@ export function noteUnknownHardware(
 ): void {
   const mostCells = hosts.reduce((most, { numa = [] }) => Math.max(most, numa.length), 0);
   const classes = new Set([
-    'VCPU',
-    'MEMORY_MB',
-    'DISK_GB',
+    ...STANDARD_CLASSES,
     'PCPU',
     ...hosts.flatMap(({ resources = {} }) => Object.keys(resources)),
   ]);
