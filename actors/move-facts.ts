@@ -20,6 +20,7 @@ export type MoveFact =
       readonly flavor: string | null;
       /** The cells that the row has from now on, if those are others. */
       readonly cells?: readonly GuestCell[];
+      readonly dropsContext?: true;
       /** The task that an unguarded save replaced, if its copy did not have it. */
       readonly overwrote: Task;
     }
@@ -52,6 +53,8 @@ export type MoveFact =
   | ({ readonly type: 'hostTried' } & Where)
   | ({ readonly type: 'moveClaimed' | 'moveClaimDropped' } & Where)
   | ({ readonly type: 'guestStarted' | 'guestStopped' | 'guestFailed' | 'cleanupFailed' } & Where)
+  | ({ readonly type: 'guestMissed' | 'guestInTheWay' } & Where)
+  | { readonly type: 'objected'; readonly error: string }
   | ({ readonly type: 'guestHandedOver'; readonly to: string } & Where)
   | { readonly type: 'hostChanged'; readonly host: string; readonly to: 'down' | 'starting' | 'restarting' | 'up' }
   | ({ readonly type: 'castHeld' } & Where);

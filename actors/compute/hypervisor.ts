@@ -54,8 +54,18 @@ export const hypervisorMachine = defineActor({
       all(note({ type: 'cleanupFailed', server: narrow(event, 'cleanUp').server, host }), reply(raised(DRIVER_ERROR))),
     ),
     raiseDriverError: emit(reply(raised(DRIVER_ERROR))),
-    missGuest: emit(reply(raised('InstanceNotFound'))),
-    objectToGuest: emit(reply(raised('InstanceExists'))),
+    missGuest: emit(({ context: { host }, event }) =>
+      all(
+        note({ type: 'guestMissed', server: narrow(event, 'stopGuest', 'migrateGuest').server, host }),
+        reply(raised('InstanceNotFound')),
+      ),
+    ),
+    objectToGuest: emit(({ context: { host }, event }) =>
+      all(
+        note({ type: 'guestInTheWay', server: narrow(event, 'checkAbsent').server, host }),
+        reply(raised('InstanceExists')),
+      ),
+    ),
     answer: emit(reply(RETURNED)),
     succeed: emit(({ context: { host }, event }) =>
       all(note({ type: 'spawned', server: narrow(event, 'spawn').guest.server, host }), reply({ type: 'spawned' })),

@@ -117,7 +117,8 @@ export const saveServer = new Procedure('saveServer', DATABASE, (store: CloudSto
   const overwrote = 'task' in columns && row.task !== knownTask && row.task !== copy.task ? row.task : null;
   const resized = flavors && flavor.name !== row.flavor.name ? flavor.name : null;
   const moved = cells && JSON.stringify(cells) !== JSON.stringify(row.cells) && { cells };
-  store.emit(note({ type: 'rowUpdated', server, columns, flavor: resized, overwrote, ...moved }));
+  const dropped = context === null && row.context !== null && { dropsContext: true as const };
+  store.emit(note({ type: 'rowUpdated', server, columns, flavor: resized, overwrote, ...moved, ...dropped }));
   const saved = unchanged(copy, store.env.quirks.saves_rewrite_cells);
   if (!hasColumns) return { type: 'returned', copy: saved };
   const { state, task, host } = { ...row, ...columns };

@@ -40,6 +40,7 @@ import {
   isComputeProcess,
   type Types,
 } from '../deployment.ts';
+import { note } from '../facts.ts';
 import { checkOwn, hasOwnChecks } from '../hooks/own-checks.ts';
 import type { Notice } from '../messages.ts';
 import {
@@ -132,7 +133,7 @@ const answer = new Procedure('answer', null, (_: CloudStore, result: Result) => 
 export const locally = (effect: Effect = all(), result: Result = RETURNED): Call<Result> =>
   all(effect, ask(answer, result) as Effect);
 
-export const raise = (error: string): Call<Result> => locally(all(), raised(error));
+export const raise = (error: string): Call<Result> => locally(note({ type: 'objected', error }), raised(error));
 
 export function save({ copy: before }: Move, changes: Changes, options: SaveOptions = {}): Call<Result> {
   const copy = withChanges(before, changes);

@@ -125,7 +125,8 @@ export const MOVE_QUIRKS = {
     note: "Nova's own fix is a lock on the host, which holds back only an unshelve to that same host.",
   }),
   evacuation_clears_task_early: moveQuirk({
-    cause: 'an evacuation clears its task while the row still names the dead host',
+    cause:
+      'an evacuation clears its task while the row still names the dead host. Another request can then get in, and if that save fails, the row never names the host that runs the guest',
     withFix: 'The task is cleared last.',
     breaks: 'guests-accounted',
   }),

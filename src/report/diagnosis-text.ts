@@ -1,18 +1,13 @@
 // What the experiments on a run showed, in words.
 
 import { counted, shellWord } from '../base/words.ts';
-import { OPTION_ROWS } from '../nova/options.ts';
-import { QUIRK_ROWS } from '../nova/quirks.ts';
-import type { Diagnosis, OtherRace, Trace } from '../trace/trace.ts';
+import type { Diagnosis, Trace } from '../trace/trace.ts';
+import { cureLines } from './cure-text.ts';
 import { faultInjected } from './narrate.ts';
 
 export const MOST_RACES = 2;
 
-/** What goes wrong unless a quirk or option is changed. */
-const CAUSES = new Map<string, string | undefined>([
-  ...QUIRK_ROWS.map(({ name, cause }) => [name, cause] as const),
-  ...OPTION_ROWS.map(({ section, name, safe }) => [`${section}.${name}`, safe?.cause] as const),
-]);
+const NO_DEFECT = "Cause: what these steps show. No fix of a known defect of Nova's cures this run.";
 
 export function marksOf(races: Diagnosis['races'], violationStep: number): Map<number, string> {
   const marks = new Map<number, string>();
@@ -65,17 +60,6 @@ function orderLines(diagnosis: Diagnosis, lastStep: number): string[] {
   return inTurn?.complete === false ? [race, `${asListed}.`] : [race];
 }
 
-function flagsOf(together: Diagnosis['cures']): string {
-  const flags = together.map(
-    ({ setting, value }) => `${setting.includes('.') ? '--set' : '--quirk'} ${setting}=${value}`,
-  );
-  return `${flags.join(' ')}${flags.length > 1 ? ' together' : ''}`;
-}
-
-function otherRaceText({ cure }: OtherRace): string {
-  return `, but another run still violates it${cure.length > 0 ? `, and needs ${flagsOf(cure)} too` : ''}`;
-}
-
 export function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): string[] {
   const faults = trace.choices
     .slice(0, lastStep)
@@ -83,19 +67,7 @@ export function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): st
       (choice) =>
         faultInjected(choice) ?? (choice.kind === 'request' && choice.what.startsWith('restart ') ? choice.what : []),
     );
-  // A plain defect is a likelier cause than a policy, which has named values.
-  const singly = diagnosis.cures.toSorted(
-    (a, b) => Number(typeof a.value === 'string') - Number(typeof b.value === 'string'),
-  );
-  const cures = [...singly.map((cure) => [cure]), ...(diagnosis.jointCure ? [diagnosis.jointCure] : [])].flatMap(
-    (together) => {
-      const other = diagnosis.otherRaces?.find(({ despite }) => despite[0] === together[0]?.setting);
-      return [
-        ...together.map(({ setting }) => `Cause: ${CAUSES.get(setting) ?? setting}.`),
-        `Fix${trace.nova ? ' in the model' : ''}: with ${flagsOf(together)} the property holds in this run${other ? otherRaceText(other) : ''}.`,
-      ];
-    },
-  );
+  const cures = cureLines(trace, diagnosis);
   const down = trace.scenario.hosts.filter(({ up }) => up === false).map(({ name }) => `${name} is down`);
   if (cures.length === 0) for (const fault of down) faults.push(fault);
   const blame =
@@ -104,6 +76,7 @@ export function causes(trace: Trace, diagnosis: Diagnosis, lastStep: number): st
     ...orderLines(diagnosis, lastStep),
     ...(faults.length > 0 ? [`${blame}: ${faults.join('; ')}.`] : []),
     ...cures,
+    ...(cures.length + faults.length === 0 ? [NO_DEFECT] : []),
     ...(diagnosis.dependsOn ?? []).map(dependenceText),
   ];
 }

@@ -4,14 +4,16 @@ import { counted, shellWord } from '../base/words.ts';
 import { hasMoves } from '../scenario/requests.ts';
 import type { Scenario } from '../scenario/types.ts';
 import type { NovaDifference, Trace, TraceViolation } from '../trace/trace.ts';
+import { causeSteps } from './cure-text.ts';
 import { causes, MOST_RACES, marksOf } from './diagnosis-text.ts';
+import { likeRequests } from './like-requests.ts';
 import { outcomeLine } from './outcome-text.ts';
 import { settingOf } from './setting.ts';
 import { remarksAt, selectSteps, stepText } from './story.ts';
 import { termsIn } from './terms.ts';
 
 const MOST_LINES = 14;
-const MOST_LINES_WITH_MOVES = 20;
+const MOST_LINES_WITH_MOVES = 22;
 
 /** The keys of a scenario that can break a property before the first step. */
 function startingKeys({ servers }: Scenario, { property, message }: TraceViolation): string {
@@ -43,9 +45,9 @@ function replayText({ plugins }: Trace, path: string, nova: string | undefined):
 /** By step, the function of Nova's that took it. */
 type Functions = ReadonlyMap<number, string>;
 
-function stepLines(trace: Trace, step: number, functions: Functions | undefined, mark?: string): string[] {
+function stepLines(trace: Trace, step: number, functions: Functions | undefined, mark?: string, tag = ''): string[] {
   return [
-    `${String(step).padStart(6)}  ${stepText(trace, step)}${mark ? `   <- ${mark}` : ''}`,
+    `${String(step).padStart(6)}  ${tag}${stepText(trace, step)}${mark ? `   <- ${mark}` : ''}`,
     ...remarksAt(trace, step).map((reason) => `          ${reason}`),
     ...(functions?.has(step) ? [`          in ${functions.get(step)}`] : []),
   ];
@@ -96,9 +98,11 @@ export function explain(
   } else {
     const { diagnosis } = trace;
     const marks = marksOf(diagnosis?.needsRace ? diagnosis.races.slice(0, MOST_RACES) : [], violation.step);
-    const steps = selectSteps(trace, [...marks.keys()], violation.step, mostLines);
-    lines.push(...wrapped(`Case: ${settingOf(trace.scenario)}.`));
-    lines.push(...steps.flatMap((step) => stepLines(trace, step, functions, marks.get(step))));
+    const essential = new Set([...marks.keys(), ...(diagnosis ? causeSteps(trace, diagnosis) : [])]);
+    const steps = selectSteps(trace, [...essential], violation.step, mostLines);
+    const { tagAt, legend } = likeRequests(trace);
+    lines.push(...[`Case: ${settingOf(trace.scenario)}.`, ...legend].flatMap((line) => wrapped(line)));
+    lines.push(...steps.flatMap((step) => stepLines(trace, step, functions, marks.get(step), tagAt(step))));
     lines.push(`        (${counted((steps.at(-1) ?? 0) - steps.length, 'other step')} folded)`);
     if (diagnosis) lines.push(...causes(trace, diagnosis, violation.step).flatMap((line) => wrapped(line)));
   }

@@ -60,12 +60,14 @@ export const MOVE_TELLERS: Tellers = {
     found
       ? routine(`${by(doer)} reads ${server}, which has ${joined(columnsText(found))}`)
       : context(`${by(doer)} finds that ${server} is gone`),
-  rowUpdated({ server, columns, flavor, cells, overwrote }, _, doer) {
+  rowUpdated({ server, columns, flavor, cells, overwrote, dropsContext }, { hasCells }, doer) {
     const changes = [
       ...columnsText(columns),
       ...(cells ? [`its place as ${fitText(cells)}`] : []),
       ...(flavor === null ? [] : [`the flavor ${flavor}`]),
     ];
+    if (changes.length === 0 && dropsContext && hasCells)
+      return context(`${by(doer)} deletes ${server}'s migration context, which lists its old and new pins`);
     if (changes.length === 0) return routine(`${by(doer)} saves the details of ${server}'s move`);
     const text = `${by(doer)} saves ${server} with ${joined(changes)}`;
     if (overwrote !== null) return notable(`${text}, which overwrites the task ${overwrote}`);
@@ -129,6 +131,10 @@ export const MOVE_TELLERS: Tellers = {
   guestStarted: ({ server, host }) => notable(`${host} starts the guest of ${server}`),
   guestStopped: ({ server, host }) => routine(`${host} stops the guest of ${server}`),
   guestFailed: ({ server, host }) => notable(`${host} fails to start the guest of ${server}`),
+  guestMissed: ({ server }, _, doer) => notable(`${by(doer)} fails, as it has no guest of ${server}`),
+  guestInTheWay: ({ server }, _, doer) => notable(`${by(doer)} fails, as it has a guest of ${server} already`),
+  // The API's refusal is told with its exception.
+  objected: ({ error }, _, doer) => (doer.name === 'the API' ? routine : context)(`${by(doer)} gives up with ${error}`),
   cleanupFailed: ({ server, host }) => notable(`${host} fails to clean up after ${server}`),
   guestHandedOver: ({ server, host, to }) => notable(`the guest of ${server} moves from ${host} to ${to}`),
   hostChanged({ host, to }) {

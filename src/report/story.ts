@@ -43,7 +43,7 @@ const TOPICS = new Map([
   ],
   [
     'pins-exclusive',
-    /audit| fits |publishes.* (taken|all free)|crashes|saves .*(the host|its place)|migration as (reverted|confirmed|completed|done|error|failed)/,
+    /audit| fits |publishes.* (taken|all free)|crashes|migration context|saves .*(the host|its place)|migration as (reverted|confirmed|completed|done|error|failed)/,
   ],
   ['quota', /quota|counts group|adds .* to group|flavor/],
 ]);
@@ -53,7 +53,7 @@ const ON_HARDWARE = /^the scheduler reads .*, and sees |^Placement's first answe
 
 /** A reader needs these to know what is going on at all. */
 const OUTLINE =
-  /^the API (accepts|refuses|marks|deletes) | (goes down|is up, and)|\(injected\)|gets no answer|the fault |in the queue/;
+  /^the API (accepts|refuses|marks|deletes) | (goes down|is up, and)|\(injected\)|gets no answer|the fault |fails, as|in the queue/;
 
 const topicOf = ({ violations }: Trace): RegExp | undefined => TOPICS.get(violations[0]?.property ?? '');
 

@@ -17,6 +17,9 @@ const WRITES: readonly CloudFact['type'][] = [
   'hostTried',
 ];
 
+/** These conflict with every other request for their host or server, whatever it is that matters. */
+const BOOKKEEPING: readonly CloudFact['type'][] = ['nodeWritten', 'moveRequested', 'moveAccepted'];
+
 /** Pairs of steps that decide the violation, of requests that are under way at the same time. */
 function* racesIn({ model, run, finding }: Experiments): Work<Race[]> {
   const owners = ownersOf(model.scenario, run.entries);
@@ -32,7 +35,8 @@ function* racesIn({ model, run, finding }: Experiments): Work<Race[]> {
   if (!env.hasMoves && (!env.hasPlacement || env.hasCells)) return yield* plainly();
   // Every claim publishes its host's usage. Holding the scheduler's read of that back puts off a whole request, which
   // cures much and, where Placement guards the room, explains little.
-  const tellsMore = ({ step }: Entry): boolean => factsOf(step).some(({ type }) => type !== 'nodeWritten');
+  const idle = env.hasMoves && !env.hasCells ? [...BOOKKEEPING, 'nodesRead'] : BOOKKEEPING;
+  const tellsMore = ({ step }: Entry): boolean => factsOf(step).some(({ type }) => !idle.includes(type));
   const options = { isRead, withPassingStates: env.hasMoves };
   const races = yield* decisiveRaces(kernel, run.entries, finding, tellsMore, overlap, options);
   return races.length > 0 ? races : yield* plainly();
@@ -74,6 +78,7 @@ export function* diagnose(run: Experiments, known?: Cause): Work<Diagnosis | und
   const cures = yield* run.cures();
   const jointCure = cures.length === 0 && run.model.env.hasMoves ? yield* run.jointCure() : [];
   const otherRaces = yield* otherRacesOf(run, jointCure.length > 0 ? [jointCure] : cures.map((cure) => [cure]));
+  const turningPoints = run.model.env.hasMoves ? yield* run.turningPoints([...cures, ...jointCure]) : [];
   const dependsOn = yield* optionsThatMatter(run);
   return {
     needsRace: !asListed.choices,
@@ -89,5 +94,6 @@ export function* diagnose(run: Experiments, known?: Cause): Work<Diagnosis | und
     ...(jointCure.length > 0 && { jointCure }),
     ...(dependsOn.length > 0 && { dependsOn }),
     ...(otherRaces.length > 0 && { otherRaces }),
+    ...(turningPoints.length > 0 && { turningPoints }),
   };
 }

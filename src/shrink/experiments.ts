@@ -9,12 +9,13 @@ import type { Scenario } from '../scenario/types.ts';
 import { alignedChoices } from '../search/align.ts';
 import { Follower } from '../search/follow.ts';
 import type { Finding } from '../search/play.ts';
-import { choicesOf, type Entry, type Recording } from '../search/record.ts';
+import { choicesOf, type Entry, type Recording, recording } from '../search/record.ts';
 import { witness } from '../search/shrink.ts';
 import type { Work } from '../search/work.ts';
-import type { Diagnosis } from '../trace/trace.ts';
+import type { Diagnosis, TurningPoint } from '../trace/trace.ts';
 import { withoutDrains } from './drains.ts';
 import { type Effort, type Sought, seek } from './seek.ts';
+import { turningPoint } from './turning-point.ts';
 import { choicesInTurn, listedOrder, type Order, otherOrders } from './turns.ts';
 
 export type Cure = Diagnosis['cures'][number];
@@ -118,6 +119,19 @@ export class Experiments {
     return this.model.env.hasMoves ? yield* this.jointCure() : [];
   }
 
+  *turningPoints(cures: readonly Cure[]): Work<TurningPoint[]> {
+    const { run, model, finding } = this;
+    const underWay = new Set(run.world.pending.map(({ thread }) => thread));
+    const points: TurningPoint[] = [];
+    for (const cure of cures) {
+      const { kernel, env } = this.#modelFor(withCure(model.scenario, cure));
+      const { entries } = yield* recording(kernel, new Follower(kernel, alignedChoices(kernel, run)));
+      const change = turningPoint({ entries: run.entries, env: model.env }, { entries, env }, finding.step, underWay);
+      if (change) points.push({ setting: cure.setting, ...change });
+    }
+    return points;
+  }
+
   /** Another run of the scenario that violates the property despite these cures, if a short search finds one. */
   *despite(cures: readonly Cure[]): Work<Experiments | undefined> {
     const { property } = this.finding;
@@ -207,7 +221,7 @@ export class Experiments {
 
   *#followAligned(scenario: Scenario): Work<Finding | undefined> {
     const { property, message } = this.finding;
-    const kernel = this.#kernelFor(scenario);
+    const { kernel } = this.#modelFor(scenario);
     const followed = yield* witness(kernel, new Follower(kernel, choicesOf(this.run.entries)), property);
     if (followed || !this.model.env.hasMoves) return followed?.findings[0];
     // A fix that adds a call to a move can put the run out of step, which hides the violation without curing it.
@@ -216,11 +230,11 @@ export class Experiments {
   }
 
   #follow(scenario: Scenario, choices: readonly Choice[]): Work<Recording | undefined> {
-    const kernel = this.#kernelFor(scenario);
+    const { kernel } = this.#modelFor(scenario);
     return witness(kernel, new Follower(kernel, choices), this.finding.property);
   }
 
-  #kernelFor(scenario: Scenario): Model['kernel'] {
-    return compile(scenario, { ...this.model.options, properties: [this.finding.property], stepping: 'direct' }).kernel;
+  #modelFor(scenario: Scenario): Model {
+    return compile(scenario, { ...this.model.options, properties: [this.finding.property], stepping: 'direct' });
   }
 }

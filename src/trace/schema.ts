@@ -123,6 +123,7 @@ const diagnosis = z.object({
   cures,
   jointCure: cures.optional(),
   otherRaces: z.array(z.object({ despite: names, cure: cures })).optional(),
+  turningPoints: z.array(z.object({ setting: z.string(), step: stepNumber, does: z.string().optional() })).optional(),
 });
 
 /** All of a trace but its scenario, which has a reader of its own. */

@@ -124,8 +124,18 @@ export interface Diagnosis {
   /** With moves, where no one of those does: values that made it go away together. */
   readonly jointCure?: Diagnosis['cures'];
   readonly otherRaces?: readonly OtherRace[];
+  /** With moves, for each of those settings. */
+  readonly turningPoints?: readonly TurningPoint[];
   /** Options with whose `other` value, in place of `value`, the violation went away. Both are as `--set` takes them. */
   readonly dependsOn?: readonly { readonly option: string; readonly value: string; readonly other: string }[];
+}
+
+/** The first step that goes otherwise with a cure. */
+export interface TurningPoint {
+  readonly setting: string;
+  readonly step: number;
+  /** What its thread then does that is new. Without this, the cure leaves something out. */
+  readonly does?: string;
 }
 
 /** Another run of the scenario, which violates the property with a cure in place. */

@@ -1,0 +1,72 @@
+// The causes of a violation, and what their fixes do to its run.
+
+import { OPTION_ROWS } from '../nova/options.ts';
+import { QUIRK_ROWS } from '../nova/quirks.ts';
+import { hasMoves } from '../scenario/requests.ts';
+import type { Diagnosis, OtherRace, Trace, TurningPoint } from '../trace/trace.ts';
+
+/** Settings that cure a run together. Most often there is one. */
+type Fix = Diagnosis['cures'];
+
+/** What goes wrong unless a quirk or option is changed. */
+const CAUSES = new Map<string, string | undefined>([
+  ...QUIRK_ROWS.map(({ name, cause }) => [name, cause] as const),
+  ...OPTION_ROWS.map(({ section, name, safe }) => [`${section}.${name}`, safe?.cause] as const),
+]);
+
+const pointOf = ({ turningPoints }: Diagnosis, setting: string | undefined): TurningPoint | undefined =>
+  turningPoints?.find((point) => point.setting === setting);
+
+const otherRaceOf = ({ otherRaces }: Diagnosis, [first]: Fix): OtherRace | undefined =>
+  otherRaces?.find(({ despite }) => despite[0] === first?.setting);
+
+/**
+ * The fixes whose causes are told, and the rest. Many a fix of a move cuts a run short without being what the run is
+ * about, so of those that leave no other race, only the first to act is taken for the cause.
+ */
+function sortedFixes({ scenario }: Trace, diagnosis: Diagnosis): { told: Fix[]; others: Fix[] } {
+  // A plain defect is a likelier cause than a policy, which has named values.
+  const singly = diagnosis.cures.toSorted(
+    (a, b) => Number(typeof a.value === 'string') - Number(typeof b.value === 'string'),
+  );
+  const fixes = [...singly.map((cure) => [cure]), ...(diagnosis.jointCure ? [diagnosis.jointCure] : [])];
+  const actsAt = ([first]: Fix): number => pointOf(diagnosis, first?.setting)?.step ?? Number.MAX_SAFE_INTEGER;
+  const [lead] = fixes.filter((fix) => !otherRaceOf(diagnosis, fix)).sort((a, b) => actsAt(a) - actsAt(b));
+  if (!lead || !hasMoves(scenario)) return { told: fixes, others: [] };
+  return { told: [lead], others: fixes.filter((fix) => fix !== lead) };
+}
+
+/** The steps at which the told causes show. */
+export const causeSteps = (trace: Trace, diagnosis: Diagnosis): number[] =>
+  sortedFixes(trace, diagnosis).told.flatMap((fix) =>
+    fix.flatMap(({ setting }) => pointOf(diagnosis, setting)?.step ?? []),
+  );
+
+function flagsOf(fix: Fix): string {
+  const flags = fix.map(({ setting, value }) => `${setting.includes('.') ? '--set' : '--quirk'} ${setting}=${value}`);
+  return `${flags.join(' ')}${flags.length > 1 ? ' together' : ''}`;
+}
+
+function otherRaceText(other: OtherRace | undefined): string {
+  if (!other) return '';
+  return `, but another run still violates it${other.cure.length > 0 ? `, and needs ${flagsOf(other.cure)} too` : ''}`;
+}
+
+function changeText({ setting, step, does }: TurningPoint): string {
+  const effect = QUIRK_ROWS.find(({ name }) => name === setting)?.withFix;
+  return `${effect ? `${effect} ` : ''}The run then differs from step ${step} on${does === undefined ? '' : `: ${does}`}.`;
+}
+
+export function cureLines(trace: Trace, diagnosis: Diagnosis): string[] {
+  const { told, others } = sortedFixes(trace, diagnosis);
+  const where = trace.nova ? ' in the model' : '';
+  const linesOf = (fix: Fix): string[] => [
+    ...fix.map(({ setting }) => `Cause: ${CAUSES.get(setting) ?? setting}.`),
+    [
+      `Fix${where}: with ${flagsOf(fix)} the property holds in this run${otherRaceText(otherRaceOf(diagnosis, fix))}.`,
+      ...fix.flatMap(({ setting }) => pointOf(diagnosis, setting) ?? []).map(changeText),
+    ].join(' '),
+  ];
+  const rest = `Other fixes${where} that happen to cure this run: ${others.map(flagsOf).join(', or ')}.`;
+  return [...told.flatMap(linesOf), ...(others.length > 0 ? [rest] : [])];
+}
