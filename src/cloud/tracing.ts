@@ -104,11 +104,11 @@ export function eventsOf({ kernel }: Model, { entries, findings }: Recording): T
   );
   const teller = new Teller();
   const world = kernel.begin();
-  return entries.map(({ choice, move, step, sentBy, timeMs }, index) => {
+  return entries.map(({ choice, move, step, sentBy, askedBy = sentBy, timeMs }, index) => {
     world.commit(move.pending, step);
     return {
       process: takerOf(move),
-      ...(sentBy >= 0 && { sentAt: sentBy + 1 }),
+      ...(askedBy >= 0 && { sentAt: askedBy + 1 }),
       ...(timeMs !== undefined && { timeMs: Math.round(timeMs * 1000) / 1000 }),
       ...(causal.has(index) && { causal: true }),
       ...teller.tell(kernel.view(world), { choice, move, step }),

@@ -13,6 +13,8 @@ export interface Entry {
   readonly step: Step;
   /** The index of the entry that sent its item, or -1. */
   readonly sentBy: number;
+  /** For a grant that had to wait, the index of the entry that asked for it. The holder's release sent it. */
+  readonly askedBy?: number;
   readonly timeMs?: number;
 }
 
@@ -26,6 +28,7 @@ class Recorder implements Pilot {
   readonly #pilot: Pilot;
   /** The table makes equal items one object, so an item can be in flight more than once. */
   readonly #senders = new Map<Pending, number[]>();
+  readonly #askers = new Map<Pending, number>();
   readonly #clock: (() => number | undefined) | undefined;
   #choice: Choice | undefined;
 
@@ -45,7 +48,10 @@ class Recorder implements Pilot {
     const sentBy = senders?.shift() ?? -1;
     if (senders?.length === 0) this.#senders.delete(move.pending);
     for (const item of step.sent) this.#senders.set(item, [...(this.#senders.get(item) ?? []), this.entries.length]);
-    this.entries.push({ choice: this.#choice as Choice, move, step, sentBy, timeMs: this.#clock?.() });
+    const askedBy = this.#askers.get(move.pending);
+    this.#askers.delete(move.pending);
+    for (const grant of step.queued) this.#askers.set(grant, this.entries.length);
+    this.entries.push({ choice: this.#choice as Choice, move, step, sentBy, askedBy, timeMs: this.#clock?.() });
     this.#pilot.saw(move, step, world);
   }
 }
