@@ -89,16 +89,11 @@ export type CloudFact =
   /** It lacks room in its cells, unless an alias is given. */
   | ({ readonly type: 'claimRefused'; readonly device: string | null } & OnHost)
   | ({ readonly type: 'pinningFailed'; readonly host: string; readonly inAudit: boolean } & PinningFailure)
+  /** `restored` are the cells that its save writes back, if the row has others by now. */
+  | ({ readonly type: 'deleteAccepted'; readonly restored?: readonly GuestCell[] } & OnHost)
   | ({ readonly type: 'buildStarted'; readonly attempt: number } & OnHost)
   | ({
-      readonly type:
-        | 'deleteAccepted'
-        | 'destroyRefused'
-        | 'alternateClaimed'
-        | 'terminating'
-        | 'hostSet'
-        | 'hostCleared'
-        | 'activated';
+      readonly type: 'destroyRefused' | 'alternateClaimed' | 'terminating' | 'hostSet' | 'hostCleared' | 'activated';
     } & OnHost)
   | ({ readonly type: 'policyChecked'; readonly others: readonly OnHost[]; readonly passed: boolean } & OnHost)
   | ({ readonly type: 'spawned' | 'guestDestroyed' } & OnHost)

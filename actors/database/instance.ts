@@ -181,10 +181,11 @@ export const instanceMachine = defineActor({
         cells,
         changed: cells ? ['cells'] : [],
       };
+      const isRestored = cells && JSON.stringify(cells) !== JSON.stringify(context.cells);
       return all(
         host === null
           ? note({ type: 'deletedByApi', server: name, host })
-          : note({ type: 'deleteAccepted', server: name, host }),
+          : note({ type: 'deleteAccepted', server: name, host, ...(isRestored && { restored: cells }) }),
         reply({ type: 'deleting', host, already: task === 'deleting', copy: env.hasMoves ? copy : undefined }),
       );
     }),

@@ -32,8 +32,8 @@ function latestUnjudged(view: CloudView, server: string): Migration | undefined 
 const isUntouched = (view: CloudView, { type, source, server }: Migration): boolean =>
   type !== 'evacuation' && source !== null && isRunning(view, source, server);
 
-const harmText = (server: string, source: string | null, harm: string): string =>
-  `the move of ${server} ended before it touched the guest on ${source}, but ${server} ${harm}`;
+const harmText = (server: string, source: string | null, harm: string, move = 'move'): string =>
+  `the ${move} of ${server} ended before it touched the guest on ${source}, which should leave ${server} as it was, but ${server} ${harm}`;
 
 /** The task of the next request would show in the status. */
 const stateText = ({ state, status, fault }: Row): string =>
@@ -44,11 +44,12 @@ function harmOf(view: CloudView, migration: Migration, holders: readonly string[
   const { server, source } = migration;
   const row = rowOf(view, server);
   if (row.status === 'DELETED' || !isUntouched(view, migration)) return undefined;
-  if (row.state !== 'active') return harmText(server, source, stateText(row));
-  if (row.host !== source) return harmText(server, source, `is now on ${row.host ?? 'no host'}`);
+  const move = migration.type === 'live-migration' ? 'live migration' : 'move';
+  if (row.state !== 'active') return harmText(server, source, stateText(row), move);
+  if (row.host !== source) return harmText(server, source, `is now on ${row.host ?? 'no host'}`, move);
   return holders.some((holder) => view.get(ALLOCATED_ON, holder).some((host) => host === source))
     ? undefined
-    : harmText(server, source, 'holds no allocation there now');
+    : harmText(server, source, 'holds no allocation there now', move);
 }
 
 function noteOvertaken(store: CloudStore, name: string): undefined {

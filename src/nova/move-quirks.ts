@@ -81,7 +81,7 @@ export const MOVE_QUIRKS = {
   }),
   admission_trusts_first_read: moveQuirk({
     cause:
-      'before it starts a request the API checks only that the task is still as it read it, so it misses another request that has changed the server meanwhile. The host then fails on a state that it does not expect, and frees nothing',
+      'before it starts a request the API checks only that the task is still as it read it, and before an evacuation not even that. It thus misses another request that has changed the server meanwhile',
     withFix: 'The save is refused if the row has changed since the read.',
     breaks: 'no-stuck-build',
   }),
@@ -169,7 +169,7 @@ export const MOVE_QUIRKS = {
   }),
   evacuation_takes_any_migration: moveQuirk({
     cause:
-      "the conductor uses a server's first accepted migration record for its evacuation, even if that belongs to a live migration, so the host that starts finds no finished evacuation to clean up after",
+      "the conductor uses a server's first accepted migration record for its evacuation, even if that belongs to a live migration. The evacuation's own record is then never marked done, and the source, if it ever starts, finds nothing to clean up after",
     withFix: 'It looks for the newest accepted evacuation.',
     breaks: 'no-stuck-build',
   }),

@@ -20,9 +20,11 @@ const pointOf = ({ turningPoints }: Diagnosis, setting: string | undefined): Tur
 const otherRaceOf = ({ otherRaces }: Diagnosis, [first]: Fix): OtherRace | undefined =>
   otherRaces?.find(({ despite }) => despite[0] === first?.setting);
 
+const MOST_CAUSES_OF_A_MOVE = 2;
+
 /**
- * The fixes whose causes are told, and the rest. Many a fix of a move cuts a run short without being what the run is
- * about, so of those that leave no other race, only the first to act is taken for the cause.
+ * The fixes whose causes are told, and the rest. A move is cured by any fix that turns it aside early enough, so only
+ * those that act last are told. Of two that act at one step, the one that leaves no other race stands for both.
  */
 function sortedFixes({ scenario }: Trace, diagnosis: Diagnosis): { told: Fix[]; others: Fix[] } {
   // A plain defect is a likelier cause than a policy, which has named values.
@@ -30,10 +32,14 @@ function sortedFixes({ scenario }: Trace, diagnosis: Diagnosis): { told: Fix[]; 
     (a, b) => Number(typeof a.value === 'string') - Number(typeof b.value === 'string'),
   );
   const fixes = [...singly.map((cure) => [cure]), ...(diagnosis.jointCure ? [diagnosis.jointCure] : [])];
-  const actsAt = ([first]: Fix): number => pointOf(diagnosis, first?.setting)?.step ?? Number.MAX_SAFE_INTEGER;
-  const [lead] = fixes.filter((fix) => !otherRaceOf(diagnosis, fix)).sort((a, b) => actsAt(a) - actsAt(b));
-  if (!lead || !hasMoves(scenario)) return { told: fixes, others: [] };
-  return { told: [lead], others: fixes.filter((fix) => fix !== lead) };
+  const actsAt = ([first]: Fix): number => pointOf(diagnosis, first?.setting)?.step ?? 0;
+  const isOutdone = (fix: Fix): boolean =>
+    otherRaceOf(diagnosis, fix) !== undefined &&
+    fixes.some((other) => actsAt(other) === actsAt(fix) && !otherRaceOf(diagnosis, other));
+  const acting = fixes.filter((fix) => actsAt(fix) > 0 && !isOutdone(fix)).sort((a, b) => actsAt(a) - actsAt(b));
+  if (acting.length === 0 || !hasMoves(scenario)) return { told: fixes, others: [] };
+  const told = acting.slice(-MOST_CAUSES_OF_A_MOVE);
+  return { told, others: fixes.filter((fix) => !told.includes(fix)) };
 }
 
 /** The steps at which the told causes show. */
@@ -67,6 +73,6 @@ export function cureLines(trace: Trace, diagnosis: Diagnosis): string[] {
       ...fix.flatMap(({ setting }) => pointOf(diagnosis, setting) ?? []).map(changeText),
     ].join(' '),
   ];
-  const rest = `Other fixes${where} that happen to cure this run: ${others.map(flagsOf).join(', or ')}.`;
+  const rest = `Other fixes${where} that cure this run too: ${others.map(flagsOf).join(', or ')}.`;
   return [...told.flatMap(linesOf), ...(others.length > 0 ? [rest] : [])];
 }

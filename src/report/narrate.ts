@@ -11,6 +11,7 @@ import type { QuotaCount } from '../resources/quota.ts';
 import { isVerb } from '../scenario/verbs.ts';
 import type { Sentence } from '../trace/trace.ts';
 import { type Doer, doerOf, processName } from './doer.ts';
+import { fitText } from './hardware-text.ts';
 import { CLIENT_TELLERS } from './narrate-client.ts';
 import { HOOK_TELLERS } from './narrate-hooks.ts';
 import { by, MOVE_TELLERS, toldRelease } from './narrate-moves.ts';
@@ -175,7 +176,10 @@ const TELLERS: Tellers = {
     notable(
       `the API deletes ${server} itself, ${host === null ? 'since it has no host' : `without telling its host, ${host}`}`,
     ),
-  deleteAccepted: ({ server, host }) => notable(`the API marks ${server} "deleting" and leaves the rest to ${host}`),
+  deleteAccepted({ server, host, restored }) {
+    const rewrite = restored ? `; that save writes back the place that it had read, ${fitText(restored)}` : '';
+    return notable(`the API marks ${server} "deleting" and leaves the rest to ${host}${rewrite}`);
+  },
   destroyRefused: ({ server, host }) =>
     notable(`${server}'s row is not destroyed, because ${host} has claimed it since the delete read it`),
   taskCleared: ({ server }) => notable(`a save of ${server}'s build is refused: its task has been cleared`),

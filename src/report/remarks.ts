@@ -40,5 +40,47 @@ const leftoverTask = (trace: Trace, step: number): string[] =>
     ? ['(that task is left over from its save that failed)']
     : [];
 
-export const remarksOn = (trace: Trace, step: number): string[] =>
-  [staleEntries, skippedMoves, leftoverTask].flatMap((remark) => remark(trace, step));
+/** The sentences of the steps from `first` to `last`. */
+const textsIn = (trace: Trace, first: number, last = trace.events.length): string[] =>
+  Array.from({ length: last - first + 1 }, (_, index) => textsAt(trace, first + index)).flat();
+
+const matchAt = (trace: Trace, step: number, pattern: RegExp): string[] =>
+  pattern.exec(textsAt(trace, step).join('\n'))?.slice(1) ?? [];
+
+function clearedTask(trace: Trace, step: number): string[] {
+  const [server] = matchAt(trace, step, /^as it starts, \S+ saves (\S+) with .*no task$/m);
+  const saved = textsIn(trace, 1, step - 1).findLast((text) => text.includes(` saves ${server} with `));
+  const task = server && / the task (\w+)/.exec(saved ?? '')?.[1];
+  return task ? [`(that clears the task ${task})`] : [];
+}
+
+/** A claim for a move that ends with neither an arrival nor a release. */
+function strandedClaim(trace: Trace, step: number): string[] {
+  const [host, server] = matchAt(trace, step, /^(\S+) claims room for (\S+)$/m);
+  if (!host) return [];
+  const later = textsIn(trace, step + 1);
+  const isSettled = (text: string): boolean =>
+    text.startsWith(`${host} subtracts ${server} `) || text.startsWith(`${host}'s audit `);
+  return later.some((text) => text.endsWith(` finds that ${server} is gone`)) && !later.some(isSettled)
+    ? [`(nothing releases this claim when the move fails, so it stays until the next audit of ${host})`]
+    : [];
+}
+
+/** Placement changes an allocation host by host, and the sentence for the whole comes with the last. */
+function partOfRewrite(trace: Trace, step: number): string[] {
+  if (!textsAt(trace, step).some((text) => text.startsWith('Placement rewrites '))) return [];
+  const { thread } = trace.choices[step - 1] ?? {};
+  const whole = trace.choices
+    .flatMap((choice, index) => (index >= step - 1 && choice.thread === thread ? textsAt(trace, index + 1) : []))
+    .find((text) => text.includes(' has Placement '));
+  return whole ? [`(a part of this: ${whole})`] : [];
+}
+
+const stoppedGuest = (trace: Trace, step: number): string[] =>
+  trace.violations[0]?.property === 'pins-exclusive' && matchAt(trace, step, /( stops the guest of )/).length > 0
+    ? ['(a stopped guest keeps its pinned CPUs until it is destroyed)']
+    : [];
+
+const REMARKS = [staleEntries, skippedMoves, leftoverTask, clearedTask, strandedClaim, partOfRewrite, stoppedGuest];
+
+export const remarksOn = (trace: Trace, step: number): string[] => REMARKS.flatMap((remark) => remark(trace, step));

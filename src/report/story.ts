@@ -39,11 +39,11 @@ const TOPICS = new Map([
   ['single-guest', GUESTS],
   [
     'usage-tracked',
-    /subtracts|audit|claims|as reverted|its place|the guest of .* moves|saves .*(the (host|flavor)|no host)/,
+    /subtracts|audit|claims|as reverted|its place|writes back|the guest of .* moves|saves .*(the (host|flavor)|no host)/,
   ],
   [
     'pins-exclusive',
-    /audit| fits |publishes.* (taken|all free)|crashes|migration context|saves .*(the host|its place)|migration as (reverted|confirmed|completed|done|error|failed)/,
+    /audit| fits |writes back|stops the guest|row is destroyed|publishes.* (taken|all free)|crashes|migration context|saves .*(the host|its place)|migration as (reverted|confirmed|completed|done|error|failed)/,
   ],
   ['quota', /quota|counts group|adds .* to group|flavor/],
 ]);

@@ -6,6 +6,10 @@ const TERMS: readonly (readonly [use: RegExp, meaning: string])[] = [
   [/\btracker\b/, "tracker = a host's own count of what is in use"],
   [/\baudit\b/, "audit = a host's periodic recount (update_available_resource)"],
   [/\bcells?\b/, 'cell = NUMA node'],
+  [
+    /\b(its|the) place\b/,
+    "place = the cell and CPUs in a server's row, which stand for those of whichever host the row names",
+  ],
   [/\d\+\d/, '1+2 = 1 in the first cell and 2 in the second'],
   [/\blate ([\w-]+ )?check/, "late check = the host's own test of a group's policy"],
   [/\brecord no\. /, "a migration with no number = the server's first migration record"],

@@ -45,7 +45,9 @@ describe('refusal-harmless', () => {
       return error >= 0 && error < facts.findIndex(({ type }) => type === 'deleteAccepted');
     });
     expect(new Set(harmed.map(({ status, message }) => `${status}: ${message?.replace(/ with .*/, '')}`))).toEqual(
-      new Set(['DELETED: the move of b ended before it touched the guest on h2, but b is now ERROR']),
+      new Set([
+        'DELETED: the move of b ended before it touched the guest on h2, which should leave b as it was, but b is now ERROR',
+      ]),
     );
   });
 
