@@ -13,4 +13,4 @@ steps:
   - parallel:
       - { live_migrate: a }
       - { evacuate: a }
-expect: [guests-accounted, no-leaked-allocation, no-stuck-build, refusal-harmless, single-guest]
+expect: [guests-accounted, no-leaked-allocation, no-stuck-build, single-guest]

@@ -27,7 +27,7 @@ function strayGuest(view: CloudView, host: string, { server, isStopped }: Guest)
     ({ status, source }) => status === 'finished' && source === host,
   );
   if ((row.host === host && row.state !== 'shelved_offloaded') || (isStopped && waits)) return undefined;
-  const where = row.host === null ? `is ${row.status}` : `is on ${row.host}`;
+  const where = row.host === null ? `is ${row.status} and has no host` : `is on ${row.host}`;
   return `${server} ${where}, but still has a guest on ${host}; ${healingOfGuest(view, host, server)}`;
 }
 

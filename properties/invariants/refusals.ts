@@ -2,7 +2,7 @@
 // takes it up. All goes by rows and guests, which real Nova shows too.
 
 import { isOpen, type Migration, type MigrationStatus, migrationName } from '../../actors/copies.ts';
-import { MIGRATIONS_OF, migrationOf } from '../../actors/database/migrations.ts';
+import { MIGRATIONS_OF, migrationOf, migrationsOf } from '../../actors/database/migrations.ts';
 import type { CloudStore, CloudView, Deployment } from '../../actors/deployment.ts';
 import { MIGRATION } from '../../actors/move-roles.ts';
 import { ALLOCATED_ON } from '../../actors/placement/allocations.ts';
@@ -39,12 +39,19 @@ const harmText = (server: string, source: string | null, harm: string, move = 'm
 const stateText = ({ state, status, fault }: Row): string =>
   `is now ${state === 'error' ? 'ERROR' : status}${fault ? ` with ${fault.name}` : ''}`;
 
+/** An evacuation that fails sets ERROR by design, and can do so beside a move that began later. */
+const hasFailedEvacuation = (view: CloudView, server: string): boolean =>
+  migrationsOf(view, server)
+    .slice(view.get(JUDGED, server))
+    .some(({ type, status }) => type === 'evacuation' && !SUCCEEDED.includes(status));
+
 /** Any of the `holders` may have the allocation on the source. */
 function harmOf(view: CloudView, migration: Migration, holders: readonly string[]): string | undefined {
   const { server, source } = migration;
   const row = rowOf(view, server);
   if (row.status === 'DELETED' || !isUntouched(view, migration)) return undefined;
   const move = migration.type === 'live-migration' ? 'live migration' : 'move';
+  if (row.state === 'error' && hasFailedEvacuation(view, server)) return undefined;
   if (row.state !== 'active') return harmText(server, source, stateText(row), move);
   if (row.host !== source) return harmText(server, source, `is now on ${row.host ?? 'no host'}`, move);
   return holders.some((holder) => view.get(ALLOCATED_ON, holder).some((host) => host === source))
@@ -92,8 +99,9 @@ function atRest(store: CloudStore, server: string): string | undefined {
   if (!latest) return undefined;
   // One that waits for a host can still be refused in a later step.
   if (isOpen(latest.status) && isUntouched(store, latest)) return undefined;
+  const harm = hasFailed(latest) ? harmOf(store, latest, [server]) : earlier;
   store.set(JUDGED, server, store.get(MIGRATIONS_OF, server).made);
-  return hasFailed(latest) ? harmOf(store, latest, [server]) : earlier;
+  return harm;
 }
 
 export const refusalHarmless: Property = {

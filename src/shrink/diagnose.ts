@@ -66,6 +66,15 @@ function* otherRacesOf(run: Experiments, fixes: readonly (readonly Cure[])[]): W
   return races;
 }
 
+/** Of several cures of a move, those are left out that only shift its steps, unless all do. */
+function* realCures(run: Experiments): Work<Cure[]> {
+  const cures = yield* run.cures();
+  if (cures.length < 2 || !run.model.env.hasMoves) return cures;
+  const real: Cure[] = [];
+  for (const cure of cures) if (!(yield* run.onlyShifts(cure))) real.push(cure);
+  return real.length > 0 ? real : cures;
+}
+
 /** What it says of requests in turn is of the scenario in which `known` was found: by default the run's own. */
 export function* diagnose(run: Experiments, known?: Cause): Work<Diagnosis | undefined> {
   if (!run.isShort) return undefined;
@@ -75,7 +84,7 @@ export function* diagnose(run: Experiments, known?: Cause): Work<Diagnosis | und
   const failsInTurn = overlap !== OVERLAP.needed && races.length === 0;
   // Requests in turn also have a rest between them, which alone can matter to a property that is judged at rest.
   const needsOverlap = !failsInTurn && (races.length > 0 || interleaves(run));
-  const cures = yield* run.cures();
+  const cures = yield* realCures(run);
   const jointCure = cures.length === 0 && run.model.env.hasMoves ? yield* run.jointCure() : [];
   const otherRaces = yield* otherRacesOf(run, jointCure.length > 0 ? [jointCure] : cures.map((cure) => [cure]));
   const turningPoints = run.model.env.hasMoves ? yield* run.turningPoints([...cures, ...jointCure]) : [];

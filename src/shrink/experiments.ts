@@ -8,6 +8,7 @@ import { hasClient } from '../scenario/requests.ts';
 import type { Scenario } from '../scenario/types.ts';
 import { alignedChoices } from '../search/align.ts';
 import { Follower } from '../search/follow.ts';
+import { findNearby } from '../search/nearby.ts';
 import type { Finding } from '../search/play.ts';
 import { choicesOf, type Entry, type Recording, recording } from '../search/record.ts';
 import { witness } from '../search/shrink.ts';
@@ -130,6 +131,15 @@ export class Experiments {
       if (change) points.push({ setting: cure.setting, ...change });
     }
     return points;
+  }
+
+  /** Whether a cure only shifts the steps of the run, so that the same violation is found close to it. */
+  *onlyShifts(cure: Cure): Work<boolean> {
+    const { property, message } = this.finding;
+    const model = this.#modelFor(withCure(this.model.scenario, cure));
+    const choices = yield* findNearby(model, alignedChoices(model.kernel, this.run), [property]);
+    const run = choices && (yield* witness(model.kernel, new Follower(model.kernel, choices), property));
+    return run?.findings.some((each) => each.message === message) ?? false;
   }
 
   /** Another run of the scenario that violates the property despite these cures, if a short search finds one. */

@@ -21,10 +21,10 @@ describe("the causes of a move's violation", () => {
     expect(story).toContain(`Other fixes that cure this run too: --quirk ${inOrder[0].setting}=false.`);
   });
 
-  it('leave out a fix that acts at the same step as a better one, and tell like requests apart', async () => {
+  it('leave out a fix that only shifts the steps, and tell like requests apart', async () => {
     const { story, fixes } = await told('evacuated-twice', 'no-stuck-build');
     expect(fixes.map(({ name }) => name)).toEqual(['evacuation_overwrites_task']);
-    expect(story).toContain('too: --quirk admission_trusts_first_read=false.');
+    expect(story).not.toContain('admission_trusts_first_read');
     expect(story).toMatch(/\[1\] the API accepts the evacuation/);
     expect(story).toMatch(/\[2\] the API accepts the evacuation/);
   });

@@ -46,7 +46,7 @@ describe('refusal-harmless', () => {
     });
     expect(new Set(harmed.map(({ status, message }) => `${status}: ${message?.replace(/ with .*/, '')}`))).toEqual(
       new Set([
-        'DELETED: the move of b ended before it touched the guest on h2, which should leave b as it was, but b is now ERROR',
+        'DELETED: the live migration of b ended before it touched the guest on h2, which should leave b as it was, but b is now ERROR',
       ]),
     );
   });
@@ -63,7 +63,14 @@ describe('refusal-harmless', () => {
       return endings === 'error,done' && status === ending && lasts && !isTouched;
     });
     expect(harmed).not.toEqual([]);
-    for (const { message } of harmed) expect(message).toContain('on h1, but a is now ERROR');
+    for (const { message } of harmed)
+      expect(message).toContain('on h1, which should leave a as it was, but a is now ERROR');
+  });
+
+  it('does not blame a live migration for the ERROR of an evacuation that finds no host', async () => {
+    const steps = [{ down: 'h1' }, { parallel: [{ live_migrate: 'a' }, { evacuate: 'a' }] }];
+    const model = modelFor('2025.1', { hosts: [host('h1')], steps });
+    expect((await checkModel(model, { exhaustive: true })).verdict).toBe('proved');
   });
 
   it.each([afterRefusal({ delete: 'b' }), afterRefusal({ shelve: 'b' }), NOWHERE_TO_GO, outage('live_migrate')])(
