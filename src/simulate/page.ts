@@ -1,7 +1,7 @@
 import type { OutputKind } from '../base/files.ts';
 import { markupText } from '../base/words.ts';
 import type { SimulationCell } from './cells.ts';
-import { estimateIn, estimateText, type MeasureStyle, measuresIn } from './measures.ts';
+import { amountText, estimateIn, estimateText, type MeasureStyle, measuresIn } from './measures.ts';
 import { settingText } from './settings.ts';
 import type { SimulationReport } from './simulate.ts';
 import { methodOf, namesIn, notesOf, rowsOf } from './tables.ts';
@@ -79,9 +79,9 @@ export function simulationPage(report: SimulationReport): string {
   const notes = notesOf(report).map(
     (note) => `<p${note === report.comparison?.summary ? ' class="verdict"' : ''}>${markupText(note)}</p>`,
   );
-  // A measure that is zero throughout would draw only whiskers. The table has it.
-  const charted = measuresIn(report.cells).filter(({ measure }) =>
-    report.cells.some((cell) => estimateIn(cell, measure).value),
+  // A measure that reads as zero throughout would draw only whiskers, or magnify noise. The table has it.
+  const charted = measuresIn(report.cells).filter(({ measure, unit }) =>
+    report.cells.some((cell) => Number(amountText(estimateIn(cell, measure).value ?? 0, unit))),
   );
   return `<!doctype html>
 <html lang="en"><head><meta charset="utf-8">${GENERATOR}

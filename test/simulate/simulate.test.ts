@@ -68,6 +68,17 @@ describe('simulate', () => {
     expect((await run(scenario)).outcome.hosts.h1.allocated).toEqual({ VCPU: 1, MEMORY_MB: 2048, DISK_GB: 190 });
   });
 
+  it('draws no bars for a figure that reads as zero in every setting', async () => {
+    const plain = await simulate(RETRIES, { runs: 1 });
+    const pageWith = (value) =>
+      simulationPage({
+        ...plain,
+        cells: plain.cells.map((cell) => ({ ...cell, conflicts_per_claim: { value, low: null, high: null } })),
+      });
+    expect(pageWith(0.001)).not.toContain('<figcaption>conflicts');
+    expect(pageWith(0.01)).toContain('<figcaption>conflicts');
+  });
+
   it('keeps names as text in the page and the CSV', async () => {
     const hostile = '=1+1,"<script>alert(1)</script>\n';
     const plain = await simulate(RETRIES, { runs: 1, vary: { rate: [1, 2] } });
