@@ -119,7 +119,8 @@ function stuckInMove(view: CloudView, server: string): string | undefined {
   if (task !== null) return `${server} still has the task ${task}, and nothing is at work on it`;
   const open = visibleMigrationsOf(view, server).filter((each) => isOpen(each.status));
   const left = open.find((each) => each.status !== 'finished');
-  if (left) return `the ${left.type} of ${server} is still ${left.status}, and nothing is at work on it`;
+  if (left)
+    return `${server}'s migration record no. ${left.name.split('/').at(-1)} (${left.type}) still has the status ${left.status}, and nothing is at work on it`;
   if (open.length === Number(state === 'resized')) return undefined;
   return `${server} is ${status}, but has ${counted(open.length, 'migration that waits', 'migrations that wait')} for a confirm`;
 }

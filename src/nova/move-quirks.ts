@@ -148,7 +148,7 @@ export const MOVE_QUIRKS = {
     presentIn: [{ value: true, from: ['23.2.2', '24.2.0', '25.1.0'] }],
     cause:
       "an evacuation is accepted whatever the task, even during another move or a delete. The two then overwrite each other's task and can pick up the same migration record, and an evacuation that fails leaves behind any guest that it has started",
-    withFix: 'The API refuses it during a move or a delete, and guards its save.',
+    withFix: 'The API refuses an evacuation during a move or a delete, and guards its save.',
     breaks: 'single-guest',
     note: 'It came with a change that lets a server be evacuated although its dead host has left it with a task.',
   }),
@@ -162,7 +162,7 @@ export const MOVE_QUIRKS = {
   start_trusts_old_evacuation: moveQuirk({
     cause:
       'a host that starts destroys the guest of any server with an evacuation from it that is not marked `completed`, and `done` can overwrite that mark, even if the server has come back',
-    withFix: 'It leaves a server alone whose row names it.',
+    withFix: 'A host that starts keeps the guest of a server whose row names that host.',
     search: 'lone mover',
     breaks: 'guest-survives',
     note: "Nova's own fix is narrower: from 24.0.0 the API refuses to force a host up while it has such an evacuation.",
@@ -170,13 +170,13 @@ export const MOVE_QUIRKS = {
   evacuation_takes_any_migration: moveQuirk({
     cause:
       "the conductor uses a server's first accepted migration record for its evacuation, even if that belongs to a live migration. The evacuation's own record is then never marked done, and the source, if it ever starts, finds nothing to clean up after",
-    withFix: 'It looks for the newest accepted evacuation.',
+    withFix: 'The conductor looks for the newest accepted evacuation.',
     breaks: 'no-stuck-build',
   }),
   start_clears_tasks_of_others: moveQuirk({
     cause:
       'a host that starts assumes that every task of its servers is left over from its own crash, and clears it, even while the API or the conductor is at work on it',
-    withFix: 'It repairs only the tasks that it works on itself.',
+    withFix: 'A host that starts repairs only the tasks that it works on itself.',
     breaks: 'no-stuck-build',
   }),
   old_flavor_saved_late: moveQuirk({
@@ -207,7 +207,7 @@ export const MOVE_QUIRKS = {
   }),
   dead_host_takes_moves: moveQuirk({
     cause: 'a shelve or a revert is accepted although a host that it needs is known to be down',
-    withFix: 'The API refuses them, as it does a resize.',
+    withFix: 'The API refuses such a shelve or revert, as it does a resize.',
     breaks: 'no-stuck-build',
   }),
   disabled_dead_host_takes_resize: moveQuirk({
@@ -225,7 +225,8 @@ export const MOVE_QUIRKS = {
   }),
   local_delete_leaves_guest: moveQuirk({
     cause: 'a delete on a host that is down frees the room, and leaves the host no word of the guest',
-    withFix: 'The API records it as it would an evacuation, so the host destroys the guest as it starts.',
+    withFix:
+      'The API gives the delete a migration record, as it would an evacuation, so the host destroys the guest as it starts.',
     breaks: 'guests-accounted',
     note: 'Nova leaves the guest to the periodic task that reaps deleted servers, which by default first runs within a minute of the start. The model does not run that task.',
   }),

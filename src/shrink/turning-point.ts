@@ -42,7 +42,11 @@ function changeIn(run: readonly Told[], cured: readonly Told[], hasEnded: boolea
   const isPutOff = after.slice(index).some(({ text }) => text === was.text);
   // A routine write just before it may be the very one that the fix refuses.
   const { step } = run[lastAlike ? run.indexOf(lastAlike) + 1 : 0] as Told;
-  return isDropped && !isPutOff ? { step: was.step } : { step, does: now?.text };
+  if (isDropped && !isPutOff) return { step: was.step };
+  // A read that the fix repeats sounds like no change, so the routine write that led to it is told.
+  const isRepeated = now !== undefined && now.text === lastAlike?.text;
+  const added = isRepeated ? cured[cured.indexOf(after[index - 1] as Told) + 1] : now;
+  return { step, does: added?.text };
 }
 
 /** The first step of a run, up to `lastStep`, at which its thread goes otherwise with a fix. */

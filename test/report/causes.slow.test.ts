@@ -27,11 +27,18 @@ describe("the causes of a move's violation", () => {
     expect(story).not.toContain('admission_trusts_first_read');
     expect(story).toMatch(/\[1\] the API accepts the evacuation/);
     expect(story).toMatch(/\[2\] the API accepts the evacuation/);
+    expect(story).toContain("a's migration record no. 2 (evacuation) still has the status accepted");
   });
 
   it('show the save that writes old pins back', async () => {
     const { story } = await told('delete-frees-wrong-pins', 'usage-tracked');
     expect(story).toContain('that save writes back the place that it had read, cell 0, CPUs 0-1');
+  });
+
+  it('tell the write that a fix adds, and not the read that it repeats', async () => {
+    expect((await told('delete-on-dead-host', 'single-guest')).story).toMatch(
+      /differs from step \d+ on: in the delete, the API creates a migration record for a\./,
+    );
   });
 
   it('say that a claim is never released, and that a start clears a task', async () => {
