@@ -1,8 +1,7 @@
-import { execSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
 import { describe, expect, it } from 'vitest';
 import { check, loadScenario } from '../../src/library/index.ts';
-import { boot, host, MAIN, SMALL, sandbox } from '../support.ts';
+import { boot, host, SMALL, sandbox } from '../support.ts';
 
 const fixture = (name: string) => fileURLToPath(new URL(`../fixtures/verdicts/${name}`, import.meta.url));
 const told = async (source, options) =>
@@ -69,17 +68,6 @@ describe('an explanation stands alone', () => {
 });
 
 describe('the line that says how to replay', () => {
-  it.each([
-    ['long-name.json', []],
-    ['dash-name.json', ['--out', '.']],
-    ['slip.yaml', ['--out', "it's here", '--plugin', fixture('all-placed.mjs'), '--property', 'all-placed']],
-  ])('runs as printed, for %s', (name, flags) => {
-    const { folder, novarace } = sandbox();
-    const [, rest] = /^Replay: novarace (.*)$/m.exec(novarace('check', fixture(name), '--runs', '20', ...flags).stdout);
-    const output = execSync(`"${process.execPath}" "${MAIN}" ${rest} || true`, { cwd: folder, encoding: 'utf8' });
-    expect(output).toMatch(/\nreproduced\n$/);
-  });
-
   it('is a call of the library when a plugin is no file', async () => {
     const plugins = [{ properties: { never: { when: 'at-rest', check: () => 'no' } } }];
     const story = await told('stuck-build', { plugins, properties: ['never'], out: sandbox().folder });

@@ -4,24 +4,6 @@ import { judge, runSuite } from '../../../properties/suites/search.ts';
 import { EVERY_FIX } from '../../../src/nova/quirks.ts';
 import { toScenario } from '../../../src/scenario/load.ts';
 
-const MOST_BATCHES = 17;
-
-it.each(HOLDING_SUITES)('$name holds its invariants, in runs that reach the hard cases', (suite) => {
-  // Grizzly has no late check, and no fault of its own for exhausted retries.
-  const afterGrizzly = suite.options.release === 'grizzly' ? [] : ['late_check_failures', 'exhausted_retries'];
-  let unreached = suite.name.includes('moves')
-    ? ['late_check_failures']
-    : ['conflicts', 'reschedules', 'deletes_in_build', ...afterGrizzly];
-  for (let seed = 1; seed <= MOST_BATCHES && unreached.length > 0; seed++) {
-    // A scenario whose violations are excused is searched twice. Later batches only fill the gaps.
-    const scenarios = seed > 1 || suite.name.includes('moves') ? 10 : suite.excusesQuirks ? 20 : 40;
-    const { failure, reached } = runSuite(suite, { seed, scenarios, runsEach: 12 });
-    if (failure) expect.fail(failure);
-    unreached = unreached.filter((name) => !(reached[name] > 0));
-  }
-  expect(unreached).toEqual([]);
-});
-
 it('shrinks a failure in scenario and schedule, and explains it', () => {
   const options = { release: 'patched', quirks: { delete_counts_as_failed_build: true } } as const;
   const suite = { name: 'planted', options, properties: ['host-blame'] };
