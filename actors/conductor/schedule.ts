@@ -6,14 +6,7 @@ import { type GroupReply, readGroup } from '../database/groups.ts';
 import { type RecountReply, recheckQuota } from '../database/quota.ts';
 import type { Deployment, Types } from '../deployment.ts';
 import { note } from '../facts.ts';
-import {
-  type BootOrder,
-  type Done,
-  FIRST_TRY,
-  type RequestReply,
-  type SaveReply,
-  type SelectReply,
-} from '../messages.ts';
+import type { BootOrder, Done, RequestReply, SaveReply, SelectReply } from '../messages.ts';
 import { deleteAllocations } from '../placement/allocations.ts';
 import { castBuild, instanceAt, SCHEDULE, SELECT } from '../roles.ts';
 import { canBeRescheduled, isPolicySupported } from './rules.ts';
@@ -117,7 +110,9 @@ export const scheduleMachine = defineActor({
       const { env, spec, hosts, alternates, fallback, groupHosts, index } = context;
       const host = hosts[index] as string;
       const tried = env.flow.alternates ? [] : [host];
-      const retry = canBeRescheduled(env, spec) ? { ...FIRST_TRY, alternates, fallback, tried, groupHosts } : null;
+      const retry = canBeRescheduled(env, spec)
+        ? { alternates, tried, groupHosts, driverFailed: false, fallback }
+        : null;
       return castBuild({
         server: current(context),
         flavor: spec.flavor,

@@ -204,8 +204,11 @@ export const selectMachine = defineActor({
       const host = lastPick(context);
       const before = context.nodes.find((node) => node.host === host);
       const after = before && consumeOn(env, host, spec, { usage: before.usage, cells: context.cells });
-      const consumed = ({ usage, instances, ...rest }: NodeSnapshot): NodeSnapshot => ({
-        ...rest,
+      const consumed = ({ usage, instances, updatedAt, disabled, expired }: NodeSnapshot): NodeSnapshot => ({
+        host,
+        updatedAt,
+        disabled,
+        expired,
         usage: after?.usage ?? usage,
         instances:
           group && instances && context.env.flow.membersOnHost ? including(instances, current(context)) : instances,

@@ -1,5 +1,5 @@
-import type { AnyMachineSnapshot, AnyStateMachine, EventObject } from 'xstate';
-import { flatMachine, type Transition } from './flat.ts';
+import type { AnyStateMachine, EventObject } from 'xstate';
+import { advance, flatMachine, type Snapshot, type Transition } from './flat.ts';
 import type { Footprint } from './footprint.ts';
 import type { Key } from './keys.ts';
 import type { Pending } from './pending.ts';
@@ -8,7 +8,7 @@ import { type ActorInput, type Lock, Table } from './roles.ts';
 /** The part of a step that differs between the kernel and a runtime with started actors and real locks. */
 export interface ActorRuntime {
   start(key: Key, machine: AnyStateMachine, input: ActorInput<unknown, unknown>): Transition;
-  advance(key: Key, snapshot: AnyMachineSnapshot, event: EventObject): Transition;
+  advance(key: Key, snapshot: Snapshot, event: EventObject): Transition;
   /** Returns the grant if the lock is to be had now. */
   acquire(footprint: Footprint, process: string, lock: Lock, grant: Pending): Pending | undefined;
   /** Returns the grant of the next waiter, if this step is the one to post it. */
@@ -23,10 +23,13 @@ export interface LockState {
 
 export const LOCKS = new Table<LockState>('lock', () => ({ holders: [], waiting: [] }));
 
+const joined = (holders: readonly string[], thread: string): string[] =>
+  holders.length === 0 ? [thread] : [...holders, thread].sort();
+
 /** Machines as pure transitions, and locks as cells of the world. */
 export const pureRuntime: ActorRuntime = {
   start: (_key, machine, input) => flatMachine(machine).start(input),
-  advance: (_key, snapshot, event) => flatMachine(snapshot.machine).advance(snapshot, event),
+  advance: (_key, snapshot, event) => advance(snapshot, event),
 
   acquire(footprint, process, lock, grant) {
     if (lock.slots === null) return grant;
@@ -35,7 +38,7 @@ export const pureRuntime: ActorRuntime = {
     const isFree = holders.length < lock.slots;
     footprint.write(
       key,
-      isFree ? { holders: [...holders, grant.thread].sort(), waiting } : { holders, waiting: [...waiting, grant] },
+      isFree ? { holders: joined(holders, grant.thread), waiting } : { holders, waiting: [...waiting, grant] },
     );
     return isFree ? grant : undefined;
   },
@@ -44,9 +47,9 @@ export const pureRuntime: ActorRuntime = {
     if (lock.slots === null) return undefined;
     const key = footprint.keys.of(LOCKS, lock.name, process);
     const { holders, waiting } = footprint.read(key) as LockState;
-    const [next, ...others] = waiting;
+    const next = waiting[0];
     const remaining = holders.toSpliced(holders.indexOf(thread), 1);
-    footprint.write(key, { holders: next ? [...remaining, next.thread].sort() : remaining, waiting: others });
+    footprint.write(key, { holders: next ? joined(remaining, next.thread) : remaining, waiting: waiting.slice(1) });
     return next;
   },
 };

@@ -225,6 +225,12 @@ export function note<F extends Fact>(fact: F): Effect {
 export function all<Gives extends EventObject = never>(
   ...parts: readonly (Effect<Gives> | readonly Effect<Gives>[] | false)[]
 ): Effect<Gives> {
-  // A list is passed whole, since spreading a long one overflows the stack.
-  return { type: 'all', effects: ([] as Effect<Gives>[]).concat(...parts.filter((part) => part !== false)) };
+  const effects: Effect<Gives>[] = [];
+  for (const part of parts) {
+    if (part === false) continue;
+    if ('type' in part) effects.push(part);
+    // Spreading a long list overflows the stack.
+    else for (const effect of part) effects.push(effect);
+  }
+  return { type: 'all', effects };
 }

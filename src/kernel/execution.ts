@@ -3,25 +3,38 @@ import type { ActorRuntime } from './actor-runtime.ts';
 import type { AnyEffect, Fact, HeldCast, Job } from './effects.ts';
 import type { Transition } from './flat.ts';
 import type { Footprint } from './footprint.ts';
+import type { Key } from './keys.ts';
 import * as network from './network.ts';
-import { addressLabel, type Message, type Move, OUTSIDE, type Pending, processOf } from './pending.ts';
+import { addressLabel, type Message, type Move, type Option, OUTSIDE, type Pending, processOf } from './pending.ts';
 import { type Address, Handler, type Lock } from './roles.ts';
 import { ActorCell, isWaiting, machineFor, RESTARTS, SPENT, type StepStore } from './store.ts';
 import type { System } from './system.ts';
 
 const MAX_MESSAGES_IN_A_STEP = 1_000_000;
+const NO_LOCKS: readonly Lock[] = [];
 
 /** An actor or procedure while its effects are carried out. */
-interface Activation extends network.Sender {
+class Activation implements network.Sender {
+  readonly process: string;
+  readonly thread: string;
+  readonly address: Address | undefined;
   caller: Address | undefined;
   locks: readonly Lock[];
+
+  constructor(process: string, thread: string, address?: Address, caller?: Address, locks = NO_LOCKS) {
+    this.process = process;
+    this.thread = thread;
+    this.address = address;
+    this.caller = caller;
+    this.locks = locks;
+  }
 }
 
 interface Arrival {
   readonly message: Message;
   readonly thread: string;
   /** It comes from the process that it is for. */
-  readonly isOwn?: boolean;
+  readonly isOwn: boolean;
 }
 
 /** Carries out one move: delivers its message, then every message that the process sends itself. */
@@ -46,7 +59,8 @@ export class StepExecution {
 
   take({ pending, option }: Move): void {
     // Whether a fault was on offer matters to the search even when it is not taken.
-    for (const { budget, relayed } of pending.options.slice(pending.ordinary)) {
+    for (let index = pending.ordinary; index < pending.options.length; index++) {
+      const { budget, relayed } = pending.options[index] as Option;
       this.#store.get(SPENT, budget as string);
       if (relayed?.after) this.#store.epochOf(relayed.after.process);
     }
@@ -57,12 +71,12 @@ export class StepExecution {
     }
     this.#post(option.relayed?.late);
     this.#abandon(option.abandons, pending.thread);
-    if (option.message) this.#inbox.push({ message: option.message, thread: pending.thread });
+    if (option.message) this.#inbox.push({ message: option.message, thread: pending.thread, isOwn: false });
     this.#deliverAll(pending);
     const { thread } = pending;
-    const effect = this.#system.react?.({ thread, written: [...this.#footprint.writes.keys()], facts: this.facts });
+    const effect = this.#system.react?.({ thread, written: this.#footprint.writes.slice(), facts: this.facts });
     if (!effect) return;
-    this.#inbox.splice(0, Infinity, { message: { type: 'request', effect }, thread });
+    this.#inbox.splice(0, Infinity, { message: { type: 'request', effect }, thread, isOwn: false });
     this.#deliverAll(pending);
   }
 
@@ -75,7 +89,7 @@ export class StepExecution {
 
   #deliver({ message, thread, isOwn }: Arrival): void {
     if (message.type === 'request') {
-      this.#apply(message.effect, { process: OUTSIDE, thread, address: undefined, caller: undefined, locks: [] });
+      this.#apply(message.effect, new Activation(OUTSIDE, thread));
     } else if (message.type === 'event') {
       this.#advance(message.to, message.event, message.caller, thread);
     } else if (message.type === 'start') {
@@ -86,8 +100,8 @@ export class StepExecution {
     } else {
       const { process, procedure, args, caller } = message;
       const answer = procedure.body(this.#store, args);
-      const activation = { process, thread, address: undefined, caller, locks: [] };
-      for (const effect of this.#store.emitted.splice(0)) this.#apply(effect, activation);
+      const activation = new Activation(process, thread, undefined, caller);
+      for (const effect of this.#store.takeEmitted()) this.#apply(effect, activation);
       if (answer) this.#reply(answer, activation);
       if (activation.caller) throw unanswered(activation.caller, procedure.name, 'its call');
     }
@@ -95,8 +109,7 @@ export class StepExecution {
 
   #hold(held: HeldCast): void {
     const effect = this.#system.hold?.(held);
-    const by = { process: held.to.process, thread: held.thread, address: undefined, caller: undefined, locks: [] };
-    if (effect) this.#apply(effect, by);
+    if (effect) this.#apply(effect, new Activation(held.to.process, held.thread));
   }
 
   #start(wanted: Address<Handler>, order: unknown, caller: Address | undefined, thread: string): void {
@@ -105,22 +118,23 @@ export class StepExecution {
     const { role, process, name } = address;
     const epoch = this.#store.epochOf(process);
     const input = { env: this.#system.env, process, name, order, restarted: epoch > 0 };
-    const transition = this.#runtime.start(this.#store.keyOf(address), machineFor(this.#system, role), input);
+    const key = this.#store.keyOf(address);
+    const transition = this.#runtime.start(key, machineFor(this.#system, role), input);
     this.waiting++;
-    this.#settle(transition, { process, thread, address, caller, locks: [] }, epoch);
+    this.#settle(key, transition, new Activation(process, thread, address, caller), epoch);
   }
 
   #advance(address: Address, event: EventObject, caller: Address | undefined, thread: string): void {
-    const cell = this.#store.cell(address);
+    const key = this.#store.keyOf(address);
+    const cell = this.#store.cell(address, key);
     if (!cell) throw new Error(`${addressLabel(address)} has ended, but was sent "${event.type}"`);
     const isHandler = address.role instanceof Handler;
-    const key = this.#store.keyOf(address);
     const { process } = address;
-    const activation = { process, thread, address, caller: isHandler ? cell.caller : caller, locks: cell.locks };
+    const activation = new Activation(process, thread, address, isHandler ? cell.caller : caller, cell.locks);
     if (isHandler && cell.epoch !== this.#store.epochOf(process)) {
       // A restart killed it. It is buried now, when the one thing that it waited for arrives.
       this.#abandon(cell.caller, thread);
-      this.#end(activation);
+      this.#end(key, activation);
       return;
     }
     const transition = this.#runtime.advance(key, cell.snapshot, event);
@@ -131,7 +145,7 @@ export class StepExecution {
     if (!isHandler && value === cell.snapshot.value && context === cell.snapshot.context) {
       for (const effect of transition.effects) this.#apply(effect, activation);
     } else {
-      this.#settle(transition, activation, cell.epoch);
+      this.#settle(key, transition, activation, cell.epoch);
       if (!isHandler)
         this.waiting +=
           Number(isWaiting(address.role, transition.snapshot)) - Number(isWaiting(address.role, cell.snapshot));
@@ -139,34 +153,32 @@ export class StepExecution {
     if (!isHandler && activation.caller) throw unanswered(activation.caller, addressLabel(address), `"${event.type}"`);
   }
 
-  #settle({ snapshot, effects }: Transition, activation: Activation & { address: Address }, epoch: number): void {
+  #settle(key: Key, { snapshot, effects }: Transition, activation: Activation, epoch: number): void {
     for (const effect of effects) this.#apply(effect, activation);
     if (snapshot.status === 'done') {
-      if (activation.caller) throw unanswered(activation.caller, addressLabel(activation.address), 'its call');
-      this.#end(activation);
+      if (activation.caller) throw unanswered(activation.caller, network.labelOf(activation), 'its call');
+      this.#end(key, activation);
       return;
     }
-    const caller = activation.address.role instanceof Handler ? activation.caller : undefined;
+    const caller = key.family instanceof Handler ? activation.caller : undefined;
     const cell = new ActorCell(snapshot, epoch, caller, activation.locks);
-    this.#footprint.write(this.#store.keyOf(activation.address), cell);
+    this.#footprint.write(key, cell);
   }
 
-  #end(activation: Activation & { address: Address }): void {
+  #end(key: Key, activation: Activation): void {
     this.waiting--;
     for (const lock of activation.locks.toReversed()) this.#release(lock, activation);
-    this.#footprint.write(this.#store.keyOf(activation.address), null);
+    this.#footprint.write(key, null);
   }
 
   #apply(effect: AnyEffect, by: Activation): void {
-    const waiter = 'awaited' in effect && effect.awaited ? by.address : undefined;
-    const caller = waiter && effect.ifUnanswered ? { ...waiter, ifUnanswered: effect.ifUnanswered } : waiter;
     switch (effect.type) {
-      case 'send':
-        this.#route(
-          [{ type: 'event', to: effect.to, event: effect.event, caller }],
-          effect.isImmediate ? { ...by, process: effect.to.process } : by,
-        );
+      case 'send': {
+        const { to, event, isImmediate } = effect;
+        const sender = isImmediate ? new Activation(to.process, by.thread, by.address) : by;
+        this.#route([{ type: 'event', to, event, caller: callerOf(effect, by) }], sender);
         return;
+      }
       case 'resend':
         this.#post(network.redelivery(this.#system, effect.held));
         return;
@@ -174,14 +186,16 @@ export class StepExecution {
         this.#post(network.request(effect.request));
         return;
       case 'start': {
+        const caller = callerOf(effect, by);
         const copies = copiesOf(effect.job, caller);
-        const sender = { ...by, thread: (caller ? undefined : effect.job.thread) ?? by.thread };
+        const sender = new Activation(by.process, (caller ? undefined : effect.job.thread) ?? by.thread, by.address);
         if (effect.job.isMessage) this.#post(network.delivery(this.#system, sender, copies, false));
         else this.#route(copies, sender);
         return;
       }
       case 'run': {
         const { procedure, args } = effect;
+        const caller = callerOf(effect, by);
         this.#route([{ type: 'run', process: procedure.process ?? by.process, procedure, args, caller }], by);
         return;
       }
@@ -265,6 +279,11 @@ export class StepExecution {
   #post(pending: Pending | undefined): void {
     if (pending) this.sent.push(pending);
   }
+}
+
+function callerOf({ awaited, ifUnanswered }: AnyEffect & { awaited: boolean }, by: Activation): Address | undefined {
+  if (!awaited || !by.address) return undefined;
+  return ifUnanswered ? { ...by.address, ifUnanswered } : by.address;
 }
 
 function unanswered(caller: Address, callee: string, question: string): Error {

@@ -8,8 +8,11 @@ import type {
 } from 'xstate';
 import type { AnyEffect } from './effects.ts';
 
+/** The part of XState's snapshot that the kernel goes by. */
+export type Snapshot = Readonly<Pick<AnyMachineSnapshot, 'machine' | 'value' | 'status' | 'context'>>;
+
 export interface Transition {
-  readonly snapshot: AnyMachineSnapshot;
+  readonly snapshot: Snapshot;
   readonly effects: readonly AnyEffect[];
 }
 
@@ -27,7 +30,7 @@ interface Edge {
   readonly guard: ((args: Args) => boolean) | undefined;
   /** Those of the exits, the transition and the entries, in order. */
   readonly actions: readonly Action[];
-  readonly target: AnyStateNode;
+  readonly target: Leaf;
 }
 
 /** In each list, a state's own edges come before those of its ancestors. */
@@ -37,10 +40,18 @@ interface Edges {
   readonly always: readonly Edge[];
 }
 
-interface FlatChart {
-  readonly first: Edge;
-  readonly leaves: ReadonlyMap<AnyStateNode, Edges>;
+const NO_EDGES: Edges = { on: new Map(), otherwise: [], always: [] };
+
+interface Leaf {
+  readonly machine: AnyStateMachine;
+  /** All snapshots of the leaf share it. */
+  readonly value: StateValue;
+  readonly status: 'active' | 'done';
+  /** Set once every leaf that they can lead to exists. */
+  edges: Edges;
 }
+
+type Leaves = ReadonlyMap<AnyStateNode, Leaf>;
 
 function need(isSupported: unknown, { id }: { id: string }, otherwise: string): asserts isSupported {
   if (!isSupported) throw new Error(`the kernel cannot step ${id}, which has ${otherwise}`);
@@ -94,16 +105,21 @@ function lineage(node: AnyStateNode | undefined, top?: AnyStateNode): AnyStateNo
 }
 
 /** Follows initial states down to a leaf. */
-function descend(node: AnyStateNode, actions: readonly unknown[]): Omit<Edge, 'guard'> {
-  if (node.type !== 'compound') return { target: node, actions: actions.map((each) => actionOf(node.machine, each)) };
+function descend(leaves: Leaves, node: AnyStateNode, actions: readonly unknown[], guard?: unknown): Edge {
+  if (node.type !== 'compound') {
+    const { machine } = node;
+    const target = leaves.get(node) as Leaf;
+    return { guard: guardOf(machine, guard), actions: actions.map((each) => actionOf(machine, each)), target };
+  }
   const [child] = node.initial.target;
   need(child?.parent === node, node, 'an initial state that is not its child');
-  return descend(child, [...actions, ...node.initial.actions, ...child.entry]);
+  return descend(leaves, child, [...actions, ...node.initial.actions, ...child.entry], guard);
 }
 
-function edgeOf(leaf: AnyStateNode, { source, target, guard, actions, reenter }: AnyTransitionDefinition): Edge {
+function edgeOf(leaves: Leaves, leaf: AnyStateNode, transition: AnyTransitionDefinition): Edge {
+  const { source, target, guard, actions, reenter } = transition;
   const [to, another] = target ?? [];
-  if (!to) return { guard: guardOf(leaf.machine, guard), ...descend(leaf, actions) };
+  if (!to) return descend(leaves, leaf, actions, guard);
   const isInside = !reenter && lineage(to).includes(source);
   const domain = isInside ? source : lineage(source.parent).find((node) => lineage(to.parent).includes(node));
   need(domain && !another, source, 'a transition with several targets, or out of the chart');
@@ -112,13 +128,13 @@ function edgeOf(leaf: AnyStateNode, { source, target, guard, actions, reenter }:
   // Whether XState runs an initial transition's actions on a state that was never left is not worth mirroring.
   need(to !== domain || to === leaf, source, 'a transition to itself without "reenter"');
   const entries = entered.flatMap((node) => node.entry);
-  return { guard: guardOf(leaf.machine, guard), ...descend(to, [...exits, ...actions, ...entries]) };
+  return descend(leaves, to, [...exits, ...actions, ...entries], guard);
 }
 
-function edgesOf(leaf: AnyStateNode): Edges {
+function edgesOf(leaves: Leaves, leaf: AnyStateNode): Edges {
   const owners = lineage(leaf);
   const gather = (listed: (owner: AnyStateNode) => readonly AnyTransitionDefinition[] | undefined): Edge[] =>
-    owners.flatMap((owner) => (listed(owner) ?? []).map((each) => edgeOf(leaf, each)));
+    owners.flatMap((owner) => (listed(owner) ?? []).map((each) => edgeOf(leaves, leaf, each)));
   const matching = (type: string): Edge[] =>
     gather(({ transitions }) => [...(transitions.get(type) ?? []), ...(transitions.get('*') ?? [])]);
   const types = owners.flatMap(({ transitions }) => [...transitions.keys()]).filter((type) => type !== '*');
@@ -130,7 +146,7 @@ function edgesOf(leaf: AnyStateNode): Edges {
   return {
     on: new Map(types.map((type) => [type, matching(type)])),
     otherwise: gather(({ transitions }) => transitions.get('*')),
-    always: gather(({ always }) => always),
+    always: leaf.type === 'final' ? [] : gather(({ always }) => always),
   };
 }
 
@@ -150,17 +166,42 @@ function leavesUnder(node: AnyStateNode): AnyStateNode[] {
   return [node];
 }
 
-/** Works out each transition's exits and entries in advance. */
-function flatten({ root }: AnyStateMachine): FlatChart {
-  need(root.type === 'compound' && root.exit.length === 0, root, 'no states, or an exit action of its own');
-  const leaves = new Map(leavesUnder(root).map((leaf) => [leaf, edgesOf(leaf)]));
-  return { first: { guard: undefined, ...descend(root, root.entry) }, leaves };
+function valueAt([key = '', ...deeper]: readonly string[]): StateValue {
+  return deeper.length === 0 ? key : { [key]: valueAt(deeper) };
 }
 
-interface Leaf extends Edges {
-  readonly node: AnyStateNode;
-  /** XState's own snapshot of this state, which lacks only a context. */
-  readonly template: AnyMachineSnapshot;
+function leafOf({ machine, path, type }: AnyStateNode): Leaf {
+  return { machine, value: valueAt(path), status: type === 'final' ? 'done' : 'active', edges: NO_EDGES };
+}
+
+/** Works out each transition's exits and entries in advance, and returns the edge into the chart. */
+function flatten({ root }: AnyStateMachine): Edge {
+  need(root.type === 'compound' && root.exit.length === 0, root, 'no states, or an exit action of its own');
+  const leaves = new Map(leavesUnder(root).map((node) => [node, leafOf(node)]));
+  for (const [node, leaf] of leaves) leaf.edges = edgesOf(leaves, node);
+  return descend(leaves, root, root.entry);
+}
+
+class FlatSnapshot implements Snapshot {
+  readonly leaf: Leaf;
+  readonly context: object;
+
+  constructor(leaf: Leaf, context: object) {
+    this.leaf = leaf;
+    this.context = context;
+  }
+
+  get machine(): AnyStateMachine {
+    return this.leaf.machine;
+  }
+
+  get value(): StateValue {
+    return this.leaf.value;
+  }
+
+  get status(): Snapshot['status'] {
+    return this.leaf.status;
+  }
 }
 
 function firstOpen(edges: readonly Edge[], args: Args): Edge | undefined {
@@ -168,65 +209,41 @@ function firstOpen(edges: readonly Edge[], args: Args): Edge | undefined {
   return undefined;
 }
 
-function valueAt([key = '', ...deeper]: readonly string[]): StateValue {
-  return deeper.length === 0 ? key : { [key]: valueAt(deeper) };
+function follow(first: Edge, given: Args, before?: FlatSnapshot): Transition {
+  const effects: AnyEffect[] = [];
+  let args = given;
+  let leaf: Leaf | undefined;
+  let hasMoved = false;
+  for (let edge: Edge | undefined = first; edge; edge = firstOpen(leaf.edges.always, args)) {
+    const from = args;
+    for (const action of edge.actions) {
+      const context = action(args, effects);
+      if (context !== args.context) args = { context, event: args.event };
+    }
+    // XState leaves its loop of eventless transitions at the first that changes nothing.
+    if (edge.target === leaf && args === from) break;
+    leaf = edge.target;
+    hasMoved ||= leaf !== before?.leaf;
+  }
+  const isUnchanged = before && !hasMoved && args === given;
+  return { snapshot: isUnchanged ? before : new FlatSnapshot(leaf as Leaf, args.context), effects };
 }
 
 /**
- * Steps a flattened chart to the snapshots and effects that XState gives. XState works out exits, entries and several
- * snapshots anew for each event, which takes half the time of a run on a large cloud.
+ * Steps a flattened chart to the states and effects that XState gives. XState works out exits, entries and several
+ * snapshots anew for each event, which would take most of the time of a run on a large cloud.
  */
-class FlatMachine {
-  readonly #machine: AnyStateMachine;
-  readonly #first: Edge;
-  /** By node, and by the value that all snapshots of the leaf share. */
-  readonly #leaves = new Map<AnyStateNode | StateValue, Leaf>();
+export function advance(snapshot: Snapshot, event: EventObject): Transition {
+  // Only `start` and `advance` make the snapshots that come back here.
+  const before = snapshot as FlatSnapshot;
+  const { leaf, context } = before;
+  const args = { context, event };
+  const edge = firstOpen(leaf.edges.on.get(event.type) ?? leaf.edges.otherwise, args);
+  return follow(edge ?? { guard: undefined, actions: [], target: leaf }, args, before);
+}
 
-  constructor(machine: AnyStateMachine, { first, leaves }: FlatChart) {
-    this.#machine = machine;
-    this.#first = first;
-    for (const [node, edges] of leaves) {
-      const template = machine.resolveState({ value: valueAt(node.path), context: {} });
-      const leaf = { ...edges, node, template };
-      this.#leaves.set(node, leaf).set(template.value, leaf);
-    }
-  }
-
-  start(input: unknown): Transition {
-    const given = this.#machine.config.context;
-    const context = { ...(typeof given === 'function' ? given({ input }) : given) };
-    const event = { type: 'xstate.init', input };
-    return this.#follow(this.#first, { context, event });
-  }
-
-  /** `snapshot` must be one that this gave. */
-  advance(snapshot: AnyMachineSnapshot, event: EventObject): Transition {
-    const args = { context: snapshot.context, event };
-    const { on, otherwise, node } = this.#leaves.get(snapshot.value) as Leaf;
-    const edge = firstOpen(on.get(event.type) ?? otherwise, args) ?? { guard: undefined, actions: [], target: node };
-    return this.#follow(edge, args, snapshot);
-  }
-
-  #follow(first: Edge, given: Args, before?: AnyMachineSnapshot): Transition {
-    const effects: AnyEffect[] = [];
-    let args = given;
-    let leaf: Leaf | undefined;
-    let hasMoved = false;
-    for (let edge: Edge | undefined = first; edge; ) {
-      const from = args;
-      for (const action of edge.actions) {
-        const context = action(args, effects);
-        if (context !== args.context) args = { context, event: args.event };
-      }
-      // XState leaves its loop of eventless transitions at the first that changes nothing.
-      if (edge.target === leaf?.node && args === from) break;
-      leaf = this.#leaves.get(edge.target) as Leaf;
-      hasMoved ||= leaf.template.value !== before?.value;
-      edge = leaf.node.type === 'final' ? undefined : firstOpen(leaf.always, args);
-    }
-    if (before && !hasMoved && args === given) return { snapshot: before, effects };
-    return { snapshot: { ...(leaf as Leaf).template, context: args.context }, effects };
-  }
+interface FlatMachine {
+  start(input: unknown): Transition;
 }
 
 const known = new WeakMap<AnyStateMachine, FlatMachine>();
@@ -235,7 +252,14 @@ const known = new WeakMap<AnyStateMachine, FlatMachine>();
 export function flatMachine(machine: AnyStateMachine): FlatMachine {
   let flat = known.get(machine);
   if (!flat) {
-    flat = new FlatMachine(machine, flatten(machine));
+    const first = flatten(machine);
+    const given = machine.config.context;
+    flat = {
+      start(input) {
+        const context = typeof given === 'function' ? given({ input }) : { ...given };
+        return follow(first, { context, event: { type: 'xstate.init', input } as EventObject });
+      },
+    };
     known.set(machine, flat);
   }
   return flat;

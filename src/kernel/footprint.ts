@@ -10,7 +10,9 @@ let stepsBegun = 0;
 export class Footprint {
   readonly keys: Keys;
   readonly reads: Key[] = [];
-  readonly writes = new Map<Key, unknown>();
+  readonly writes: Key[] = [];
+  /** The new value of each of `writes`. */
+  readonly values: unknown[] = [];
   readonly #cells: Cells;
   readonly #execution = stepsBegun++;
 
@@ -23,14 +25,23 @@ export class Footprint {
     if (key.lastReadIn !== this.#execution) {
       key.lastReadIn = this.#execution;
       this.reads.push(key);
-    } else if (this.writes.has(key)) {
-      return this.writes.get(key);
+    } else if (this.#hasWritten(key)) {
+      return this.values[key.lastWrittenAt];
     }
     return this.#cells.get(key);
   }
 
   write(key: Key, value: unknown): void {
-    this.read(key);
-    this.writes.set(key, value);
+    if (this.#hasWritten(key)) {
+      this.values[key.lastWrittenAt] = value;
+      return;
+    }
+    if (key.lastReadIn !== this.#execution) this.read(key);
+    key.lastWrittenAt = this.writes.push(key) - 1;
+    this.values.push(value);
+  }
+
+  #hasWritten(key: Key): boolean {
+    return key.lastWrittenAt < this.writes.length && this.writes[key.lastWrittenAt] === key;
   }
 }

@@ -11,6 +11,8 @@ export class Key {
   readonly initial: unknown;
   /** The last step that read this key, so that a footprint lists it once without a set. */
   lastReadIn = -1;
+  /** Its place among the writes of the last step that wrote it, so that a footprint finds it without a map. */
+  lastWrittenAt = 0;
 
   constructor(id: number, family: AnyTable | Role, name: string, scope: string, initial: unknown) {
     this.id = id;

@@ -1,6 +1,14 @@
 import type { EventObject } from 'xstate';
 import type { DriverCall, HeldCast } from './effects.ts';
-import { addressLabel, type Message, makePending, Option, type Pending, processOf } from './pending.ts';
+import {
+  addressLabel,
+  type Message,
+  makePending,
+  Option,
+  type Pending,
+  type PendingKind,
+  processOf,
+} from './pending.ts';
 import type { Address, Lock } from './roles.ts';
 import type { Request, System } from './system.ts';
 
@@ -11,7 +19,7 @@ export interface Sender {
   readonly address: Address | undefined;
 }
 
-function labelOf(sender: Sender): string {
+export function labelOf(sender: Sender): string {
   return sender.address ? addressLabel(sender.address) : sender.process;
 }
 
@@ -83,29 +91,37 @@ function toSelf(sender: Sender, label: string, event: EventObject & Record<strin
   return new Option(label, { type: 'event', to: sender.address, event });
 }
 
-function ownItem(sender: Sender): Pick<Pending, 'thread' | 'origin' | 'to'> {
-  return { thread: sender.thread, origin: sender.process, to: labelOf(sender) };
+function ownItem(
+  sender: Sender,
+  kind: PendingKind,
+  what: string,
+  options: readonly Option[],
+  channel = '',
+  delayMs = 0,
+): Pending {
+  const { thread, process: origin } = sender;
+  return makePending({ kind, thread, origin, to: labelOf(sender), what, channel, delayMs, options });
 }
 
 export function grant(sender: Sender, lock: Lock): Pending {
   const options = [toSelf(sender, '', { type: 'granted' })];
-  return makePending({ kind: 'grant', what: lock.name, options, ...ownItem(sender) });
+  return ownItem(sender, 'grant', lock.name, options);
 }
 
 export function pick(sender: Sender, what: string, choices: readonly string[]): Pending {
   const options = choices.map((option) => toSelf(sender, option, { type: 'picked', option }));
-  return makePending({ kind: 'pick', what, options, ...ownItem(sender) });
+  return ownItem(sender, 'pick', what, options);
 }
 
 export function timer(sender: Sender, name: string, delayMs: number): Pending {
   const options = [toSelf(sender, '', { type: 'timer', name })];
-  return makePending({ kind: 'timer', what: name, delayMs, options, ...ownItem(sender) });
+  return ownItem(sender, 'timer', name, options, '', delayMs);
 }
 
 export function callTimeout(system: System, caller: Address, thread: string): Pending {
   const sender = { process: caller.process, thread, address: plainAddress(caller) };
   const options = [toSelf(sender, '', { ...(caller.ifUnanswered ?? { type: 'timeout' }) })];
-  return makePending({ kind: 'timer', what: 'timeout', delayMs: system.callTimeoutMs, options, ...ownItem(sender) });
+  return ownItem(sender, 'timer', 'timeout', options, '', system.callTimeoutMs);
 }
 
 /** Where a cast waits for a process that is down. */
@@ -124,7 +140,7 @@ export function driverResult(system: System, sender: Sender, call: DriverCall): 
     if (system.budgets && !(budget in system.budgets)) throw new Error(`there is no budget "${budget}" for a fault`);
     if (system.budgets?.[budget]) options.push(new Option(label, result(event), budget));
   }
-  return makePending({ kind: 'driver', what: done.type, channel, options, ...ownItem(sender) });
+  return ownItem(sender, 'driver', done.type, options, channel);
 }
 
 export function request({ label, thread, effect }: Request): Pending {

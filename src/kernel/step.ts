@@ -3,10 +3,11 @@ import type { Fact } from './effects.ts';
 import { StepExecution } from './execution.ts';
 import { type Cells, Footprint } from './footprint.ts';
 import type { Key, Keys } from './keys.ts';
+import { runMonitors } from './monitoring.ts';
 import { ambientFault, request } from './network.ts';
 import type { Move, Pending } from './pending.ts';
 import { StepStore } from './store.ts';
-import type { Monitor, System, Violation } from './system.ts';
+import type { System, Violation } from './system.ts';
 
 /** All that one move does to a world. It depends only on the move and on the values of `reads`. */
 export interface Step {
@@ -50,6 +51,11 @@ function issuePhase(system: System, rests: number): Pending[] {
   return [...requests, ...offers.map(([budget, targets]) => ambientFault(budget, targets))];
 }
 
+function restIn(world: Situation): { isStart: boolean; touched: readonly Key[] | null } {
+  const isStart = world.rests === 0;
+  return { isStart, touched: isStart ? null : world.touchedKeys() };
+}
+
 /** Works a step out by running the machines and then the monitors. It changes nothing. */
 export function computeStep(system: System, keys: Keys, runtime: ActorRuntime, world: Situation, move: Move): Step {
   const footprint = new Footprint(keys, world);
@@ -57,35 +63,17 @@ export function computeStep(system: System, keys: Keys, runtime: ActorRuntime, w
   const execution = new StepExecution(system, runtime, footprint, store);
   execution.take(move);
   const modelReads = footprint.reads.length;
-  const written = [...footprint.writes.keys()];
-
-  const violations: Violation[] = [];
-  const report = ({ name, isGoal }: Monitor, message: string | undefined): void => {
-    const further = store.further?.splice(0);
-    if (message === undefined || (!further && violations.some(({ property }) => property === name))) return;
-    for (const each of [message, ...(further ?? [])])
-      violations.push({ property: name, message: each, ...(isGoal && { isGoal }) });
-  };
-  const isRest = move.pending.kind === 'rest';
-  const isStart = isRest && world.rests === 0;
-  const touched = isRest && !isStart ? world.touchedKeys() : null;
-  for (const monitor of system.monitors) {
-    if (isStart) report(monitor, monitor.atStart?.(store));
-    if (isRest) report(monitor, monitor.atRest?.(store, touched));
-    if (monitor.observe) for (const fact of execution.facts) report(monitor, monitor.observe(store, fact));
-    if (!monitor.watches) continue;
-    for (const key of written) {
-      if ((monitor.watches as readonly unknown[]).includes(key.family)) report(monitor, monitor.changed?.(store, key));
-    }
-  }
+  const modelWrites = footprint.writes.length;
+  const rest = move.pending.kind === 'rest' ? restIn(world) : undefined;
+  const violations = runMonitors(system.monitors, store, { facts: execution.facts, written: footprint.writes, rest });
 
   return {
     reads: footprint.reads,
-    writes: [...footprint.writes.keys()],
-    values: [...footprint.writes.values()],
+    writes: footprint.writes,
+    values: footprint.values,
     modelReads,
-    modelWrites: written.length,
-    sent: isRest ? issuePhase(system, world.rests) : execution.sent,
+    modelWrites,
+    sent: rest ? issuePhase(system, world.rests) : execution.sent,
     queued: execution.queued,
     waiting: execution.waiting,
     facts: execution.facts,

@@ -1,6 +1,6 @@
-import type { AnyMachineSnapshot, AnyStateMachine } from 'xstate';
+import type { AnyStateMachine } from 'xstate';
 import type { ActorView, Effect, Store } from './effects.ts';
-import { flatMachine } from './flat.ts';
+import { flatMachine, type Snapshot } from './flat.ts';
 import type { Footprint } from './footprint.ts';
 import { type Key, Keys } from './keys.ts';
 import { type Address, Handler, type Lock, Resident, type Role, Table } from './roles.ts';
@@ -8,7 +8,7 @@ import type { System } from './system.ts';
 
 /** An actor as the world holds it. A handler that is not running is `null`. */
 export class ActorCell {
-  readonly snapshot: AnyMachineSnapshot;
+  readonly snapshot: Snapshot;
   /** How often its process had been restarted when it was made. */
   readonly epoch: number;
   /** Who waits for a handler's reply. */
@@ -16,7 +16,7 @@ export class ActorCell {
   /** Those that a handler holds or waits for. */
   readonly locks: readonly Lock[];
 
-  constructor(snapshot: AnyMachineSnapshot, epoch: number, caller?: Address, locks: readonly Lock[] = []) {
+  constructor(snapshot: Snapshot, epoch: number, caller?: Address, locks: readonly Lock[] = []) {
     this.snapshot = snapshot;
     this.epoch = epoch;
     this.caller = caller;
@@ -29,7 +29,7 @@ export class ActorCell {
 }
 
 /** A handler waits for as long as it runs. */
-export function isWaiting(role: Role, { value }: AnyMachineSnapshot): boolean {
+export function isWaiting(role: Role, { value }: Snapshot): boolean {
   return role instanceof Handler || role.waitsIn.includes(value);
 }
 
@@ -58,10 +58,10 @@ export function keysFor(system: System): Keys {
 /** The world as procedures and monitors see it during one step. */
 export class StepStore<Env = unknown> implements Store<Env> {
   readonly env: Env;
-  readonly emitted: Effect[] = [];
   readonly further: string[] | undefined;
   readonly #system: System<Env>;
   readonly #footprint: Footprint;
+  #emitted: Effect[] = [];
 
   constructor(system: System<Env>, footprint: Footprint) {
     this.env = system.env;
@@ -79,7 +79,13 @@ export class StepStore<Env = unknown> implements Store<Env> {
   }
 
   emit(effect: Effect): void {
-    this.emitted.push(effect);
+    this.#emitted.push(effect);
+  }
+
+  takeEmitted(): readonly Effect[] {
+    const effects = this.#emitted;
+    this.#emitted = [];
+    return effects;
   }
 
   actor<R extends Resident>(address: Address<R>): ActorView<R> {
@@ -95,8 +101,8 @@ export class StepStore<Env = unknown> implements Store<Env> {
   }
 
   /** A restart only counts. Each resident that it wiped is made anew when it is next read. */
-  cell(address: Address): ActorCell | null {
-    const cell = this.#footprint.read(this.keyOf(address)) as ActorCell | null;
+  cell(address: Address, key: Key = this.keyOf(address)): ActorCell | null {
+    const cell = this.#footprint.read(key) as ActorCell | null;
     if (!this.#system.restartable || !cell || !(address.role instanceof Resident) || address.role.durable) return cell;
     const epoch = this.epochOf(address.process);
     return cell.epoch === epoch ? cell : freshResident(this.#system, address, epoch);

@@ -11,7 +11,7 @@ import {
 } from 'xstate';
 import type { ActorRuntime } from '../kernel/actor-runtime.ts';
 import type { AnyEffect } from '../kernel/effects.ts';
-import type { Transition } from '../kernel/flat.ts';
+import type { Snapshot, Transition } from '../kernel/flat.ts';
 import type { Footprint } from '../kernel/footprint.ts';
 import type { Key } from '../kernel/keys.ts';
 import type { Pending } from '../kernel/pending.ts';
@@ -62,7 +62,7 @@ export class StartedActors implements ActorRuntime {
   readonly started: Key[] = [];
   readonly #inspect: Inspector | undefined;
   readonly #actors = new Map<Key, AnyActor>();
-  readonly #owners = new WeakMap<AnyMachineSnapshot, AnyActor>();
+  readonly #owners = new WeakMap<Snapshot, AnyActor>();
   readonly #gates = new Map<string, Gate>();
   readonly #grants = new WeakMap<Pending, Promise<void>>();
   #emitted: AnyEffect[] = [];
@@ -78,8 +78,11 @@ export class StartedActors implements ActorRuntime {
   }
 
   /** A resident's actor is started when it first gets a message, or the first after a restart. */
-  advance(key: Key, snapshot: AnyMachineSnapshot, event: EventObject): Transition {
-    const actor = this.#owners.get(snapshot) ?? this.#create(key, snapshot.machine, { snapshot }).start();
+  advance(key: Key, snapshot: Snapshot, event: EventObject): Transition {
+    const { machine, value, context } = snapshot;
+    const actor =
+      this.#owners.get(snapshot) ??
+      this.#create(key, machine, { snapshot: machine.resolveState({ value, context }) }).start();
     this.#owners.set(snapshot, actor);
     return this.#collect(actor, () => actor.send(event));
   }

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { providerMachine } from '../../actors/placement/provider.ts';
-import { flatMachine } from '../../src/kernel/flat.ts';
+import { advance, flatMachine } from '../../src/kernel/flat.ts';
 import { host, modelOf } from '../support.ts';
 
 const { env } = modelOf({ hosts: [host('h1', { cpu_allocation_ratio: 1 })] });
@@ -12,7 +12,7 @@ const allocate = (consumer, VCPU) => ({
 function ledgerAfter(...events) {
   const provider = flatMachine(providerMachine.chart);
   const start = provider.start({ env, name: 'h1' }).snapshot;
-  const { allocations, used } = events.reduce((now, event) => provider.advance(now, event).snapshot, start).context;
+  const { allocations, used } = events.reduce((now, event) => advance(now, event).snapshot, start).context;
   return [used.VCPU, ...allocations.map(({ consumer, resources }) => `${consumer}=${resources.VCPU}`)];
 }
 

@@ -15,9 +15,9 @@ const summary = (snapshot, effects, before) => {
   return { value, status, context, effects, isUnchanged: snapshot === before };
 };
 
-function agreed(ours, [snapshot, actions], before) {
+function agreed(ours, [snapshot, actions], ourBefore, theirBefore) {
   const effects = actions.filter(({ type }) => type === 'xstate.emit').map(({ params }) => params.event);
-  const [actual, expected] = [summary(ours.snapshot, ours.effects, before), summary(snapshot, effects, before)];
+  const [actual, expected] = [summary(ours.snapshot, ours.effects, ourBefore), summary(snapshot, effects, theirBefore)];
   if (!isDeepStrictEqual(actual, expected)) expect(actual).toStrictEqual(expected);
   return ours;
 }
@@ -26,8 +26,11 @@ function agreed(ours, [snapshot, actions], before) {
 const runtime = {
   ...pureRuntime,
   start: (key, machine, input) => agreed(pureRuntime.start(key, machine, input), initialTransition(machine, input)),
-  advance: (key, snapshot, event) =>
-    agreed(pureRuntime.advance(key, snapshot, event), transition(snapshot.machine, snapshot, event), snapshot),
+  advance(key, snapshot, event) {
+    const { machine, value, context } = snapshot;
+    const theirs = machine.resolveState({ value, context });
+    return agreed(pureRuntime.advance(key, snapshot, event), transition(machine, theirs, event), snapshot, theirs);
+  },
 };
 
 it.each(['mitaka', 'pike', 'zed'])('takes every machine of %s', (release) => {
