@@ -1,3 +1,4 @@
+import { expectShortLivedObjects } from '../base/collector.ts';
 import { InputError } from '../base/errors.ts';
 import { estimatedSteps, type Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
@@ -84,6 +85,7 @@ export class SampledSearch implements RunWorker<TallyData> {
     this.#needs = new NeedWatch(model);
     this.tally = new Tally(this.#needs.unmet);
     this.#countedRuns = countedRuns(model);
+    if (estimatedSteps(model) > SHORT_RUN) expectShortLivedObjects();
   }
 
   get hasFound(): boolean {
