@@ -4,7 +4,7 @@ import { Kernel } from '../../src/kernel/kernel.ts';
 import { Follower } from '../../src/search/follow.ts';
 import { play, StepLimitError } from '../../src/search/play.ts';
 import { STRATEGIES } from '../../src/search/portfolio.ts';
-import { choicesOf } from '../../src/search/record.ts';
+import { choicesOf, record } from '../../src/search/record.ts';
 import { Sampler } from '../../src/search/sampler.ts';
 import { busy } from '../toys/busy.ts';
 import { counter } from '../toys/counter.ts';
@@ -30,6 +30,17 @@ describe.each(Object.keys(STRATEGIES))('%s', (strategy) => {
     expect([finds(false), finds(true)]).toEqual([true, false]);
   });
 
+  it('takes each item of a crowd once, in an order that the seed decides', () => {
+    const [first, second] = runsOf(workers(400, 3), strategy, 2);
+    const sorted = ({ entries }) =>
+      choicesOf(entries)
+        .map((choice) => JSON.stringify(choice))
+        .sort();
+    expect(first.world.finished).toBe(true);
+    expect(sorted(first)).toEqual(sorted(second));
+    expect(textOf(runsOf(workers(400, 3), strategy, 1)[0])).toBe(textOf(first));
+  });
+
   it('spends each budget in full and never more', () => {
     const runs = runsOf(busy(), strategy, 150);
     for (const [budget, limit] of Object.entries(busy().budgets)) {
@@ -41,6 +52,15 @@ describe.each(Object.keys(STRATEGIES))('%s', (strategy) => {
 
 it.each(['random', 'pct', 'portfolio'])('%s reaches all 20 runs of two workers of three steps', (strategy) => {
   expect(new Set(runsOf(workers(2, 3), strategy, 3000).map(textOf)).size).toBe(20);
+});
+
+it.each(['pct', 'bursts', 'stall'])('%s lets some threads of a crowd end before others begin', (strategy) => {
+  const target = { kernel: new Kernel(workers(400, 3)), phaseSteps: [6000], latencies: {} };
+  const runsAhead = (run) => {
+    const { entries } = record(target.kernel, new Sampler(target, STRATEGIES[strategy], 1, run));
+    return new Set(entries.slice(1, 101).map(({ choice }) => choice.thread)).size < 60;
+  };
+  expect([...Array(8).keys()].some(runsAhead)).toBe(true);
 });
 
 describe('the latency clock', () => {

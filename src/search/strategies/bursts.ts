@@ -2,6 +2,7 @@ import type { Random } from '../../base/random.ts';
 import type { Pending } from '../../kernel/pending.ts';
 import type { World } from '../../kernel/world.ts';
 import type { Ordering, Strategy } from '../strategy.ts';
+import { isCrowd } from './crowd.ts';
 
 /** The longest that a burst can be, in steps: a nudge, part of a request, a whole one, or until the thread ends. */
 const REACHES = [6, 20, 60, 60, Infinity];
@@ -20,13 +21,20 @@ class Bursts implements Ordering {
   }
 
   choose({ pending }: World): Pending {
-    if (this.#stepsLeft-- > 0) for (const item of pending) if (item.thread === this.#thread) return item;
+    const own = this.#stepsLeft-- > 0 ? this.#ownItem(pending) : undefined;
+    if (own) return own;
     let item = this.#random.pick(pending);
     // A second draw makes a real switch likelier, without ruling out that the same thread goes on.
     if (item.thread === this.#thread) item = this.#random.pick(pending);
     this.#thread = item.thread;
     this.#stepsLeft = (1 - this.#random.fraction()) * this.#random.pick(REACHES) - 1;
     return item;
+  }
+
+  /** What the thread has just sent is at the far end of a crowd. */
+  #ownItem(pending: readonly Pending[]): Pending | undefined {
+    if (isCrowd(pending)) return pending.findLast(({ thread }) => thread === this.#thread);
+    return pending.find(({ thread }) => thread === this.#thread);
   }
 }
 

@@ -3,6 +3,7 @@ import type { Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { World } from '../../kernel/world.ts';
 import type { Ordering, SearchTarget, Strategy } from '../strategy.ts';
+import { Crowd, isCrowd } from './crowd.ts';
 
 const DEMOTIONS_A_PHASE = [1, 2, 4, 6, 10, 16];
 
@@ -17,6 +18,7 @@ class Pct implements Ordering {
   readonly #phaseSteps: readonly number[];
   readonly #demotions: number;
   readonly #priorities = new Map<string, number>();
+  readonly #crowd = new Crowd(({ thread }) => -this.#priorityOf(thread));
   #lowest = 0;
   #meanGap = 1;
   #stepsToDemotion = 0;
@@ -32,6 +34,7 @@ class Pct implements Ordering {
     let bestPriority = -Infinity;
     let equals = 0;
     if (pending.length === 1) return best;
+    if (isCrowd(pending)) return this.#crowd.choose(pending);
     for (const item of pending) {
       const priority = this.#priorityOf(item.thread);
       if (priority > bestPriority) equals = 0;
@@ -44,10 +47,12 @@ class Pct implements Ordering {
     return best;
   }
 
-  saw(taken: Pending, _step: Step, world: World): void {
+  saw(taken: Pending, step: Step, world: World): void {
+    this.#crowd.saw(taken, step);
     if (taken.kind === 'rest') this.#meanGap = (this.#phaseSteps[world.rests - 1] ?? 1) / this.#demotions;
     else if (--this.#stepsToDemotion > 0) return;
     this.#priorities.set(taken.thread, --this.#lowest);
+    this.#crowd.rankAnew();
     this.#stepsToDemotion = this.#random.exponential() * this.#meanGap;
   }
 

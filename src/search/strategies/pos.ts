@@ -6,6 +6,7 @@ import { Handler } from '../../kernel/roles.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { World } from '../../kernel/world.ts';
 import type { Ordering, Strategy } from '../strategy.ts';
+import { isCrowd } from './crowd.ts';
 
 /** Monitors are left out, so that a seed gives the same run whichever properties are checked. */
 function writesWhatItReads(writer: Step, reader: Step): boolean {
@@ -39,6 +40,11 @@ class PartialOrderSampling implements Ordering {
     let best = world.pending[0] as Pending;
     let bestPriority = -1;
     if (world.pending.length === 1) return best;
+    if (isCrowd(world.pending)) {
+      // Nearly every step would outdate hundreds of previews, so all items draw again.
+      this.#known.clear();
+      return this.#random.pick(world.pending);
+    }
     for (const item of world.pending) {
       let known = this.#known.get(item);
       if (!known) {

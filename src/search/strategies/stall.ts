@@ -3,6 +3,7 @@ import type { Pending } from '../../kernel/pending.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { World } from '../../kernel/world.ts';
 import type { Ordering, SearchTarget, Strategy } from '../strategy.ts';
+import { Crowd, isCrowd } from './crowd.ts';
 
 const STALL_CHANCES = [0, 0.02, 0.05, 0.12];
 /** A driver's work takes far longer than any message, so much can happen while it lasts. */
@@ -22,6 +23,9 @@ class Stall implements Ordering {
   readonly #stagger: number;
   /** Held items, and the step at which each goes free. */
   readonly #held = new Map<Pending, number>();
+  readonly #crowd = new Crowd((item) => this.#held.get(item) ?? this.#now + this.#random.exponential() * this.#free);
+  /** How many items of a crowd are not held, which is how many steps each of them waits on average. */
+  #free = 0;
   #now = 0;
 
   constructor(random: Random, target: SearchTarget) {
@@ -34,6 +38,7 @@ class Stall implements Ordering {
 
   choose({ pending }: World): Pending {
     if (this.#held.size === 0) return this.#random.pick(pending);
+    if (isCrowd(pending)) return this.#chooseInCrowd(pending);
     let chosen = pending[0] as Pending;
     let earliest = Infinity;
     let free = 0;
@@ -51,15 +56,24 @@ class Stall implements Ordering {
     return chosen;
   }
 
-  saw(_taken: Pending, { sent }: Step, world: World): void {
+  saw(taken: Pending, step: Step, world: World): void {
     this.#now++;
     const length = this.#phaseSteps[world.rests - 1] ?? 0;
-    for (const item of sent) {
+    for (const item of step.sent) {
       if (item.kind === 'request')
         this.#held.set(item, this.#now + this.#random.fraction() ** 2 * length * this.#stagger);
       else if (this.#random.chance(item.kind === 'driver' ? this.#driverStallChance : this.#stallChance))
         this.#held.set(item, this.#now + (this.#random.exponential() * length) / (item.kind === 'driver' ? 2 : 5));
     }
+    this.#crowd.saw(taken, step);
+  }
+
+  #chooseInCrowd(pending: readonly Pending[]): Pending {
+    this.#free = Math.max(pending.length - this.#held.size, 1);
+    const chosen = this.#crowd.choose(pending);
+    this.#now = Math.max(this.#now, this.#held.get(chosen) ?? 0);
+    this.#held.delete(chosen);
+    return chosen;
   }
 }
 
