@@ -3,12 +3,14 @@ import { availableParallelism, cpus, totalmem } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { Argument, Command, InvalidArgumentError } from 'commander';
 import type { Measure, Report, Row, Settings, Table } from './measure.ts';
+import { crowds } from './measures/crowds.ts';
 import { embedded } from './measures/embedded.ts';
 import { jobs } from './measures/jobs.ts';
 import { proofs } from './measures/proofs.ts';
 import { python } from './measures/python.ts';
 import { ranking } from './measures/ranking.ts';
 import { reduction } from './measures/reduction.ts';
+import { releasedRuns } from './measures/released-runs.ts';
 import { largeRuns, smallRuns } from './measures/runs.ts';
 import { scale } from './measures/scale.ts';
 import { states } from './measures/states.ts';
@@ -17,11 +19,13 @@ import { strategies } from './measures/strategies.ts';
 const MEASURES: Readonly<Record<string, Measure>> = {
   'small-runs': smallRuns,
   'large-runs': largeRuns,
+  'released-runs': releasedRuns,
   reduction,
   states,
   proofs,
   jobs,
   scale,
+  crowds,
   embedded,
   ranking,
   python,

@@ -7,7 +7,7 @@ import { figure, judged, type Measure, modelOf, timed } from '../measure.ts';
 const WARM_UP_MS = 3000;
 const MEASURED_MS = 5000;
 
-const TWENTY_ON_TWENTY: ScenarioInput = {
+export const TWENTY_ON_TWENTY: ScenarioInput = {
   config: { quota: { instances: -1, cores: -1, ram: -1, server_group_members: -1 } },
   hosts: [{ name: 'h', count: 20, vcpus: 8, memory_mb: 16384, disk_gb: 200 }],
   flavors: { small: { vcpus: 1, memory_mb: 2048, root_gb: 20 } },

@@ -15,13 +15,13 @@ interface Size {
   readonly wave: number;
 }
 
-const BASE: Size = { hosts: 300, requests: 400, wave: 50 };
+export const BASE: Size = { hosts: 300, requests: 400, wave: 50 };
 const MOST_GROWTH = 13;
 const GROUP_SIZE = 10;
 const LOOKS_AT_THE_HEAP = 12;
 
 /** Every fifth request is in a group. Placement's cap on candidates is lifted, or more hosts would cost nothing. */
-function cloudOf({ hosts, requests, wave }: Size): ScenarioInput {
+export function cloudOf({ hosts, requests, wave }: Size): ScenarioInput {
   const groupOf = (index: number): string => `g${Math.floor(index / 5 / GROUP_SIZE)}`;
   const boots = Array.from({ length: requests }, (_, index) => ({
     boot: `vm${index}`,
