@@ -117,7 +117,8 @@ export class Draft implements World {
     } else {
       const index = remove(taken.background ? this.background : this.pending, taken);
       trail?.push(index);
-      if (this.#shape.tracksWrites) this.#written = { keys: step.writes, earlier: this.#written };
+      // A list that has grown has room to spare, and this one is kept until the next rest.
+      if (this.#shape.tracksWrites) this.#written = { keys: step.writes.slice(), earlier: this.#written };
     }
     const { writes, values, sent } = step;
     for (let index = 0; index < writes.length; index++) {
