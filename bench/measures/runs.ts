@@ -4,8 +4,8 @@ import type { ScenarioInput } from '../../src/scenario/types.ts';
 import { baseline, type Work } from '../baseline.ts';
 import { figure, judged, type Measure, modelOf, timed } from '../measure.ts';
 
-const WARM_UP_MS = 3000;
-const MEASURED_MS = 5000;
+const CPU_SECONDS = 5;
+const SLICE_MS = 3000;
 
 export const TWENTY_ON_TWENTY: ScenarioInput = {
   config: { quota: { instances: -1, cores: -1, ram: -1, server_group_members: -1 } },
@@ -15,11 +15,23 @@ export const TWENTY_ON_TWENTY: ScenarioInput = {
   steps: [{ boot: 'vm', flavor: 'small', group: 'g', burst: 20 }],
 };
 
+/** Goes by CPU time, since on a busy machine a warm-up by the clock ends before the code is compiled. */
+async function workOf(sample: (timeMs: number) => Promise<Work>): Promise<Work & { seconds: number }> {
+  const total = { runs: 0, steps: 0, seconds: 0 };
+  while (total.seconds < CPU_SECONDS) {
+    const { result, cpu } = await timed(() => sample(SLICE_MS));
+    total.runs += result.runs;
+    total.steps += result.steps;
+    total.seconds += cpu;
+  }
+  return total;
+}
+
 async function rateOf(sample: (timeMs: number) => Promise<Work>): Promise<{ rate: number; text: string }> {
-  await sample(WARM_UP_MS);
-  const { result, cpu } = await timed(() => sample(MEASURED_MS));
-  const rate = result.runs / cpu;
-  return { rate, text: `${figure(rate)} (${figure(result.steps / result.runs)} steps a run)` };
+  await workOf(sample);
+  const { runs, steps, seconds } = await workOf(sample);
+  const rate = runs / seconds;
+  return { rate, text: `${figure(rate)} (${figure(steps / runs)} steps a run)` };
 }
 
 function runsOf(label: string, source: string | ScenarioInput, target: number): Measure {
