@@ -1,9 +1,11 @@
 import { guestsOn } from '../../actors/compute/accounting.ts';
-import { HOST_OF, MEMBERS, SERVERS_ON } from '../../actors/database/tables.ts';
-import { type CloudView, groupOf } from '../../actors/deployment.ts';
+import { HOST_OF, MEMBERS } from '../../actors/database/tables.ts';
+import { type CloudStore, type CloudView, type Deployment, groupOf } from '../../actors/deployment.ts';
 import type { OnHost } from '../../actors/messages.ts';
 import { LIFE } from '../../actors/move-roles.ts';
+import { excluding, including } from '../../actors/names.ts';
 import { HYPERVISOR, INSTANCE, rowOf } from '../../actors/roles.ts';
+import { Table } from '../../src/kernel/roles.ts';
 import type { Group } from '../../src/nova/topology.ts';
 import type { Policy } from '../../src/nova/views.ts';
 import { isRunning, runningOn } from './guests.ts';
@@ -13,15 +15,35 @@ import { onceSettled, type Rest } from './settled.ts';
 
 const isActive = (view: CloudView, server: string): boolean => rowOf(view, server).isBuilt;
 
+// Most saves of a row then race with no check, as they would if it read the rows of a host's other servers.
+const ACTIVE_AT = new Table<string | null, Deployment>(
+  'history: active at',
+  (server, env) => env.servers.get(server)?.initial_host ?? null,
+);
+const ACTIVE_ON = new Table<readonly string[], Deployment>(
+  'history: active on',
+  (host, env) => env.initialServers.get(host) ?? [],
+);
+
+function noteActive(store: CloudStore, server: string, host: string | null): void {
+  const before = store.get(ACTIVE_AT, server);
+  if (before === host) return;
+  store.set(ACTIVE_AT, server, host);
+  if (before !== null) store.set(ACTIVE_ON, before, excluding(store.get(ACTIVE_ON, before), server));
+  if (host !== null) store.set(ACTIVE_ON, host, including(store.get(ACTIVE_ON, host), server));
+}
+
 type Rule = (view: CloudView, group: Group, server: string, host: string) => string | undefined;
 
 /** A policy can only break when a member becomes ACTIVE or moves, so only that member's row needs watching. */
 function hardPolicy(policy: Policy, rule: Rule): Property {
-  const check = (view: CloudView, server: string): string | undefined => {
-    const group = groupOf(view.env, server);
-    if (group?.policy !== policy || !isActive(view, server)) return undefined;
-    const { host } = rowOf(view, server);
-    return host === null ? undefined : rule(view, group, server, host);
+  const check = (store: CloudStore, server: string): string | undefined => {
+    const group = groupOf(store.env, server);
+    if (group?.policy !== policy) return undefined;
+    const row = rowOf(store, server);
+    const host = row.isBuilt ? row.host : null;
+    if (policy === 'anti-affinity') noteActive(store, server, host);
+    return host === null ? undefined : rule(store, group, server, host);
   };
   return {
     name: policy,
@@ -35,7 +57,7 @@ function hardPolicy(policy: Policy, rule: Rule): Property {
 
 const antiAffinityOfRows = hardPolicy('anti-affinity', (view, group, _server, host) => {
   const together = view
-    .get(SERVERS_ON, host)
+    .get(ACTIVE_ON, host)
     .filter((other) => groupOf(view.env, other)?.name === group.name && isActive(view, other));
   if (together.length <= group.max_server_per_host) return undefined;
   return `${together.join(', ')} are ACTIVE on ${host}, but group ${group.name} allows ${group.max_server_per_host} per host`;
