@@ -146,6 +146,7 @@ export const HYPERVISOR = new Resident('hypervisor', {
 
 export const CACHE = new Resident('cache', {
   durable: false,
+  forgettable: true,
   types: {} as {
     state: 'unknown' | 'reloading' | 'untrusted' | 'trusted';
     context: { readonly instances: readonly string[] };

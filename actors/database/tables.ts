@@ -25,8 +25,10 @@ export const MEMBERS = new Table<readonly string[], Deployment>('members of', (g
     .sort(),
 );
 
-export const NODES = new Table<HostUsage, Deployment>('compute node', (host, env) =>
-  usageWith(env, host, initialClaims(env, host)),
+export const NODES = new Table<HostUsage, Deployment>(
+  'compute node',
+  (host, env) => usageWith(env, host, initialClaims(env, host)),
+  { forgettable: true },
 );
 
 export const DISABLED = new Table<boolean, Deployment>('disabled', (host, env) => hostOf(env, host).disabled);

@@ -73,7 +73,7 @@ export async function onKernel(clients: number): Promise<Explored> {
       sawEnd: (world) => ends.push(kernel.view(world).get(HOST, 'h').holders),
     });
     while (!search.advance(10_000));
-    return search.states.size;
+    return search.states;
   });
   return { states, ends: sorted(ends), cpu };
 }

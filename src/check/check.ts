@@ -20,6 +20,7 @@ import {
   type SearchSettings,
   sample,
   samplerFor,
+  sharedBy,
 } from './sample.ts';
 import type { Coverage, Tally } from './tally.ts';
 import { whyUnplaced } from './unplaced.ts';
@@ -157,7 +158,7 @@ export async function checkModel(model: Model, settings: CheckSettings = {}): Pr
     exhaustive,
   });
   const shard = plan.shard && {
-    ...shardTag('check', plan.shard, model, { seed: plan.seed, strategy: plan.strategy, runs: plan.runs }),
+    ...shardTag('check', plan.shard, model, sharedBy(plan, settings)),
     ...unseen,
     state_sketch: Buffer.from(tally.states.registers).toString('base64'),
     outcome_digests: [...tally.outcomes.keys()].map(digestOf),

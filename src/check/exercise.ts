@@ -6,8 +6,8 @@ import { PROPERTIES, PROPERTY_NAMES } from '../../properties/invariants/index.ts
 import { A_SERVER, type Need } from '../../properties/invariants/needs.ts';
 import { refusalHarmless } from '../../properties/invariants/refusals.ts';
 import type { Model } from '../cloud/compile.ts';
+import type { Cells } from '../kernel/footprint.ts';
 import type { Step } from '../kernel/step.ts';
-import type { World } from '../kernel/world.ts';
 import { isMove, requestsOf, verbOf } from '../scenario/requests.ts';
 import type { Scenario } from '../scenario/types.ts';
 
@@ -94,8 +94,13 @@ export class NeedWatch {
     }
   }
 
-  saw(step: Step, world: World): void {
+  saw(step: Step, world: Cells): void {
     for (const fact of factsOf(step)) if (this.#tests.has(fact.type)) this.sawFact(fact, this.#kernel.view(world));
+  }
+
+  /** Whether a fact of this step may yet meet a need. */
+  awaits(step: Step): boolean {
+    return factsOf(step).some(({ type }) => this.#tests.has(type));
   }
 
   sawFact(fact: CloudFact, view: CloudView): void {

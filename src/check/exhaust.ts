@@ -1,32 +1,33 @@
 import { totalmem } from 'node:os';
-import { setImmediate as nextTurn } from 'node:timers/promises';
-import { getHeapStatistics } from 'node:v8';
 import { startsWarm } from '../../actors/deployment.ts';
 import { counted } from '../base/words.ts';
-import { compile, type Model } from '../cloud/compile.ts';
-import { outcomeOf } from '../cloud/read-outcome.ts';
+import { alikeIn } from '../cloud/alike.ts';
+import type { Model } from '../cloud/compile.ts';
 import type { Choice } from '../kernel/choice.ts';
-import { SLICE_MS, type Workload } from '../parallel/threads.ts';
-import { guarded, type PluginSet } from '../plugins/plugin-set.ts';
+import { shareOut, type Workload } from '../parallel/threads.ts';
 import { assumptionsFor } from '../scenario/ignored.ts';
-import { LIMITS } from '../scenario/limits.ts';
 import { resolveFaults } from '../scenario/resolve.ts';
-import { ReducedSearch } from '../search/exhaustive/reduced.ts';
-import { choicesAlong, type ExhaustiveSearch, type Observer } from '../search/exhaustive/search.ts';
+import type { Scenario } from '../scenario/types.ts';
+import { type Assumptions, type Refutation, without } from '../search/exhaustive/assumptions.ts';
 import { collisionChance } from '../search/exhaustive/state-set.ts';
-import { UnreducedSearch } from '../search/exhaustive/unreduced.ts';
-import { NeedWatch } from './exercise.ts';
-import { Tally } from './tally.ts';
+import { agree } from '../search/exhaustive/symmetry.ts';
+import { forProofs, HEAP_SHARE, type ProofPlan, type ProofResult, Prover } from './prover.ts';
+import type { Tally } from './tally.ts';
 
 /** How an exhaustive search ended. */
 export interface Exhaustion {
-  /** Whether every interleaving was covered. */
+  /** Whether every interleaving was covered. One shard never covers them all, nor does a bound on preemptions. */
   readonly complete: boolean;
+  /** `null` if it covered all that it set out to. */
   readonly stopped_by: 'time' | 'memory' | 'interrupt' | null;
   /** What the search covers. It says nothing of more hosts, requests or faults. */
   readonly bounds: string;
   /** The chance that two states shared a fingerprint, so that one of them was missed. */
   readonly collision_chance: number;
+  /** The most preemptions of the orders that it set out to cover, if they were bounded. */
+  readonly preemptions?: number;
+  /** For a shard: a digest of the way in which it split the search. */
+  readonly split?: string;
 }
 
 export interface Exhausted {
@@ -38,17 +39,25 @@ export interface Exhausted {
   readonly exhaustion: Exhaustion;
 }
 
-export interface ExhaustOptions extends Pick<Workload, 'timeMs' | 'spareMs' | 'signal' | 'onProgress'> {
+export interface ExhaustOptions extends Omit<Workload, 'runs' | 'overtimeMs'> {
   readonly memoryMb?: number;
-  /** Turned off only to test and measure the reduction. */
+  readonly preemptions?: number;
+  /** Turned off only to test and measure the reductions. */
   readonly reduce?: boolean;
+  /** How many slices of work one thread does before others are started. Only tests set it. */
+  readonly slicesAlone?: number;
 }
 
-const MEGABYTE = 2 ** 20;
+/** What another thread needs to join in. */
+export interface ProofTask {
+  readonly scenario: Scenario;
+  readonly properties: readonly string[];
+  readonly plan: ProofPlan;
+}
+
 const USUAL_MEMORY_MB = 4096;
-const HEAP_SHARE = 0.7;
-/** Steps between looks at the clock. On a large cloud, where one step can take long, it is looked at after each. */
-const WORK_BETWEEN_LOOKS = 200;
+/** A proof that is over by then would not repay the start of a thread. */
+const SLICES_ALONE = 300;
 
 function boundsOf({ scenario, env }: Model): string {
   const faults = Object.entries(resolveFaults(scenario)).filter(([, budget]) => budget > 0);
@@ -64,90 +73,88 @@ function boundsOf({ scenario, env }: Model): string {
   return [sizes, ...assumptionsFor(scenario).map((sentence) => sentence.slice(0, -1))].join('. ');
 }
 
-function isOutOfMemory({ states }: ExhaustiveSearch, memoryMb: number): boolean {
-  const { used_heap_size, heap_size_limit } = getHeapStatistics();
-  return (
-    used_heap_size > heap_size_limit * HEAP_SHARE ||
-    process.memoryUsage.rss() + states.bytesToGrow > memoryMb * MEGABYTE
-  );
+/** One try, under assumptions that it may refute. This thread's result comes first. */
+async function attempt(model: Model, own: Prover, options: ExhaustOptions, deadline: number): Promise<ProofResult[]> {
+  const { spareMs, signal, onProgress, slicesAlone = SLICES_ALONE } = options;
+  const {
+    scenario,
+    properties,
+    options: { plugins },
+  } = model;
+  const canShare = options.reduce !== false && (plugins?.loaded.every(({ file }) => file !== undefined) ?? true);
+  const jobs = canShare ? (options.jobs ?? 1) : 1;
+  const report = (): void =>
+    onProgress?.({ done: own.search?.states ?? 0, total: Infinity, unit: 'state', stage: own.search?.stage });
+  const work = (count: number, plan?: ProofPlan): Promise<ProofResult[]> =>
+    shareOut(
+      own,
+      { script: 'src/check/proof-worker.js', task: { scenario, properties, plan } },
+      plugins ? [plugins] : [],
+      {
+        runs: count,
+        jobs: count,
+        timeMs: deadline - performance.now(),
+        spareMs,
+        signal,
+        onProgress: report,
+      },
+    );
+  if (jobs > 1) own.slicesLeft = slicesAlone;
+  const alone = await work(1);
+  if (own.ending || own.slicesLeft > 0) return alone;
+  own.slicesLeft = Infinity;
+  return work(jobs, own.share());
 }
 
-async function drive(
-  search: ExhaustiveSearch,
-  plugins: PluginSet | undefined,
-  work: number,
-  options: ExhaustOptions,
-  hasFailed: () => boolean,
-): Promise<Exhaustion['stopped_by']> {
-  const available = Math.min(totalmem(), process.constrainedMemory() || Infinity) / MEGABYTE;
-  const {
-    timeMs = Infinity,
-    spareMs = 0,
-    memoryMb = Math.min(USUAL_MEMORY_MB, available * HEAP_SHARE),
-    signal,
-    onProgress,
-  } = options;
-  const deadline = performance.now() + timeMs;
-  for (;;) {
-    const pause = Math.min(performance.now() + SLICE_MS, deadline);
-    const isDone = guarded(plugins, () => {
-      do if (search.advance(work)) return true;
-      while (performance.now() < pause);
-      return false;
-    });
-    if (isDone) return null;
-    onProgress?.({ done: search.states.size, total: Infinity, unit: 'state' });
-    await nextTurn();
-    if (signal?.aborted) return 'interrupt';
-    if (performance.now() >= deadline - (hasFailed() ? spareMs : 0)) return 'time';
-    if (isOutOfMemory(search, memoryMb)) return 'memory';
-  }
+function refutationIn(results: readonly ProofResult[], { alike }: Assumptions): Refutation | undefined {
+  const [refutation] = results.flatMap(({ ending }) => (typeof ending === 'object' ? ending : []));
+  return refutation ?? (agree(results.flatMap(({ orbits }) => orbits ?? [])) ? undefined : { names: alike.flat() });
+}
+
+function stopOf(results: readonly ProofResult[], { signal }: ExhaustOptions): Exhaustion['stopped_by'] {
+  const endings = results.map(({ ending }) => ending);
+  if (endings.includes('covered')) return null;
+  if (endings.includes('memory')) return 'memory';
+  return signal?.aborted ? 'interrupt' : 'time';
 }
 
 /** Explores every interleaving, or as many as the budget allows. */
-export async function exhaust(model: Model, options: ExhaustOptions = {}): Promise<Exhausted> {
-  const tabled = compile(model.scenario, { ...model.options, stepping: 'table', maxTableNodes: Infinity });
-  const { kernel } = tabled;
-  const needs = new NeedWatch(tabled);
-  const tally = new Tally(needs.unmet);
+export async function exhaust(given: Model, options: ExhaustOptions = {}): Promise<Exhausted> {
+  const available = (Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 20) * HEAP_SHARE;
+  const {
+    timeMs = Infinity,
+    memoryMb = Math.min(USUAL_MEMORY_MB, available),
+    reduce = true,
+    preemptions,
+    shard,
+  } = options;
+  const deadline = performance.now() + timeMs;
+  const model = forProofs(given);
+  let assumptions: Assumptions = { alike: alikeIn(model), queueing: [] };
+  // A run that was found stays real, whatever was assumed on the way to it.
   const witnesses = new Map<string, readonly Choice[]>();
-  const observer: Observer = {
-    sawStep(step, path, before) {
-      needs.saw(step, before);
-      tally.noteFacts(step);
-      for (const { property, isGoal } of step.violations) {
-        if (isGoal) tally.goalsMet.add(property);
-        if (isGoal || witnesses.has(property)) continue;
-        witnesses.set(property, choicesAlong(kernel, path()));
-        tally.firstRuns.set(property, tally.runs);
-      }
-    },
-    sawEnd(world) {
-      tally.runs++;
-      tally.noteOutcome(JSON.stringify(outcomeOf(kernel.view(world))), 1);
-    },
-  };
-  const search =
-    options.reduce === false
-      ? new UnreducedSearch(kernel, observer)
-      : new ReducedSearch(kernel, observer, LIMITS.stepsPerRun);
-  // An expected violation is not worth the chance to finish.
-  const hasFailed = (): boolean => [...witnesses.keys()].some((name) => !model.scenario.expect.includes(name));
-  const stopped_by = await drive(
-    search,
-    model.options.plugins,
-    kernel.system.incremental ? 1 : WORK_BETWEEN_LOOKS,
-    options,
-    hasFailed,
-  );
-  model.options.plugins?.verify();
-  if (stopped_by === null) kernel.requireUnchanged();
-  const states = search.states.size;
-  const exhaustion = {
-    complete: stopped_by === null,
-    stopped_by,
-    bounds: boundsOf(model),
-    collision_chance: collisionChance(states),
-  };
-  return { tally, states, witnesses, exhaustion };
+  for (;;) {
+    const own = new Prover(model, { assumptions, memoryMb, reduce, preemptions, shard });
+    const results = await attempt(model, own, options, deadline);
+    for (const [property, choices] of results.flatMap((result) => [...result.witnesses]))
+      if (!witnesses.has(property)) witnesses.set(property, choices);
+    const refutation = refutationIn(results, assumptions);
+    if (refutation) {
+      assumptions = without(assumptions, refutation);
+      continue;
+    }
+    const { tally, search, split } = own;
+    for (const other of results.slice(1)) tally.absorb(other.tally);
+    for (const property of witnesses.keys()) if (!tally.firstRuns.has(property)) tally.firstRuns.set(property, 0);
+    const [states, stopped_by] = [search?.states ?? 0, stopOf(results, options)];
+    const exhaustion = {
+      complete: stopped_by === null && preemptions === undefined && !shard,
+      stopped_by,
+      bounds: boundsOf(model),
+      collision_chance: collisionChance(states, search?.symmetry?.renamings.count),
+      ...(preemptions !== undefined && { preemptions }),
+      ...(split && { split }),
+    };
+    return { tally, states, witnesses, exhaustion };
+  }
 }

@@ -1,8 +1,11 @@
 import { z } from 'zod';
+import { InputError } from '../base/errors.ts';
+import { printable } from '../base/printable.ts';
 import { reportsIn, type ShardFile } from '../parallel/shards.ts';
 import { Sketch } from '../search/sketch.ts';
 import { outcomeSchema } from '../trace/schema.ts';
 import type { CheckReport, CheckShard } from './check.ts';
+import type { Exhaustion } from './exhaust.ts';
 import { listOutcomes, type OutcomesReport } from './outcomes.ts';
 import { addCoverage, noCoverage, Tally } from './tally.ts';
 import { judge } from './verdict.ts';
@@ -15,7 +18,20 @@ const sketch = z
   .base64()
   .refine((text) => Buffer.byteLength(text, 'base64') === SKETCH_BYTES, `expected ${SKETCH_BYTES} bytes`);
 
+const exhaustive = z
+  .object({
+    stopped_by: z.enum(['time', 'memory']).nullable(),
+    bounds: z.string(),
+    collision_chance: z.number(),
+    split: z.string().optional(),
+  })
+  .refine(({ stopped_by, split }) => stopped_by !== null || split !== undefined, {
+    path: ['split'],
+    error: 'it is missing',
+  });
+
 const checkShape = z.object({
+  states: count,
   scenario: z.string(),
   assumptions: names.optional(),
   runs: count,
@@ -53,10 +69,34 @@ const outcomesShape = z
 
 const sum = (values: readonly number[]): number => values.reduce((total, value) => total + value, 0);
 
-/** The report that one unsharded search would have given. Only `seconds`, the slowest shard's, differs. */
+/** A proof is whole only if every shard split it in the same way, and finished its part. */
+function mergeExhaustions(files: readonly ShardFile[]): Exhaustion | undefined {
+  if (files[0]?.tag.search.exhaustive === undefined) return undefined;
+  const parts = reportsIn<{ exhaustive: Exhaustion }>(files, z.object({ exhaustive })).map(
+    (report) => report.exhaustive,
+  );
+  const first = parts.findIndex(({ split }) => split !== undefined);
+  const odd = parts.findIndex(({ split }) => split !== undefined && split !== parts[first]?.split);
+  if (odd >= 0) {
+    throw new InputError(
+      printable(
+        `${files[odd]?.path}: it split the proof otherwise than ${files[first]?.path}. Run all shards with one build.`,
+      ),
+    );
+  }
+  const stopped_by = parts.find((part) => part.stopped_by !== null)?.stopped_by ?? null;
+  const collision_chance = sum(parts.map((part) => part.collision_chance));
+  return { complete: stopped_by === null, stopped_by, bounds: (parts[0] as Exhaustion).bounds, collision_chance };
+}
+
+/**
+ * The report that one unsharded search would have given, but `seconds` is the slowest shard's. The shards of a proof
+ * overlap, and a state counts once for each that met it.
+ */
 export function mergeChecks(files: readonly ShardFile[]): CheckReport {
   const reports = reportsIn<CheckReport & { shard: CheckShard }>(files, checkShape);
   const { shard: tag, ...first } = reports[0] as (typeof reports)[number];
+  const exhaustion = mergeExhaustions(files);
   const states = new Sketch();
   const reached = noCoverage();
   for (const report of reports) {
@@ -71,6 +111,7 @@ export function mergeChecks(files: readonly ShardFile[]): CheckReport {
     properties: first.properties,
     found: first.properties.flatMap((name) => earliestFirst.find(({ property }) => property === name) ?? []),
     runs,
+    exhaustive: exhaustion,
     expect: tag.expect,
     unmet_goals: inAll('unmet_goals'),
     unmet_needs: inAll('unmet_needs'),
@@ -81,11 +122,12 @@ export function mergeChecks(files: readonly ShardFile[]): CheckReport {
     ...judgement,
     assumptions: first.assumptions ?? [],
     runs,
-    states: states.estimate(),
+    states: exhaustion ? sum(reports.map((report) => report.states)) : states.estimate(),
     runs_counted: sum(reports.map((report) => report.runs_counted)),
     distinct_outcomes: new Set(reports.flatMap(({ shard }) => shard.outcome_digests)).size,
     reached,
     seconds: Math.max(...reports.map(({ seconds }) => seconds)),
+    ...(exhaustion && { exhaustive: exhaustion }),
   };
 }
 
@@ -97,5 +139,12 @@ export function mergeOutcomes(files: readonly ShardFile[]): OutcomesReport {
     tally.unlistedRuns += report.unlisted_runs;
     for (const { outcome, count: times } of report.outcomes) tally.noteOutcome(JSON.stringify(outcome), times);
   }
-  return { complete: false, ...listOutcomes(tally), assumptions: reports[0]?.assumptions ?? [], interrupted: false };
+  const exhaustion = mergeExhaustions(files);
+  return {
+    complete: exhaustion?.complete === true && tally.unlistedRuns === 0,
+    ...listOutcomes(tally),
+    assumptions: reports[0]?.assumptions ?? [],
+    interrupted: false,
+    ...(exhaustion && { exhaustive: exhaustion }),
+  };
 }

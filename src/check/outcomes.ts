@@ -4,7 +4,7 @@ import { assumptionsFor } from '../scenario/ignored.ts';
 import type { Outcome } from '../trace/outcome.ts';
 import { type Exhaustion, exhaust } from './exhaust.ts';
 import { withIgnored } from './ignored-in-shards.ts';
-import { deadlineOf, planSample, type SearchSettings, sample } from './sample.ts';
+import { deadlineOf, planSample, type SearchSettings, sample, sharedBy } from './sample.ts';
 import type { Tally } from './tally.ts';
 
 export interface OutcomesReport {
@@ -37,13 +37,13 @@ export async function outcomesOfModel(model: Model, settings: SearchSettings = {
   const timeMs = deadlineOf(settings) - performance.now();
   const exhausted = settings.exhaustive ? await exhaust(model, { ...settings, timeMs }) : undefined;
   const listed = listOutcomes(exhausted?.tally ?? (await sample(model, { ...plan, timeMs })));
-  const { seed, strategy, runs, shard } = plan;
+  const { shard } = plan;
   return {
     complete: exhausted?.exhaustion.complete === true && listed.unlisted_runs === 0,
     ...listed,
     assumptions: assumptionsFor(model.scenario),
     interrupted: settings.signal?.aborted ?? false,
     ...(exhausted && { exhaustive: exhausted.exhaustion }),
-    ...(shard && { shard: withIgnored(shardTag('outcomes', shard, model, { seed, strategy, runs }), model.scenario) }),
+    ...(shard && { shard: withIgnored(shardTag('outcomes', shard, model, sharedBy(plan, settings)), model.scenario) }),
   };
 }

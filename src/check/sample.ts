@@ -32,12 +32,21 @@ const LEAST_STEPS = 100_000;
 /** Without `runs` or `timeMs`, a search makes as many runs as take a few seconds, judging by the scenario's size alone. */
 export function planSample(model: Model, settings: SearchSettings, runsWhenSmall: number): SamplePlan {
   const { runs, timeMs, seed = 1, strategy = 'portfolio', jobs, shard, signal, onProgress } = settings;
-  if (settings.exhaustive && shard) throw new InputError('An exhaustive search cannot be split into shards.');
+  if (settings.preemptions !== undefined && !settings.exhaustive)
+    throw new InputError('A bound on preemptions is for an exhaustive search. Ask for that too.');
+  if (settings.preemptions !== undefined && shard)
+    throw new InputError('A search with a bound on preemptions cannot be split into shards. It can use more jobs.');
   const steps = estimatedSteps(model);
   const scaled = Math.max(runsWhenSmall * (STEPS_OF_THREE_BOOTS / steps) ** 3, LEAST_STEPS / steps, 1);
   const usual = timeMs === undefined ? Math.round(Math.min(scaled, runsWhenSmall)) : Infinity;
   return { seed, strategy, timeMs, runs: runs ?? usual, jobs, shard, signal, onProgress };
 }
+
+/** What the shards of one search must share, beyond their model. */
+export const sharedBy = (
+  { seed, strategy, runs }: SamplePlan,
+  { exhaustive }: SearchSettings,
+): Record<string, unknown> => (exhaustive ? { exhaustive } : { seed, strategy, runs });
 
 export interface SamplePlan extends Workload {
   readonly seed: number;

@@ -77,7 +77,12 @@ export function judge(evidence: Evidence): Judgement {
   const empty = isWhole && violations.length === 0 ? whyEmpty(evidence, unexercised) : undefined;
   const no_verdict = violations.every(({ expected }) => expected) ? (stopped ?? empty ?? null) : null;
   return {
-    verdict: violations.length > 0 ? 'violated' : exhaustive && no_verdict === null ? 'proved' : 'no-violation-found',
+    verdict:
+      violations.length > 0
+        ? 'violated'
+        : exhaustive?.complete && no_verdict === null
+          ? 'proved'
+          : 'no-violation-found',
     no_verdict,
     violations,
     missing: isWhole && no_verdict === null ? missingFrom(violations, properties, expect) : [],

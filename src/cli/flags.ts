@@ -101,7 +101,7 @@ export function withRunFlags(command: Command): Command {
 }
 
 export function withSharingFlags(command: Command): Command {
-  return withRunFlags(command).option('--shard <i/n>', 'make only this part of the runs, for "merge" to join', shard);
+  return withRunFlags(command).option('--shard <i/n>', 'make only this part of the search, for "merge" to join', shard);
 }
 
 export function withSearchFlags(command: Command, withRuns = withSharingFlags): Command {
@@ -124,7 +124,7 @@ export function searchSettings({
   exhaustive,
   memory,
 }: SearchFlags): SearchSettings {
-  const unused = Object.entries(exhaustive ? { runs, jobs, strategy } : { memory }).filter(
+  const unused = Object.entries(exhaustive ? { runs, strategy } : { memory }).filter(
     ([, value]) => value !== undefined,
   );
   warn(unused.map(([flag]) => `--${flag} has no effect ${exhaustive ? 'with' : 'without'} --exhaustive.`));

@@ -5,6 +5,7 @@ import { describeUnexercised } from '../check/exercise.ts';
 import type { Exhaustion } from '../check/exhaust.ts';
 import type { OutcomesReport } from '../check/outcomes.ts';
 import { STOPS } from '../check/verdict.ts';
+import { whyNoProof } from '../report/no-proof.ts';
 import { novaLines } from '../report/nova-check.ts';
 import { countedOutcomes } from '../report/outcome-text.ts';
 import { statusText } from '../report/replay-status.ts';
@@ -14,17 +15,23 @@ const MOST_LISTED = 60;
 
 type Search = Pick<OutcomesReport, 'interrupted' | 'exhaustive' | 'shard'>;
 
-function exhaustionLines({ stopped_by, bounds, collision_chance }: Exhaustion): string[] {
+function exhaustionLines(
+  { stopped_by, bounds, collision_chance, preemptions }: Exhaustion,
+  { shard }: Search,
+): string[] {
   if (stopped_by !== null)
     return [`The exhaustive search ${STOPS[stopped_by]} before it was complete, so it proves nothing.`];
   const chance = `The chance that a fingerprint collision hid a state is ${collision_chance.toExponential(0)}.`;
-  return wrapped(`Every interleaving was covered, within these bounds: ${bounds}. ${chance}`);
+  const limit = preemptions === undefined ? '' : ` with at most ${counted(preemptions, 'preemption')}`;
+  const part = shard ? " of this shard's part" : '';
+  return wrapped(`Every interleaving${limit}${part} was covered, within these bounds: ${bounds}. ${chance}`);
 }
 
-function scopeLines({ interrupted, exhaustive, shard }: Search): string[] {
-  if (exhaustive) return exhaustionLines(exhaustive);
+function scopeLines(search: Search): string[] {
+  const { interrupted, exhaustive, shard } = search;
+  const ending = interrupted ? ['The search was interrupted.'] : [];
   return [
-    ...(interrupted ? ['The search was interrupted.'] : []),
+    ...(exhaustive ? exhaustionLines(exhaustive, search) : ending),
     ...(shard
       ? [`This is shard ${shard.index} of ${shard.count}. "novarace merge" joins the shards' --json reports.`]
       : []),
@@ -54,8 +61,7 @@ function verdictLine({ verdict, no_verdict, violations, exhaustive, properties, 
   const exercised = properties.filter((name) => !unexercised.some(({ property }) => property === name));
   if (verdict === 'proved') return `Proved: ${exercised.join(', ')}.`;
   if (verdict !== 'violated' && no_verdict !== null) return `No verdict: ${no_verdict}.`;
-  if (verdict !== 'violated')
-    return `No violation found.${exhaustive ? '' : ' The search is a sample, so this is no proof.'}`;
+  if (verdict !== 'violated') return `No violation found. ${whyNoProof(exhaustive)}, so this is no proof.`;
   const found = violations.map(
     ({ property, expected, runs_to_find }) =>
       `${property} (${expected ? 'expected' : 'not expected'}${exhaustive ? '' : `, run ${runs_to_find}`})`,
@@ -65,7 +71,7 @@ function verdictLine({ verdict, no_verdict, violations, exhaustive, properties, 
 
 /** The bounds of a complete search have said them already. */
 function assumptionLines({ assumptions, exhaustive }: Pick<OutcomesReport, 'assumptions' | 'exhaustive'>): string[] {
-  return assumptions.length === 0 || exhaustive?.complete ? [] : wrapped(assumptions.join(' '));
+  return assumptions.length === 0 || exhaustive?.stopped_by === null ? [] : wrapped(assumptions.join(' '));
 }
 
 export function checkLines(report: CheckReport): string[] {
@@ -101,7 +107,7 @@ export function outcomesLines(report: OutcomesReport): string[] {
 }
 
 export function searchExitCode({ interrupted, exhaustive }: Search): number {
-  return interrupted || exhaustive?.complete === false ? EXIT.noVerdict : EXIT.asExpected;
+  return interrupted || exhaustive?.stopped_by ? EXIT.noVerdict : EXIT.asExpected;
 }
 
 export function checkExitCode(report: CheckReport): number {

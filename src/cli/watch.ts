@@ -21,12 +21,14 @@ export async function watched<Result>(
     // A line that wrapped could not be cleared.
     if (isTTY && process.env.TERM !== 'dumb') process.stderr.write(CLEAR_LINE + text.slice(0, (columns || 80) - 1));
   };
-  const onProgress = ({ done, total, unit }: Progress): void => {
+  const onProgress = ({ done, total, unit, stage }: Progress): void => {
     const now = performance.now();
     if (now - started < QUIET_MS || now - (drawnAt ?? 0) < REDRAW_MS || interrupt.signal.aborted) return;
     drawnAt = now;
     const share = total === Infinity ? '' : ` (${Math.floor((100 * done) / total)}%)`;
-    draw(`${counted(done, unit)}${share} in ${Math.round((now - started) / 1000)} s. Ctrl-C stops and reports.`);
+    draw(
+      `${counted(done, unit)}${share} in ${Math.round((now - started) / 1000)} s${stage ? `, ${stage}` : ''}. Ctrl-C stops and reports.`,
+    );
   };
   // With no listener the system ends the process, even while this thread is busy.
   const stopListening = (): void => {

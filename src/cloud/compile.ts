@@ -1,6 +1,8 @@
 import { tellClients } from '../../actors/client/watching.ts';
 import { holdCast } from '../../actors/compute/life.ts';
+import { TRACKER_LOCK } from '../../actors/compute/services.ts';
 import { CRASHED } from '../../actors/database/liveness.ts';
+import { NODES, SERVERS_ON } from '../../actors/database/tables.ts';
 import {
   CONDUCTOR,
   computeProcess,
@@ -14,6 +16,7 @@ import {
 import { withdrawEnded } from '../../actors/hooks/withdrawing.ts';
 import { machinesOf } from '../../actors/machines.ts';
 import { lifeOf } from '../../actors/move-roles.ts';
+import { TRACKER } from '../../actors/roles.ts';
 import { readsNotices } from '../../actors/scheduler/instance-lists.ts';
 import { all, type Effect } from '../kernel/effects.ts';
 import { Kernel, type KernelOptions } from '../kernel/kernel.ts';
@@ -42,6 +45,7 @@ import type { StepOptions } from '../trace/trace.ts';
 import { type DeployOptions, deploy } from './deploy.ts';
 import { selectProperties } from './properties.ts';
 import { ambientFaults, requestFor, syncRequest } from './requests.ts';
+import { roomyPlacement } from './roomy-placement.ts';
 
 /** A scenario cast as actors, ready to be stepped. */
 export interface Model extends SearchTarget {
@@ -181,6 +185,11 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
       (env.hostsCanCrash && view.get(CRASHED, process)),
     ...(env.hasMoves && { hold: holdCast }),
     ...(reactions.length > 0 && { react: reactionOf(reactions) }),
+    commutes: roomyPlacement(env, options),
+    guardOf: ({ family, name }) =>
+      family === TRACKER || family === SERVERS_ON || family === NODES
+        ? { process: computeProcess(name), lock: TRACKER_LOCK }
+        : undefined,
     callTimeoutMs: env.settings.DEFAULT.rpc_response_timeout * 1000,
     restartable: env.hostsCanCrash || mayRestart || mayStartHost,
     reportsAll: options.open,

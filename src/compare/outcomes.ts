@@ -79,7 +79,7 @@ function* cover({ scenario, options }: Model, saw: (outcome: Outcome) => void): 
       },
       sawEnd: (world) => saw(outcomeOf(kernel.view(world))),
     },
-    LIMITS.stepsPerRun,
+    { maxSteps: LIMITS.stepsPerRun },
   );
   for (; !search.advance(STEPS_BETWEEN_PAUSES); cost = 0) yield STEPS_BETWEEN_PAUSES + cost;
   kernel.requireUnchanged();

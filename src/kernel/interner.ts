@@ -5,10 +5,14 @@ import type { Pending } from './pending.ts';
 import { itemText, plainText } from './plain.ts';
 import type { Step } from './step.ts';
 
-interface Entry {
-  readonly value: unknown;
+/** What a value or an item adds to the two halves of a fingerprint. */
+export interface Digest {
   readonly high: number;
   readonly low: number;
+}
+
+interface Entry extends Digest {
+  readonly value: unknown;
 }
 
 const NONE: readonly never[] = [];
@@ -98,9 +102,15 @@ export class Interner {
       violations: orNone(step.violations),
       deltaHigh,
       deltaLow,
-      searchOwner: undefined,
-      searchTag: 0,
     };
+  }
+
+  digestOf(key: Key, value: unknown): Digest {
+    return this.#poolOf(key).intern(value);
+  }
+
+  digestOfItem(item: Pending): Digest {
+    return this.#items.intern(item);
   }
 
   requireUnchanged(): void {

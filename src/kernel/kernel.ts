@@ -1,13 +1,13 @@
 import { type ActorRuntime, LOCKS, type LockState, pureRuntime } from './actor-runtime.ts';
 import { shareDuplicates } from './duplicates.ts';
 import type { View } from './effects.ts';
-import { Footprint } from './footprint.ts';
-import { changedInPlace, Interner } from './interner.ts';
+import { type Cells, Footprint } from './footprint.ts';
+import { changedInPlace, type Digest, Interner } from './interner.ts';
 import type { Key, Keys } from './keys.ts';
 import { request, rest } from './network.ts';
 import type { Move, Option, Pending } from './pending.ts';
 import type { Address, Role, Table } from './roles.ts';
-import { computeStep, type Step } from './step.ts';
+import { computeStep, type Situation, type Step } from './step.ts';
 import { ActorCell, isWaiting, keysFor, RESTARTS, SPENT, StepStore } from './store.ts';
 import type { Request, System } from './system.ts';
 import { TransitionTable } from './transition-table.ts';
@@ -36,8 +36,8 @@ export class Kernel<Env = unknown> {
   readonly #runtime: ActorRuntime;
   readonly #maxTableNodes: number;
   readonly #mayDropTable: boolean;
-  readonly #rests: (readonly Pending[])[] = [];
-  #table: TransitionTable | undefined;
+  readonly #rests: Pending[] = [];
+  #table: TransitionTable<Step> | undefined;
   #interner: Interner;
   #hits = 0;
   #misses = 0;
@@ -55,7 +55,7 @@ export class Kernel<Env = unknown> {
     this.#maxTableNodes = maxTableNodes;
     this.#mayDropTable = stepping === 'auto';
     const tooBig = stepping === 'auto' && system.incremental;
-    this.#table = stepping === 'direct' || tooBig ? undefined : new TransitionTable();
+    this.#table = stepping === 'direct' || tooBig ? undefined : new TransitionTable<Step>();
   }
 
   get usesTable(): boolean {
@@ -74,16 +74,20 @@ export class Kernel<Env = unknown> {
   /** What has to happen sooner or later. With nothing in flight, that is coming to rest. */
   due(world: World): readonly Pending[] {
     if (world.pending.length > 0) return world.pending;
-    if (world.finished) return NOTHING;
+    return world.finished ? NOTHING : [this.restAt(world)];
+  }
+
+  /** The rest that is due in a world with nothing in flight. */
+  restAt(world: Situation & Pick<World, 'waiting'>): Pending {
     if (world.waiting > 0 && !this.system.mayDeadlock) throw this.#deadlock(world);
-    const known = this.#rests[world.rests] ?? [rest(world.rests)];
+    const known = this.#rests[world.rests] ?? rest(world.rests);
     // Only injected requests lead to further rests, and there is no end to those.
     if (world.rests <= this.system.phases.length) this.#rests[world.rests] = known;
     return known;
   }
 
   /** The options of an item, less the faults whose budget is spent or whose cause has not happened. */
-  optionsOf(world: World, item: Pending): readonly Option[] {
+  optionsOf(world: Cells, item: Pending): readonly Option[] {
     if (item.ordinary === item.options.length) return item.options;
     const count = (table: Table<number>, name: string): number => world.get(this.#keys.of(table, name)) as number;
     return item.options.filter(({ budget, relayed }) => {
@@ -114,13 +118,19 @@ export class Kernel<Env = unknown> {
 
   /** What a move would do. */
   preview(world: World, pending: Pending, option: Option): Step {
+    if (this.#table || this.keepsFingerprints) return this.tabled(world, pending, option);
+    const computed = computeStep(this.system, this.#keys, this.#runtime, world, { pending, option });
+    return shareDuplicates(computed, world, this.system.env);
+  }
+
+  /** `preview` with shared values and fingerprints, for which the cells are enough. */
+  tabled(world: Situation, pending: Pending, option: Option): Step {
     const known = this.#table?.lookUp(option, world);
     if (known) {
       this.#hits++;
       return known;
     }
     const computed = computeStep(this.system, this.#keys, this.#runtime, world, { pending, option });
-    if (!this.#table && !this.keepsFingerprints) return shareDuplicates(computed, world, this.system.env);
     const step = this.#interner.internStep(computed, pending, world);
     // An incremental check at rest depends on the path taken, not only on the cells that it reads.
     if (!(pending.kind === 'rest' && this.system.incremental)) this.#table?.store(option, world, step);
@@ -146,16 +156,29 @@ export class Kernel<Env = unknown> {
     for (const key of keys) this.#keys.drop(key);
   }
 
-  /** The threads that hold the lock for which a queued grant waits. */
-  holdersBefore(world: World, grant: Pending): readonly string[] {
+  /** The threads that hold the lock for which a grant waits. */
+  holdersBefore(world: Cells, grant: Pending): readonly string[] {
     return (world.get(this.#keys.of(LOCKS, grant.what, grant.origin)) as LockState).holders;
+  }
+
+  digestOf(key: Key, value: unknown): Digest {
+    return this.#interner.digestOf(key, value);
+  }
+
+  digestOfItem(item: Pending): Digest {
+    return this.#interner.digestOfItem(item);
+  }
+
+  /** The key of the same family under other names. */
+  renamedKey({ family, name, scope }: Key, rename: (text: string) => string): Key {
+    return this.#keys.of(family, rename(name), rename(scope));
   }
 
   keyOf({ role, name, process }: Address): Key {
     return this.#keys.of(role, name, process);
   }
 
-  view(world: World): View<Env> {
+  view(world: Cells): View<Env> {
     return new StepStore(this.system, new Footprint(this.#keys, world));
   }
 
@@ -169,7 +192,7 @@ export class Kernel<Env = unknown> {
     this.#interner.requireUnchanged();
   }
 
-  #deadlock(world: World): Error {
+  #deadlock(world: Cells): Error {
     const waiting = [...this.#keys].filter((key) => {
       const cell = world.get(key);
       return cell instanceof ActorCell && isWaiting(key.family as Role, cell.snapshot);

@@ -13,12 +13,22 @@ export abstract class Named<Name extends string = string> {
   }
 }
 
+interface Forgetting {
+  /**
+   * Lets a proof forget it as soon as nobody will read it again. No outcome may show it. A step that writes such a
+   * record must not go by what it held, and such an actor may send only calls that change nothing.
+   */
+  readonly forgettable?: boolean;
+}
+
 /** A family of plain JSON records, one for each name. A record has its initial value until it is written. */
 export class Table<Value = unknown, Env = unknown> extends Named {
   readonly initial: (name: string, env: Env) => Value;
+  readonly forgettable: boolean;
 
-  constructor(name: string, initial: (name: string, env: Env) => Value) {
+  constructor(name: string, initial: (name: string, env: Env) => Value, { forgettable = false }: Forgetting = {}) {
     super(name);
+    this.forgettable = forgettable;
     this.initial = initial;
   }
 }
@@ -38,12 +48,13 @@ export interface ResidentTypes {
 export class Resident<Name extends string = string, Types extends ResidentTypes = ResidentTypes> extends Named<Name> {
   declare readonly types: Types;
   readonly durable: boolean;
+  readonly forgettable: boolean;
   /** The states in which it has work in hand, and so must not be found at rest. Only a durable one may have any. */
   readonly waitsIn: readonly string[];
 
   constructor(
     name: Name,
-    options: {
+    options: Forgetting & {
       readonly durable: boolean;
       readonly types?: Types;
       readonly waitsIn?: readonly NoInfer<Types['state']>[];
@@ -51,6 +62,7 @@ export class Resident<Name extends string = string, Types extends ResidentTypes 
   ) {
     super(name);
     this.durable = options.durable;
+    this.forgettable = options.forgettable ?? false;
     this.waitsIn = options.waitsIn ?? [];
     if (this.waitsIn.length > 0 && !this.durable) throw new Error(`a restart would hide that "${name}" waits`);
   }
@@ -69,6 +81,7 @@ export interface HandlerTypes {
 /** A kind of actor that is started for one message and ends with its final state, like a green thread. */
 export class Handler<Name extends string = string, Types extends HandlerTypes = HandlerTypes> extends Named<Name> {
   declare readonly types: Types;
+  readonly forgettable = false;
 
   /** The second parameter lets the name and the types both be inferred. */
   constructor(name: Name, _types?: Types) {

@@ -29,9 +29,6 @@ export interface Step {
   /** What the step adds to the two halves of the world's fingerprint, where fingerprints are kept. */
   readonly deltaHigh: number;
   readonly deltaLow: number;
-  /** Room for one search to cache a number with a memoised step, which is far cheaper than a map. */
-  searchOwner: object | undefined;
-  searchTag: number;
 }
 
 /** What a step needs to know of the world. */
@@ -80,7 +77,5 @@ export function computeStep(system: System, keys: Keys, runtime: ActorRuntime, w
     violations,
     deltaHigh: 0,
     deltaLow: 0,
-    searchOwner: undefined,
-    searchTag: 0,
   };
 }

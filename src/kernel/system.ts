@@ -1,7 +1,8 @@
 import type { AnyStateMachine } from 'xstate';
 import type { AnyEffect, Fact, HeldCast, Request, Store, View } from './effects.ts';
 import type { Key } from './keys.ts';
-import type { AnyTable, Resident, Role } from './roles.ts';
+import type { Pending } from './pending.ts';
+import type { AnyTable, Lock, Resident, Role } from './roles.ts';
 
 /**
  * Checks one property; a returned string is a violation. A monitor runs inside the step, so what it reads and
@@ -59,6 +60,13 @@ export interface System<Env = unknown> {
   hold?(cast: HeldCast): AnyEffect;
   /** What follows within the same step, and so within its footprint. It lets an actor wait for a condition. */
   react?(happening: Happening): AnyEffect | undefined;
+  /**
+   * Whether a step of this item uses this key in a way that commutes with every other such use: in either order they
+   * leave the same value, and neither does anything else differently.
+   */
+  commutes?(item: Pending, key: Key): boolean;
+  /** The lock under which this key is mostly used. It is only a hint, with which a proof has fewer choices to make. */
+  guardOf?(key: Key): { readonly process: string; readonly lock: Lock } | undefined;
   readonly callTimeoutMs?: number;
   /** Without this no step reads a process's restart count, which keeps footprints small. */
   readonly restartable?: boolean;

@@ -43,13 +43,15 @@ export interface SearchOptions extends CommonOptions {
   readonly strategy?: StrategyName;
   /** Covers every interleaving instead of sampling. Of the options above, only `time` then counts. */
   readonly exhaustive?: boolean;
-  /** Threads for a sampled search, 1 by default. With more, plugins must be given as paths. */
+  /** Threads, 1 by default. To use more, plugins must be given as paths. */
   readonly jobs?: number;
 }
 
 export interface CheckOptions extends SearchOptions {
   /** Checks only these. By default: the invariants, the plugins' properties and any advisory that `expect` names. */
   readonly properties?: readonly string[];
+  /** With `exhaustive`: covers only the orders with at most this many preemptions, which is no proof. */
+  readonly preemptions?: number;
   /** A folder of races to run first, and to save new ones in. */
   readonly corpus?: string;
   /** The folder for shrunk traces, `.novarace` by default. `null` saves none. */
@@ -173,6 +175,7 @@ const SHAPES = {
   check: {
     ...search,
     properties,
+    preemptions: z.int().min(0),
     corpus: z.string(),
     out: z.string().nullable(),
     nova,
@@ -190,7 +193,7 @@ const SHAPES = {
 } satisfies Record<string, Record<string, z.ZodType>>;
 
 /** These choose a model, or a way to run one. */
-const NOT_ON_NOVA = ['release', 'quirks', 'live', 'trace', 'exhaustive'];
+const NOT_ON_NOVA = ['release', 'quirks', 'live', 'trace', 'exhaustive', 'preemptions'];
 
 /** A misspelt option would otherwise give a pass that checked something else. */
 export function openOptionsFor(caller: keyof typeof SHAPES, options: NovaOptions): OpenOptions {

@@ -18,6 +18,8 @@ export interface Progress {
   /** `Infinity` if it is not known. */
   readonly total: number;
   readonly unit: 'run' | 'state';
+  /** Where there is no total: how far it has got, in words. */
+  readonly stage?: string;
 }
 
 /** How numbered runs are shared out, watched and stopped. */

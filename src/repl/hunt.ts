@@ -4,6 +4,7 @@ import { factsOf } from '../../actors/facts.ts';
 import { NeedWatch } from '../check/exercise.ts';
 import type { Model } from '../cloud/compile.ts';
 import { type Choice, choiceOf } from '../kernel/choice.ts';
+import type { Cells } from '../kernel/footprint.ts';
 import { Kernel, type KernelOptions } from '../kernel/kernel.ts';
 import type { Move, Pending } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
@@ -97,9 +98,10 @@ export class Hunt {
         const choice = (): Choice => choiceOf(path().at(-1) as Move, []);
         this.#judge(step, before, choice, () => choicesAlong(kernel, path(), midst.world.draft()), model);
       },
+      awaits: (step) => this.needs.awaits(step),
       sawEnd() {},
     };
-    const search = new ReducedSearch(kernel, observer, LIMITS.stepsPerRun, midst);
+    const search = new ReducedSearch(kernel, observer, { maxSteps: LIMITS.stepsPerRun, from: midst });
     for (; cost < budget && !this.#isOver; cost += STEPS_BETWEEN_LOOKS)
       this.isComplete = search.advance(STEPS_BETWEEN_LOOKS);
     if (this.isComplete) kernel.requireUnchanged();
@@ -110,7 +112,7 @@ export class Hunt {
     return this.isComplete || this.ways.met !== undefined;
   }
 
-  #judge(step: Step, world: World, choice: () => Choice, way: () => Choice[], { kernel } = this.#model): void {
+  #judge(step: Step, world: Cells, choice: () => Choice, way: () => Choice[], { kernel } = this.#model): void {
     if (this.#goal.properties) for (const fact of factsOf(step)) this.needs.sawFact(fact, kernel.view(world));
     const fit = this.#goal.fit(step, choice);
     if (fit) this.ways[fit] ??= way();

@@ -1,6 +1,7 @@
 import type { OutputKind } from '../base/files.ts';
 import { printable } from '../base/printable.ts';
 import { counted, markupText } from '../base/words.ts';
+import { whyNoProof } from './no-proof.ts';
 
 /** The part of a check's report that JUnit shows. */
 interface Checked {
@@ -23,7 +24,12 @@ interface Checked {
   readonly nova?: string;
   readonly breakdown?: string;
   readonly interrupted?: boolean;
-  readonly exhaustive?: { readonly complete: boolean; readonly bounds?: string };
+  readonly exhaustive?: {
+    readonly complete: boolean;
+    readonly stopped_by?: string | null;
+    readonly bounds?: string;
+    readonly preemptions?: number;
+  };
 }
 
 interface Case {
@@ -92,7 +98,7 @@ function caseFor(name: string, report: Checked): Case {
     if (expected) return { name, text: `Violated, as the scenario expects.\n\n${text}` };
     return { name, text, problem: { tag: 'failure', type: 'violation', message } };
   }
-  if (no_verdict || interrupted || breakdown || exhaustive?.complete === false) {
+  if (no_verdict || interrupted || breakdown || exhaustive?.stopped_by) {
     const message = no_verdict ?? breakdown ?? 'the search was stopped before it was complete';
     return { name, text: `No verdict: ${message}.`, problem: { tag: 'error', type: 'no-verdict', message } };
   }
@@ -101,9 +107,9 @@ function caseFor(name: string, report: Checked): Case {
     const message = `nothing to act on: ${idle.reason}`;
     return { name, text: `There was ${message}.`, problem: { tag: 'skipped', message } };
   }
-  const text = exhaustive
+  const text = exhaustive?.complete
     ? `No violation exists: the search covered every order${exhaustive.bounds ? `, within these bounds: ${exhaustive.bounds}` : ''}.`
-    : `No violation found in ${search}. The search is a sample, so this is no proof.`;
+    : `No violation found in ${search}. ${whyNoProof(exhaustive)}, so this is no proof.`;
   if (!missing.includes(name)) return { name, text };
   const message = `expected a violation of ${name}, but found none`;
   return { name, text, problem: { tag: 'failure', type: 'missing-violation', message } };

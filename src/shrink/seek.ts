@@ -38,7 +38,7 @@ function* exhaustively(model: Model): Work<Sought> {
     },
     sawEnd() {},
   };
-  const search = new ReducedSearch(kernel, observer, LIMITS.stepsPerRun);
+  const search = new ReducedSearch(kernel, observer, { maxSteps: LIMITS.stepsPerRun });
   for (; !search.advance(STEPS_BETWEEN_PAUSES) && !choices; cost = 0) yield STEPS_BETWEEN_PAUSES + cost;
   return { choices, complete: !choices, runs: 0 };
 }

@@ -1,11 +1,10 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { createMachine, emit } from 'xstate';
 import * as fx from '../../src/kernel/effects.ts';
 import { Procedure } from '../../src/kernel/effects.ts';
 import { Kernel } from '../../src/kernel/kernel.ts';
-import { Table } from '../../src/kernel/roles.ts';
-import { AccessSets } from '../../src/search/exhaustive/access-sets.ts';
-import { FutureStore } from '../../src/search/exhaustive/futures.ts';
+import { Resident } from '../../src/kernel/roles.ts';
 import { ReducedSearch } from '../../src/search/exhaustive/reduced.ts';
 import { choicesAlong } from '../../src/search/exhaustive/search.ts';
 import { UnreducedSearch } from '../../src/search/exhaustive/unreduced.ts';
@@ -13,11 +12,11 @@ import { Follower } from '../../src/search/follow.ts';
 import { play } from '../../src/search/play.ts';
 import { busy, duplicates } from '../toys/busy.ts';
 import { counter, LOST_UPDATE } from '../toys/counter.ts';
-import { allRuns, fingerprint } from '../toys/drive.ts';
-import { DISK, job, MEMORY, put, say, script, stimulus, toy } from '../toys/script.ts';
+import { allRuns } from '../toys/drive.ts';
+import { CELL, cellsOf, guarded, kernelOf, lock, parts, pause, subjects, systemOf, write } from '../toys/generated.ts';
+import { DISK, job, put, say, script, stimulus, toy } from '../toys/script.ts';
 import { workers } from '../toys/workers.ts';
-
-const kernelOf = (system) => new Kernel(system, { stepping: 'table', maxTableNodes: Infinity });
+import * as searches from './reductions.ts';
 
 function explore(ExhaustiveSearch, kernel, work = 1e7) {
   const seen = { ends: [], steps: new Set(), visits: 0, witnesses: new Map() };
@@ -28,35 +27,25 @@ function explore(ExhaustiveSearch, kernel, work = 1e7) {
       for (const { property } of step.violations)
         if (!seen.witnesses.has(property)) seen.witnesses.set(property, path());
     },
-    sawEnd: (world) => seen.ends.push(fingerprint(world)),
+    sawEnd: (world) => seen.ends.push(cellsOf(kernel, world)),
+    awaits: () => true,
   });
   const complete = search.advance(work);
-  return { ...seen, complete, ends: seen.ends.sort(), states: search.states.size };
+  return { ...seen, complete, ends: seen.ends.sort(), states: search.states };
 }
 
-/** Steps are memoised, so meeting the same objects means meeting each step with each set of values that it can read. */
+const deedsOf = ({ steps }) =>
+  new Set([...steps].map(({ facts, violations, values }) => JSON.stringify([facts, violations, values])));
+
 function compare(system, work) {
   const kernel = kernelOf(system);
   const full = explore(UnreducedSearch, kernel, work);
   if (!full.complete) return undefined;
   const reduced = explore(ReducedSearch, kernel);
-  expect(reduced.ends.join()).toBe(full.ends.join());
-  expect([...full.steps].filter((step) => !reduced.steps.has(step)).map(({ facts }) => facts)).toEqual([]);
-  expect(reduced.steps.size).toBe(full.steps.size);
+  expect(reduced.ends.join('\n')).toBe(full.ends.join('\n'));
+  expect(deedsOf(reduced)).toEqual(deedsOf(full));
   return { full, reduced };
 }
-
-const CELL = new Table('cell', () => 0);
-const procedure = (name, body) =>
-  new Procedure(name, null, (store, args) => ({ type: name, value: body(store, args) ?? null }));
-const read = procedure('read', (store, { from }) => store.get(CELL, from));
-const write = procedure('write', (store, { to, value }) => store.set(CELL, to, value));
-/** What it writes to depends on what it read. */
-const guarded = procedure('guarded', (store, { from, to, value }) =>
-  store.get(CELL, from) > 0 ? store.set(CELL, to, value) : undefined,
-);
-const pause = fx.setTimer('pause', 1);
-const lock = (name, slots = 1) => ({ name, slots });
 
 describe('counts that can be worked out on paper', () => {
   it.each([
@@ -111,7 +100,7 @@ describe('the reduced search', () => {
     expect(compare(counter({ adders: 3, locked: true })).reduced.witnesses.size).toBe(0);
   });
 
-  it('finds the same on steps that an earlier search has tagged', () => {
+  it('finds the same on steps that an earlier search has met', () => {
     const kernel = kernelOf(counter({ adders: 3 }));
     const { ends, states } = explore(ReducedSearch, kernel);
     expect(explore(ReducedSearch, kernel)).toMatchObject({ ends, states });
@@ -151,58 +140,6 @@ describe('the reduced search', () => {
 });
 
 describe('on generated systems', () => {
-  const cell = fc.constantFrom('x', 'y', 'z');
-  const access = fc.record({ from: cell, to: cell, value: fc.integer({ min: 1, max: 2 }) });
-  const process = fc.constantFrom('app', 'app', 'app', 'db');
-  const letter = fc.tuple(fc.constantFrom(DISK.at('db'), MEMORY.at('db')), fc.constantFrom(put('p'), put('q')));
-  const query = fc.tuple(fc.constantFrom(read, write, write, guarded), access).map((args) => fx.ask(...args));
-  const { body } = fc.letrec((tie) => ({
-    body: fc.array(tie('block'), { minLength: 1, maxLength: 2 }).map((blocks) => blocks.flat()),
-    block: fc.oneof(
-      { maxDepth: 2 },
-      { weight: 8, arbitrary: query.map((effect) => [effect, pause]) },
-      { weight: 1, arbitrary: fc.constantFrom([pause], [fx.choose('side', ['l', 'r'])]) },
-      { weight: 1, arbitrary: letter.map((args) => [fx.call(...args)]) },
-      {
-        weight: 2,
-        arbitrary: letter.map((args) => fx.all(fx.send(...args), pause)).map((sending) => [sending, sending]),
-      },
-      {
-        weight: 18,
-        arbitrary: fc
-          .tuple(fc.constantFrom(lock('L'), lock('L'), lock('M'), lock('pool', 2)), tie('body'))
-          .filter(([held, inner]) => !inner.some((effect) => effect.lock?.name === held.name))
-          .map(([held, inner]) => [fx.acquire(held), ...inner, fx.all(fx.release(held), pause)]),
-      },
-      {
-        weight: 2,
-        arbitrary: fc.tuple(process, tie('block'), fc.boolean()).map(([on, inner, isCall]) => {
-          const helper = job('helper', on, ...inner, fx.reply({ type: 'ok' }));
-          return [isCall ? fx.callHandler(helper) : fx.all(fx.cast({ ...helper, thread: 'helper' }), pause)];
-        }),
-      },
-    ),
-  }));
-  const budget = fc.constantFrom(0, 0, 0, 0, 1);
-  const monitor = {
-    name: 'x-is-never-ahead',
-    watches: [CELL],
-    changed: (store) => (store.get(CELL, 'x') > store.get(CELL, 'y') ? 'it is' : undefined),
-  };
-  const parts = fc.record({
-    threads: fc.array(fc.tuple(process, body), { minLength: 2, maxLength: 4 }),
-    split: fc.constantFrom(4, 4, 2),
-    budgets: fc.record({ lost_messages: budget, timeouts: budget, restarts: budget }),
-    monitors: fc.constantFrom([], [], [monitor]),
-  });
-
-  function systemOf({ threads, split, budgets, monitors }) {
-    const requests = threads.map(([on, effects], index) => script(`t${index}`, on, ...effects, fx.all()));
-    const ambientFaults = { restarts: ['app', 'db'].map((name) => stimulus(name, fx.restart(name))) };
-    const phases = [requests.slice(0, split), requests.slice(split)];
-    return toy(phases, { budgets, monitors, ambientFaults, mayDeadlock: true, restartable: budgets.restarts > 0 });
-  }
-
   it('meets the same final states and the same steps as the unreduced search', () => {
     const met = { compared: 0, queued: 0, violated: 0 };
     const agrees = fc.property(fc.noBias(parts), (each) => {
@@ -216,6 +153,23 @@ describe('on generated systems', () => {
     expect(met.compared).toBeGreaterThan(80);
     expect(met.queued).toBeGreaterThan(30);
     expect(met.violated).toBeGreaterThan(5);
+  });
+
+  it('ends alike with each further reduction and split, and some locks must queue while others need not', () => {
+    const met = { compared: 0, refuted: 0, putOff: 0 };
+    const agrees = fc.property(subjects, (subject) => {
+      const full = searches.unreduced(subject, 30_000);
+      if (!full) return;
+      met.compared++;
+      for (const [name, search] of Object.entries(searches.REDUCTIONS)) {
+        const { found, refuted, putOff } = search(searches.INTACT, subject);
+        expect(found, name).toEqual(full.found);
+        met.refuted += refuted.some((each) => 'lock' in each);
+        met.putOff += putOff.length > 0;
+      }
+    });
+    fc.assert(agrees, { seed: 2, numRuns: 25, endOnFailure: true });
+    expect(Math.min(met.compared, met.refuted, met.putOff)).toBeGreaterThan(2);
   });
 });
 
@@ -267,7 +221,7 @@ describe('what a proof rests on', () => {
     const search = new ReducedSearch(
       bouncing((count) => count + 1),
       observer,
-      300,
+      { maxSteps: 300 },
     );
     expect(() => search.advance(1000)).toThrow('a run passed the limit of 300 steps');
   });
@@ -293,33 +247,21 @@ describe('what a proof rests on', () => {
   it('refuses a handler that waits twice for one lock', () => {
     const twice = fx.all(fx.acquire(lock('L')), fx.acquire(lock('L')));
     const system = toy([[script('a', 'app', fx.acquire(lock('L')), twice, fx.all())]], { mayDeadlock: true });
-    expect(searching(kernelOf(system))).toThrow('waits twice for "L"');
+    expect(searching(kernelOf(system))).toThrow('waits for two things at once');
   });
 
-  it('refuses an item that no step sent', () => {
-    const kernel = kernelOf(workers(2, 2));
-    const due = kernel.due.bind(kernel);
-    kernel.due = (world) => [...due(world), ...world.pending.slice(0, 1).map((item) => ({ ...item }))];
-    expect(searching(kernel)).toThrow('no step sent it');
-  });
-
-  it('refuses a write that is not among the reads', () => {
-    expect(() => new AccessSets().of({ reads: [{ id: 1 }], writes: [{ id: 33 }] })).toThrow('did not read');
-  });
-
-  it('recalls the futures of a state in any order of its items, and refuses other items', () => {
-    const [store, world] = [new FutureStore(), { fingerprintHigh: 1, fingerprintLow: 2 }];
-    const recall = (...items) => {
-      const frame = { items, futures: [], count: items.length };
-      store.recall(world, frame);
-      return frame.futures;
-    };
-    store.remember(world, { items: ['a', 'b'], futures: [7, 8], count: 2 });
-    expect(recall('b', 'a')).toEqual([8, 7]);
-    const other = { fingerprintHigh: 3, fingerprintLow: 4 };
-    store.remember(other, { items: ['b', 'a'], futures: [5, 6], count: 2 });
-    const frame = { items: ['a', 'b'], futures: [], count: 2 };
-    expect([store.recall(other, frame), frame.futures]).toEqual([true, [6, 5]]);
-    for (const items of [['a'], ['a', 'c'], ['a', 'b', 'b']]) expect(() => recall(...items)).toThrow('other items');
+  it('refuses a forgettable actor that changes anything else', () => {
+    const LEAKY = new Resident('leaky', { durable: true, forgettable: true });
+    const leak = new Procedure('leak', null, (store) => void store.set(CELL, 'x', 1));
+    const machine = createMachine({
+      initial: 'open',
+      states: { open: {} },
+      on: { put: { actions: emit(fx.perform(leak, null)) } },
+    });
+    const system = toy([[script('a', 'app', fx.send(LEAKY.at('db'), put('p')))]], {
+      machines: new Map([[LEAKY, machine]]),
+    });
+    const search = new ReducedSearch(kernelOf(system), { sawStep() {}, sawEnd() {} }, { skipsDetails: true });
+    expect(() => search.advance(1000)).toThrow('is forgettable, but changes more than itself');
   });
 });

@@ -10,6 +10,7 @@ import {
   type ScenarioFlags,
   type SearchFlags,
   searchSettings,
+  wholeNumber,
   withScenarioFlags,
   withSearchFlags,
 } from '../flags.ts';
@@ -21,6 +22,7 @@ import { watched } from '../watch.ts';
 
 interface Flags extends ScenarioFlags, SearchFlags, NovaFlags {
   readonly property?: readonly string[];
+  readonly preemptions?: number;
   readonly out: string;
   readonly corpus?: string;
   readonly junit?: string;
@@ -30,9 +32,9 @@ const UNFINISHED = { name: 'no-verdict', message: 'the check did not finish' };
 
 async function search(path: string, flags: Flags, onUnsaved: (error: Error) => void): Promise<CheckReport> {
   const startedAt = performance.now();
-  const { nova, out, corpus, property: properties } = flags;
+  const { nova, out, corpus, preemptions, property: properties } = flags;
   const loaded = openInput(path, flags);
-  const settings = { ...searchSettings(flags), startedAt, out, corpus, onUnsaved };
+  const settings = { ...searchSettings(flags), startedAt, out, corpus, preemptions, onUnsaved };
   if (nova !== undefined) {
     const { checkOnNova } = await import('../../on-nova/check.ts');
     return watched((watch) =>
@@ -52,9 +54,14 @@ export function checkCommand(program: Command, finish: Finish): void {
   const command = withSearchFlags(program.command('check <scenario>'))
     .description('search for violations, then shrink, explain and save each')
     .option('--property <name>', 'check only this property (repeatable)', repeatable)
+    .option(
+      '--preemptions <n>',
+      'with --exhaustive, cover only the orders with at most this many preemptions',
+      wholeNumber(0),
+    )
     .option('--corpus <folder>', 'run the races saved here first, and save new ones')
     .option('--junit <file>', 'also write the result as JUnit XML')
-    .addOption(novaOption().conflicts(['exhaustive', 'memory', 'shard', 'release', 'quirk']))
+    .addOption(novaOption().conflicts(['exhaustive', 'preemptions', 'memory', 'shard', 'release', 'quirk']))
     .option('--out <folder>', 'where to save traces', '.novarace');
   retiringOutputs(command, { junit: markUnfinished });
   withScenarioFlags(command).action(async (path: string, flags: Flags) => {

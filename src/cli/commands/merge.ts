@@ -5,7 +5,7 @@ import { mergeChecks, mergeOutcomes } from '../../check/merge.ts';
 import { readShards } from '../../parallel/shards.ts';
 import { mergeSimulations } from '../../simulate/simulate.ts';
 import { type Finish, present, warn } from '../output.ts';
-import { checkExitCode, checkLines, outcomesLines } from '../search-results.ts';
+import { checkExitCode, checkLines, outcomesLines, searchExitCode } from '../search-results.ts';
 import { presentSimulation, type SimulationFiles, withSimulationFiles } from '../simulation-output.ts';
 
 export function mergeCommand(program: Command, finish: Finish): void {
@@ -24,6 +24,7 @@ export function mergeCommand(program: Command, finish: Finish): void {
       } else if (command === 'outcomes') {
         const report = mergeOutcomes(files);
         present(report, json, () => outcomesLines(report));
+        finish(searchExitCode(report));
       } else {
         const report = mergeChecks(files);
         present(report, json, () => checkLines(report));

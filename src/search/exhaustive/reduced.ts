@@ -1,13 +1,21 @@
 import type { Kernel } from '../../kernel/kernel.ts';
-import type { Move, Option, Pending } from '../../kernel/pending.ts';
-import type { Step } from '../../kernel/step.ts';
-import type { Draft } from '../../kernel/world.ts';
-import { StepLimitError } from '../play.ts';
-import { AccessSets } from './access-sets.ts';
-import { Frame } from './frame.ts';
+import type { Move, Pending } from '../../kernel/pending.ts';
+import { Refuted } from './assumptions.ts';
+import type { Frame } from './frame.ts';
 import { FutureStore } from './futures.ts';
-import { type ExhaustiveSearch, type Midst, type Observer, requireLastingTable, unsound } from './search.ts';
-import { StateSet } from './state-set.ts';
+import { Records } from './records.ts';
+import type { ExhaustiveSearch, Observer } from './search.ts';
+import type { Symmetry } from './symmetry.ts';
+import type { Item, Transaction } from './transactions.ts';
+import { Walk, type WalkOptions } from './walk.ts';
+
+export interface ReducedOptions extends WalkOptions {
+  readonly records?: Records;
+  /** The paths to the states to search from. By default that is the first state alone. */
+  readonly starts?: readonly (readonly Move[])[];
+  /** Searches that share their records each have another, so that they are seldom at work on the same state. */
+  readonly variant?: number;
+}
 
 /**
  * Exhaustive search with persistent sets (Godefroid, 1996), found by looking ahead. One item of a state is explored
@@ -19,132 +27,120 @@ import { StateSet } from './state-set.ts';
  * the steps, so properties that are checked at every step are covered too. Every run must be finite.
  */
 export class ReducedSearch implements ExhaustiveSearch {
-  readonly #kernel: Kernel;
-  readonly #observer: Observer;
-  readonly #world: Draft;
-  readonly #trail: unknown[] = [];
-  readonly #frames: Frame[] = [];
-  readonly #store = new FutureStore();
-  readonly #sets = new AccessSets();
-  /** By access set: how often a step with it was explored, and how often it then had a conflict. */
+  readonly symmetry: Symmetry;
+  readonly #walk: Walk;
+  readonly #records: Records;
+  readonly #store: FutureStore;
+  readonly #starts: readonly (readonly Move[])[];
+  readonly #variant: number;
+  /** By access set: how often a transaction with it was explored, and how often it then had a conflict. */
   readonly #tries: number[] = [];
   readonly #conflicts: number[] = [];
-  readonly #maxSteps: number;
-  #depth = -1;
+  #begun = 0;
+  /** The depth of the start that is being searched from, or `Infinity` between two. */
+  #floor = Infinity;
 
-  constructor(kernel: Kernel, observer: Observer, maxSteps = Infinity, from?: Midst) {
-    requireLastingTable(kernel);
-    this.#maxSteps = maxSteps;
-    this.#kernel = kernel;
-    this.#observer = observer;
-    this.#world = from?.world.draft() ?? kernel.begin();
-    this.#enter(undefined, from?.queued);
+  constructor(kernel: Kernel, observer: Observer, options: ReducedOptions = {}) {
+    const { records = new Records(), starts = [[]], variant = 0 } = options;
+    this.#walk = new Walk(kernel, observer, options);
+    this.symmetry = this.#walk.symmetry;
+    this.#records = records;
+    this.#store = new FutureStore(records, this.#walk);
+    this.#starts = variant % 2 === 0 ? starts : starts.toReversed();
+    this.#variant = variant;
   }
 
-  get states(): StateSet {
-    return this.#store.states;
+  get states(): number {
+    return this.#records.states;
+  }
+
+  get stage(): string {
+    return this.#starts.length > 1 ? `at start ${this.#begun} of ${this.#starts.length}` : this.#walk.stage;
   }
 
   advance(work: number): boolean {
-    for (let done = 0; done < work && this.#depth >= 0; done++) {
-      const frame = this.#frames[this.#depth] as Frame;
-      if (frame.pickNext(this.#kernel, this.#world)) this.#descend(frame);
+    const walk = this.#walk;
+    for (let done = 0; done < work; done++) {
+      const { frame } = walk;
+      if (this.#floor === Infinity) {
+        if (!this.#begin()) return true;
+      } else if (frame.pickNext(walk, this.#variant)) this.#enter(walk.descend());
       else this.#leave(frame);
     }
-    return this.#depth < 0;
+    return false;
   }
 
-  #enter(parent: Frame | undefined, queued?: readonly Pending[]): void {
-    const world = this.#world;
-    const frame = this.#frames[++this.#depth] ?? this.#deepen();
-    frame.reset(this.#kernel.due(world), world, parent);
-    if (queued) frame.startWith(queued);
-    if (world.pending.length > 0) {
-      const first = this.#quietest();
-      // A state whose first step has never had a conflict or an option has never branched, so it was never stored.
-      if (first >= 0) frame.choose(first);
-      else if (!this.#store.recall(world, frame)) frame.choose(~first);
-    } else if (!this.#store.recall(world, frame)) {
+  #begin(): boolean {
+    const walk = this.#walk;
+    const start = this.#starts[this.#begun];
+    if (!start) return false;
+    this.#begun++;
+    walk.restart();
+    for (const move of start) walk.follow(move);
+    this.#floor = walk.depth;
+    this.#enter(walk.frame);
+    return true;
+  }
+
+  #enter(frame: Frame): void {
+    const store = this.#store;
+    if (frame.count === 0) {
+      if (!store.recall() && store.remember()) this.#walk.tellEnd();
+    } else if (frame.offersRest) {
+      if (store.recall()) return;
       // At rest nothing has to happen before the next phase, so each fault is a choice of its own.
       frame.chooseAll();
       frame.isWorthStoring = true;
-      if (world.finished) this.#observer.sawEnd(world);
-    }
-  }
-
-  /** A run without end would take the search ever deeper, so this is the place to notice one. */
-  #deepen(): Frame {
-    const depth = this.#depth;
-    if (depth > this.#maxSteps) throw new StepLimitError(`a run passed the limit of ${this.#maxSteps} steps`);
-    const isPowerOfTwo = (depth & (depth - 1)) === 0;
-    if (isPowerOfTwo) this.#refuseCycle();
-    const frame = new Frame();
-    this.#frames.push(frame);
-    return frame;
-  }
-
-  #refuseCycle(): void {
-    const onPath = new StateSet();
-    let [high, low] = [0, 0];
-    for (const { step, pending } of this.#frames) {
-      high = (high + (step as Step).deltaHigh) | 0;
-      low = (low + (step as Step).deltaLow) | 0;
-      if (!onPath.add(high, low, 0)) unsound(`a run can go round for ever, through "${pending.what}"`);
+    } else {
+      const first = this.#quietest(frame);
+      // A state whose first step has never had a conflict or an option has never branched, so it was never stored.
+      if (first >= 0) frame.choose(first);
+      else if (!store.recall()) frame.choose(~first);
     }
   }
 
   /** Any item would be sound. The index of the one least likely to need another, complemented if it might. */
-  #quietest(): number {
-    const { pending } = this.#world;
-    let best = 0;
+  #quietest(frame: Frame): number {
+    let best = -1;
     let bestRate = Infinity;
-    for (let index = pending.length - 1; index >= 0; index--) {
-      const item = pending[index] as Pending;
-      const set = this.#accessesOf(this.#kernel.preview(this.#world, item, item.options[0] as Option));
-      const conflicts = this.#conflicts[set] as number;
-      if (conflicts === 0) return item.options.length === 1 ? index : ~index;
-      const rate = conflicts / (this.#tries[set] as number);
+    let awaited: Pending | undefined;
+    for (let index = frame.count - 1; index >= 0; index--) {
+      const item = frame.items[index] as Item;
+      if (frame.isQueued(index) || item.pending.background) continue;
+      const { accesses, awaits } = frame.firstOf(index, this.#walk);
+      awaited ??= awaits;
+      if (awaits) continue;
+      const { probe } = accesses.all;
+      const conflicts = probe < this.#conflicts.length ? (this.#conflicts[probe] as number) : 0;
+      if (conflicts === 0) return item.ways.length === 1 ? index : ~index;
+      // The business of an actor that is dead has no conflict, and the states after it are fewer.
+      const rate = item.aside ? 0 : conflicts / (this.#tries[probe] as number);
       if (rate < bestRate) {
         best = index;
         bestRate = rate;
       }
     }
+    // Only a deadlock leaves nothing to do, and a run has to queue to end in one.
+    if (best < 0) throw new Refuted({ lock: (awaited as Pending).what });
     return ~best;
   }
 
-  #descend(frame: Frame): void {
-    const step = this.#kernel.preview(this.#world, frame.pending, frame.option);
-    frame.step = step;
-    if (step.violations.length > 0 || step.facts.length > 0 || this.#observer.seesEveryStep)
-      this.#observer.sawStep(step, this.#path, this.#world);
-    this.#world.commit(frame.pending, step, this.#trail);
-    this.#enter(frame);
-  }
-
   #leave(child: Frame): void {
-    if (child.isWorthStoring) this.#store.remember(this.#world, child);
-    if (--this.#depth < 0) return;
-    const frame = this.#frames[this.#depth] as Frame;
-    const step = frame.step as Step;
-    this.#world.revert(frame.pending, step, this.#trail);
-    // Nothing can overtake a rest, so what lies beyond it would only enlarge the futures.
-    if (frame.pending.kind === 'rest') return;
-    const accesses = this.#accessesOf(step);
-    (this.#tries[accesses] as number)++;
-    if (frame.learnFrom(child, accesses, this.#sets, this.#holdersOf)) (this.#conflicts[accesses] as number)++;
-  }
-
-  #accessesOf(step: Step): number {
-    if (step.searchOwner !== this) {
-      step.searchOwner = this;
-      step.searchTag = this.#sets.of(step);
-      while (this.#tries.length <= step.searchTag) this.#conflicts[this.#tries.push(0) - 1] = 0;
+    const walk = this.#walk;
+    if (child.isWorthStoring) this.#store.remember();
+    if (walk.depth === this.#floor) {
+      this.#floor = Infinity;
+      return;
     }
-    return step.searchTag;
+    const frame = walk.ascend();
+    const { accesses } = frame.transaction as Transaction;
+    const live = walk.sets.join(child.live, accesses.recalled);
+    frame.live = walk.sets.join(frame.live, live);
+    // Nothing can overtake a rest, so what lies beyond it would only enlarge the futures.
+    if (frame.way.pending.kind === 'rest') return;
+    const { probe } = accesses.all;
+    while (this.#tries.length <= probe) this.#conflicts[this.#tries.push(0) - 1] = 0;
+    (this.#tries[probe] as number)++;
+    if (frame.learnFrom(child, accesses.given(live), walk.sets, walk)) (this.#conflicts[probe] as number)++;
   }
-
-  readonly #holdersOf = (grant: Pending): readonly string[] => this.#kernel.holdersBefore(this.#world, grant);
-
-  readonly #path = (): Move[] =>
-    this.#frames.slice(0, this.#depth + 1).map(({ pending, option }) => ({ pending, option }));
 }

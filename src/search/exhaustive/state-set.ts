@@ -51,7 +51,28 @@ export class StateSet {
   }
 }
 
-/** The chance that any two of this many states share a 64-bit fingerprint, so that one was never explored. */
-export function collisionChance(states: number): number {
-  return (states * states) / 2 ** 65;
+/** Given `a` this determines `b`, and it spreads the pairs over a table. */
+function spread(a: number, b: number): number {
+  const mixed = Math.imul(b, 0x9e3779b1) ^ Math.imul(a, 0x85ebca6b);
+  return mixed ^ (mixed >>> 15);
+}
+
+/** Remembers a small number for each pair of such. */
+export class PairMap {
+  readonly #values = new StateSet();
+
+  get(a: number, b: number): number {
+    return this.#values.get(a, spread(a, b));
+  }
+
+  /** Returns the value. */
+  set(a: number, b: number, value: number): number {
+    this.#values.add(a, spread(a, b), value);
+    return value;
+  }
+}
+
+/** The chance that two of this many states share a 64-bit fingerprint under some renaming, so that one was never explored. */
+export function collisionChance(states: number, renamings = 1): number {
+  return (states * states * renamings) / 2 ** 65;
 }

@@ -16,7 +16,7 @@ interface Departure {
 
 /** Visits every reachable state. It is the plain reference that the reduced search is tested and measured against. */
 export class UnreducedSearch implements ExhaustiveSearch {
-  readonly states = new StateSet();
+  readonly #states = new StateSet();
   readonly #kernel: Kernel;
   readonly #observer: Observer;
   readonly #world: Draft;
@@ -30,7 +30,15 @@ export class UnreducedSearch implements ExhaustiveSearch {
     this.#kernel = kernel;
     this.#observer = observer;
     this.#world = kernel.begin();
-    this.states.add(0, 0, 0);
+    this.#states.add(0, 0, 0);
+  }
+
+  get states(): number {
+    return this.#states.size;
+  }
+
+  get bytesToGrow(): number {
+    return this.#states.bytesToGrow;
   }
 
   advance(work: number): boolean {
@@ -60,7 +68,7 @@ export class UnreducedSearch implements ExhaustiveSearch {
       if (step.violations.length > 0 || step.facts.length > 0) this.#report(step, { pending, option });
       // The next fingerprint is known from the step, so a state that was seen before is never built.
       const high = (world.fingerprintHigh + step.deltaHigh) | 0;
-      if (!this.states.add(high, (world.fingerprintLow + step.deltaLow) | 0, 0)) continue;
+      if (!this.#states.add(high, (world.fingerprintLow + step.deltaLow) | 0, 0)) continue;
       this.#path.push({ itemIndex, optionIndex, pending, option, step });
       world.commit(pending, step, this.#trail);
       itemIndex = 0;
