@@ -1,9 +1,11 @@
 import fc from 'fast-check';
 import { expect } from 'vitest';
 import { arbitraryScenario } from '../../../properties/arbitraries/scenario.ts';
-import { exhaust } from '../../../src/check/exhaust.ts';
-import { compile } from '../../../src/cloud/compile.ts';
+import { forProofs } from '../../../src/check/prover.ts';
+import { alikeIn } from '../../../src/cloud/alike.ts';
+import { outcomeOf } from '../../../src/cloud/read-outcome.ts';
 import { requestsOf } from '../../../src/scenario/requests.ts';
+import { INTACT, REDUCTIONS, unreduced } from '../../search/reductions.ts';
 
 const BOUNDS = {
   maxHosts: 2,
@@ -24,36 +26,40 @@ export function smallScenario(release, maxServers, leastFaults) {
     .filter(({ steps }) => steps.flatMap(requestsOf).length <= MOST_REQUESTS);
 }
 
-function findings({ tally, witnesses }) {
-  return {
-    outcomes: Object.fromEntries([...tally.outcomes].map(([text, { count }]) => [text, count])),
-    finalStates: tally.runs,
-    violated: [...witnesses.keys()].sort(),
-  };
+/** The first boot of a generated scenario races its like, which two boots that are drawn apart seldom are. */
+export function twinScenario(release, more = {}) {
+  return arbitraryScenario({ release, maxHosts: 2, maxServers: 2, operations: [], faults: [], ...more }).map(
+    (scenario) => {
+      const first = scenario.steps.flatMap(requestsOf).find(({ boot }) => boot);
+      return { ...scenario, steps: [{ parallel: [first, { ...first, boot: 'twin' }] }] };
+    },
+  );
 }
 
-/** Whether a case counts depends on its size alone, not on how far this machine got before it was stopped. */
-async function unreduced(model) {
-  const stop = new AbortController();
-  const onProgress = ({ done }) => done > MOST_STATES && stop.abort();
-  const full = await exhaust(model, { reduce: false, signal: stop.signal, onProgress, memoryMb: Infinity });
-  return full.exhaustion.complete && full.states <= MOST_STATES ? full : undefined;
+export function subjectOf(scenario, options = {}) {
+  const model = forProofs({ scenario, options });
+  const { kernel } = model;
+  return { kernel, alike: alikeIn(model), endOf: (world) => JSON.stringify(outcomeOf(kernel.view(world))) };
 }
 
-export function comparison(plugins) {
-  const met = { compared: 0, faulty: 0, racing: 0, violated: 0 };
-  const agree = async (scenario) => {
-    const model = compile(scenario, { plugins });
-    const full = await unreduced(model);
+export function comparison(plugins, { reductions = Object.keys(REDUCTIONS), mostStates = MOST_STATES } = {}) {
+  const met = { compared: 0, faulty: 0, racing: 0, violated: 0, fewerStates: new Set() };
+  const agree = (scenario) => {
+    const subject = subjectOf(scenario, { plugins });
+    const full = unreduced(subject, mostStates);
     if (!full) return;
-    const reduced = await exhaust(model, { memoryMb: Infinity });
-    expect(findings(reduced)).toEqual(findings(full));
+    const { states: plainly } = REDUCTIONS.joins(INTACT, subject);
+    for (const name of reductions) {
+      const { found, states } = REDUCTIONS[name](INTACT, subject);
+      expect(found, name).toEqual(full.found);
+      if (states < plainly) met.fewerStates.add(name);
+    }
     met.compared++;
     if (Object.keys(scenario.faults).length > 0) met.faulty++;
-    if (full.tally.outcomes.size > 1) met.racing++;
-    if (full.witnesses.size > 0) met.violated++;
+    if (full.found.ends.length > 1) met.racing++;
+    if (full.found.violated.length > 0) met.violated++;
   };
   const compare = (scenarios, numRuns) =>
-    fc.assert(fc.asyncProperty(scenarios, agree), { seed: 1, numRuns, endOnFailure: true });
+    fc.assert(fc.property(scenarios, agree), { seed: 1, numRuns, endOnFailure: true });
   return { met, compare };
 }
