@@ -206,6 +206,4 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
   };
 }
 
-export function estimatedSteps({ phaseSteps }: SearchTarget): number {
-  return phaseSteps.reduce((sum, steps) => sum + steps, 1);
-}
+export { estimatedSteps } from '../search/strategy.ts';

@@ -1,12 +1,13 @@
 // A run on Nova costs as much as thousands in the model, so the model picks the few that differ the most.
 
 import { type CloudFact, factsOf } from '../../actors/facts.ts';
-import { samplerFor } from '../check/sample.ts';
 import { estimatedSteps, type Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import { dependencies } from '../search/causality.ts';
-import type { StrategyName } from '../search/portfolio.ts';
+import { mix, STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 import { type Entry, type Recording, recording } from '../search/record.ts';
+import { Sampler } from '../search/sampler.ts';
+import type { Strategy } from '../search/strategy.ts';
 import { toEnd, type Work } from '../search/work.ts';
 
 const STEPS_A_BATCH = 150_000;
@@ -70,7 +71,8 @@ interface Trait {
 /** An endless series of a model's runs, each as unlike those before it as the sample allows, the rarest first. */
 export class Schedules {
   readonly #model: Model;
-  readonly #plan: { readonly seed: number; readonly strategy: StrategyName };
+  readonly #seed: number;
+  readonly #strategy: Strategy;
   readonly #batchSize: number;
   readonly #traits = new Map<string, Trait>();
   #candidates: Candidate[] = [];
@@ -78,7 +80,9 @@ export class Schedules {
 
   constructor(model: Model, seed: number, strategy: StrategyName = 'portfolio') {
     this.#model = model;
-    this.#plan = { seed, strategy };
+    this.#seed = seed;
+    // Steered runs repeat much of each other, and some are the same throughout.
+    this.#strategy = strategy === 'portfolio' ? mix : STRATEGIES[strategy];
     const affordable = Math.floor(STEPS_A_BATCH / estimatedSteps(model));
     this.#batchSize = Math.min(Math.max(affordable, RUNS_A_BATCH.least), RUNS_A_BATCH.most);
   }
@@ -94,7 +98,7 @@ export class Schedules {
   }
 
   #record(run: number): Work<Recording> {
-    return recording(this.#model.kernel, samplerFor(this.#model, this.#plan, run));
+    return recording(this.#model.kernel, new Sampler(this.#model, this.#strategy, this.#seed, run));
   }
 
   *#sampleBatch(): Work<void> {

@@ -20,7 +20,7 @@ const RUNS_WHEN_SMALL = 5_000;
 const MOST_LISTED = 30;
 
 /** The strategies that need not have seen the run from its start. */
-const midRun: Strategy = (random, target) => random.pick([bursts, bursts, pos, uniform])(random, target);
+const midRun: Strategy = (random, target, id) => random.pick([bursts, bursts, pos, uniform])(random, target, id);
 /** Past this only `uniform` is used, as the others look through all that is in flight at each step. */
 const MOST_STEPS_FOR_MID_RUN = 20_000;
 

@@ -18,10 +18,12 @@ export class Sampler implements Pilot {
   constructor(target: SearchTarget, strategy: Strategy, seed: number, run: number) {
     this.#random = new Random(seed, run);
     this.#target = target;
-    this.ordering = strategy(this.#random, target);
+    this.ordering = strategy(this.#random, target, { seed, run });
   }
 
   next(world: World): Move {
+    const repeated = this.ordering.repeat?.(world);
+    if (repeated) return repeated;
     const strike = world.background.length > 0 ? this.strike(world) : undefined;
     if (strike) return strike;
     const { kernel } = this.#target;
@@ -36,7 +38,7 @@ export class Sampler implements Pilot {
   }
 
   saw(move: Move, step: Step, world: World): void {
-    this.ordering.saw?.(move.pending, step, world);
+    this.ordering.saw?.(move.pending, step, world, move.option);
   }
 
   #faultRateFor(budget: string): number {

@@ -5,16 +5,17 @@ import { SUBROUTINES } from '../../actors/move-roles.ts';
 import { MOVE_METHODS } from '../../actors/moves/gates.ts';
 import { isAboutMoves, OPERATIONS } from '../../properties/arbitraries/options.ts';
 import { actionOf, actorOf, fits } from '../../src/bridge/actions.ts';
-import { samplerFor } from '../../src/check/sample.ts';
 import { compile } from '../../src/cloud/compile.ts';
 import { arbitraryScenario } from '../../src/library/fast-check.ts';
+import { mix } from '../../src/search/portfolio.ts';
 import { record } from '../../src/search/record.ts';
+import { Sampler } from '../../src/search/sampler.ts';
 import { host, modelOf, SMALL } from '../support.ts';
 
 const faults = ['spawn_failures', 'audits', 'restarts', 'lost_messages', 'timeouts'];
 
 function actionsOf(model) {
-  const { entries } = record(model.kernel, samplerFor(model, { seed: 1, strategy: 'portfolio' }, 0));
+  const { entries } = record(model.kernel, new Sampler(model, mix, 1, 0));
   return entries.map(({ move, step }) => actionOf(model.env, move, step));
 }
 

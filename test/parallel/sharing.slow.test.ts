@@ -47,7 +47,7 @@ describe('for one seed and number of runs', () => {
       plugins: pluginSet([pluginFile(GOALS)]),
       properties: ['anti-affinity', 'one-fails', 'never-met'],
     });
-    const settings = { runs: 24, seed: 5 };
+    const settings = { runs: 24, seed: 4 };
     const whole = await checkModel(model, settings);
     expect(whole.violations.map(({ property }) => property)).toEqual(['anti-affinity', 'never-met']);
     const shards = await shardsOf(checkModel, model, settings, 8);

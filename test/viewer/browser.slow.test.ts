@@ -30,7 +30,7 @@ const traceOf = (name) => once(name, () => traceOfRun(pathOf(`fixtures/reading/$
 
 let race: Promise<unknown> | undefined;
 function traceOfRace() {
-  race ??= check('split-affinity-group', { runs: 20, out: sandbox().folder }).then(({ violations }) =>
+  race ??= check('split-affinity-group', { runs: 200, out: sandbox().folder }).then(({ violations }) =>
     read(violations[0].trace),
   );
   return race;

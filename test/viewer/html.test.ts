@@ -63,7 +63,7 @@ it('counts every step of a delete as about its server', async () => {
 });
 
 it('opens at the violation with its race, cause and fix, unless the trace opens at its end', async () => {
-  const { violations } = await check('split-affinity-group', { runs: 20, out: sandbox().folder });
+  const { violations } = await check('split-affinity-group', { runs: 200, out: sandbox().folder });
   const trace = read(violations[0].trace);
   const model = modelIn(renderHtml(trace));
   expect(model.opensAt).toBe(trace.violations[0].step);
