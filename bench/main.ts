@@ -14,7 +14,7 @@ import { releasedRuns } from './measures/released-runs.ts';
 import { largeRuns, smallRuns } from './measures/runs.ts';
 import { scale } from './measures/scale.ts';
 import { states } from './measures/states.ts';
-import { strategies } from './measures/strategies.ts';
+import { generatedRaces, strategies } from './measures/strategies.ts';
 
 const MEASURES: Readonly<Record<string, Measure>> = {
   'small-runs': smallRuns,
@@ -30,6 +30,7 @@ const MEASURES: Readonly<Record<string, Measure>> = {
   ranking,
   python,
   strategies,
+  'generated-races': generatedRaces,
 };
 
 /** One run of Nova 26.2.2 on the hardware of bench/README.md, which says how it was timed. */
