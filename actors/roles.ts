@@ -146,7 +146,8 @@ export const HYPERVISOR = new Resident('hypervisor', {
 
 export const CACHE = new Resident('cache', {
   durable: false,
-  forgettable: true,
+  forgets: 'instances',
+  readyIn: 'trusted',
   types: {} as {
     state: 'unknown' | 'reloading' | 'untrusted' | 'trusted';
     context: { readonly instances: readonly string[] };

@@ -174,6 +174,10 @@ export class Mirror implements CloudStore {
     this.#entriesOf(table).set(name, value);
   }
 
+  isReady(address: Address<Resident>): boolean {
+    return this.actor(address).value === address.role.readyIn;
+  }
+
   actor<R extends Resident>({ role, name }: Address<R>): ActorView<R> {
     const actor = this.#entriesOf(role).get(name);
     if (!actor) throw new Error(`Nova's state has nothing for ${role.name}(${name})`);

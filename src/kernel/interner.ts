@@ -95,6 +95,7 @@ export class Interner {
       values,
       modelReads: step.modelReads,
       modelWrites: step.modelWrites,
+      inspected: orNone(step.inspected),
       sent: orNone(sent),
       queued: orNone(queued),
       waiting: step.waiting,

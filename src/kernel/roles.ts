@@ -13,20 +13,16 @@ export abstract class Named<Name extends string = string> {
   }
 }
 
-interface Forgetting {
-  /**
-   * Lets a proof forget it as soon as nobody will read it again. No outcome may show it. A step that writes such a
-   * record must not go by what it held, and such an actor may send only calls that change nothing.
-   */
-  readonly forgettable?: boolean;
-}
-
 /** A family of plain JSON records, one for each name. A record has its initial value until it is written. */
 export class Table<Value = unknown, Env = unknown> extends Named {
   readonly initial: (name: string, env: Env) => Value;
+  /**
+   * Lets a proof forget a record as soon as nobody will read it again. No outcome may show it, and a step that writes
+   * it must not go by what it held.
+   */
   readonly forgettable: boolean;
 
-  constructor(name: string, initial: (name: string, env: Env) => Value, { forgettable = false }: Forgetting = {}) {
+  constructor(name: string, initial: (name: string, env: Env) => Value, { forgettable = false } = {}) {
     super(name);
     this.forgettable = forgettable;
     this.initial = initial;
@@ -48,21 +44,33 @@ export interface ResidentTypes {
 export class Resident<Name extends string = string, Types extends ResidentTypes = ResidentTypes> extends Named<Name> {
   declare readonly types: Types;
   readonly durable: boolean;
+  /**
+   * A field of its context that a proof may forget as soon as nobody will read it again. No outcome may show it. A
+   * message from another process may only change the actor itself and make it ask for this field's value, and nothing
+   * else that it does then may depend on the field.
+   */
+  readonly forgets: string | undefined;
   readonly forgettable: boolean;
+  /** The one state that `View.isReady` asks about. */
+  readonly readyIn: string | undefined;
   /** The states in which it has work in hand, and so must not be found at rest. Only a durable one may have any. */
   readonly waitsIn: readonly string[];
 
   constructor(
     name: Name,
-    options: Forgetting & {
+    options: {
       readonly durable: boolean;
+      readonly forgets?: NoInfer<keyof Types['context'] & string>;
+      readonly readyIn?: NoInfer<Types['state']>;
       readonly types?: Types;
       readonly waitsIn?: readonly NoInfer<Types['state']>[];
     },
   ) {
     super(name);
     this.durable = options.durable;
-    this.forgettable = options.forgettable ?? false;
+    this.forgets = options.forgets;
+    this.forgettable = options.forgets !== undefined;
+    this.readyIn = options.readyIn;
     this.waitsIn = options.waitsIn ?? [];
     if (this.waitsIn.length > 0 && !this.durable) throw new Error(`a restart would hide that "${name}" waits`);
   }

@@ -19,6 +19,8 @@ export interface Step {
   /** How many of the leading reads and writes are the model's own. The rest are the monitors'. */
   readonly modelReads: number;
   readonly modelWrites: number;
+  /** The forgettable actors among `reads` of which it read more than whether they are ready. */
+  readonly inspected: readonly Key[];
   readonly sent: readonly Pending[];
   /** Grants that now wait in a lock's queue. A later step sends them. */
   readonly queued: readonly Pending[];
@@ -70,6 +72,7 @@ export function computeStep(system: System, keys: Keys, runtime: ActorRuntime, w
     values: footprint.values,
     modelReads,
     modelWrites,
+    inspected: store.inspected,
     sent: rest ? issuePhase(system, world.rests) : execution.sent,
     queued: execution.queued,
     waiting: execution.waiting,

@@ -59,6 +59,8 @@ export function keysFor(system: System): Keys {
 export class StepStore<Env = unknown> implements Store<Env> {
   readonly env: Env;
   readonly further: string[] | undefined;
+  /** The forgettable actors of which more was read than whether they are ready. */
+  readonly inspected: Key[] = [];
   readonly #system: System<Env>;
   readonly #footprint: Footprint;
   #emitted: Effect[] = [];
@@ -92,6 +94,10 @@ export class StepStore<Env = unknown> implements Store<Env> {
     return (this.cell(address) as ActorCell).snapshot;
   }
 
+  isReady(address: Address<Resident>): boolean {
+    return this.#current(address, this.keyOf(address))?.snapshot.value === address.role.readyIn;
+  }
+
   keyOf({ role, name, process }: Address): Key {
     return this.#footprint.keys.of(role, name, process);
   }
@@ -100,8 +106,13 @@ export class StepStore<Env = unknown> implements Store<Env> {
     return this.#system.restartable ? this.get(RESTARTS, process) : 0;
   }
 
-  /** A restart only counts. Each resident that it wiped is made anew when it is next read. */
   cell(address: Address, key: Key = this.keyOf(address)): ActorCell | null {
+    if (address.role.forgettable) this.inspected.push(key);
+    return this.#current(address, key);
+  }
+
+  /** A restart only counts. Each resident that it wiped is made anew when it is next read. */
+  #current(address: Address, key: Key): ActorCell | null {
     const cell = this.#footprint.read(key) as ActorCell | null;
     if (!this.#system.restartable || !cell || !(address.role instanceof Resident) || address.role.durable) return cell;
     const epoch = this.epochOf(address.process);

@@ -251,7 +251,7 @@ describe('what a proof rests on', () => {
   });
 
   it('refuses a forgettable actor that changes anything else', () => {
-    const LEAKY = new Resident('leaky', { durable: true, forgettable: true });
+    const LEAKY = new Resident('leaky', { durable: true, forgets: 'texts' });
     const leak = new Procedure('leak', null, (store) => void store.set(CELL, 'x', 1));
     const machine = createMachine({
       initial: 'open',

@@ -24,7 +24,7 @@ export class Accesses {
   readonly #workOut: ((live: number) => Touch) | undefined;
 
   constructor(
-    { uses, taken, acquires }: Trial,
+    { uses, usesOfStates, taken, acquires }: Trial,
     aside: Key | undefined,
     holder: Holder | undefined,
     sets: AccessSets,
@@ -33,7 +33,7 @@ export class Accesses {
   ) {
     const numbered = ([key, how]: readonly [Key, number]): Use => [sets.cellOf(labelOf(key)), how];
     const touchOf = (left: ReadonlyMap<Key, number>): Touch => {
-      const own = [...left].map(numbered);
+      const own = [...[...left].map(numbered), ...usesOfStates];
       const twins = [...left].flatMap(([key, how]) => guards.twinOf(key, how, holder));
       return { own: sets.of(own), probe: sets.of([...own, ...twins]) };
     };

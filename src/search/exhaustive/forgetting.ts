@@ -1,13 +1,25 @@
 import type { Cells } from '../../kernel/footprint.ts';
 import type { Digest } from '../../kernel/interner.ts';
 import type { Key } from '../../kernel/keys.ts';
-import { Table } from '../../kernel/roles.ts';
+import { Resident, Table } from '../../kernel/roles.ts';
 import type { Step } from '../../kernel/step.ts';
-import { type AccessSets, labelOf, NO_ACCESS, WRITE } from './access-sets.ts';
+import { ActorCell, RESTARTS } from '../../kernel/store.ts';
+import { type AccessSets, labelOf, NO_ACCESS, READ, type Use, WRITE } from './access-sets.ts';
 import { type Taken, unsound } from './search.ts';
 import type { Symmetry } from './symmetry.ts';
 
 export const NO_DIGEST: Digest = { high: 0, low: 0 };
+
+/** What is kept of a forgettable cell. */
+function keptOf({ family }: Key, value: unknown): string {
+  if (!(family instanceof Resident && value instanceof ActorCell)) return '';
+  const { snapshot, epoch } = value;
+  return JSON.stringify([
+    snapshot.value,
+    epoch,
+    { ...(snapshot.context as object), [family.forgets as string]: undefined },
+  ]);
+}
 
 /** A forgettable cell, with the digests of each value that it has held. */
 interface Cell {
@@ -67,16 +79,38 @@ export class Forgetting {
     const written = taken.flatMap(({ step }) => step.writes);
     if (aside && (written.some((key) => key !== aside) || taken.some(({ step }) => step.violations.length > 0)))
       unsound(`${aside.label} is forgettable, but changes more than itself`);
-    const isOverwritten = (key: Key): boolean => key.family instanceof Table && written.includes(key);
-    return [...uses.keys()].filter((key) => this.mayForget(key) && key !== aside && !isOverwritten(key));
+    const isRecalled = (key: Key): boolean =>
+      key.family instanceof Table ? !written.includes(key) : taken.some(({ step }) => step.inspected.includes(key));
+    return [...uses.keys()].filter((key) => this.mayForget(key) && key !== aside && isRecalled(key));
+  }
+
+  /** What is kept of a forgettable actor counts as two cells of its own: all of that, and whether it is ready. */
+  usesOfState(key: Key, { inspected, writes, values }: Step, before: Cells): Use[] {
+    const { family } = key;
+    if (!this.mayForget(key) || !(family instanceof Resident)) return [];
+    const [state, ready] = ['state', 'ready'].map((part) => this.#sets.cellOf(`${part} ${labelOf(key)}`)) as [
+      number,
+      number,
+    ];
+    if (!inspected.includes(key)) return [[ready, READ]];
+    const old = before.get(key) as ActorCell;
+    const now = (values[writes.indexOf(key)] ?? old) as ActorCell;
+    if (keptOf(key, now) === keptOf(key, old)) return [[state, READ]];
+    const flips =
+      old.epoch !== now.epoch || (old.snapshot.value === family.readyIn) !== (now.snapshot.value === family.readyIn);
+    return (flips ? [state, ready] : [state]).map((cell) => [cell, READ | WRITE]);
   }
 
   /** Whether a dead cell is written may depend on its value, so it counts as written, in a way that commutes. */
   mattering(uses: ReadonlyMap<Key, number>, aside: Key | undefined, live: number): Map<Key, number> {
     const cells = new Set(this.#sets.usesIn(live).map(([cell]) => cell));
     const isDead = (key: Key): boolean => this.mayForget(key) && !cells.has(this.#numberOf(key));
-    if (aside && isDead(aside)) return new Map([[aside, WRITE]]);
-    return new Map([...uses].map(([key, how]) => [key, isDead(key) ? WRITE : how]));
+    // What such an actor asks for goes only into the dead field, but a restart resets the others too.
+    const left =
+      aside && isDead(aside)
+        ? [...uses].filter(([key]) => key.family === RESTARTS).concat([[aside, WRITE]])
+        : [...uses];
+    return new Map(left.map(([key, how]) => [key, isDead(key) ? WRITE : how]));
   }
 
   /** A cell that this search has never written holds its initial value, which adds nothing. */
@@ -102,7 +136,7 @@ export class Forgetting {
   #digestsOf({ key, digests }: Cell, value: unknown): readonly Digest[] {
     let known = digests.get(value);
     if (!known) {
-      known = this.#symmetry.digestsOf(key, value);
+      known = this.#symmetry.digestsOf(key, value, (each) => keptOf(key, each));
       digests.set(value, known);
     }
     return known;

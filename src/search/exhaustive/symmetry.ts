@@ -65,15 +65,15 @@ export class Symmetry {
     };
   }
 
-  /** By renaming, what the value adds to a fingerprint beyond the key's initial one. */
-  digestsOf(key: Key, value: unknown): Digest[] {
+  /** By renaming, what the value adds to a fingerprint beyond its `kept` part, counted from the key's initial one. */
+  digestsOf(key: Key, value: unknown, kept: (value: unknown) => unknown): Digest[] {
     const values = this.#valuesOf(key).get(value) ?? [value];
     return this.#keyImages(key).map((image, renaming) => {
-      const [now, first] = [
-        this.#kernel.digestOf(image, values[renaming]),
-        this.#kernel.digestOf(image, image.initial),
-      ];
-      return { high: (now.high - first.high) | 0, low: (now.low - first.low) | 0 };
+      const added = [values[renaming], kept(image.initial)].map((each) => this.#kernel.digestOf(image, each));
+      const taken = [kept(values[renaming]), image.initial].map((each) => this.#kernel.digestOf(image, each));
+      const sum = (digests: readonly Digest[], half: keyof Digest): number =>
+        digests.reduce((total, each) => total + each[half], 0);
+      return { high: (sum(added, 'high') - sum(taken, 'high')) | 0, low: (sum(added, 'low') - sum(taken, 'low')) | 0 };
     });
   }
 
@@ -123,6 +123,7 @@ export class Symmetry {
     const isAlike =
       propertiesOf(image) === propertiesOf(step) &&
       image.waiting === step.waiting &&
+      image.inspected.every((key) => step.inspected.some((own) => this.#keyImages(own)[renaming] === key)) &&
       (['writes', 'sent', 'queued'] as const).every((list) => image[list].length === step[list].length);
     return isAlike ? image : this.#refute(renaming);
   }

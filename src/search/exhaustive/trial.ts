@@ -2,10 +2,10 @@ import type { LockState } from '../../kernel/actor-runtime.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import type { Key } from '../../kernel/keys.ts';
 import type { Move, Option, Pending } from '../../kernel/pending.ts';
-import { Handler } from '../../kernel/roles.ts';
+import { Handler, Table } from '../../kernel/roles.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { System } from '../../kernel/system.ts';
-import { READ, WRITE } from './access-sets.ts';
+import { READ, type Use, WRITE } from './access-sets.ts';
 import type { Board } from './board.ts';
 import type { Forgetting } from './forgetting.ts';
 import { asksFor, isAmong, isLock, type LockPolicy } from './locks.ts';
@@ -42,6 +42,7 @@ export class Trial {
   readonly reads = new Set<Key>();
   readonly values = new Map<Key, unknown>();
   readonly uses = new Map<Key, number>();
+  readonly usesOfStates: Use[] = [];
   /** What it leaves pending, what it leaves in a lock's queue, and what it lets out of one. */
   readonly sent: Pending[] = [];
   readonly queued: Pending[] = [];
@@ -141,6 +142,7 @@ export class Trial {
     for (const key of reads) {
       const how = (this.uses.get(key) ?? 0) | this.#useOf(next, key);
       if (how !== 0) this.uses.set(key, how);
+      this.usesOfStates.push(...this.#joining.forgetting.usesOfState(key, step, this.#board));
     }
     for (const [index, key] of step.writes.entries()) this.values.set(key, step.values[index]);
     if (this.taken.length > 0) this.sent.splice(this.sent.indexOf(pending), 1);
@@ -167,6 +169,8 @@ export class Trial {
 
   #useOf({ pending, step }: Taken, key: Key): number {
     if (this.#onlyReleases(step, key)) return 0;
+    const isActor = !(key.family instanceof Table);
+    if (isActor && this.#joining.forgetting.mayForget(key) && !step.inspected.includes(key)) return 0;
     if (this.#joining.commutes?.(pending, key)) return WRITE;
     const at = step.writes.indexOf(key);
     return at < 0 || step.values[at] === this.#board.get(key) ? READ : READ | WRITE;
