@@ -6,10 +6,12 @@ import type { Measure, Report, Row, Settings, Table } from './measure.ts';
 import { crowds } from './measures/crowds.ts';
 import { embedded } from './measures/embedded.ts';
 import { jobs } from './measures/jobs.ts';
+import { largeProof } from './measures/large-proof.ts';
 import { proofs } from './measures/proofs.ts';
 import { python } from './measures/python.ts';
 import { ranking } from './measures/ranking.ts';
 import { reduction } from './measures/reduction.ts';
+import { releasedProof } from './measures/released-proof.ts';
 import { releasedRuns } from './measures/released-runs.ts';
 import { largeRuns, smallRuns } from './measures/runs.ts';
 import { scale } from './measures/scale.ts';
@@ -23,6 +25,8 @@ const MEASURES: Readonly<Record<string, Measure>> = {
   reduction,
   states,
   proofs,
+  'released-proof': releasedProof,
+  'large-proof': largeProof,
   jobs,
   scale,
   crowds,

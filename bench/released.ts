@@ -1,7 +1,13 @@
 import { resolve } from 'node:path';
-import { pathToFileURL } from 'node:url';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 import type * as library from '../src/library/index.ts';
-import type { Settings } from './measure.ts';
+import type { Report, Settings } from './measure.ts';
+
+export const THIS_BUILD = fileURLToPath(new URL('../..', import.meta.url));
+
+export const skipped = (measure: string, target: number): Report => ({
+  rows: [{ measure, ours: '', against: 'needs --against', ratio: '', target: `${target}x`, verdict: 'skipped' }],
+});
 
 export function libraryIn(folder: string): Promise<typeof library> {
   return import(pathToFileURL(resolve(folder, 'dist/src/library/index.js')).href);

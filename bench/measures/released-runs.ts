@@ -2,11 +2,10 @@ import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { fileURLToPath } from 'node:url';
 import { figure, judged, type Measure, timed } from '../measure.ts';
-import { libraryIn } from '../released.ts';
+import { libraryIn, skipped, THIS_BUILD } from '../released.ts';
 import { TWENTY_ON_TWENTY } from './runs.ts';
 
 const THIS_FILE = fileURLToPath(import.meta.url);
-const THIS_BUILD = fileURLToPath(new URL('../../..', import.meta.url));
 const TURNS = 3;
 const RUNS_A_TURN = 300;
 const TARGET = 2;
@@ -21,10 +20,7 @@ async function secondsOfTurn(build: ChildProcess, seed: number): Promise<number>
 /** Each build has a process, since sampling tunes its collector. They take turns, so that a busy machine slows both alike. */
 export const releasedRuns: Measure = async ({ against }) => {
   const measure = 'Runs/s of `check()`, 20 boots on 20 hosts';
-  if (against === undefined) {
-    const target = `${TARGET}x`;
-    return { rows: [{ measure, ours: '', against: 'needs --against', ratio: '', target, verdict: 'skipped' }] };
-  }
+  if (against === undefined) return skipped(measure, TARGET);
   const builds = [THIS_BUILD, against].map((folder) => ({ child: fork(THIS_FILE, [folder]), seconds: 0 }));
   try {
     for (const { child } of builds) await secondsOfTurn(child, TURNS + 1);

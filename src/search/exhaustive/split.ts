@@ -24,7 +24,8 @@ interface Cut {
 }
 
 const STARTS_A_SHARD = 200;
-const MOST_VISITED = 20_000;
+const MOST_VISITED = 10_000;
+const DEEPENING = 1.3;
 const STEPS_BETWEEN_PAUSES = 200;
 
 /** Takes every order up to the depth, so that the cut rests on no assumption. */
@@ -71,7 +72,7 @@ export function* partOf(
     for (
       let depth = 2;
       !cut.isLast && cut.visited < MOST_VISITED && cut.paths.size < shard.count * startsAShard;
-      depth++
+      depth = Math.ceil(depth * DEEPENING)
     )
       cut = yield* cutAt(walk, depth);
     const edge = (index: number): number => Math.floor((cut.paths.size * index) / shard.count);
