@@ -108,6 +108,7 @@ export interface MoveBooks {
 
 export const TRACKER = new Resident('tracker', {
   durable: false,
+  watchedState: 'blamed',
   types: {} as {
     state: 'inGoodStanding' | 'blamed';
     context: TrackerMemory;
@@ -147,7 +148,7 @@ export const HYPERVISOR = new Resident('hypervisor', {
 export const CACHE = new Resident('cache', {
   durable: false,
   forgets: 'instances',
-  readyIn: 'trusted',
+  watchedState: 'trusted',
   types: {} as {
     state: 'unknown' | 'reloading' | 'untrusted' | 'trusted';
     context: { readonly instances: readonly string[] };

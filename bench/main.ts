@@ -6,7 +6,7 @@ import type { Measure, Report, Row, Settings, Table } from './measure.ts';
 import { crowds } from './measures/crowds.ts';
 import { embedded } from './measures/embedded.ts';
 import { jobs } from './measures/jobs.ts';
-import { largeProof } from './measures/large-proof.ts';
+import { largeProof, proofJobs } from './measures/large-proof.ts';
 import { proofs } from './measures/proofs.ts';
 import { python } from './measures/python.ts';
 import { ranking } from './measures/ranking.ts';
@@ -27,6 +27,7 @@ const MEASURES: Readonly<Record<string, Measure>> = {
   proofs,
   'released-proof': releasedProof,
   'large-proof': largeProof,
+  'proof-jobs': proofJobs,
   jobs,
   scale,
   crowds,

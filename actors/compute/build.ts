@@ -8,6 +8,7 @@ import {
   cast,
   type Effect,
   type Granted,
+  perform,
   release,
   send,
   setTimer,
@@ -31,6 +32,7 @@ import {
   BUILD_END,
   buildSlots,
   destroyGuest,
+  forgive,
   instanceLock,
   publishUsage,
   STARTING,
@@ -233,7 +235,7 @@ export const buildMachine = defineActor({
     announceSuccess: emit(({ context: { env, server, host } }) =>
       tellSchedulers(env, host, { type: 'arrived', server }),
     ),
-    forgiveHost: emit(({ context }) => send(trackerAt(context.host), { type: 'buildSucceeded' })),
+    forgiveHost: emit(({ context }) => perform(forgive, context.host)),
     blameHost: emit(({ context }) => {
       const failure = blameFor(context);
       return all(

@@ -1,9 +1,19 @@
 import type { EventObject } from 'xstate';
-import { all, ask, type Call, call, drive, type Effect, send, type Timeout } from '../../src/kernel/effects.ts';
+import {
+  all,
+  ask,
+  type Call,
+  call,
+  drive,
+  type Effect,
+  Procedure,
+  send,
+  type Timeout,
+} from '../../src/kernel/effects.ts';
 import type { Lock } from '../../src/kernel/roles.ts';
 import type { Claim } from '../claims.ts';
 import { writeNode } from '../database/hosts.ts';
-import { type Deployment, hostOf } from '../deployment.ts';
+import { type CloudStore, type Deployment, hostOf } from '../deployment.ts';
 import type { DestroyReply, Done, Notice, Save, SaveReply, SpawnReply, UsageReply } from '../messages.ts';
 import { CACHE, hypervisorAt, instanceAt, trackerAt } from '../roles.ts';
 
@@ -68,6 +78,12 @@ export function destroyGuest(host: string, server: string): Call<DestroyReply> {
 export function publishUsage(host: string, { usage }: UsageReply): Call<Done | Timeout> {
   return viaConductor(ask(writeNode, { host, usage, audited: false }));
 }
+
+/** It looks first, so that the end of a build on a host in good standing races with no claim there. */
+export const forgive = new Procedure('forgive', null, (store: CloudStore, host: string) => {
+  if (store.isInWatchedState(trackerAt(host))) store.emit(send(trackerAt(host), { type: 'buildSucceeded' }));
+  return undefined;
+});
 
 export function tellSchedulers(env: Deployment, host: string, notice: Notice): Effect {
   const workers = env.settings.filter_scheduler.track_instance_changes ? env.workers : [];

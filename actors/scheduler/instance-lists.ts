@@ -40,7 +40,7 @@ export const findUntrusted = new Procedure(
     let host: string | undefined;
     for (let index = nodes.findLastIndex(({ instances }) => instances !== null) + 1; index < nodes.length; index++) {
       const next = (nodes[index] as NodeSnapshot).host;
-      if (store.isReady(CACHE.at(worker, next))) continue;
+      if (store.isInWatchedState(CACHE.at(worker, next))) continue;
       if (host !== undefined) return { type: 'untrusted', host, isLast: false };
       host = next;
     }

@@ -19,32 +19,40 @@ const FOUR_ON_FOUR: ScenarioInput = {
   steps: [{ parallel: [...'abcd'].map((boot) => ({ boot, flavor: 'small', group: 'g' })) }],
 };
 
-async function prove(jobs: number): Promise<{ seconds: number; states: number; outcomes: string[] }> {
-  const { result, wall } = await timed(() => exhaust(modelOf(FOUR_ON_FOUR), { jobs, memoryMb: MOST_MEGABYTES }));
+interface Proof {
+  readonly seconds: number;
+  readonly states: number;
+  readonly outcomes: readonly string[];
+}
+
+const sizeOf = ({ seconds, states }: Proof): string => `${figure(seconds)} s, ${figure(states)} states`;
+
+async function prove(scenario: ScenarioInput, jobs: number): Promise<Proof> {
+  const { result, wall } = await timed(() => exhaust(modelOf(scenario), { jobs, memoryMb: MOST_MEGABYTES }));
   assert(result.exhaustion.complete && result.witnesses.size === 0, 'four boots were not proved');
   return { seconds: wall, states: result.states, outcomes: [...result.tally.outcomes.keys()].sort() };
 }
 
 export const largeProof: Measure = async () => {
-  const two = await prove(2);
+  const proof = await prove(FOUR_ON_FOUR, 2);
   const megabytes = process.resourceUsage().maxRSS / 1024;
-  const one = await prove(1);
-  assert.deepEqual(two.outcomes, one.outcomes);
-  const sizeOf = ({ seconds, states }: typeof one): string => `${figure(seconds)} s, ${figure(states)} states`;
-  return {
-    rows: [
-      {
-        measure: 'Proof of four boots on four hosts, two jobs, under 8 GB',
-        ours: `${sizeOf(two)}, ${figure(megabytes)} MB, ${two.outcomes.length} outcomes`,
-        against: `${MOST_SECONDS} s`,
-        ...judged(MOST_SECONDS / two.seconds, 1),
-      },
-      {
-        measure: 'That proof with `--jobs 2`',
-        ours: sizeOf(two),
-        against: `\`--jobs 1\`: ${sizeOf(one)}`,
-        ...judged(one.seconds / two.seconds, 1.4),
-      },
-    ],
+  const row = {
+    measure: 'Proof of four boots on four hosts, two jobs, under 8 GB',
+    ours: `${sizeOf(proof)}, ${figure(megabytes)} MB, ${proof.outcomes.length} outcomes`,
+    against: `${MOST_SECONDS} s`,
   };
+  return { rows: [{ ...row, ...judged(MOST_SECONDS / proof.seconds, 1) }] };
+};
+
+export const proofJobs: Measure = async () => {
+  const warm = { ...FOUR_ON_FOUR, scheduler_cache: 'warm' } as const;
+  const two = await prove(warm, 2);
+  const one = await prove(warm, 1);
+  assert.deepEqual(two.outcomes, one.outcomes);
+  const row = {
+    measure: 'Proof of four boots, warm caches, `--jobs 2`',
+    ours: sizeOf(two),
+    against: `\`--jobs 1\`: ${sizeOf(one)}`,
+  };
+  return { rows: [{ ...row, ...judged(one.seconds / two.seconds, 1.4) }] };
 };

@@ -174,8 +174,8 @@ export class Mirror implements CloudStore {
     this.#entriesOf(table).set(name, value);
   }
 
-  isReady(address: Address<Resident>): boolean {
-    return this.actor(address).value === address.role.readyIn;
+  isInWatchedState(address: Address<Resident>): boolean {
+    return this.actor(address).value === address.role.watchedState;
   }
 
   actor<R extends Resident>({ role, name }: Address<R>): ActorView<R> {

@@ -64,8 +64,8 @@ export interface View<Env = unknown> {
   readonly env: Env;
   get<Value>(table: Table<Value, Env>, name: string): Value;
   actor<R extends Resident>(address: Address<R>): ActorView<R>;
-  /** Whether the actor is in its role's `readyIn`. Unlike `actor`, this races only with a step into or out of that. */
-  isReady(address: Address<Resident>): boolean;
+  /** Whether the actor is in its role's `watchedState`. Unlike `actor`, this races only with a step into or out of that. */
+  isInWatchedState(address: Address<Resident>): boolean;
 }
 
 export interface Store<Env = unknown> extends View<Env> {

@@ -51,8 +51,8 @@ export class Resident<Name extends string = string, Types extends ResidentTypes 
    */
   readonly forgets: string | undefined;
   readonly forgettable: boolean;
-  /** The one state that `View.isReady` asks about. */
-  readonly readyIn: string | undefined;
+  /** The one state that `View.isInWatchedState` asks about. */
+  readonly watchedState: string | undefined;
   /** The states in which it has work in hand, and so must not be found at rest. Only a durable one may have any. */
   readonly waitsIn: readonly string[];
 
@@ -61,7 +61,7 @@ export class Resident<Name extends string = string, Types extends ResidentTypes 
     options: {
       readonly durable: boolean;
       readonly forgets?: NoInfer<keyof Types['context'] & string>;
-      readonly readyIn?: NoInfer<Types['state']>;
+      readonly watchedState?: NoInfer<Types['state']>;
       readonly types?: Types;
       readonly waitsIn?: readonly NoInfer<Types['state']>[];
     },
@@ -70,7 +70,7 @@ export class Resident<Name extends string = string, Types extends ResidentTypes 
     this.durable = options.durable;
     this.forgets = options.forgets;
     this.forgettable = options.forgets !== undefined;
-    this.readyIn = options.readyIn;
+    this.watchedState = options.watchedState;
     this.waitsIn = options.waitsIn ?? [];
     if (this.waitsIn.length > 0 && !this.durable) throw new Error(`a restart would hide that "${name}" waits`);
   }
@@ -90,6 +90,7 @@ export interface HandlerTypes {
 export class Handler<Name extends string = string, Types extends HandlerTypes = HandlerTypes> extends Named<Name> {
   declare readonly types: Types;
   readonly forgettable = false;
+  readonly watchedState = undefined;
 
   /** The second parameter lets the name and the types both be inferred. */
   constructor(name: Name, _types?: Types) {

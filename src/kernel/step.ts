@@ -19,7 +19,7 @@ export interface Step {
   /** How many of the leading reads and writes are the model's own. The rest are the monitors'. */
   readonly modelReads: number;
   readonly modelWrites: number;
-  /** The forgettable actors among `reads` of which it read more than whether they are ready. */
+  /** Of the actors with a watched state or a forgettable field, those of which it read more than whether they are in that state. */
   readonly inspected: readonly Key[];
   readonly sent: readonly Pending[];
   /** Grants that now wait in a lock's queue. A later step sends them. */

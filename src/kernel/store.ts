@@ -59,7 +59,7 @@ export function keysFor(system: System): Keys {
 export class StepStore<Env = unknown> implements Store<Env> {
   readonly env: Env;
   readonly further: string[] | undefined;
-  /** The forgettable actors of which more was read than whether they are ready. */
+  /** The actors with a watched state or a forgettable field, of which more was read than whether they are in that state. */
   readonly inspected: Key[] = [];
   readonly #system: System<Env>;
   readonly #footprint: Footprint;
@@ -94,8 +94,8 @@ export class StepStore<Env = unknown> implements Store<Env> {
     return (this.cell(address) as ActorCell).snapshot;
   }
 
-  isReady(address: Address<Resident>): boolean {
-    return this.#current(address, this.keyOf(address))?.snapshot.value === address.role.readyIn;
+  isInWatchedState(address: Address<Resident>): boolean {
+    return this.#current(address, this.keyOf(address))?.snapshot.value === address.role.watchedState;
   }
 
   keyOf({ role, name, process }: Address): Key {
@@ -107,7 +107,7 @@ export class StepStore<Env = unknown> implements Store<Env> {
   }
 
   cell(address: Address, key: Key = this.keyOf(address)): ActorCell | null {
-    if (address.role.forgettable) this.inspected.push(key);
+    if (address.role.watchedState !== undefined || address.role.forgettable) this.inspected.push(key);
     return this.#current(address, key);
   }
 

@@ -44,11 +44,11 @@ export function untangle(entries: readonly Entry[]): Entry[] {
   const depends = dependencies(entries);
   const waiting = causalPast(depends, entries.length - 1);
   const placed = new Set<number>();
-  const isReady = (index: number): boolean => (depends[index] ?? []).every((earlier) => placed.has(earlier));
+  const isInWatchedState = (index: number): boolean => (depends[index] ?? []).every((earlier) => placed.has(earlier));
   let thread = '';
   while (waiting.length > 0) {
     const sameThread = waiting.findIndex((index) => entries[index]?.choice.thread === thread);
-    const [next = 0] = waiting.splice(sameThread > 0 && isReady(waiting[sameThread] ?? 0) ? sameThread : 0, 1);
+    const [next = 0] = waiting.splice(sameThread > 0 && isInWatchedState(waiting[sameThread] ?? 0) ? sameThread : 0, 1);
     placed.add(next);
     thread = entries[next]?.choice.thread ?? '';
   }

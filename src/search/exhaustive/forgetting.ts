@@ -49,6 +49,11 @@ export class Forgetting {
     return this.#isOn && family.forgettable;
   }
 
+  /** Whether it is an actor of which a step may use less than the whole. */
+  hasParts({ family }: Key): boolean {
+    return this.#isOn && family instanceof Resident && (family.forgettable || family.watchedState !== undefined);
+  }
+
   /** Takes what a step writes to forgettable cells out of its changes to the fingerprints. */
   leaveOut({ writes, values }: Step, before: Cells, changes: Int32Array): void {
     for (const [index, key] of writes.entries()) {
@@ -84,21 +89,21 @@ export class Forgetting {
     return [...uses.keys()].filter((key) => this.mayForget(key) && key !== aside && isRecalled(key));
   }
 
-  /** What is kept of a forgettable actor counts as two cells of its own: all of that, and whether it is ready. */
+  /** Whether an actor is in its watched state counts as a cell of its own, and so does what is kept of a forgettable one. */
   usesOfState(key: Key, { inspected, writes, values }: Step, before: Cells): Use[] {
     const { family } = key;
-    if (!this.mayForget(key) || !(family instanceof Resident)) return [];
-    const [state, ready] = ['state', 'ready'].map((part) => this.#sets.cellOf(`${part} ${labelOf(key)}`)) as [
+    if (!this.hasParts(key) || !(family instanceof Resident)) return [];
+    const [kept, watched] = ['kept', 'watched'].map((part) => this.#sets.cellOf(`${part} ${labelOf(key)}`)) as [
       number,
       number,
     ];
-    if (!inspected.includes(key)) return [[ready, READ]];
+    if (!inspected.includes(key)) return [[watched, READ]];
     const old = before.get(key) as ActorCell;
     const now = (values[writes.indexOf(key)] ?? old) as ActorCell;
-    if (keptOf(key, now) === keptOf(key, old)) return [[state, READ]];
-    const flips =
-      old.epoch !== now.epoch || (old.snapshot.value === family.readyIn) !== (now.snapshot.value === family.readyIn);
-    return (flips ? [state, ready] : [state]).map((cell) => [cell, READ | WRITE]);
+    const isWatched = ({ snapshot }: ActorCell): boolean => snapshot.value === family.watchedState;
+    const uses: Use[] = old.epoch !== now.epoch || isWatched(old) !== isWatched(now) ? [[watched, READ | WRITE]] : [];
+    if (family.forgettable) uses.push([kept, keptOf(key, now) === keptOf(key, old) ? READ : READ | WRITE]);
+    return uses;
   }
 
   /** Whether a dead cell is written may depend on its value, so it counts as written, in a way that commutes. */

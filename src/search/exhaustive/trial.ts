@@ -2,7 +2,7 @@ import type { LockState } from '../../kernel/actor-runtime.ts';
 import type { Kernel } from '../../kernel/kernel.ts';
 import type { Key } from '../../kernel/keys.ts';
 import type { Move, Option, Pending } from '../../kernel/pending.ts';
-import { Handler, Table } from '../../kernel/roles.ts';
+import { Handler } from '../../kernel/roles.ts';
 import type { Step } from '../../kernel/step.ts';
 import type { System } from '../../kernel/system.ts';
 import { READ, type Use, WRITE } from './access-sets.ts';
@@ -169,8 +169,7 @@ export class Trial {
 
   #useOf({ pending, step }: Taken, key: Key): number {
     if (this.#onlyReleases(step, key)) return 0;
-    const isActor = !(key.family instanceof Table);
-    if (isActor && this.#joining.forgetting.mayForget(key) && !step.inspected.includes(key)) return 0;
+    if (this.#joining.forgetting.hasParts(key) && !step.inspected.includes(key)) return 0;
     if (this.#joining.commutes?.(pending, key)) return WRITE;
     const at = step.writes.indexOf(key);
     return at < 0 || step.values[at] === this.#board.get(key) ? READ : READ | WRITE;
