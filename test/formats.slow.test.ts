@@ -100,16 +100,19 @@ describe('files of format 2 with moves', () => {
   const stored = (name) => fileURLToPath(new URL(`formats/2/moves/${name}`, import.meta.url));
   const asWritten = (name) => parse(readFileSync(stored(name), 'utf8'));
 
-  it.each(['run.json', `corpus/${readdirSync(stored('corpus'))[0]}`])('opens, replays and draws %s', async (name) => {
-    const trace = readTrace(stored(name));
-    expect(trace).toMatchObject(asWritten(name));
-    expect(await replay(stored(name))).toMatchObject({ status: 'reproduced', outcome: trace.outcome });
-    const opened = openTrace(stored(name), {});
-    const { recording } = rerun(modelForTrace(opened, opened.trace), opened.trace);
-    expect(notTaken(trace.choices, choicesOf(recording.entries))).toEqual([]);
-    for (const view of VIEW_FORMATS.filter((each) => each !== 'nova-test'))
-      expect(renderView(trace, view)).toContain('starts the guest of');
-  });
+  it.each(['run.json', 'check.json', `corpus/${readdirSync(stored('corpus'))[0]}`])(
+    'opens, replays and draws %s',
+    async (name) => {
+      const trace = readTrace(stored(name));
+      expect(trace).toMatchObject(asWritten(name));
+      expect(await replay(stored(name))).toMatchObject({ status: 'reproduced', outcome: trace.outcome });
+      const opened = openTrace(stored(name), {});
+      const { recording } = rerun(modelForTrace(opened, opened.trace), opened.trace);
+      expect(notTaken(trace.choices, choicesOf(recording.entries))).toEqual([]);
+      for (const view of VIEW_FORMATS.filter((each) => each !== 'nova-test'))
+        expect(renderView(trace, view)).toContain('starts the guest of');
+    },
+  );
 
   it.each([
     ['outcome.refused', ({ outcome }) => Object.assign(outcome, { refused: 'confirm a' })],
@@ -137,6 +140,13 @@ describe('files of format 2 with moves', () => {
       ...asWritten(`shards/${command}-merged.json`),
     });
   });
+});
+
+it.each(['check', 'outcomes'])('merges the shards of a proof by %s of format 2 to the same result', (command) => {
+  const stored = (part) => fileURLToPath(new URL(`formats/2/proof/${command}-${part}.json`, import.meta.url));
+  const merged = JSON.parse(readFileSync(stored('merged'), 'utf8'));
+  expect(merged.exhaustive.complete).toBe(true);
+  expect(sandbox().json('merge', stored(1), stored(2))).toMatchObject({ exit: 0, ...merged });
 });
 
 describe('files of format 2 with cells', () => {
