@@ -1,7 +1,9 @@
 // Says what the files do not tell, and how to get it.
 
 import { STANDARD_CLASSES } from '../../resources/capacity.ts';
+import { Problems, pathText } from '../../scenario/problems.ts';
 import type { AggregateEntry, HostEntry, ServerEntry } from '../../scenario/types.ts';
+import { zonesInUse } from '../../scenario/zones.ts';
 import type { Collected } from './collect.ts';
 import type { Flavors } from './flavors.ts';
 import { commandFor } from './kinds.ts';
@@ -75,17 +77,9 @@ export function noteUnknownHardware(
   }
 }
 
-/** The zones that have a host. */
-function zonesOf(hosts: readonly HostEntry[], aggregates: readonly AggregateEntry[], defaultZone: string): Set<string> {
-  const zones = new Map(hosts.map(({ name, availability_zone }) => [name, availability_zone ?? defaultZone]));
-  for (const { hosts: members, metadata } of aggregates)
-    for (const host of members) if (metadata?.availability_zone) zones.set(host, metadata.availability_zone);
-  return new Set(zones.values());
-}
-
 interface Placed {
   readonly hosts: readonly HostEntry[];
-  readonly aggregates: readonly AggregateEntry[];
+  readonly aggregates: Readonly<Record<string, AggregateEntry>>;
   readonly servers: readonly ServerEntry[];
   readonly defaultZone: string;
 }
@@ -93,14 +87,15 @@ interface Placed {
 /** Says what decides where a server may move and is not in the list. A zone that has no host is taken off its servers. */
 export function withKnownZones({ server: listed = [] }: Collected, cloud: Placed, notes: Notes): ServerEntry[] {
   const { hosts, aggregates, servers, defaultZone } = cloud;
-  const zones = zonesOf(hosts, aggregates, defaultZone);
+  // A host in two zones was refused when the aggregates were read.
+  const zones = zonesInUse(hosts, aggregates, defaultZone, new Problems(pathText));
   const onHosts = listed.filter(({ host }) => host !== null);
   if (zones.size > 1 && onHosts.length > 0 && onHosts.every(({ pinnedZone }) => pinnedZone === undefined)) {
     notes.add(
       'the server list does not show which servers were booted into a zone, so a move may take any of them to another. Set their "availability_zone", or print the list with --os-compute-api-version 2.96.',
     );
   }
-  const hasTenants = aggregates.some(({ metadata = {} }) =>
+  const hasTenants = Object.values(aggregates).some(({ metadata = {} }) =>
     Object.keys(metadata).some((key) => key.startsWith('filter_tenant_id')),
   );
   if (hasTenants && onHosts.length > 0 && onHosts.every(({ project }) => project === undefined)) {

@@ -158,7 +158,7 @@ export function readCloud(
   }
   const placed = {
     hosts,
-    aggregates: Object.values(aggregates),
+    aggregates,
     servers: built.flatMap((each) => each.servers),
     defaultZone: setup.settings.DEFAULT.default_availability_zone,
   };
