@@ -8,7 +8,7 @@ import type { VmState } from './vm-states.ts';
 
 // The roles that only a scenario with moves has.
 
-export type MigrationEvent = { readonly type: MigrationStatus; readonly fields: MigrationFields };
+type MigrationEvent = { readonly type: MigrationStatus; readonly fields: MigrationFields };
 
 export const MIGRATION = new Resident('migration', {
   durable: true,

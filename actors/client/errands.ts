@@ -25,7 +25,7 @@ export interface Plan {
 }
 
 /** How a request has ended for one of its servers. */
-export interface Ending {
+interface Ending {
   /** The label of the request. */
   readonly label: string;
   readonly server: string | null;

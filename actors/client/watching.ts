@@ -51,7 +51,7 @@ interface Answer {
   readonly answer: Watch['answer'];
 }
 
-export function answersIn(facts: readonly CloudFact[]): Answer[] {
+function answersIn(facts: readonly CloudFact[]): Answer[] {
   return facts.flatMap((fact): Answer[] => {
     if (fact.type === 'requestRefused') return [{ server: fact.server, answer: 'refused' }];
     const isAccepted = fact.type === 'moveAccepted' || fact.type === 'deleteAccepted';

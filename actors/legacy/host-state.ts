@@ -7,7 +7,7 @@ import { consume } from '../../src/resources/usage.ts';
 import type { Types } from '../deployment.ts';
 import { including } from '../names.ts';
 
-export interface HostMemory {
+interface HostMemory {
   readonly usage: HostUsage | null;
   /** On the clock of the node's row, which counts its writes. A consume falls between two of them. */
   readonly updated: number;

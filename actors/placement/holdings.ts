@@ -14,7 +14,7 @@ export interface Holdings {
   readonly reclaims?: number;
 }
 
-export function holdingsOf(view: CloudView, consumer: string): Holdings {
+function holdingsOf(view: CloudView, consumer: string): Holdings {
   const on = view.get(ALLOCATED_ON, consumer).flatMap((host) => {
     const held = view.actor(providerAt(host)).context.allocations.find((each) => each.consumer === consumer);
     return held ? { host, resources: held.resources } : [];

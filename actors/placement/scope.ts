@@ -6,7 +6,7 @@ import type { Aggregate } from '../../src/nova/views.ts';
 import { demandOf } from '../../src/resources/demand.ts';
 import { type Deployment, hostOf } from '../deployment.ts';
 
-export interface Condition {
+interface Condition {
   /** Why a host that fails it is left out, as in "is in another zone". */
   readonly unmet: string;
   holds(host: Host): boolean;

@@ -7,7 +7,7 @@ import { fitCells } from '../../src/resources/fit.ts';
 import { consume } from '../../src/resources/usage.ts';
 import { type Deployment, hostOf } from '../deployment.ts';
 
-export interface Consumed {
+interface Consumed {
   readonly usage: HostUsage;
   /** Nova keeps the result of this fit as the request for the next server of a multi-create. */
   readonly cells?: readonly GuestCell[];

@@ -24,13 +24,13 @@ export function readsNotices(env: Deployment): boolean {
   );
 }
 
-export interface Reading {
+interface Reading {
   readonly worker: string;
   readonly nodes: readonly NodeSnapshot[];
 }
 
 /** The next host to read, and whether another follows it. */
-export type UntrustedReply = { readonly type: 'untrusted'; readonly host: string; readonly isLast: boolean };
+type UntrustedReply = { readonly type: 'untrusted'; readonly host: string; readonly isLast: boolean };
 export type CacheReply = UntrustedReply | { readonly type: 'allKnown' };
 
 export const findUntrusted = new Procedure(

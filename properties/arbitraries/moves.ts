@@ -29,7 +29,7 @@ interface DrainDraft {
   readonly parallelism: number | undefined;
 }
 
-export interface StepDraft {
+interface StepDraft {
   /** The server whose host goes down first, if any. */
   readonly outage: number | undefined;
   /** Whether a host that is down comes up beside the requests. */

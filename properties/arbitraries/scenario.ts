@@ -11,7 +11,7 @@ import { type Bounds, boundsOf, FEATURES, isAboutMoves, OPERATIONS, type Scenari
 import { arbitraryMovers, arbitraryResidents, fitsModel, type Resident, settle } from './residents.ts';
 import { arbitraryDrafts, stepsOf } from './steps.ts';
 
-export type { OperationKind, ScenarioOptions } from './options.ts';
+export type { ScenarioOptions } from './options.ts';
 
 function arbitraryFaults({ faults }: Bounds): fc.Arbitrary<Scenario['faults']> {
   const budget = mostly(undefined, 1, fc.integer({ min: 1, max: 2 }));

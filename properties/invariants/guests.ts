@@ -10,7 +10,7 @@ import { including } from '../../actors/names.ts';
 import { Table } from '../../src/kernel/roles.ts';
 
 /** It is on the source of an evacuation, which has yet to start again. */
-export function isStale(view: CloudView, host: string, server: string): boolean {
+function isStale(view: CloudView, host: string, server: string): boolean {
   return evacuationFrom(view, host, server) !== undefined && (lifeOf(view, host) !== 'up' || hasCrashed(view, host));
 }
 

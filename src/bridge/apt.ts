@@ -31,7 +31,7 @@ export async function findMirrors(suite: string, signal?: AbortSignal): Promise<
   return [...new Set(sources.toSorted((a, b) => a.rank - b.rank).map(({ uri }) => uri))];
 }
 
-export interface Download extends Pick<ToolOptions, 'signal' | 'lock'> {
+interface Download extends Pick<ToolOptions, 'signal' | 'lock'> {
   readonly mirrors: readonly string[];
   readonly suite: string;
   readonly packages: readonly string[];

@@ -11,7 +11,7 @@ import { printable } from '../base/printable.ts';
 import { download, findMirrors } from './apt.ts';
 import { runTool, ToolError } from './tool.ts';
 
-export interface DebianRelease {
+interface DebianRelease {
   readonly name: string;
   readonly suite: string;
 }

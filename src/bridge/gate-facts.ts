@@ -10,7 +10,7 @@ import type { Mover } from './judge.ts';
 import type { Gate, Order } from './protocol.ts';
 
 /** What the thread at a gate is doing. */
-export interface Errand extends Mover {
+interface Errand extends Mover {
   readonly isBuild: boolean;
   /** The request that the API is handling. */
   readonly request: RequestEntry | undefined;

@@ -68,7 +68,7 @@ export interface ServerRecords {
   } | null;
 }
 
-export interface MigrationRecord extends MigrationFields {
+interface MigrationRecord extends MigrationFields {
   /** It is the server's Nth, from 1, counting deleted ones. As a consumer it is named `SERVER/N`. */
   readonly number: number;
   readonly status: MigrationStatus;

@@ -17,7 +17,7 @@ import { type Difference, stepText } from './follow.ts';
 import type { Move as NovaMove } from './run.ts';
 import { Log, type Progress, type Span, take } from './spans.ts';
 
-export interface Retraced {
+interface Retraced {
   /** The whole run, or as far as the search came. */
   readonly choices: readonly Choice[];
   /** `null` if the run was found, or if the search ran out of budget. */

@@ -34,7 +34,7 @@ import { type NovaRun, processesOf, takesNoTime } from './run.ts';
 import { finishPhase, wander } from './wander.ts';
 
 /** A step for which Nova had something else. */
-export interface Departure {
+interface Departure {
   readonly step: number;
   readonly nova: string;
 }

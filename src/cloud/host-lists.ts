@@ -10,7 +10,7 @@ const MOST = 12;
 
 export type HostLists = Pick<Decision, 'considered' | 'passed' | 'rejected' | 'leftOut' | 'more'>;
 
-export interface Round {
+interface Round {
   /** Every host of the cloud, in order. */
   readonly hosts: Iterable<string>;
   readonly verdicts: readonly HostVerdict[];

@@ -13,7 +13,7 @@ import type { Example, Side } from './side.ts';
 import { following, near } from './steer.ts';
 
 /** A violating run, and why it violates. */
-export interface Case {
+interface Case {
   readonly example: Example;
   readonly experiments: Experiments;
   /** Those that cure it alone, or else together. */

@@ -22,7 +22,7 @@ export interface Driving {
 }
 
 /** Its `server` is an id. */
-export type Task = Omit<DriverTask, 'signal' | 'id'> & {
+type Task = Omit<DriverTask, 'signal' | 'id'> & {
   readonly destination?: string;
   readonly onDestination?: GuestPlace;
 };

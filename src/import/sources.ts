@@ -9,7 +9,7 @@ import { LIMITS } from '../scenario/limits.ts';
 import { confsIn, isOpenstackOutput } from './openstack/index.ts';
 import { isImport } from './write.ts';
 
-export interface Source extends TextFile {
+interface Source extends TextFile {
   /** How many folders lie between it and the folder that was named. */
   readonly depth?: number;
 }

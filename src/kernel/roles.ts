@@ -31,7 +31,7 @@ export class Table<Value = unknown, Env = unknown> extends Named {
 
 export type AnyTable = Table<unknown, never>;
 
-export interface ResidentTypes {
+interface ResidentTypes {
   readonly state: string;
   /** The part of its context that others may read. */
   readonly context: object;
@@ -80,7 +80,7 @@ export class Resident<Name extends string = string, Types extends ResidentTypes 
   }
 }
 
-export interface HandlerTypes {
+interface HandlerTypes {
   readonly order: unknown;
   /** Left out for a handler that is only ever cast. */
   readonly reply?: EventObject;

@@ -20,7 +20,7 @@ export interface Machine<R extends Role = Role, CallName extends string = string
   readonly chart: Omit<AnyStateMachine, 'provide'>;
 }
 
-export interface ActorTypes {
+interface ActorTypes {
   readonly env: unknown;
   readonly context: object;
   /** Whatever its calls can be answered with. */

@@ -36,7 +36,7 @@ export const scheduler = within(
 );
 export const schedulerUtils = within('scheduler_utils', 'from nova.scheduler import utils as scheduler_utils');
 export const hostManager = within('host_manager.HostManager', 'from nova.scheduler import host_manager');
-export const query = within('query.SchedulerQueryClient', 'from nova.scheduler.client import query');
+const query = within('query.SchedulerQueryClient', 'from nova.scheduler.client import query');
 export const report = within('report.SchedulerReportClient', 'from nova.scheduler.client import report');
 
 export const driver = within('Hypervisor');
@@ -48,7 +48,7 @@ export const FREE = report('delete_allocation_for_instance');
 
 export const anonymous = (called: NovaFunction): NovaFunction => ({ ...called, isAnonymous: true });
 
-export type Fields = Readonly<Record<string, string | null>>;
+type Fields = Readonly<Record<string, string | null>>;
 
 export const saveOf = (owner: 'Instance' | 'Migration', fields: Fields): NovaFunction => ({
   ...object(owner, 'save'),

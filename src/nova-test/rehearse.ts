@@ -54,7 +54,7 @@ export interface Turn {
 }
 
 /** A call of a driver that the search made fail. */
-export interface Failure {
+interface Failure {
   readonly of: 'spawn' | 'cleanUp';
   readonly host: string;
   readonly server: string;

@@ -22,7 +22,7 @@ import { planTest } from './plan.ts';
 import { readerOf } from './readers.ts';
 import { type Performance, Running } from './rehearse.ts';
 
-export type QuirkRow = (typeof QUIRK_ROWS)[number];
+type QuirkRow = (typeof QUIRK_ROWS)[number];
 
 export interface Staged extends Performance {
   readonly model: Model;

@@ -27,7 +27,7 @@ import { Schedules } from './schedules.ts';
 import { NovaTally } from './tally.ts';
 import { Stopping, type Trial, tryAll } from './trials.ts';
 
-export interface NovaCheckSettings extends Omit<CheckSettings, 'exhaustive' | 'shard'> {
+interface NovaCheckSettings extends Omit<CheckSettings, 'exhaustive' | 'shard'> {
   /** A release or an interpreter. */
   readonly nova: string;
   readonly properties?: readonly string[];

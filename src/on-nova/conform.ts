@@ -43,7 +43,7 @@ export interface ConformReport {
   readonly interrupted: boolean;
 }
 
-export interface ConformSettings extends Saving {
+interface ConformSettings extends Saving {
   /** In each direction. */
   readonly runs?: number;
   readonly seed?: number;

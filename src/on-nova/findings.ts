@@ -19,7 +19,7 @@ import { type Stopping, type Trial, type Tried, tryOn } from './trials.ts';
 /** Each costs a run, and most a new deployment as well. */
 const TRIES_WITHOUT_THE_MODEL = 6;
 
-export interface NovaFind {
+interface NovaFind {
   readonly property: string;
   readonly tried: Tried;
   /** The number of the run that showed it, counted from 1. */

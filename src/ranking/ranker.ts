@@ -25,7 +25,7 @@ function weighingOf(has: Release['has']): Weighing {
   return has.scaledWeights ? weighWithLastingBounds(has) : weighUnscaled;
 }
 
-export type ExtraFilter = (host: HostView, request: RequestView) => boolean;
+type ExtraFilter = (host: HostView, request: RequestView) => boolean;
 
 export interface ExtraWeigher {
   /** Any finite number. The values are scaled to 0..1, smallest to largest, except in Grizzly. */
@@ -209,7 +209,7 @@ export function createRanker(settings: FilterSchedulerSettings, options: RankerO
   };
 }
 
-export interface PickWindows {
+interface PickWindows {
   /** How many leading hosts may be picked first. */
   readonly first: number;
   /** How many leading hosts are shuffled, which also reorders the alternates. */

@@ -10,7 +10,7 @@ import { resolveFaults, resolveSettings } from '../scenario/resolve.ts';
 import type { FaultBudget, Scenario } from '../scenario/types.ts';
 import type { Line } from './table.ts';
 
-export interface Setting {
+interface Setting {
   readonly name: string;
   /** The value in effect. */
   readonly value: string;

@@ -5,7 +5,7 @@ import { STANDARD_CLASSES } from '../resources/capacity.ts';
 import type { HostOutcome, MigrationOutcome, Outcome, ServerOutcome } from '../trace/outcome.ts';
 import { cellSet, cpuSet, isTrackedAlike, placeText } from './hardware-text.ts';
 
-export function statusText(server: ServerOutcome): string {
+function statusText(server: ServerOutcome): string {
   const { status, host, fault, cells } = server;
   const place = cells ? ` (${placeText(server)})` : '';
   return `${status}${host === null ? '' : ` on ${host}`}${place}${fault === null ? '' : ` (${fault})`}`;

@@ -1,7 +1,7 @@
 import { counted } from '../base/words.ts';
 
 /** How far a replay looked for a violation that its own schedule no longer shows. */
-export interface Searched {
+interface Searched {
   /** Schedules near the recorded one. */
   readonly nearby: number;
   /** Runs of the whole scenario. */

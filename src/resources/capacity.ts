@@ -2,7 +2,7 @@ import type { Host } from '../nova/topology.ts';
 import type { Amounts, HostSpec, Resources } from '../nova/views.ts';
 
 /** A provider's stock of one resource class. What is left out has Placement's default. */
-export interface Inventory {
+interface Inventory {
   readonly total: number;
   /** 0 by default. */
   readonly reserved?: number;
@@ -17,7 +17,7 @@ export interface Inventory {
 }
 
 /** By resource class. A host has none of a class that is left out. */
-export type Inventories = Readonly<Record<string, Inventory>>;
+type Inventories = Readonly<Record<string, Inventory>>;
 
 export const STANDARD_CLASSES = ['VCPU', 'MEMORY_MB', 'DISK_GB'] as const;
 

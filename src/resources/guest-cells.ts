@@ -7,7 +7,7 @@ import type { Flavor, GuestCell } from '../nova/views.ts';
 type Properties = Readonly<Record<string, string>>;
 
 /** The class of the exception with which the API refuses a request. */
-export interface Refusal {
+interface Refusal {
   readonly error: string;
 }
 

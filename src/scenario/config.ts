@@ -9,7 +9,7 @@ import type { Path, Problems } from './problems.ts';
 import type { Scenario } from './types.ts';
 import { integer, isMapping, nonNegative, validate } from './values.ts';
 
-export interface ConfigContext extends ClassContext {
+interface ConfigContext extends ClassContext {
   readonly groupCount: number;
 }
 

@@ -78,7 +78,7 @@ export type FaultBudget = 'spawn_failures' | 'restarts' | 'lost_messages' | 'tim
 export type LatencyClass = 'rpc' | 'database' | 'placement' | 'spawn' | 'transfer';
 
 /** A duration with its unit, such as `5ms`. */
-export type Duration = string;
+type Duration = string;
 
 /**
  * A validated scenario in its canonical spelling: a host's `count` and a boot's `burst` are written out, and

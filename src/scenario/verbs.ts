@@ -69,7 +69,7 @@ interface Generated {
   readonly onlyIfAsked?: true;
 }
 
-export interface ActingRow extends Row {
+interface ActingRow extends Row {
   readonly target: 'server' | 'host' | 'service';
   /** Each is told, since requests that differ must differ in their labels. The required ones come first. */
   readonly keys?: Readonly<Record<string, Key<Referent> & { readonly after: string }>>;

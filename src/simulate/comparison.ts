@@ -6,7 +6,7 @@ import { groupText } from './settings.ts';
 import { LEAST_RUNS } from './statistics.ts';
 
 /** By how much a setting is worse than the one with the lowest figure. */
-export interface Difference extends Estimate {
+interface Difference extends Estimate {
   readonly measure: Measure;
   readonly worse: SimulationCell['vary'];
   readonly than: SimulationCell['vary'];

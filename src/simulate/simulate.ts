@@ -37,7 +37,7 @@ export interface SimulationReport {
   readonly shard?: ShardTag & { readonly samples: readonly (readonly Sample[])[] };
 }
 
-export interface SimulationSettings extends Partial<Omit<Workload, 'timeMs'>> {
+interface SimulationSettings extends Partial<Omit<Workload, 'timeMs'>> {
   readonly seed?: number;
   readonly vary?: readonly GivenAxis[];
   readonly rate?: number;

@@ -8,7 +8,7 @@ export interface FoldedSequence extends Sequence {
 }
 
 /** What a diagram has room for. */
-export interface Room {
+interface Room {
   readonly steps: number;
   readonly lanes: number;
 }

@@ -5,7 +5,7 @@ import { packagePath } from '../package.ts';
 import { CALL, CONDEMNED, MOST_CPU_MS, type Watched } from './overdue.ts';
 
 /** A piece of a plugin's code, about to run. */
-export interface Call {
+interface Call {
   /** It throws only the errors that it wants to be seen. */
   run(): unknown;
   /** The error for having been cut short. `what` goes on from the plugin's name. */

@@ -8,7 +8,7 @@ export interface Dialect {
   readsOldName(option: Registered): boolean;
 }
 
-export type Reading =
+type Reading =
   | { readonly error: string }
   | {
       readonly value: Value;

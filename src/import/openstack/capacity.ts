@@ -17,7 +17,7 @@ export function perResource<Value>(valueFor: (resource: Resource) => Value): Rec
 }
 
 /** One resource of one host, as far as the files tell. */
-export interface Stock {
+interface Stock {
   readonly total?: number;
   readonly reserved?: number;
   readonly ratio?: number;

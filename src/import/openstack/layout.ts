@@ -7,14 +7,14 @@ import { LIMITS } from '../../scenario/limits.ts';
 
 type Guest = readonly GuestCell[];
 
-export interface Site {
+interface Site {
   /** The whole host, as if it were one cell. */
   readonly whole: HostCell;
   readonly ratios: Ratios;
   readonly rules: FitRules;
 }
 
-export interface Layout {
+interface Layout {
   readonly cells: readonly HostCell[];
   readonly isEven: boolean;
   /** The guests that fit, by their indices, in the order in which they must be declared. */

@@ -19,7 +19,7 @@ export function listedCells({ node }: Machine): number | undefined {
   return isMapping(topology) ? Number(topology.cells ?? topology.sockets) || undefined : undefined;
 }
 
-export interface Occupied {
+interface Occupied {
   readonly machine: Machine;
   readonly host: HostEntry;
   readonly servers: readonly ServerEntry[];

@@ -35,7 +35,7 @@ export function addTerms(totals: Float64Array, values: Float64Array, multiplierA
 }
 
 /** Turns raw values into fractions, in place. Returns false, and leaves them alone, if all would be 0. */
-export type Scaling = (values: Float64Array) => boolean;
+type Scaling = (values: Float64Array) => boolean;
 
 export function scaleBetween(values: Float64Array, lowest: number, highest: number): boolean {
   if (highest <= lowest) return false;

@@ -42,7 +42,7 @@ export interface Room {
 export const least = (rooms: readonly Room[]): Room =>
   rooms.reduce((best, room) => (room.count < best.count ? room : best), { count: Infinity, why: '' });
 
-export interface Lot {
+interface Lot {
   readonly count: number;
   readonly each: Amounts;
 }

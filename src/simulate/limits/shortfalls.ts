@@ -12,7 +12,7 @@ import { connect, type Edge, fill, type Junction, junction, reachable } from './
 import { Hosts, least, type Room, roomFor } from './hosts.ts';
 import type { Arrival, Plan } from './plan.ts';
 
-export interface Obstacle {
+interface Obstacle {
   /** What is said of the host, or else a clause of its own. */
   readonly why: string;
   readonly host?: string;
