@@ -6,3 +6,6 @@ export function parseDurationMs(text: string): number | undefined {
   const scale = UNIT_MS[unit];
   return scale === undefined ? undefined : Number(amount) * scale;
 }
+
+/** A timer that is set for longer fires at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1;

@@ -1,4 +1,5 @@
 import pTimeout, { TimeoutError } from 'p-timeout';
+import { LONGEST_TIMER_MS } from '../base/duration.ts';
 import type { Failure } from '../live/runtime.ts';
 import type { Amounts, Flavor, GuestCell } from '../nova/views.ts';
 
@@ -41,9 +42,6 @@ export interface Driver {
     task: DriverTask & { readonly destination: string; readonly onDestination?: GuestPlace },
   ): Promise<unknown>;
 }
-
-/** A timer that is set for longer fires at once. */
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /** Why a call of the driver failed, if it did. It leaves no timer behind, whatever the driver does. */
 export async function failureOf(

@@ -2,6 +2,7 @@
 
 import { setMaxListeners } from 'node:events';
 import { availableParallelism } from 'node:os';
+import { LONGEST_TIMER_MS } from '../base/duration.ts';
 import { Nova } from '../bridge/nova.ts';
 import { NovaError } from '../bridge/puppet.ts';
 import { recastWarnings, requireSupported, scenarioFor, withheldAssumptions } from '../bridge/support.ts';
@@ -37,8 +38,6 @@ interface NovaCheckSettings extends Omit<CheckSettings, 'exhaustive' | 'shard'> 
 }
 
 const USUAL_RUNS = 10;
-/** The longest that a timer of Node's can wait. */
-const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
 /** Makes the runs of a check, in their order: the saved races, the model's findings, and the further schedules. */
 class Proposer {
@@ -182,7 +181,7 @@ export async function checkOnNova(loaded: LoadedScenario, settings: NovaCheckSet
   compile(loaded.scenario, options);
   const deadline = deadlineOf(settings);
   const done = new AbortController();
-  const leftMs = Math.min(Math.max(Math.ceil(deadline - performance.now()), 0), LONGEST_WAIT_MS);
+  const leftMs = Math.min(Math.max(Math.ceil(deadline - performance.now()), 0), LONGEST_TIMER_MS);
   const timeout = timeMs === undefined ? undefined : AbortSignal.timeout(leftMs);
   const signal = AbortSignal.any([done.signal, settings.signal, timeout].filter((each) => each !== undefined));
   setMaxListeners(0, signal);

@@ -14,12 +14,11 @@ import { ReducedSearch } from '../search/exhaustive/reduced.ts';
 import { choicesAlong, type Midst, type Observer } from '../search/exhaustive/search.ts';
 import { Follower } from '../search/follow.ts';
 import { type Pilot, play } from '../search/play.ts';
+import { READS_A_STEP } from '../search/record.ts';
 import type { Fit, Goal } from './goals.ts';
 import { samplerOn } from './searches.ts';
 
 const STEPS_BETWEEN_LOOKS = 100;
-/** A step costs as much again for this many cells read, as when hosts are ranked. */
-const READS_A_STEP = 8;
 
 /** The start's model with only the monitors that the goal needs. */
 function modelFor({ start: { model }, monitors }: Goal, options: KernelOptions = {}): Model {

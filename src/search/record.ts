@@ -67,7 +67,7 @@ export function record(
 
 const STEPS_BETWEEN_PAUSES = 200;
 /** A step costs as much again for this many cells read, as when hosts are ranked, or for this many items in flight. */
-const READS_A_STEP = 8;
+export const READS_A_STEP = 8;
 const ITEMS_A_STEP = 100;
 
 /** `play`, as work that can be paused. */

@@ -4,7 +4,7 @@ import { LIMITS } from '../scenario/limits.ts';
 import { ReducedSearch } from '../search/exhaustive/reduced.ts';
 import { choicesAlong, type Observer } from '../search/exhaustive/search.ts';
 import { STRATEGIES } from '../search/portfolio.ts';
-import { choicesOf, playing, recording } from '../search/record.ts';
+import { choicesOf, playing, READS_A_STEP, recording } from '../search/record.ts';
 import { Sampler } from '../search/sampler.ts';
 import { upTo, type Work } from '../search/work.ts';
 
@@ -33,7 +33,7 @@ function* exhaustively(model: Model): Work<Sought> {
   let cost = 0;
   const observer: Observer = {
     sawStep({ violations, reads }, path) {
-      cost += reads.length / 8;
+      cost += reads.length / READS_A_STEP;
       if (violations.some(({ isGoal }) => !isGoal)) choices ??= choicesAlong(kernel, path());
     },
     sawEnd() {},

@@ -6,7 +6,7 @@ import { errorAt, type Row, Wrapped } from './sheet.ts';
 const PYTHON_TOKEN = /u?'((?:[^'\\]|\\.)*)'|u?"((?:[^"\\]|\\.)*)"|\b(?:None|True|False)\b/gs;
 const PYTHON_ESCAPE = /\\(?:x([\da-f]{2})|u([\da-f]{4})|U(000[\da-f]{5})|(.))/gs;
 const CONTROLS: Readonly<Record<string, string>> = { n: '\n', r: '\r', t: '\t' };
-const LARGEST = 2 ** 31 - 1;
+export const LARGEST = 2 ** 31 - 1;
 /** How the clients write that a cell has no value. */
 const NOTHING: readonly unknown[] = ['', 'None', '-', 'N/A'];
 const WRAPPED =

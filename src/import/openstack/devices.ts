@@ -7,13 +7,13 @@ import { sumOfAmounts } from '../../resources/devices.ts';
 import type { HostEntry } from '../../scenario/types.ts';
 import type { PciAlias } from '../setup.ts';
 import { RESOURCES, usableOf } from './capacity.ts';
+import { LARGEST } from './cells.ts';
 import { commandFor, isTrait } from './kinds.ts';
 import type { Machine } from './machines.ts';
 import type { Provider } from './nodes.ts';
 import type { Notes } from './notes.ts';
 
 const BASIC: readonly string[] = [...RESOURCES, 'PCPU'];
-const LARGEST = 2 ** 31 - 1;
 const DISABLED = 'COMPUTE_STATUS_DISABLED';
 
 export interface CardKind {
