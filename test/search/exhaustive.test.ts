@@ -139,6 +139,24 @@ describe('the reduced search', () => {
   });
 });
 
+describe('the further reductions', () => {
+  function expectAllAgree(system, alike) {
+    const kernel = kernelOf(system);
+    const subject = { kernel, alike, endOf: (world) => cellsOf(kernel, world) };
+    const { found } = searches.unreduced(subject, Infinity);
+    for (const [name, search] of Object.entries(searches.REDUCTIONS))
+      expect(search(searches.INTACT, subject).found, name).toEqual(found);
+  }
+
+  it('let a waiter in where one step releases a lock and asks for it again', () => {
+    const [take, set] = [fx.acquire(lock('L')), (value) => fx.ask(write, { to: 'x', value })];
+    const again = fx.all(fx.release(lock('L')), take);
+    const holder = script('holder', 'app', pause, take, set(1), pause, again, set(0), pause, fx.all());
+    const reader = script('reader', 'app', pause, take, fx.ask(guarded, { from: 'x', to: 'saw', value: 1 }), fx.all());
+    expectAllAgree(toy([[holder, reader]]), []);
+  });
+});
+
 describe('on generated systems', () => {
   it('meets the same final states and the same steps as the unreduced search', () => {
     const met = { compared: 0, queued: 0, violated: 0 };

@@ -4,6 +4,7 @@ import type { Key } from '../../kernel/keys.ts';
 import type { Move, Option, Pending } from '../../kernel/pending.ts';
 import { Handler } from '../../kernel/roles.ts';
 import type { Step } from '../../kernel/step.ts';
+import type { ActorCell } from '../../kernel/store.ts';
 import type { System } from '../../kernel/system.ts';
 import { READ, type Use, WRITE } from './access-sets.ts';
 import type { Board } from './board.ts';
@@ -110,7 +111,9 @@ export class Trial {
     const [own, lock, more] = step.reads;
     if (!own || !lock || more || own !== handlerAwaiting(pending, this.#joining.kernel)) return undefined;
     const isAll = step.sent.length + step.queued.length === 1 && leavesRunning(step, own);
-    return isAll && isLock(lock) && asksFor(step, lock, this.#board) ? lock : undefined;
+    // A holder that lets go and asks again in one step can be overtaken only by those who have queued.
+    const isHolder = (this.#board.get(own) as ActorCell).locks.some(({ name }) => name === lock.name);
+    return isAll && !isHolder && isLock(lock) && asksFor(step, lock, this.#board) ? lock : undefined;
   }
 
   #onlyReleases(step: Step, key: Key): boolean {
