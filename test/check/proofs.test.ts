@@ -32,6 +32,12 @@ describe('two parallel boots', () => {
     expect((await replay(report.violations[0].trace)).status).toBe('reproduced');
   });
 
+  it('are proved although one is named like a scheduler worker', async () => {
+    const steps = [{ parallel: ['scheduler-1', 'b'].map((name) => boot(name, { group: 'g' })) }];
+    const report = await check(pair('zed', 'anti-affinity', { steps }), { exhaustive: true, out: null });
+    expect(report.verdict).toBe('proved');
+  });
+
   const bootsIn = ({ steps }) => steps.flatMap((step) => step.parallel ?? step).filter((each) => 'boot' in each);
   it.each(readVectors('parallel').filter(({ scenario }) => bootsIn(scenario).length <= 2))(
     'can end in every way that real Nova did: $scenario.name',

@@ -11,6 +11,12 @@ function ordersOf(names: readonly string[]): string[][] {
   return names.flatMap((first, index) => ordersOf(names.toSpliced(index, 1)).map((rest) => [first, ...rest]));
 }
 
+/** A name in two sets, such as that of a server called like a worker, could not turn into one thing. */
+function disjoint(alike: Alike): Alike {
+  const all = alike.flat();
+  return alike.map((names) => names.filter((name) => all.indexOf(name) === all.lastIndexOf(name)));
+}
+
 /** The largest sets first, each cut down to what the limit still allows. */
 function affordable(alike: Alike): Alike {
   let left = MOST_RENAMINGS;
@@ -37,7 +43,7 @@ export class Renamings {
   readonly #anyName: RegExp;
 
   constructor(alike: Alike) {
-    this.#alike = affordable(alike);
+    this.#alike = affordable(disjoint(alike));
     const names = this.#alike.flat();
     const changes = (order: readonly string[]): number => order.filter((name, index) => name !== names[index]).length;
     // The simplest come first, so that the first to fail tells which names are to blame.
