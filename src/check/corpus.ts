@@ -23,7 +23,7 @@ interface Reproduction {
   readonly pilotFor: (model: Model) => Pilot;
 }
 
-export interface CorpusRun {
+interface CorpusRun {
   readonly results: readonly CorpusResult[];
   /** For each property that a saved race still violates, how to get there. */
   readonly reproduced: ReadonlyMap<string, Reproduction>;

@@ -1,17 +1,14 @@
 import { totalmem } from 'node:os';
-import { startsWarm } from '../../actors/deployment.ts';
-import { counted } from '../base/words.ts';
 import { alikeIn } from '../cloud/alike.ts';
 import type { Model } from '../cloud/compile.ts';
 import type { Choice } from '../kernel/choice.ts';
 import { shareOut, type Workload } from '../parallel/threads.ts';
-import { assumptionsFor } from '../scenario/ignored.ts';
-import { resolveFaults } from '../scenario/resolve.ts';
 import type { Scenario } from '../scenario/types.ts';
 import { type Assumptions, type Refutation, without } from '../search/exhaustive/assumptions.ts';
 import { collisionChance } from '../search/exhaustive/state-set.ts';
 import { agree } from '../search/exhaustive/symmetry.ts';
-import { forProofs, HEAP_SHARE, type ProofPlan, type ProofResult, Prover } from './prover.ts';
+import { boundsOf } from './bounds.ts';
+import { forProofs, type ProofPlan, type ProofResult, Prover } from './prover.ts';
 import type { Tally } from './tally.ts';
 
 /** How an exhaustive search ended. */
@@ -56,22 +53,9 @@ export interface ProofTask {
 }
 
 const USUAL_MEMORY_MB = 4096;
+const SHARE_OF_MACHINE = 0.7;
 /** A proof that is over by then would not repay the start of a thread. */
 const SLICES_ALONE = 300;
-
-function boundsOf({ scenario, env }: Model): string {
-  const faults = Object.entries(resolveFaults(scenario)).filter(([, budget]) => budget > 0);
-  const sizes = [
-    scenario.release,
-    counted(env.hosts.size, 'host'),
-    counted(env.servers.size, 'server'),
-    counted(env.workers.length, 'scheduler worker'),
-    `${startsWarm(env, false) ? 'warm' : 'cold'} scheduler caches`,
-    counted(env.settings.scheduler.max_attempts, 'attempt'),
-    faults.map(([name, budget]) => `${name} up to ${budget}`).join(', ') || 'no injected faults',
-  ].join(', ');
-  return [sizes, ...assumptionsFor(scenario).map((sentence) => sentence.slice(0, -1))].join('. ');
-}
 
 /** One try, under assumptions that it may refute. This thread's result comes first. */
 async function attempt(model: Model, own: Prover, options: ExhaustOptions, deadline: number): Promise<ProofResult[]> {
@@ -120,7 +104,7 @@ function stopOf(results: readonly ProofResult[], { signal }: ExhaustOptions): Ex
 
 /** Explores every interleaving, or as many as the budget allows. */
 export async function exhaust(given: Model, options: ExhaustOptions = {}): Promise<Exhausted> {
-  const available = (Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 20) * HEAP_SHARE;
+  const available = (Math.min(totalmem(), process.constrainedMemory() || Infinity) / 2 ** 20) * SHARE_OF_MACHINE;
   const {
     timeMs = Infinity,
     memoryMb = Math.min(USUAL_MEMORY_MB, available),

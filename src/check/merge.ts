@@ -33,6 +33,7 @@ const exhaustive = z
 const checkShape = z.object({
   states: count,
   scenario: z.string(),
+  verdict: z.string(),
   assumptions: names.optional(),
   runs: count,
   runs_counted: count,
@@ -53,6 +54,11 @@ const checkShape = z.object({
     state_sketch: sketch,
     outcome_digests: names,
   }),
+});
+
+const wholeCheck = checkShape.refine(({ verdict, violations }) => (verdict === 'violated') === violations.length > 0, {
+  path: ['violations'],
+  error: 'they do not fit the verdict',
 });
 
 const outcomesShape = z
@@ -94,7 +100,7 @@ function mergeExhaustions(files: readonly ShardFile[]): Exhaustion | undefined {
  * overlap, and a state counts once for each that met it.
  */
 export function mergeChecks(files: readonly ShardFile[]): CheckReport {
-  const reports = reportsIn<CheckReport & { shard: CheckShard }>(files, checkShape);
+  const reports = reportsIn<CheckReport & { shard: CheckShard }>(files, wholeCheck);
   const { shard: tag, ...first } = reports[0] as (typeof reports)[number];
   const exhaustion = mergeExhaustions(files);
   const states = new Sketch();

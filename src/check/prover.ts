@@ -38,7 +38,7 @@ export interface ProofResult {
 }
 
 const MEGABYTE = 2 ** 20;
-export const HEAP_SHARE = 0.7;
+const HEAP_SHARE = 0.7;
 /** Steps between looks at the clock. On a large cloud, where one step can take long, it is looked at after each. */
 const WORK_BETWEEN_LOOKS = 200;
 
@@ -112,7 +112,7 @@ export class Prover implements RunWorker<ProofResult> {
     return new ReducedSearch(kernel, observer, {
       ...options,
       locks: this.#locks,
-      skipsDetails: true,
+      forOutcomesOnly: true,
       starts: part?.starts,
     });
   }

@@ -38,7 +38,7 @@ export function addCoverage(total: Coverage, more: Readonly<Coverage>): void {
 }
 
 /** The runs that violated a property, or that met it if it is a goal. */
-export interface Sightings {
+interface Sightings {
   readonly count: number;
   /** The lowest of their numbers, in order. */
   readonly runs: readonly number[];

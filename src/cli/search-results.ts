@@ -38,6 +38,9 @@ function scopeLines(search: Search): string[] {
   ];
 }
 
+const memoryLines = ({ exhaustive }: Search): string[] =>
+  exhaustive?.stopped_by === 'memory' ? ['--memory MEGABYTES sets how much it may use.'] : [];
+
 function coverageLine(report: CheckReport): string {
   const { runs, runs_counted, states, exhaustive, reached } = report;
   const sampledStates = `about ${counted(states, 'distinct state')}${runs_counted < runs ? ` in the first ${runs_counted}` : ''}`;
@@ -87,6 +90,7 @@ export function checkLines(report: CheckReport): string[] {
     ...novaLines(report).flatMap((line) => wrapped(line)),
     ...report.missing.map((property) => `Expected a violation of ${property}, but found none.`),
     ...(saidNoVerdict ? [] : scopeLines(report)),
+    ...memoryLines(report),
     ...assumptionLines(report),
     coverageLine(report),
   ];
@@ -101,6 +105,7 @@ export function outcomesLines(report: OutcomesReport): string[] {
     ...(more > 0 ? [`... and ${more} more; --json has them all`] : []),
     ...(unlisted_runs > 0 ? [`The list is full: ${counted(unlisted_runs, 'run')} ended in yet other ways.`] : []),
     ...scopeLines(report),
+    ...memoryLines(report),
     ...assumptionLines(report),
     `${total} ${complete ? 'There are no others. The' : 'Others may exist, and the'} counts are not production rates.`,
   ];

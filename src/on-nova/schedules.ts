@@ -8,7 +8,7 @@ import { mix, STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 import { type Entry, type Recording, recording } from '../search/record.ts';
 import { Sampler } from '../search/sampler.ts';
 import type { Strategy } from '../search/strategy.ts';
-import { toEnd, type Work } from '../search/work.ts';
+import type { Work } from '../search/work.ts';
 
 const STEPS_A_BATCH = 150_000;
 const RUNS_A_BATCH = { least: 10, most: 1_000 };
@@ -114,10 +114,4 @@ export class Schedules {
       this.#candidates.push({ run, traits });
     }
   }
-}
-
-/** The first of a model's `Schedules`. */
-export function mostDifferent(model: Model, count: number, seed: number): Recording[] {
-  const schedules = new Schedules(model, seed);
-  return Array.from({ length: count }, () => toEnd(schedules.next()));
 }

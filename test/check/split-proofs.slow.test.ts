@@ -125,7 +125,7 @@ describe('a proof in shards', () => {
     });
   });
 
-  it('refuses shards that were split otherwise, or sampled', () => {
+  it('refuses shards that were split otherwise, damaged or sampled', () => {
     const box = sandbox();
     const [first, second] = shards(box, 'check', members('ab'));
     const report = read(box, second);
@@ -133,6 +133,8 @@ describe('a proof in shards', () => {
     expect(box.novarace('merge', first, 'odd.json').stderr).toContain(
       'odd.json: it split the proof otherwise than 1.json',
     );
+    box.write('emptied.json', { ...report, verdict: 'violated' });
+    expect(box.novarace('merge', first, 'emptied.json').stderr).toContain('violations: they do not fit the verdict');
     box.write('sampled.json', box.novarace('check', 'cloud.json', '--runs', '9', '--shard', '2/2', '--json').stdout);
     expect(box.novarace('merge', first, 'sampled.json').stderr).toContain('They differ in: exhaustive');
   });

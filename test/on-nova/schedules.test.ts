@@ -3,10 +3,16 @@ import { factsOf } from '../../actors/facts.ts';
 import { samplerFor } from '../../src/check/sample.ts';
 import { compile } from '../../src/cloud/compile.ts';
 import { openScenario } from '../../src/cloud/open.ts';
-import { mostDifferent } from '../../src/on-nova/schedules.ts';
+import { Schedules } from '../../src/on-nova/schedules.ts';
 import { choicesOf, type Recording, record } from '../../src/search/record.ts';
+import { toEnd } from '../../src/search/work.ts';
 
 const modelOf = (name: string) => compile({ ...openScenario(name).scenario, release: 'zed', quirks: {} });
+function mostDifferent(model, count, seed) {
+  const schedules = new Schedules(model, seed);
+  return Array.from({ length: count }, () => toEnd(schedules.next()));
+}
+
 const factsIn = (runs: Recording[]) =>
   new Set(runs.flatMap(({ entries }) => entries.flatMap(({ step }) => factsOf(step).map(({ type }) => type))));
 

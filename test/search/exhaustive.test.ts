@@ -279,7 +279,7 @@ describe('what a proof rests on', () => {
     const system = toy([[script('a', 'app', fx.send(LEAKY.at('db'), put('p')))]], {
       machines: new Map([[LEAKY, machine]]),
     });
-    const search = new ReducedSearch(kernelOf(system), { sawStep() {}, sawEnd() {} }, { skipsDetails: true });
+    const search = new ReducedSearch(kernelOf(system), { sawStep() {}, sawEnd() {} }, { forOutcomesOnly: true });
     expect(() => search.advance(1000)).toThrow('is forgettable, but changes more than itself');
   });
 });

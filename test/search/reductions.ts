@@ -68,7 +68,7 @@ const underAssumptions = (searchesFor) => (code, subject) => {
 const reducing = (optionsOf) =>
   underAssumptions(({ ReducedSearch }, given) => [[new ReducedSearch(given.kernel, given.observer, optionsOf(given))]]);
 
-const everything = ({ locks, assumed }) => ({ locks, skipsDetails: true, alike: assumed });
+const everything = ({ locks, assumed }) => ({ locks, forOutcomesOnly: true, alike: assumed });
 
 function finished(generator) {
   for (;;) {
@@ -85,7 +85,7 @@ export const bounded = (preemptions) =>
 export const REDUCTIONS = {
   joins: reducing(() => ({})),
   locks: reducing(({ locks }) => ({ locks })),
-  details: reducing(() => ({ skipsDetails: true })),
+  details: reducing(() => ({ forOutcomesOnly: true })),
   symmetry: reducing(({ assumed }) => ({ alike: assumed })),
   all: reducing(everything),
   jobs: underAssumptions(({ ReducedSearch, Records }, given) => {

@@ -1,7 +1,7 @@
 import type { Key } from '../../kernel/keys.ts';
 import { type AccessSets, labelOf, NO_ACCESS, READ, type Use } from './access-sets.ts';
-import type { Forgetting } from './forgetting.ts';
 import type { Guard, Guards, Holder } from './guards.ts';
+import type { Relevance } from './relevance.ts';
 import type { Trial } from './trial.ts';
 
 /** What a transaction touches, as far as it matters. */
@@ -12,7 +12,7 @@ export interface Touch {
   readonly probe: number;
 }
 
-/** A transaction's reads and writes as access sets, and how often they have had a conflict. */
+/** A transaction's reads and writes as access sets. */
 export class Accesses {
   /** The forgettable cells that it goes by. */
   readonly recalled: number;
@@ -28,7 +28,7 @@ export class Accesses {
     aside: Key | undefined,
     holder: Holder | undefined,
     sets: AccessSets,
-    forgetting: Forgetting,
+    relevance: Relevance,
     guards: Guards,
   ) {
     const numbered = ([key, how]: readonly [Key, number]): Use => [sets.cellOf(labelOf(key)), how];
@@ -37,14 +37,14 @@ export class Accesses {
       const twins = [...left].flatMap(([key, how]) => guards.twinOf(key, how, holder));
       return { own: sets.of(own), probe: sets.of([...own, ...twins]) };
     };
-    const mayForget = aside !== undefined || [...uses.keys()].some((key) => forgetting.mayForget(key));
+    const mayForget = aside !== undefined || [...uses.keys()].some((key) => relevance.mayForget(key));
     this.all = touchOf(uses);
     this.guard = acquires && guards.of(acquires);
     this.recalled = mayForget
-      ? sets.of(forgetting.recalledBy(taken, uses, aside).map((key) => numbered([key, READ])))
+      ? sets.of(relevance.recalledBy(taken, uses, aside).map((key) => numbered([key, READ])))
       : NO_ACCESS;
     this.#byLive = mayForget ? new Map() : undefined;
-    this.#workOut = mayForget ? (live) => touchOf(forgetting.mattering(uses, aside, live)) : undefined;
+    this.#workOut = mayForget ? (live) => touchOf(relevance.mattering(uses, aside, live)) : undefined;
   }
 
   /** What matters if only these forgettable cells are still to be read. */

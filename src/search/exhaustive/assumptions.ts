@@ -1,4 +1,5 @@
 import type { Alike } from './renamings.ts';
+import { unsound } from './search.ts';
 
 /** What a search takes for granted until a step shows otherwise. */
 export interface Assumptions {
@@ -21,6 +22,9 @@ export class Refuted extends Error {
 }
 
 export function without({ alike, queueing }: Assumptions, refutation: Refutation): Assumptions {
-  if ('lock' in refutation) return { alike, queueing: [...queueing, refutation.lock] };
-  return { alike: alike.filter((names) => !names.some((name) => refutation.names.includes(name))), queueing };
+  const lock = 'lock' in refutation && !queueing.includes(refutation.lock) ? [refutation.lock] : [];
+  const left = alike.filter((names) => !names.some((name) => 'names' in refutation && refutation.names.includes(name)));
+  // The search would start again for ever.
+  if (lock.length === 0 && left.length === alike.length) unsound(`it never assumed ${JSON.stringify(refutation)}`);
+  return { alike: left, queueing: [...queueing, ...lock] };
 }

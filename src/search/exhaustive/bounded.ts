@@ -8,7 +8,7 @@ import type { Symmetry } from './symmetry.ts';
 import type { Item } from './transactions.ts';
 import { Walk, type WalkOptions } from './walk.ts';
 
-export interface BoundedOptions extends Pick<WalkOptions, 'maxSteps' | 'alike'> {
+interface BoundedOptions extends Pick<WalkOptions, 'maxSteps' | 'alike'> {
   readonly preemptions: number;
   readonly records: Records;
   readonly variant?: number;

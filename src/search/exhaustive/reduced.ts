@@ -9,7 +9,7 @@ import type { Symmetry } from './symmetry.ts';
 import type { Item, Transaction } from './transactions.ts';
 import { Walk, type WalkOptions } from './walk.ts';
 
-export interface ReducedOptions extends WalkOptions {
+interface ReducedOptions extends WalkOptions {
   readonly records?: Records;
   /** The paths to the states to search from. By default that is the first state alone. */
   readonly starts?: readonly (readonly Move[])[];

@@ -8,7 +8,7 @@ import { StateSet } from './state-set.ts';
 import { Walk } from './walk.ts';
 
 /** One shard's part of a search. */
-export interface Part {
+interface Part {
   /** The paths to the states that it is to search from. */
   readonly starts: readonly (readonly Move[])[];
   /** Stands for the whole split, on which all shards must agree. */

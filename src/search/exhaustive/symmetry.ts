@@ -9,7 +9,7 @@ import { type Alike, Renamings } from './renamings.ts';
 import type { Taken } from './search.ts';
 
 /** A step as it is under every renaming. */
-export interface Mirrored {
+interface Mirrored {
   /** By renaming, the step that the renamed move takes in the renamed world. */
   readonly images: readonly Step[];
   /** The step's own, and then any that only an image reads. */

@@ -67,13 +67,13 @@ export class Transactions {
   itemOf(pending: Pending): Item {
     let item = this.#items.get(pending);
     if (!item) {
-      const { kernel, symmetry, forgetting } = this.#joining;
+      const { kernel, symmetry, relevance } = this.#joining;
       const ends = pending.options.length === 1 ? this.#endsOf(pending) : [];
       item = {
         pending,
         ways: pending.options.map((option) => ({ pending, option, memo: undefined })),
         ranks: Int32Array.from(symmetry.imagesOf(pending), (image) => kernel.digestOfItem(image).high),
-        aside: ends.find((key) => forgetting.mayForget(key)),
+        aside: ends.find((key) => relevance.mayForget(key)),
       };
       this.#items.set(pending, item);
     }
@@ -101,7 +101,7 @@ export class Transactions {
     const reads = [...(handler ? trial.reads.add(handler) : trial.reads)];
     const holder = handler && { process: handler.scope, locks: (board.get(handler) as ActorCell | null)?.locks ?? [] };
     const itemsOf = (list: readonly Pending[]): Item[] => list.map((pending) => this.itemOf(pending));
-    const { forgetting } = this.#joining;
+    const { relevance } = this.#joining;
     return {
       taken,
       reads,
@@ -114,7 +114,7 @@ export class Transactions {
       queued: itemsOf(queued),
       granted: itemsOf(granted),
       awaits: acquires && taken[0]?.step.queued[0],
-      accesses: new Accesses(trial, this.itemOf(move.pending).aside, holder, this.#sets, forgetting, this.#guards),
+      accesses: new Accesses(trial, this.itemOf(move.pending).aside, holder, this.#sets, relevance, this.#guards),
       changes: trial.changes,
       isTold: false,
     };

@@ -10,6 +10,7 @@ import { READ, type Use, WRITE } from './access-sets.ts';
 import type { Board } from './board.ts';
 import type { Forgetting } from './forgetting.ts';
 import { asksFor, isAmong, isLock, type LockPolicy } from './locks.ts';
+import type { Relevance } from './relevance.ts';
 import type { Taken } from './search.ts';
 import type { Symmetry } from './symmetry.ts';
 
@@ -19,11 +20,12 @@ export interface Joining {
   readonly symmetry: Symmetry;
   readonly locks: LockPolicy;
   readonly forgetting: Forgetting;
+  readonly relevance: Relevance;
   readonly commutes: System['commutes'];
 }
 
 /** The handler that an item is for, if it has no options. */
-export function handlerAwaiting({ options }: Pending, kernel: Kernel): Key | undefined {
+function handlerAwaiting({ options }: Pending, kernel: Kernel): Key | undefined {
   const message = options.length === 1 ? options[0]?.message : undefined;
   return message?.type === 'event' && message.to.role instanceof Handler ? kernel.keyOf(message.to) : undefined;
 }
@@ -145,7 +147,7 @@ export class Trial {
     for (const key of reads) {
       const how = (this.uses.get(key) ?? 0) | this.#useOf(next, key);
       if (how !== 0) this.uses.set(key, how);
-      this.usesOfStates.push(...this.#joining.forgetting.usesOfState(key, step, this.#board));
+      this.usesOfStates.push(...this.#joining.relevance.usesOfState(key, step, this.#board));
     }
     for (const [index, key] of step.writes.entries()) this.values.set(key, step.values[index]);
     if (this.taken.length > 0) this.sent.splice(this.sent.indexOf(pending), 1);
@@ -172,7 +174,7 @@ export class Trial {
 
   #useOf({ pending, step }: Taken, key: Key): number {
     if (this.#onlyReleases(step, key)) return 0;
-    if (this.#joining.forgetting.hasParts(key) && !step.inspected.includes(key)) return 0;
+    if (this.#joining.relevance.hasParts(key) && !step.inspected.includes(key)) return 0;
     if (this.#joining.commutes?.(pending, key)) return WRITE;
     const at = step.writes.indexOf(key);
     return at < 0 || step.values[at] === this.#board.get(key) ? READ : READ | WRITE;

@@ -7,6 +7,7 @@ import { Fingerprints } from './fingerprints.ts';
 import { Forgetting } from './forgetting.ts';
 import { Frame, type Surroundings } from './frame.ts';
 import { LockPolicy } from './locks.ts';
+import { Relevance } from './relevance.ts';
 import type { Alike } from './renamings.ts';
 import { type Midst, type Observer, requireLastingTable, unsound } from './search.ts';
 import { StateSet } from './state-set.ts';
@@ -19,8 +20,8 @@ export interface WalkOptions {
   readonly alike?: Alike;
   /** By default every request for a lock queues. */
   readonly locks?: LockPolicy;
-  /** Whether to pass over orders that differ only in what is forgettable, or in updates that commute. */
-  readonly skipsDetails?: boolean;
+  /** Lets it pass over steps that change no outcome or violation: those of dead cells, and other orders of updates that commute. */
+  readonly forOutcomesOnly?: boolean;
 }
 
 /** The path of a depth-first search, which goes down and up by whole transactions and tells an observer of them. */
@@ -41,18 +42,19 @@ export class Walk implements Surroundings {
   #highest = Infinity;
 
   constructor(kernel: Kernel, observer: Observer, options: WalkOptions) {
-    const { maxSteps = Infinity, from, alike = [], locks = new LockPolicy([], []), skipsDetails = false } = options;
+    const { maxSteps = Infinity, from, alike = [], locks = new LockPolicy([], []), forOutcomesOnly = false } = options;
     requireLastingTable(kernel);
     const world = from?.world ?? kernel.begin();
     const symmetry = new Symmetry(kernel, alike);
     const sets = new AccessSets(symmetry.renamings);
-    const forgetting = new Forgetting(sets, symmetry, skipsDetails);
-    const commutes = skipsDetails ? kernel.system.commutes : undefined;
+    const forgetting = new Forgetting(sets, symmetry, forOutcomesOnly);
+    const relevance = new Relevance(sets, forOutcomesOnly);
+    const commutes = forOutcomesOnly ? kernel.system.commutes : undefined;
     this.board = new Board(kernel, world);
     this.prints = new Fingerprints(symmetry.renamings.count);
     [this.symmetry, this.sets, this.forgetting] = [symmetry, sets, forgetting];
     [this.#kernel, this.#observer, this.#maxSteps] = [kernel, observer, maxSteps];
-    this.#transactions = new Transactions({ kernel, symmetry, locks, forgetting, commutes }, sets);
+    this.#transactions = new Transactions({ kernel, symmetry, locks, forgetting, relevance, commutes }, sets);
     if (world.finished) return;
     for (const item of [...world.pending, ...world.background]) this.frame.add(this.#transactions.itemOf(item), false);
     for (const grant of from?.queued ?? []) this.frame.add(this.#transactions.itemOf(grant), true);

@@ -55,7 +55,7 @@ it.each([
     'if (isLock(key)) return 0',
   ],
   ['locks', 'lets nobody conflict with what is behind a lock', 'guards.ts', '[[twin, how]]', '[]'],
-  ['details', 'takes every forgettable cell for dead', 'forgetting.ts', 'isRecalled(key))', 'false)'],
+  ['details', 'takes every forgettable cell for dead', 'relevance.ts', 'isRecalled(key))', 'false)'],
   [
     'details',
     'takes every claim in Placement to commute',
