@@ -111,6 +111,7 @@ export interface Migration extends MigrationFields {
 
 export const migrationName = (server: string, number: number): string => `${server}/${number}`;
 export const serverOfMigration = (name: string): string => name.slice(0, name.lastIndexOf('/'));
+export const numberOfMigration = (name: string): number => Number(name.slice(name.lastIndexOf('/') + 1));
 
 /** What a call brings back for its caller to keep. */
 export interface Brought {

@@ -3,9 +3,9 @@ import { once } from 'node:events';
 import { isMainThread, parentPort, Worker, workerData } from 'node:worker_threads';
 import { runModel } from '../../src/check/run.ts';
 import { samplerFor } from '../../src/check/sample.ts';
-import { estimatedSteps } from '../../src/cloud/compile.ts';
 import type { ScenarioInput } from '../../src/scenario/types.ts';
 import { type Pilot, play } from '../../src/search/play.ts';
+import { estimatedSteps } from '../../src/search/strategy.ts';
 import { figure, liveMegabytes, type Measure, modelOf, type Row, timed } from '../measure.ts';
 
 interface Size {

@@ -1,6 +1,6 @@
 import type { Guest } from '../../actors/claims.ts';
 import { guestsOn } from '../../actors/compute/accounting.ts';
-import { isOpen, type MoveRequest } from '../../actors/copies.ts';
+import { isOpen, type MoveRequest, numberOfMigration } from '../../actors/copies.ts';
 import { visibleMigrationsOf } from '../../actors/database/migrations.ts';
 import { bootOf, type CloudStore, type CloudView, type Deployment } from '../../actors/deployment.ts';
 import type { CloudFact } from '../../actors/facts.ts';
@@ -120,7 +120,7 @@ function stuckInMove(view: CloudView, server: string): string | undefined {
   const open = visibleMigrationsOf(view, server).filter((each) => isOpen(each.status));
   const left = open.find((each) => each.status !== 'finished');
   if (left)
-    return `${server}'s migration record no. ${left.name.split('/').at(-1)} (${left.type}) still has the status ${left.status}, and nothing is at work on it`;
+    return `${server}'s migration record no. ${numberOfMigration(left.name)} (${left.type}) still has the status ${left.status}, and nothing is at work on it`;
   if (open.length === Number(state === 'resized')) return undefined;
   return `${server} is ${status}, but has ${counted(open.length, 'migration that waits', 'migrations that wait')} for a confirm`;
 }

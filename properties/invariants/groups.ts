@@ -15,7 +15,7 @@ import { onceSettled, type Rest } from './settled.ts';
 
 const isActive = (view: CloudView, server: string): boolean => rowOf(view, server).isBuilt;
 
-// Most saves of a row then race with no check, as they would if it read the rows of a host's other servers.
+// A check that read the rows of all of a host's servers would race with every save of those, so it keeps its own lists.
 const ACTIVE_AT = new Table<string | null, Deployment>(
   'history: active at',
   (server, env) => env.servers.get(server)?.initial_host ?? null,
@@ -36,13 +36,13 @@ function noteActive(store: CloudStore, server: string, host: string | null): voi
 type Rule = (view: CloudView, group: Group, server: string, host: string) => string | undefined;
 
 /** A policy can only break when a member becomes ACTIVE or moves, so only that member's row needs watching. */
-function hardPolicy(policy: Policy, rule: Rule): Property {
+function hardPolicy(policy: Policy, rule: Rule, note?: typeof noteActive): Property {
   const check = (store: CloudStore, server: string): string | undefined => {
     const group = groupOf(store.env, server);
     if (group?.policy !== policy) return undefined;
     const row = rowOf(store, server);
     const host = row.isBuilt ? row.host : null;
-    if (policy === 'anti-affinity') noteActive(store, server, host);
+    note?.(store, server, host);
     return host === null ? undefined : rule(store, group, server, host);
   };
   return {
@@ -55,13 +55,17 @@ function hardPolicy(policy: Policy, rule: Rule): Property {
   };
 }
 
-const antiAffinityOfRows = hardPolicy('anti-affinity', (view, group, _server, host) => {
-  const together = view
-    .get(ACTIVE_ON, host)
-    .filter((other) => groupOf(view.env, other)?.name === group.name && isActive(view, other));
-  if (together.length <= group.max_server_per_host) return undefined;
-  return `${together.join(', ')} are ACTIVE on ${host}, but group ${group.name} allows ${group.max_server_per_host} per host`;
-});
+const antiAffinityOfRows = hardPolicy(
+  'anti-affinity',
+  (view, group, _server, host) => {
+    const together = view
+      .get(ACTIVE_ON, host)
+      .filter((other) => groupOf(view.env, other)?.name === group.name && isActive(view, other));
+    if (together.length <= group.max_server_per_host) return undefined;
+    return `${together.join(', ')} are ACTIVE on ${host}, but group ${group.name} allows ${group.max_server_per_host} per host`;
+  },
+  noteActive,
+);
 
 const affinityOfRows = hardPolicy('affinity', (view, group, server, host) => {
   const apart = view.get(MEMBERS, group.name).find((other) => {

@@ -1,6 +1,6 @@
 import { expectShortLivedObjects } from '../base/collector.ts';
 import { InputError } from '../base/errors.ts';
-import { estimatedSteps, type Model } from '../cloud/compile.ts';
+import type { Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import type { Move } from '../kernel/pending.ts';
 import type { Step } from '../kernel/step.ts';
@@ -11,6 +11,7 @@ import type { Scenario } from '../scenario/types.ts';
 import { playInSlices } from '../search/play.ts';
 import { STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 import { Sampler } from '../search/sampler.ts';
+import { estimatedSteps } from '../search/strategy.ts';
 import { NeedWatch } from './exercise.ts';
 import type { ExhaustOptions } from './exhaust.ts';
 import { Tally, type TallyData } from './tally.ts';

@@ -205,5 +205,3 @@ export function compile(scenario: Scenario, options: ModelOptions = {}): Model {
     latencies: resolveLatencies(scenario),
   };
 }
-
-export { estimatedSteps } from '../search/strategy.ts';

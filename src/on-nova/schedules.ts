@@ -1,13 +1,14 @@
 // A run on Nova costs as much as thousands in the model, so the model picks the few that differ the most.
 
 import { type CloudFact, factsOf } from '../../actors/facts.ts';
-import { estimatedSteps, type Model } from '../cloud/compile.ts';
+import type { Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import { dependencies } from '../search/causality.ts';
 import { mix, STRATEGIES, type StrategyName } from '../search/portfolio.ts';
 import { type Entry, type Recording, recording } from '../search/record.ts';
 import { Sampler } from '../search/sampler.ts';
 import type { Strategy } from '../search/strategy.ts';
+import { estimatedSteps } from '../search/strategy.ts';
 import type { Work } from '../search/work.ts';
 
 const STEPS_A_BATCH = 150_000;

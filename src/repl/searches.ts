@@ -1,7 +1,7 @@
 import { InputError } from '../base/errors.ts';
 import { counted } from '../base/words.ts';
 import { planSample } from '../check/sample.ts';
-import { estimatedSteps, type Model } from '../cloud/compile.ts';
+import type { Model } from '../cloud/compile.ts';
 import { outcomeOf } from '../cloud/read-outcome.ts';
 import { explain } from '../report/explain.ts';
 import { countedOutcomes } from '../report/outcome-text.ts';
@@ -12,6 +12,7 @@ import { bursts } from '../search/strategies/bursts.ts';
 import { pos } from '../search/strategies/pos.ts';
 import { uniform } from '../search/strategies/uniform.ts';
 import type { Strategy } from '../search/strategy.ts';
+import { estimatedSteps } from '../search/strategy.ts';
 import { minimiseSync } from '../shrink/minimise.ts';
 import type { Branch } from './open.ts';
 import { Position } from './position.ts';

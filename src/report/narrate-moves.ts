@@ -1,4 +1,4 @@
-import { type Columns, type Migration, serverOfMigration } from '../../actors/copies.ts';
+import { type Columns, type Migration, numberOfMigration, serverOfMigration } from '../../actors/copies.ts';
 import { type Deployment, groupOf } from '../../actors/deployment.ts';
 import type { OnHost } from '../../actors/messages.ts';
 import type { MoveFact } from '../../actors/move-facts.ts';
@@ -48,7 +48,8 @@ export function toldRelease({ server, host }: OnHost, env: Deployment, { role }:
 function whichRecord({ name, type }: Migration, { verb = '' }: Doer): string {
   const isForeign = ['live_migrate', 'evacuate'].includes(verb) && nounOf(verb) !== nounOf(type);
   if (isForeign) return ` (that of its ${nounOf(type)})`;
-  return name.endsWith('/1') ? '' : ` (its record no. ${name.slice(name.lastIndexOf('/') + 1)})`;
+  const number = numberOfMigration(name);
+  return number === 1 ? '' : ` (its record no. ${number})`;
 }
 
 export const MOVE_TELLERS: Tellers = {

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { factsOf } from '../../actors/facts.ts';
 import { InputError } from '../base/errors.ts';
-import { compile, estimatedSteps, type Model } from '../cloud/compile.ts';
+import { compile, type Model } from '../cloud/compile.ts';
 import { whyNoStart } from '../cloud/start.ts';
 import { traceOf } from '../cloud/tracing.ts';
 import { toScenario } from '../scenario/load.ts';
@@ -13,6 +13,7 @@ import { STRATEGIES } from '../search/portfolio.ts';
 import { choicesOf, playing, type Recording, recording } from '../search/record.ts';
 import { Sampler } from '../search/sampler.ts';
 import { shrinkSchedule, witness } from '../search/shrink.ts';
+import { estimatedSteps } from '../search/strategy.ts';
 import { type Limits, toEnd, upTo, type Work, within } from '../search/work.ts';
 import type { Diagnosis, Trace } from '../trace/trace.ts';
 import { type Cause, causeOf, curesOf, keeps, seemsToKeep } from './cause.ts';

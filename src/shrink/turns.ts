@@ -1,5 +1,6 @@
 // The requests of a scenario in turn: each in a step of its own, so that it ends before the next one arrives.
 
+import { ordersWithin } from '../base/lists.ts';
 import type { Choice } from '../kernel/choice.ts';
 import {
   feasible,
@@ -34,18 +35,9 @@ export function ownersOf({ steps }: Scenario, entries: readonly Entry[]): string
   return owners;
 }
 
-function permutations(order: Order): Order[] {
-  if (order.length < 2) return [order];
-  return order.flatMap((first, index) => permutations(order.toSpliced(index, 1)).map((rest) => [first, ...rest]));
-}
-
 function everyOrder(steps: readonly Order[]): Order[] {
   const count = steps.flatMap((step) => [...step.keys()]).reduce((product, index) => product * (index + 1), 1);
-  if (count > MOST_ORDERS) return [];
-  return steps.reduce<Order[]>(
-    (orders, step) => orders.flatMap((start) => permutations(step).map((end) => [...start, ...end])),
-    [[]],
-  );
+  return count > MOST_ORDERS ? [] : ordersWithin(steps);
 }
 
 /**

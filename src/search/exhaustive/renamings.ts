@@ -1,3 +1,5 @@
+import { ordersWithin } from '../../base/lists.ts';
+
 /** Sets of names that may be exchanged among themselves, such as the scheduler workers. */
 export type Alike = readonly (readonly string[])[];
 
@@ -5,11 +7,6 @@ export type Alike = readonly (readonly string[])[];
 const MOST_RENAMINGS = 48;
 
 const factorial = (count: number): number => (count > 1 ? count * factorial(count - 1) : 1);
-
-function ordersOf(names: readonly string[]): string[][] {
-  if (names.length < 2) return [[...names]];
-  return names.flatMap((first, index) => ordersOf(names.toSpliced(index, 1)).map((rest) => [first, ...rest]));
-}
 
 /** A name in two sets, such as that of a server called like a worker, could not turn into one thing. */
 function disjoint(alike: Alike): Alike {
@@ -36,20 +33,17 @@ export class Renamings {
   /** `after[a][b]` does `b` and then `a`. */
   readonly after: readonly (readonly number[])[];
   readonly inverses: readonly number[];
-  readonly #alike: Alike;
   readonly #names: readonly string[];
   /** What each renaming makes of `#names`. */
   readonly #orders: readonly (readonly string[])[];
   readonly #anyName: RegExp;
 
   constructor(alike: Alike) {
-    this.#alike = affordable(disjoint(alike));
-    const names = this.#alike.flat();
+    const sets = affordable(disjoint(alike));
+    const names = sets.flat();
     const changes = (order: readonly string[]): number => order.filter((name, index) => name !== names[index]).length;
     // The simplest come first, so that the first to fail tells which names are to blame.
-    const orders = this.#alike
-      .reduce<string[][]>((heads, set) => heads.flatMap((head) => ordersOf(set).map((end) => [...head, ...end])), [[]])
-      .sort((a, b) => changes(a) - changes(b));
+    const orders = ordersWithin(sets).sort((a, b) => changes(a) - changes(b));
     const numbers = new Map(orders.map((order, number) => [JSON.stringify(order), number]));
     this.count = orders.length;
     this.after = orders.map((second) =>
